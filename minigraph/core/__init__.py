@@ -1,0 +1,1 @@
+"""What every layer speaks of: dtypes, shapes, places, seeds and errors."""

@@ -1,0 +1,43 @@
+"""Errors that say which op went wrong, and on which line of the user's code."""
+
+import difflib
+import os
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+def user_location() -> Location:
+    """The innermost line on the stack that is not minigraph's own."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame = frame.f_back
+    return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+def blame(error: Exception, subject: str, location: Location) -> None:
+    """Rewrite `error` to name its subject. The outermost caller wins: it is the user's own call."""
+    if type(error) in (TypeError, ValueError, NotImplementedError):
+        cause = vars(error).setdefault("cause", str(error))
+        error.args = (f"{subject}: {cause}\n  at {location}",)
+    else:
+        error.add_note(f"in {subject}, at {location}")
+
+
+def suggestion(unknown: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name: its nearest match, or else the choices."""
+    names = list(choices)
+    if close := difflib.get_close_matches(str(unknown), names, n=1):
+        return f"did you mean {close[0]!r}?"
+    shown = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+    return f"there are {shown or 'none'}"

@@ -1,0 +1,119 @@
+"""From a place to the array library that serves it, and whether a GPU is there at all."""
+
+import importlib
+import subprocess
+import warnings
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
+from functools import cache, singledispatch
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minigraph.core.places import CPUPlace, CUDAPlace, Place
+from minigraph.kernels.tracing import Array, Backend
+
+
+class Device:
+    """The host, with NumPy."""
+
+    xp: Backend = np
+
+    def activate(self) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def take(self, array: Array) -> Array:
+        """`array` on this device, from wherever it is."""
+        return to_host(array)
+
+
+class CudaDevice(Device):
+    """One GPU, with CuPy."""
+
+    def __init__(self, xp: Backend, index: int) -> None:
+        self.xp = xp
+        self.index = index
+
+    def activate(self) -> AbstractContextManager[Any]:
+        context: AbstractContextManager[Any] = self.xp.cuda.Device(self.index)
+        return context
+
+    def take(self, array: Array) -> Array:
+        return self.xp.asarray(array)  # no copy if it is here already
+
+
+HOST = Device()
+
+
+def to_host(array: Array) -> NDArray[Any]:
+    return np.asarray(array if isinstance(array, np.ndarray | np.generic) else array.get())
+
+
+class Gpus(NamedTuple):
+    number: int
+    why_none: str = ""
+    going_unused: bool = False
+    """Whether the machine has a GPU that CuPy does not reach."""
+
+
+def _driver_answers() -> bool:
+    try:
+        return subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=30).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+@cache
+def find_gpus() -> Gpus:
+    try:
+        if number := importlib.import_module("cupy").cuda.runtime.getDeviceCount():
+            return Gpus(number)
+        why = "CuPy finds no device"
+    except ModuleNotFoundError as error:
+        why = (
+            f"CuPy is not installed ({error}); install minigraph's extra 'cuda12' or 'cuda13', "
+            "to match the CUDA version that nvidia-smi prints"
+        )
+    except (ImportError, RuntimeError) as error:
+        why = f"CuPy cannot reach a device ({str(error).strip()})"
+    return Gpus(0, why, _driver_answers())
+
+
+def unused_gpu_notice() -> str | None:
+    gpus = find_gpus()
+    return f"THIS MACHINE'S GPU IS NOT BEING USED: {gpus.why_none}" if gpus.going_unused else None
+
+
+chosen_place: ContextVar[Place | None] = ContextVar("chosen_place", default=None)
+"""Overrides the default place, so that a test item runs where its id says."""
+
+
+def default_place() -> Place:
+    if place := chosen_place.get():
+        return place
+    if notice := unused_gpu_notice():
+        warnings.warn(notice, RuntimeWarning, stacklevel=3)
+    return CUDAPlace(0) if find_gpus().number else CPUPlace()
+
+
+@singledispatch
+def device_for(place: object) -> Device:
+    raise TypeError(f"a place is CPUPlace() or CUDAPlace(n), not {place!r}")
+
+
+@device_for.register
+def _(place: CPUPlace) -> Device:
+    return HOST
+
+
+@device_for.register
+def _(place: CUDAPlace) -> Device:
+    gpus = find_gpus()
+    if place.device_id >= gpus.number:
+        why = gpus.why_none or f"this machine has {gpus.number} GPU(s), numbered from 0"
+        raise ValueError(f"cannot run on GPU {place.device_id}: {why}. CPUPlace() needs no GPU.")
+    return _cuda_device(importlib.import_module("cupy"), place.device_id)
+
+
+_cuda_device = cache(CudaDevice)

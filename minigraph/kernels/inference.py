@@ -1,0 +1,41 @@
+"""Result-type rules that many kernels share."""
+
+from collections.abc import Callable, Sequence
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.dtypes import DType
+from minigraph.core.types import TensorType
+from minigraph.kernels.tracing import Tensor
+
+Rule = Callable[..., TensorType]
+
+
+def same_dtype(tensors: Sequence[Tensor], supported: tuple[DType, ...]) -> DType:
+    if not tensors:
+        raise ValueError("there must be at least one input")
+    dtype = tensors[0].dtype
+    for other in tensors[1:]:
+        if other.dtype is not dtype:
+            raise TypeError(f"inputs must have one dtype, but got {dtype} and {other.dtype}")
+    dtypes.require(dtype, supported)
+    return dtype
+
+
+def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule:
+    """The result has the type of the first argument."""
+
+    def infer(x: Tensor, *_: object) -> TensorType:
+        dtypes.require(x.dtype, supported)
+        return x.type
+
+    return infer
+
+
+def broadcasting(supported: tuple[DType, ...], result: DType | None = None) -> Rule:
+    """The first two arguments share a dtype, and broadcast to the result's shape."""
+
+    def infer(x: Tensor, y: Tensor) -> TensorType:
+        dtype = same_dtype((x, y), supported)
+        return TensorType(result or dtype, shapes.broadcast(x.shape, y.shape))
+
+    return infer

@@ -1,0 +1,55 @@
+"""Random bits that are the same on every device: Philox4x64-10, 32 bits to an element."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.core.types import TensorType
+from minigraph.kernels import cuda
+from minigraph.kernels.tracing import Array, Backend, Ints, Tensor
+
+SEED = Tensor(TensorType(dtypes.int64, ()))
+RUN_COUNT = Tensor(TensorType(dtypes.int64, ()))
+"""The two values that the executor gives every run."""
+
+WORDS_PER_BLOCK = 8
+
+
+class Stream(NamedTuple):
+    """Which bits a random op draws: `seed` and `ordinal` are the key, `run` is in the counter."""
+
+    seed: int | Tensor
+    ordinal: int
+    run: int | Tensor
+
+    @classmethod
+    def of_op(cls, ordinal: int) -> "Stream":
+        """New bits in each run, for the op with this number among its program's random ops."""
+        return cls(SEED, ordinal, RUN_COUNT)
+
+    @classmethod
+    def fixed(cls, seed: int | Tensor) -> "Stream":
+        """The same bits in every run and every program, for an op with a seed of its own."""
+        return cls(seed, -1, 0)
+
+
+def as_words(stream: Ints) -> list[Any]:
+    return [np.uint64(part % 2**64) for part in stream]
+
+
+def block_count(words: int) -> int:
+    return -(-words // WORDS_PER_BLOCK)
+
+
+def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
+    """The first `count` uint32 words of `stream`."""
+    seed, ordinal, run = as_words(stream)
+    if xp is not np:
+        bits = xp.empty((count,), dtype=np.uint32)
+        cuda.launch(xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run)
+        return bits
+    # Counter word 0 numbers the blocks, from 1; word 2 is kept for a loop's iteration.
+    counter = np.array([0, 0, 0, run], dtype=np.uint64)
+    generator = np.random.Philox(key=np.array([seed, ordinal]), counter=counter)
+    return generator.random_raw(-(-count // 2)).view(np.uint32)[:count]

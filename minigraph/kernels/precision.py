@@ -1,0 +1,44 @@
+"""The precision that kernels compute in: their operands', but float32 for the 16-bit floats."""
+
+from typing import Any
+
+import numpy as np
+
+from minigraph.kernels.tracing import Array
+
+
+def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(np.float32) if dtype.itemsize == 2 and dtype.kind != "i" else dtype
+
+
+def widen(x: Array) -> Array:
+    return x.astype(compute_dtype(x.dtype), copy=False)
+
+
+def narrow(result: Array, like: Array) -> Array:
+    return result.astype(like.dtype, copy=False)
+
+
+def scalar(number: complex, like: Array) -> Any:
+    """`number` rounded to the compute dtype of `like`, before anything is derived from it."""
+    dtype = compute_dtype(like.dtype)
+    if is_integer(like):
+        return np.uint64(int(number.real) % 2**64).astype(dtype)  # wraps, as the arithmetic does
+    return dtype.type(number)
+
+
+def is_integer(x: Array) -> bool:
+    return x.dtype.kind in "iu"
+
+
+def is_complex(x: Array) -> bool:
+    return bool(x.dtype.kind == "c")
+
+
+def conjugate(x: Array) -> Array:
+    return x.conj() if is_complex(x) else x
+
+
+def select(xp: Any, condition: Array, x: Array) -> Array:
+    """`x` where `condition` holds and 0 elsewhere. Multiplying by a mask would leak inf and nan."""
+    return xp.where(condition, x, x.dtype.type(0))

@@ -1,0 +1,182 @@
+"""Kernels, and the symbolic tensors that they are called on.
+
+Calling a kernel computes nothing: it checks its arguments and returns a `Tensor` that remembers
+the call. So the one function that says what an op means gives both its result types, when the
+op is built, and its steps, when the program is planned.
+"""
+
+import inspect
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from typing import Annotated, Any
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.errors import Location
+from minigraph.core.types import OPEN, TensorType
+
+Backend = Any
+"""The `numpy` or `cupy` module."""
+Array = Annotated[Any, "an array on the kernel's device"]
+Arrays = Sequence[Array]
+Shaped = Annotated[Any, "an array on any device, of which only shape and dtype are read"]
+Ints = tuple[int, ...]
+
+Known = tuple[Any, ...]
+"""A small tensor's elements as far as they are known before it runs, with None for the rest."""
+
+
+class Passing(Enum):
+    """How an argument reaches a kernel, as the annotation of its parameter says."""
+
+    ARRAY = auto()
+    ARRAYS = auto()
+    SHAPED = auto()
+    INTS = auto()
+    SCALAR = auto()
+
+    @property
+    def is_by_value(self) -> bool:
+        """Whether a tensor given for the parameter arrives as Python numbers."""
+        return self is Passing.INTS or self is Passing.SCALAR
+
+
+_PASSING: dict[object, Passing] = {
+    Array: Passing.ARRAY,
+    Arrays: Passing.ARRAYS,
+    Shaped: Passing.SHAPED,
+    Ints: Passing.INTS,
+}
+
+
+class Tensor:
+    """A value that a kernel call will produce or, without a call, one that is given."""
+
+    __slots__ = ("call", "dtype", "is_constant", "known", "shape", "type")
+
+    def __init__(
+        self, type: TensorType, known: Known | None = None, call: "Call | None" = None
+    ) -> None:
+        self.type = type
+        self.dtype, self.shape = type
+        self.known = known
+        self.call = call
+        self.is_constant = False
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def detached(self) -> "Tensor":
+        """What is known of this tensor, without its history."""
+        return Tensor(self.type, self.known)
+
+
+class Call:
+    """One application of a kernel. Sorting calls by `order` puts producers first."""
+
+    __slots__ = ("args", "kernel", "order", "origin", "results")
+    _orders = itertools.count()
+
+    def __init__(self, kernel: "Kernel", args: tuple[Any, ...]) -> None:
+        self.kernel = kernel
+        self.args = args
+        self.order = next(self._orders)
+        self.results: tuple[Tensor, ...] = ()
+        self.origin: tuple[str, Location] | None = None
+
+    def inputs(self) -> Iterator[tuple[Tensor, Passing]]:
+        for arg, passing in zip(self.args, self.kernel.passing, strict=True):
+            for tensor in tensors_in(arg):
+                yield tensor, passing
+
+
+def tensors_in(arg: object) -> Sequence[Tensor]:
+    if isinstance(arg, Tensor):
+        return (arg,)
+    if isinstance(arg, list | tuple):
+        return [item for item in arg if isinstance(item, Tensor)]
+    return ()
+
+
+class Kernel:
+    """An array function, `compute(xp, *args)`, with `infer(*args)` for its result types.
+
+    `infer` sees a `Tensor` for each array, and None for each number that a tensor will supply.
+    `fold`, if given, sees the same and returns what is known of the result's elements.
+    `on_host` marks a kernel that reads no elements, and whose result is wanted on the host.
+    """
+
+    def __init__(
+        self,
+        compute: Callable[..., Any],
+        infer: Callable[..., Any],
+        fold: Callable[..., Known | None] | None = None,
+        on_host: bool = False,
+    ) -> None:
+        self.compute = compute
+        self.infer = infer
+        self.fold = fold
+        self.on_host = on_host
+        _, *parameters = inspect.signature(compute, eval_str=True).parameters.values()
+        self.names = [parameter.name for parameter in parameters]
+        self.passing = [_PASSING.get(p.annotation, Passing.SCALAR) for p in parameters]
+
+    def __call__(self, *args: Any) -> Any:
+        facts = [
+            static_argument(arg, passing, name)
+            for arg, passing, name in zip(args, self.passing, self.names, strict=True)
+        ]
+        types = self.infer(*facts)
+        call = Call(self, args)
+        if not isinstance(types, TensorType):
+            call.results = tuple(Tensor(type, call=call) for type in types)
+            return call.results
+        result = Tensor(types, self.fold(*facts) if self.fold else None, call)
+        if result.known is not None:
+            result.is_constant = all(tensor.is_constant for tensor, _ in call.inputs())
+        call.results = (result,)
+        return result
+
+
+def kernel(
+    infer: Callable[..., Any],
+    *,
+    fold: Callable[..., Known | None] | None = None,
+    on_host: bool = False,
+) -> Callable[[Callable[..., Any]], Kernel]:
+    """Make a `Kernel` of the decorated function, which must not write to its arguments."""
+    return lambda compute: Kernel(compute, infer, fold, on_host)
+
+
+def static_argument(arg: Any, passing: Passing, name: str) -> Any:
+    """What is known of an argument before anything runs."""
+    if passing is Passing.INTS:
+        if isinstance(arg, Tensor):
+            return _known_ints(arg, name)
+        return tuple(_known_int(item, name) for item in arg)
+    if passing is Passing.SCALAR and isinstance(arg, Tensor):
+        return _known_scalar(arg, name)
+    return arg
+
+
+def _known_ints(tensor: Tensor, name: str) -> Known:
+    dtypes.require(tensor.dtype, dtypes.INDICES, f"the tensor for {name}")
+    if tensor.ndim > 1 or OPEN in tensor.shape:
+        raise ValueError(
+            f"the tensor for {name} must be 0-D, or 1-D with a fixed length, but is {tensor.type}"
+        )
+    return tensor.known or (None,) * shapes.size(tensor.shape)
+
+
+def _known_int(item: int | Tensor, name: str) -> Any:
+    if not isinstance(item, Tensor):
+        return item
+    dtypes.require(item.dtype, dtypes.INDICES, f"a tensor in {name}")
+    return _known_scalar(item, name)
+
+
+def _known_scalar(tensor: Tensor, name: str) -> Any:
+    if any(dim not in (1, OPEN) for dim in tensor.shape):
+        raise ValueError(f"a tensor for {name} must have one element, but is {tensor.type}")
+    return tensor.known[0] if tensor.known else None

@@ -1,0 +1,107 @@
+"""One run of a plan: checking what goes in, and keeping what comes out apart."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.types import TensorType
+from minigraph.kernels.devices import Device, to_host
+from minigraph.kernels.tracing import Array
+from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.scope import Scope
+from minigraph.runtime.trace import Trace
+
+
+def execute(
+    trace: Trace,
+    plan: Plan,
+    device: Device,
+    feed: Mapping[str, object],
+    scope: Scope,
+    seed: int,
+    return_numpy: bool,
+) -> list[Array]:
+    """Run `plan` and return its fetches. The scope changes only if the whole run succeeds."""
+    missing = [name for name, t in trace.feeds.items() if t in plan.inputs and name not in feed]
+    if missing:
+        wanted = ", ".join(f"{name!r} ({trace.feeds[name].type})" for name in missing)
+        raise ValueError(f"the feed lacks {wanted}; it has {sorted(feed) or 'nothing'}")
+
+    with device.activate():
+        state = {
+            name: device.take(_stored(name, tensor.type, scope))
+            for name, tensor in trace.state.items()
+            if tensor in plan.inputs
+        }
+        given = clock(seed, scope.run_count)
+        given |= {trace.state[name]: array for name, array in state.items()}
+        given |= {t: _fed(name, t.type, feed[name]) for name, t in trace.feeds.items() if name in feed}
+        outputs = plan.run(given)
+
+        fetch_count = len(outputs) - len(trace.updates)
+        taken = {id(array) for array in given.values()}
+        updates = [_own(device.take(array), taken) for array in outputs[fetch_count:]]
+        deliver = to_host if return_numpy else device.take
+        fetched = [_own(deliver(array), taken) for array in outputs[:fetch_count]]
+
+    scope.arrays.update(state)
+    scope.arrays.update(zip(trace.updates, updates, strict=True))
+    if trace.draws:
+        scope.run_count += 1
+    return fetched
+
+
+def _own(array: Array, taken: set[int]) -> Array:
+    """`array`, copied if anyone else could reach its memory."""
+    if array.base is not None or id(array) in taken:
+        array = array.copy()
+    taken.add(id(array))
+    return array
+
+
+def _stored(name: str, declared: TensorType, scope: Scope) -> Array:
+    if name not in scope.arrays:
+        raise ValueError(
+            f"{name!r} has no value in this scope: run the startup program first, "
+            "with exe.run(startup_program), in the same scope"
+        )
+    return _checked(f"the scope's {name!r}", declared, scope.arrays[name])
+
+
+def _fed(name: str, declared: TensorType, value: Any) -> Array:
+    what = f"the feed {name!r}"
+    if hasattr(value, "__cuda_array_interface__"):
+        value = to_host(value)
+    try:
+        array = np.asarray(value, order="C")
+    except ValueError as error:
+        raise ValueError(f"{what} is not an array: {error}") from None
+    if not hasattr(value, "dtype") and array.dtype.kind in "bifc":
+        # Python's numbers have no width of their own, so they take the declared one.
+        if not array.size or dtypes.as_dtype(array.dtype).category <= declared.dtype.category:
+            try:
+                array = np.array(value, dtype=declared.dtype.numpy)
+            except OverflowError as error:
+                raise ValueError(f"{what} must be {declared.dtype}: {error}") from None
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder())
+    return _checked(what, declared, array)
+
+
+def _checked(what: str, declared: TensorType, array: Array) -> Array:
+    if declared.dtype is dtypes.bfloat16 and array.dtype == np.uint16:
+        array = array.view(declared.dtype.numpy)
+    if array.dtype != declared.dtype.numpy:
+        raise ValueError(
+            f"{what} must have dtype {declared.dtype}, but has {array.dtype}; "
+            "convert it with astype()"
+        )
+    if not shapes.compatible(declared.shape, array.shape):
+        differs = "size" if array.ndim == len(declared.shape) else "rank"
+        raise ValueError(
+            f"{what} has the wrong {differs}: its shape must be {list(declared.shape)}, "
+            f"but is {list(array.shape)}"
+        )
+    return array

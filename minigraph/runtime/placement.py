@@ -1,0 +1,32 @@
+"""Which calls of a GPU plan stay on the host: those that only work out shapes, axes and scalars."""
+
+from minigraph.core.dtypes import Category
+from minigraph.kernels.tracing import Call, Passing, Tensor
+
+
+def host_calls(calls: list[Call], fed: set[Tensor]) -> set[Call]:
+    """The calls whose results are wanted as numbers, and which need nothing from the device."""
+    possible: set[Call] = set()
+    for call in calls:
+        sources = _arrays_read(call)
+        at_hand = all(tensor in fed or tensor.call in possible for tensor in sources)
+        if at_hand and all(map(_could_be_a_shape, (*sources, *call.results))):
+            possible.add(call)
+
+    chosen: set[Call] = set()
+    wanted: set[Call | None] = set()
+    for call in reversed(calls):
+        if call.kernel.on_host or (call in wanted and call in possible):
+            chosen.add(call)
+            wanted.update(tensor.call for tensor in _arrays_read(call))
+        wanted.update(tensor.call for tensor, passing in call.inputs() if passing.is_by_value)
+    return chosen
+
+
+def _arrays_read(call: Call) -> list[Tensor]:
+    return [t for t, passing in call.inputs() if passing in (Passing.ARRAY, Passing.ARRAYS)]
+
+
+def _could_be_a_shape(tensor: Tensor) -> bool:
+    # Integer arithmetic is exact, so no result depends on where it was done.
+    return tensor.dtype.category is Category.INTEGER and tensor.ndim <= 1

@@ -1,0 +1,147 @@
+"""A flat list of kernel calls over numbered slots, for one choice of fetches and device."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.core.errors import blame
+from minigraph.kernels.devices import HOST, Device, to_host
+from minigraph.kernels.philox import RUN_COUNT, SEED
+from minigraph.kernels.tracing import Array, Call, Passing, Tensor, static_argument, tensors_in
+from minigraph.runtime.placement import host_calls
+from minigraph.runtime.trace import Trace, calls_behind
+
+
+class Step(NamedTuple):
+    function: Callable[..., Any]
+    sources: list[int]
+    targets: list[int]
+    last_uses: list[int]
+    call: Call
+
+
+class Plan:
+    """Computes only what the fetches and the updates need, and drops each array at its last use."""
+
+    def __init__(self, trace: Trace, fetches: Sequence[Tensor], device: Device) -> None:
+        self.steps: list[Step] = []
+        self.inputs: dict[Tensor, int] = {}
+        """The slot of each given tensor that is needed: feeds, state, the seed."""
+        self._initial: list[Any] = []
+        self._slots: dict[Tensor, dict[Device, int]] = {}
+        self._state = set(trace.state.values())
+        self._device = device
+
+        roots = [*fetches, *trace.updates.values()]
+        calls = calls_behind(roots)
+        on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
+        for call in calls:
+            self._schedule(call, HOST if call in on_host else device)
+        self._outputs = [self._wherever(root) for root in roots]
+        self._mark_last_uses()
+
+    def run(self, given: Mapping[Tensor, Array]) -> list[Array]:
+        """The fetches and then the updates. Any of them may share memory with another array."""
+        slots = self._initial.copy()
+        for tensor, slot in self.inputs.items():
+            slots[slot] = given[tensor]
+        with np.errstate(all="ignore"):  # inf and nan are results here, not accidents
+            for function, sources, targets, last_uses, call in self.steps:
+                try:
+                    if len(targets) == 1:
+                        slots[targets[0]] = function(*[slots[slot] for slot in sources])
+                    else:
+                        _scatter(slots, targets, function(*[slots[slot] for slot in sources]))
+                except Exception as error:
+                    assert call.origin is not None
+                    blame(error, *call.origin)
+                    raise
+                for slot in last_uses:
+                    slots[slot] = None
+        return [slots[slot] for slot in self._outputs]
+
+    def _schedule(self, call: Call, device: Device) -> None:
+        kernel = call.kernel
+        sources = [
+            self._argument(arg, passing, name, call, device)
+            for arg, passing, name in zip(call.args, kernel.passing, kernel.names, strict=True)
+        ]
+        targets = [self._new_slot() for _ in call.results]
+        self.steps.append(Step(partial(kernel.compute, device.xp), sources, targets, [], call))
+        for tensor, slot in zip(call.results, targets, strict=True):
+            self._slots[tensor] = {device: slot}
+
+    def _argument(self, arg: Any, passing: Passing, name: str, call: Call, device: Device) -> int:
+        if passing is Passing.ARRAY:
+            return self._on(device, arg, call)
+        if passing is Passing.ARRAYS:
+            return self._helper(_as_tuple, [self._on(device, item, call) for item in arg], call)
+        if passing is Passing.SHAPED:
+            return self._wherever(arg)
+        if all(tensor.is_constant for tensor in tensors_in(arg)):
+            return self._new_slot(static_argument(arg, passing, name))
+        if isinstance(arg, Tensor):
+            read = _as_ints if passing is Passing.INTS else _as_number
+            return self._helper(read, [self._on(HOST, arg, call)], call)
+        items = [self._argument(item, Passing.SCALAR, name, call, device) for item in arg]
+        return self._helper(_as_tuple, items, call)
+
+    def _homes(self, tensor: Tensor) -> dict[Device, int]:
+        if tensor not in self._slots:
+            self.inputs[tensor] = self._new_slot()
+            home = self._device if tensor in self._state else HOST
+            self._slots[tensor] = {home: self.inputs[tensor]}
+        return self._slots[tensor]
+
+    def _wherever(self, tensor: Tensor) -> int:
+        return next(iter(self._homes(tensor).values()))
+
+    def _on(self, device: Device, tensor: Tensor, call: Call) -> int:
+        """The slot that has `tensor` on `device`, after at most one transfer in the whole run."""
+        homes = self._homes(tensor)
+        if device not in homes:
+            homes[device] = self._helper(device.take, [self._wherever(tensor)], call)
+        return homes[device]
+
+    def _helper(self, function: Callable[..., Any], sources: list[int], call: Call) -> int:
+        target = self._new_slot()
+        self.steps.append(Step(function, sources, [target], [], call))
+        return target
+
+    def _new_slot(self, initial: object = None) -> int:
+        self._initial.append(initial)
+        return len(self._initial) - 1
+
+    def _mark_last_uses(self) -> None:
+        seen = set(self._outputs)
+        for step in reversed(self.steps):
+            for slot in (*step.targets, *step.sources):
+                if slot not in seen and self._initial[slot] is None:
+                    seen.add(slot)
+                    step.last_uses.append(slot)
+
+
+def clock(seed: int, run_count: int) -> dict[Tensor, Array]:
+    """The inputs from which random ops make their streams."""
+    return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count)}
+
+
+def _scatter(slots: list[Any], targets: list[int], results: Sequence[Array]) -> None:
+    for slot, result in zip(targets, results, strict=True):
+        slots[slot] = result
+
+
+def _as_tuple(*items: object) -> tuple[object, ...]:
+    return items
+
+
+def _as_ints(array: Array) -> tuple[int, ...]:
+    return tuple(to_host(array).reshape(-1).tolist())
+
+
+def _as_number(array: Array) -> object:
+    if array.size != 1:
+        raise ValueError(f"expected a tensor of one element, but its shape is {list(array.shape)}")
+    return array.item()

@@ -1,0 +1,53 @@
+"""A whole program as kernel calls, with nothing left of the IR that it came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from minigraph.core.errors import Location
+from minigraph.kernels.philox import RUN_COUNT
+from minigraph.kernels.tracing import Call, Tensor, tensors_in
+
+
+@dataclass(eq=False)
+class Trace:
+    feeds: dict[str, Tensor] = field(default_factory=dict)
+    state: dict[str, Tensor] = field(default_factory=dict)
+    """What is read from the scope, by name."""
+    updates: dict[str, Tensor] = field(default_factory=dict)
+    """What is written to the scope, by name."""
+    values: dict[Any, Any] = field(default_factory=dict)
+    """What fetching each of the program's variables or values gives."""
+    calls: list[Call] = field(default_factory=list)
+
+    def record(self, op: str, location: Location, results: Iterable[object]) -> None:
+        """Adopt the calls that made an op's `results`, so that their errors can name it."""
+        pending = [tensor for result in results for tensor in tensors_in(result)]
+        while pending:
+            call = pending.pop().call
+            if call is not None and call.origin is None:
+                call.origin = (op, location)
+                self.calls.append(call)
+                pending.extend(tensor for tensor, _ in call.inputs())
+
+    @cached_property
+    def draws(self) -> bool:
+        """Whether a run uses up random numbers. It does not depend on what is fetched."""
+        return any(tensor is RUN_COUNT for call in self.calls for tensor, _ in call.inputs())
+
+
+def calls_behind(roots: Iterable[Tensor]) -> list[Call]:
+    """The calls that `roots` need, producers first. A constant passed as a number needs none."""
+    needed: set[Call] = set()
+    pending = list(roots)
+    while pending:
+        call = pending.pop().call
+        if call is not None and call not in needed:
+            needed.add(call)
+            pending.extend(
+                tensor
+                for tensor, passing in call.inputs()
+                if not (tensor.is_constant and passing.is_by_value)
+            )
+    return sorted(needed, key=lambda call: call.order)
