@@ -1,5 +1,6 @@
 """Element types, their spellings, and which one results when two meet."""
 
+import importlib
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
@@ -31,9 +32,7 @@ class DType:
     @cached_property
     def numpy(self) -> np.dtype[Any]:
         if self is bfloat16:
-            import ml_dtypes
-
-            return np.dtype(ml_dtypes.bfloat16)
+            importlib.import_module("ml_dtypes")  # teaches NumPy the name
         return np.dtype(self.name)
 
     @property

@@ -7,7 +7,17 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.inference import like_first, same_dtype
-from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Kernel, Known, Shaped, Tensor, kernel
+from minigraph.kernels.tracing import (
+    Array,
+    Arrays,
+    Backend,
+    Ints,
+    Kernel,
+    Known,
+    Shaped,
+    Tensor,
+    kernel,
+)
 
 
 def _view(new_shape: Callable[..., Shape]) -> Callable[[Callable[..., Any]], Kernel]:

@@ -47,7 +47,9 @@ def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
     seed, ordinal, run = as_words(stream)
     if xp is not np:
         bits = xp.empty((count,), dtype=np.uint32)
-        cuda.launch(xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run)
+        cuda.launch(
+            xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run
+        )
         return bits
     # Counter word 0 numbers the blocks, from 1; word 2 is kept for a loop's iteration.
     counter = np.array([0, 0, 0, run], dtype=np.uint64)

@@ -42,7 +42,9 @@ def uniform(xp: Backend, shape: Ints, dtype: DType, low: float, high: float, str
 
 
 @kernel(_infer)
-def gaussian(xp: Backend, shape: Ints, dtype: DType, mean: float, std: float, stream: Ints) -> Array:
+def gaussian(
+    xp: Backend, shape: Ints, dtype: DType, mean: float, std: float, stream: Ints
+) -> Array:
     mean, std = _rounded(dtype, mean, std)
     if dtype.category is Category.COMPLEX:
         std /= math.sqrt(2)  # the two parts share the variance

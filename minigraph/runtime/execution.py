@@ -37,7 +37,9 @@ def execute(
         }
         given = clock(seed, scope.run_count)
         given |= {trace.state[name]: array for name, array in state.items()}
-        given |= {t: _fed(name, t.type, feed[name]) for name, t in trace.feeds.items() if name in feed}
+        given |= {
+            t: _fed(name, t.type, feed[name]) for name, t in trace.feeds.items() if name in feed
+        }
         outputs = plan.run(given)
 
         fetch_count = len(outputs) - len(trace.updates)
@@ -78,13 +80,15 @@ def _fed(name: str, declared: TensorType, value: Any) -> Array:
         array = np.asarray(value, order="C")
     except ValueError as error:
         raise ValueError(f"{what} is not an array: {error}") from None
-    if not hasattr(value, "dtype") and array.dtype.kind in "bifc":
-        # Python's numbers have no width of their own, so they take the declared one.
-        if not array.size or dtypes.as_dtype(array.dtype).category <= declared.dtype.category:
-            try:
-                array = np.array(value, dtype=declared.dtype.numpy)
-            except OverflowError as error:
-                raise ValueError(f"{what} must be {declared.dtype}: {error}") from None
+    # Python's numbers have no width of their own, so they take the declared one.
+    is_python = not hasattr(value, "dtype") and array.dtype.kind in "bifc"
+    if is_python and (
+        not array.size or dtypes.as_dtype(array.dtype).category <= declared.dtype.category
+    ):
+        try:
+            array = np.array(value, dtype=declared.dtype.numpy)
+        except OverflowError as error:
+            raise ValueError(f"{what} must be {declared.dtype}: {error}") from None
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
     return _checked(what, declared, array)

@@ -1,0 +1,1 @@
+"""What both IRs are made of. Nothing here knows what any op means."""

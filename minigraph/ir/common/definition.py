@@ -1,0 +1,102 @@
+"""The definition of an op in one IR."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol, Self
+
+from minigraph.core.errors import suggestion
+from minigraph.ir.common.signature import Signature
+from minigraph.kernels.philox import Stream
+
+Meaning = Callable[..., Any]
+"""An op's results, as kernel calls on its inputs and attributes."""
+
+OpView = Any
+"""An op's inputs and attributes as fields; for a gradient rule, results and their gradients."""
+
+
+class Build(Protocol):
+    """Appends an op, and returns its result, or a tuple if it has several."""
+
+    def __call__(self, definition: Any, /, *args: Any, **kwargs: Any) -> Any: ...
+
+
+GradientRule = Callable[[Build, OpView], Mapping[str, Any]]
+"""Builds the gradients of an op's inputs, and returns them by input name."""
+
+
+class Definition:
+    ir: ClassVar[str]
+    registry: ClassVar[dict[str, Any]]
+    grad_suffix: ClassVar[str]
+
+    def __init__(
+        self, name: str, meaning: Meaning, outputs: Sequence[str], differentiable: bool = True
+    ) -> None:
+        if name in self.registry:
+            raise ValueError(f"the {self.ir} op {name!r} is already defined")
+        self.name = name
+        self.meaning = meaning
+        self.signature = Signature(meaning)
+        self.outputs = tuple(outputs)
+        self.differentiable = differentiable
+        self.gradient_rule: GradientRule | None = None
+        self.grad_op: Any = None
+        self.forward_op: Any = None
+        self.registry[name] = self
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        if name not in cls.registry:
+            raise ValueError(f"there is no {cls.ir} op {name!r}; {suggestion(name, cls.registry)}")
+        definition: Self = cls.registry[name]
+        return definition
+
+    def apply(self, args: Mapping[str, Any], stream: int | None) -> tuple[Any, ...]:
+        """One symbolic result for each output: a `Tensor`, or a list of them."""
+        extra = {} if stream is None else {"stream": Stream.of_op(stream)}
+        return as_tuple(self.meaning(**args, **extra))
+
+    def gradient(self, rule: GradientRule) -> GradientRule:
+        """Decorator: the gradient is made of other ops, by this rule."""
+        self.gradient_rule = rule
+        return rule
+
+    def gradient_op(self, *of_inputs: str) -> Callable[[Meaning], Any]:
+        """Decorator: the gradient of these inputs is an op of its own, `<name>_grad`.
+
+        Each of its parameters is named after something of the forward op's: an input, an
+        attribute, a result, or a result's gradient.
+        """
+
+        def define(meaning: Meaning) -> Definition:
+            outputs = [name + self.grad_suffix for name in of_inputs]
+            grad_op = type(self)(f"{self.name}_grad", meaning, outputs)
+
+            def rule(build: Build, op: OpView) -> dict[str, Any]:
+                grads = build(grad_op, **{p: getattr(op, p) for p in grad_op.signature.parameters})
+                return dict(zip(of_inputs, as_tuple(grads), strict=True))
+
+            self.grad_op, self.gradient_rule, grad_op.forward_op = grad_op, rule, self
+            return grad_op
+
+        return define
+
+    def require_gradient(self) -> GradientRule:
+        if self.gradient_rule is None:
+            why = "double gradients are not supported" if self.forward_op else "it has no gradient"
+            raise NotImplementedError(
+                f"cannot differentiate through the {self.ir} op {self.name}: {why}. "
+                "detach() its result to treat it as a constant"
+            )
+        return self.gradient_rule
+
+    def __repr__(self) -> str:
+        return f"<{self.ir} op {self.name}>"
+
+
+def as_tuple(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)
+
+
+def as_returned(results: Sequence[Any]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results)

@@ -1,0 +1,148 @@
+"""What a legacy variable and a PIR value both are to the code that builds with them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+from minigraph.core.dtypes import DType
+from minigraph.core.types import TensorType
+
+if TYPE_CHECKING:
+    from minigraph.ir.common.program import BaseProgram
+
+
+class Dims(tuple[int, ...]):
+    """A shape. Paddle's is a tuple in one IR and a list in the other, so this acts as either."""
+
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | tuple) and list(self) == list(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __add__(self, other: Any) -> "Dims":
+        return Dims((*self, *other))
+
+    def __radd__(self, other: Any) -> "Dims":
+        return Dims((*other, *self))
+
+    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+        item = tuple(self)[index]
+        return Dims(item) if isinstance(item, tuple) else item
+
+
+class Operand:
+    """A tensor in a program. `minigraph.static` adds Python's operators and the math methods."""
+
+    __array_ufunc__ = None  # makes `ndarray + operand` call __radd__
+    __hash__ = object.__hash__
+
+    def __init__(self, program: "BaseProgram", symbol: Any) -> None:
+        self.program = program
+        self.symbol = symbol
+        """The type, and any elements known before a run, as a `Tensor`."""
+        self.label: str | None = None
+        self.is_data = False
+        self.is_parameter = False
+        self.is_stored = False
+        self.learning_rate_factor = 1.0
+        self.stops: bool | None = None
+        """What `stop_gradient` was set to, if it was."""
+        self.is_inert = False
+        """Whether it was made only from values that stop gradients."""
+
+    @property
+    def name(self) -> str:
+        if self.label is None:
+            self.program.rename(self, self.program.fresh_name("constant"))
+        return str(self.label)
+
+    @property
+    def type(self) -> TensorType:
+        result: TensorType = self.symbol.type
+        return result
+
+    @property
+    def dtype(self) -> DType:
+        return self.type.dtype
+
+    @property
+    def shape(self) -> Dims:
+        return Dims(self.versions[-1].type.shape)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def is_vector(self) -> bool:
+        return isinstance(self.symbol, list)
+
+    @property
+    def versions(self) -> Sequence["Operand"]:
+        """The operands that stand for this one as it is rewritten, oldest first."""
+        return (self,)
+
+    @property
+    def stop_gradient(self) -> bool:
+        if self.stops is not None:
+            return self.stops
+        return all(version.is_inert for version in self.versions)
+
+    @stop_gradient.setter
+    def stop_gradient(self, stops: bool) -> None:
+        for version in self.versions:
+            version.stops = bool(stops)
+
+    @property
+    def trainable(self) -> bool:
+        return self.is_parameter and not self.stop_gradient
+
+    @trainable.setter
+    def trainable(self, trainable: bool) -> None:
+        self.stop_gradient = not trainable
+
+    @property
+    def persistable(self) -> bool:
+        """Whether the scope keeps it between runs."""
+        return self.is_stored
+
+    @persistable.setter
+    def persistable(self, persistable: bool) -> None:
+        if self.is_stored and not persistable:
+            raise ValueError(f"{self.name!r} lives in the scope, and cannot stop being persistable")
+        if persistable and not self.is_stored and not self.is_data:
+            self.program.persist(self)
+
+    def copy_flags(self, source: "Operand") -> None:
+        self.stops, self.is_parameter = source.stops, source.is_parameter
+        self.learning_rate_factor = source.learning_rate_factor
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            f"{self.name!r} has no value until its program runs, so it is neither true nor false; "
+            "compare operands with `is`, and values after fetching them"
+        )
+
+    def __repr__(self) -> str:
+        types = [str(item.type) for item in self.symbol] if self.is_vector else self.type
+        return f"<{self.program.ir} {type(self).__name__} {self.label!r}: {types}>"
+
+
+def operands_in(arg: object) -> Iterator[Any]:
+    if isinstance(arg, Operand):
+        yield arg
+    elif isinstance(arg, list):
+        yield from (item for item in arg if isinstance(item, Operand))
+
+
+def map_operands(function: Callable[[Any], Any], args: Mapping[str, Any]) -> dict[str, Any]:
+    """`args` with `function` applied to each operand, alone or in a list."""
+
+    def convert(arg: object) -> Any:
+        if isinstance(arg, Operand):
+            return function(arg)
+        return [convert(item) for item in arg] if isinstance(arg, list) else arg
+
+    return {name: convert(arg) for name, arg in args.items()}

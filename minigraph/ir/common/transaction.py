@@ -1,0 +1,59 @@
+"""All or nothing: a call that fails leaves every program as it found it."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from minigraph.core.errors import blame, user_location
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_journal: ContextVar[list[tuple[Any, ...]] | None] = ContextVar("journal", default=None)
+
+
+def on_failure(undo: Callable[..., object], *args: object) -> None:
+    """Call `undo(*args)` if the transaction under way fails."""
+    if (journal := _journal.get()) is not None:
+        journal.append((undo, args))
+
+
+def update(owner: object, field: str, value: object) -> None:
+    """`setattr`, undone if the transaction under way fails."""
+    on_failure(setattr, owner, field, getattr(owner, field))
+    setattr(owner, field, value)
+
+
+def atomic(function: Callable[P, R]) -> Callable[P, R]:
+    @wraps(function)
+    def transaction(*args: P.args, **kwargs: P.kwargs) -> R:
+        outer = _journal.get()
+        journal = [] if outer is None else outer
+        start, token = len(journal), _journal.set(journal)
+        try:
+            return function(*args, **kwargs)
+        except BaseException:
+            while len(journal) > start:
+                undo, undo_args = journal.pop()
+                undo(*undo_args)
+            raise
+        finally:
+            _journal.reset(token)
+
+    return transaction
+
+
+def api(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function that users call: it is atomic, and its errors name it and the user's line."""
+    transaction = atomic(function)
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return transaction(*args, **kwargs)
+        except (TypeError, ValueError, NotImplementedError) as error:
+            blame(error, function.__name__, user_location())
+            raise
+
+    return call

@@ -1,0 +1,123 @@
+"""Which IR is active, which programs ops go to, and the one function that sends them there."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from minigraph.core.scoping import bound
+from minigraph.ir import legacy, pir
+from minigraph.ir.common.definition import as_returned, as_tuple
+from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.rules import apply_rule
+
+IR = type[BaseProgram]
+Programs = tuple[BaseProgram, BaseProgram]
+"""A main program and its startup program."""
+
+_PIR_IS_OFF = os.environ.get("FLAGS_enable_pir_api", "").lower() in ("0", "false")  # noqa: SIM112
+
+active_ir: ContextVar[IR] = ContextVar("ir", default=legacy.Program if _PIR_IS_OFF else pir.Program)
+_guarded: dict[IR, ContextVar[Programs | None]] = {
+    ir: ContextVar(f"{ir.ir} programs", default=None) for ir in (legacy.Program, pir.Program)
+}
+
+
+class _Defaults(threading.local):
+    """Outside any guard each thread has programs of its own, so that threads never mix ops."""
+
+    def __init__(self) -> None:
+        self.programs: dict[IR, Programs] = {ir: (ir(), ir()) for ir in _guarded}
+
+
+_defaults = _Defaults()
+
+
+def in_pir_mode() -> bool:
+    return active_ir.get() is pir.Program
+
+
+def _programs(ir: IR) -> Programs:
+    return _guarded[ir].get() or _defaults.programs[ir]
+
+
+def default_main_program() -> Any:
+    return _programs(active_ir.get())[0]
+
+
+def default_startup_program() -> Any:
+    return _programs(active_ir.get())[1]
+
+
+def require_program(program: object, what: str) -> BaseProgram:
+    if not isinstance(program, BaseProgram):
+        raise TypeError(f"{what} must be a Program, but got {type(program).__name__}")
+    return program
+
+
+@contextmanager
+def program_guard(main_program: Any, startup_program: Any = None) -> Iterator[None]:
+    """Send ops to `main_program` and initialisers to `startup_program`, in their IR."""
+    main = require_program(main_program, "main_program")
+    ir = type(main)
+    startup = _programs(ir)[1] if startup_program is None else startup_program
+    if type(require_program(startup, "startup_program")) is not ir:
+        raise TypeError(
+            f"main_program is {main.ir} but startup_program is {startup.ir}; "
+            "create both under the same IR"
+        )
+    if main is startup_program:
+        raise ValueError(
+            "one Program cannot be both main and startup, as every run would initialise its "
+            "parameters again; pass two: program_guard(Program(), Program())"
+        )
+    with bound(active_ir, ir), bound(_guarded[ir], (main, startup)):
+        yield
+
+
+@contextmanager
+def fresh_programs(ir: IR) -> Iterator[None]:
+    """Activate `ir`, with empty default programs for it and for the other IR."""
+    with (
+        program_guard(legacy.Program(), legacy.Program()),
+        program_guard(pir.Program(), pir.Program()),
+        bound(active_ir, ir),
+    ):
+        yield
+
+
+def emit(
+    definition: pir.PirOp | legacy.LegacyOp, /, *args: Any, name: str | None = None, **kwargs: Any
+) -> Any:
+    """Add a call of a PIR op to the default main program; to a legacy one, by the op's own rule."""
+    program = default_main_program()
+    call = definition.signature.bind(args, kwargs)
+    call = map_operands(lambda operand: program.resolve(operand).versions[-1], call)
+    if isinstance(program, legacy.Program):
+        build = legacy.Builder(program.global_block())
+        is_native = isinstance(definition, legacy.LegacyOp)
+        results = (
+            as_tuple(build(definition.name, **call))
+            if is_native
+            else apply_rule(definition, build, call)
+        )
+    elif isinstance(definition, pir.PirOp):
+        results = as_tuple(pir.Builder(program.global_block())(definition, **call))
+    else:
+        raise NotImplementedError(
+            f"{definition.name} is not ported to PIR; build it under OldIrGuard"
+        )
+    named(results[0], name)
+    return as_returned(results)
+
+
+def named(result: Operand, name: str | None) -> Any:
+    """`result`, called after the `name` argument that every API function takes."""
+    if name is not None:
+        if not isinstance(name, str):
+            raise TypeError(f"name must be a str, but got {name!r}")
+        result.program.rename_uniquely(result, f"{name}.tmp_0")
+    return result

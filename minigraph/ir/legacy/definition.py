@@ -1,0 +1,52 @@
+"""Defining a legacy op."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from minigraph.ir.common.definition import Definition, Meaning
+
+HINTS = frozenset(
+    {
+        *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device"),
+        *("use_mkldnn", "use_onednn", "use_cudnn", "force_cpu", "place_type"),
+    }
+)
+"""Attributes that any op may carry. They are bookkeeping, or say where to run, not what."""
+
+
+class LegacyOp(Definition):
+    ir = "legacy"
+    registry: ClassVar[dict[str, Any]] = {}
+    grad_suffix = "_GRAD"
+
+    def __init__(
+        self,
+        name: str,
+        meaning: Meaning,
+        outputs: Sequence[str] = ("Out",),
+        differentiable: bool = True,
+        api_order: str = "",
+    ) -> None:
+        super().__init__(name, meaning, outputs, differentiable)
+        order = api_order.split() or self.signature.parameters
+        self.api_order = [tuple(argument.split("|")) for argument in order]
+
+
+def legacy_op(
+    name: str, outputs: str = "Out", *, differentiable: bool = True, api_order: str = ""
+) -> Callable[[Meaning], LegacyOp]:
+    """Decorator: define an op by a function from its slots and attributes to kernel calls.
+
+    `api_order` lists what an OpTest passes to its `python_api`, if not everything in order;
+    `A|b` there means slot A if it is given, and otherwise b.
+    """
+    return lambda meaning: LegacyOp(name, meaning, outputs.split(), differentiable, api_order)
+
+
+def slot_label(name: str) -> str:
+    """A slot as Paddle spells it, given its name as a Python parameter."""
+    return name.replace("_GRAD", "@GRAD")
+
+
+def slot_name(label: str) -> str:
+    return label.replace("@GRAD", "_GRAD")

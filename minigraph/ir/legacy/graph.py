@@ -1,0 +1,290 @@
+"""Variables, operators, and the block that holds them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from minigraph.core import dtypes
+from minigraph.core.errors import blame, suggestion, user_location
+from minigraph.core.types import TensorType
+from minigraph.ir.common import kinds
+from minigraph.ir.common.literals import literal
+from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.program import BaseProgram, Origin
+from minigraph.ir.common.transaction import api, atomic, on_failure, update
+from minigraph.ir.legacy.definition import HINTS, LegacyOp, slot_label, slot_name
+from minigraph.kernels.tracing import Tensor
+
+
+class Variable(Operand):
+    """A name that ops read and write. Its type is that of the last write."""
+
+    def __init__(self, block: "Block", declared: TensorType | None) -> None:
+        super().__init__(block.program, declared and Tensor(declared))
+        self.block = block
+        self.declared = declared
+        """The type that it has if it is read before it is written."""
+        self.role = block.program.role
+        self.is_written = False
+
+    @property
+    def type(self) -> TensorType:
+        if self.symbol is None:
+            raise ValueError(
+                f"{self.name!r} has no shape, and no op has written it; give create_var a shape"
+            )
+        return super().type
+
+    def __repr__(self) -> str:
+        return super().__repr__() if self.symbol else f"<legacy Variable {self.label!r}>"
+
+
+class Write(NamedTuple):
+    slot: str
+    position: int | None
+    """Its place in the slot, if the slot is a list."""
+    variable: Variable
+    symbol: Tensor
+
+
+class Operator:
+    def __init__(
+        self, block: "Block", definition: LegacyOp, args: dict[str, Any], origin: Origin
+    ) -> None:
+        self.block = block
+        self.definition = definition
+        self.args = args
+        """Input slots and attributes. An attribute, too, may hold variables."""
+        self.origin = origin
+        self.writes: list[Write] = []
+        self.hints: dict[str, object] = {}
+
+    def reads(self) -> Iterator[Variable]:
+        for arg in self.args.values():
+            yield from operands_in(arg)
+
+    def written(self, results: Sequence[Any]) -> Iterator[tuple[Variable, Any]]:
+        """Each variable that this op writes, with its part of `results`, which go by output."""
+        for slot, position, variable, _ in self.writes:
+            result = results[self.definition.outputs.index(slot)]
+            yield variable, result if position is None else result[position]
+
+    @property
+    def type(self) -> str:
+        return self.definition.name
+
+    @property
+    def input_names(self) -> list[str]:
+        return [slot_label(slot) for slot in self.definition.signature.inputs]
+
+    @property
+    def output_names(self) -> list[str]:
+        return [slot_label(slot) for slot in self.definition.outputs]
+
+    def input(self, slot: str) -> list[str]:
+        _require_known("input slot", slot, self.input_names)
+        return [variable.name for variable in operands_in(self.args[slot_name(slot)])]
+
+    def output(self, slot: str) -> list[str]:
+        _require_known("output slot", slot, self.output_names)
+        return [write.variable.name for write in self.writes if write.slot == slot_name(slot)]
+
+    @property
+    def input_arg_names(self) -> list[str]:
+        return [name for slot in self.input_names for name in self.input(slot)]
+
+    @property
+    def output_arg_names(self) -> list[str]:
+        return [write.variable.name for write in self.writes]
+
+    def all_attrs(self) -> dict[str, Any]:
+        declared = {name: self.args[name] for name in self.definition.signature.attributes}
+        return {n: list(v) if isinstance(v, tuple) else v for n, v in declared.items()} | self.hints
+
+    def has_attr(self, name: str) -> bool:
+        return name in self.all_attrs()
+
+    def attr(self, name: str) -> Any:
+        _require_known("attribute", name, list(self.all_attrs()))
+        return self.all_attrs()[name]
+
+    def __str__(self) -> str:
+        def slots(labels: list[str], names_in: Any) -> str:
+            return ", ".join(f"{s}={literal(names_in(s))}" for s in labels if names_in(s))
+
+        inputs, outputs = slots(self.input_names, self.input), slots(self.output_names, self.output)
+        attributes = [f"{name}={literal(value)}" for name, value in self.all_attrs().items()]
+        return f"{{{outputs}}} = {self.type}({', '.join([f'{{{inputs}}}', *attributes])})"
+
+
+class Block:
+    idx = 0
+
+    def __init__(self, program: BaseProgram) -> None:
+        self.program = program
+        self.operators: list[Operator] = []
+
+    # Paddle's interface.
+
+    @property
+    def ops(self) -> list[Operator]:
+        return list(self.operators)
+
+    @property
+    def vars(self) -> dict[str, Variable]:
+        return dict(self.program.named)
+
+    def var(self, name: str) -> Variable:
+        variable: Variable = self.program.find(name)
+        return variable
+
+    def has_var(self, name: str) -> bool:
+        return name in self.program.named
+
+    def all_parameters(self) -> list[Variable]:
+        return self.program.all_parameters()
+
+    @api
+    def create_var(
+        self,
+        name: str | None = None,
+        shape: Sequence[int | None] | None = None,
+        dtype: object = None,
+        persistable: bool = False,
+        stop_gradient: bool = False,
+    ) -> Variable:
+        """A variable for ops to write, or, given a shape, for a feed or the scope to supply."""
+        element = dtypes.or_default(dtype)
+        declared = None if shape is None else TensorType(element, kinds.open_shape(shape))
+        if name is not None and self.has_var(name):
+            if declared not in (None, self.var(name).declared):
+                raise ValueError(f"{name!r} already exists, and is not {declared}")
+            return self.var(name)
+        variable = self.new_variable(name or self.program.fresh_name("tmp"), declared)
+        variable.is_stored, variable.stops = persistable, stop_gradient or None
+        return variable
+
+    @atomic
+    def append_op(
+        self,
+        type: str,
+        inputs: Mapping[str, Any] | None = None,
+        outputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+    ) -> Operator:
+        """Append an op. A slot takes a variable, a variable's name, or a list of either."""
+        try:
+            definition, attrs = LegacyOp.named(type), attrs or {}
+            op = self.start_op(definition, self._bind(definition, inputs or {}, attrs), None)
+            op.hints = {name: value for name, value in attrs.items() if name in HINTS}
+            symbols = dict(zip(definition.outputs, infer(op), strict=True))
+            for label, given in (outputs or {}).items():
+                _require_known("output slot", label, op.output_names)
+                self._write_slot(op, slot_name(label), given, symbols[slot_name(label)])
+        except (TypeError, ValueError, NotImplementedError) as error:
+            blame(error, type, user_location())
+            raise
+        return op
+
+    def _bind(
+        self, definition: LegacyOp, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        signature = definition.signature
+        args: dict[str, Any] = {}
+        for label, given in inputs.items():
+            _require_known("input slot", label, [slot_label(slot) for slot in signature.inputs])
+            variables = self._variables(given)
+            if signature.parameters[slot_name(label)].kind is kinds.tensors:
+                args[slot_name(label)] = variables
+            elif len(variables) > 1:
+                raise ValueError(f"the slot {label} takes one variable, but got {len(variables)}")
+            elif variables:
+                args[slot_name(label)] = variables[0]
+        for name in attrs.keys() - HINTS:
+            _require_known("attribute", name, signature.attributes)
+            args[name] = attrs[name]
+        return map_operands(self.program.resolve, signature.bind((), args))
+
+    def _variables(self, given: object) -> list[Any]:
+        items = given if isinstance(given, list | tuple) else [] if given is None else [given]
+        return [self.var(item) if isinstance(item, str) else item for item in items]
+
+    def _write_slot(self, op: Operator, slot: str, given: object, result: Any) -> None:
+        variables = self._variables(given)
+        symbols = dict(enumerate(result)) if isinstance(result, list) else {None: result}
+        if variables and len(variables) != len(symbols):
+            raise ValueError(
+                f"the slot {slot_label(slot)} gets {len(symbols)} result(s), "
+                f"but has {len(variables)} variable(s)"
+            )
+        for (position, symbol), variable in zip(symbols.items(), variables, strict=False):
+            if not isinstance(variable, Operand):
+                raise TypeError(f"the slot {slot_label(slot)} takes variables, not {variable!r}")
+            self.add_write(op, Write(slot, position, self.program.resolve(variable), symbol))
+
+    # The doors through which everything changes a block.
+
+    def new_variable(self, name: str, declared: TensorType | None = None) -> Variable:
+        variable = Variable(self, declared)
+        self.program.rename(variable, name)
+        return variable
+
+    def start_op(
+        self, definition: LegacyOp, args: dict[str, Any], origin: Origin | None
+    ) -> Operator:
+        """Append an op that writes nothing yet."""
+        op = Operator(self, definition, args, self.program.origin_for(definition, origin))
+        self.operators.append(op)
+        on_failure(self.operators.pop)
+        self.program.changed()
+        return op
+
+    def add_write(self, op: Operator, write: Write) -> None:
+        variable, symbol = write.variable, write.symbol.detached()
+        if variable.is_stored and variable.declared and variable.declared.dtype is not symbol.dtype:
+            raise TypeError(
+                f"{variable.name!r} is a persistable {variable.declared.dtype}, "
+                f"so it cannot be given a {symbol.dtype} value"
+            )
+        if any(earlier.variable is variable for earlier in op.writes):
+            raise ValueError(f"{variable.name!r} cannot be two outputs of one op")
+        inert = not (op.definition.differentiable and symbol.dtype.is_inexact) or all(
+            source.stop_gradient
+            for slot in op.definition.signature.differentiable
+            for source in operands_in(op.args[slot])
+        )
+        update(op, "writes", [*op.writes, write._replace(symbol=symbol)])
+        update(variable, "symbol", symbol)
+        update(variable, "is_inert", inert and (variable.is_inert or not variable.is_written))
+        update(variable, "is_written", True)
+
+    def remove_write(self, op: Operator, variable: Variable) -> Write:
+        """Take back a result that nothing reads, along with its variable."""
+        [write] = [write for write in op.writes if write.variable is variable]
+        update(op, "writes", [other for other in op.writes if other is not write])
+        self.program.rename(variable, None)
+        return write
+
+    def set_operators(self, operators: list[Operator]) -> None:
+        update(self, "operators", operators)
+        self.program.changed()
+
+    def inputs(self) -> list[Variable]:
+        """The variables whose first value comes from the feed or the scope."""
+        is_input: dict[Variable, bool] = {}
+        for op in self.operators:
+            for variable in op.reads():
+                is_input.setdefault(variable, True)
+            for write in op.writes:
+                is_input.setdefault(write.variable, write.variable.is_data)
+        return [v for v in self.program.named.values() if v.declared and is_input.get(v, True)]
+
+
+def infer(op: Operator) -> tuple[Any, ...]:
+    for variable in op.reads():
+        _ = variable.type  # raises if it has none yet
+    return op.definition.apply(map_operands(lambda v: v.symbol, op.args), op.origin.stream)
+
+
+def _require_known(what: str, name: str, choices: Sequence[str]) -> None:
+    if name not in choices:
+        raise ValueError(f"there is no {what} {name!r}; {suggestion(name, choices)}")

@@ -1,0 +1,115 @@
+"""The backward graph of a PIR block."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from minigraph.ir.common.operand import operands_in
+from minigraph.ir.pir import builtin
+from minigraph.ir.pir.builder import Builder
+from minigraph.ir.pir.graph import Block, Operation, Value
+
+
+class Backward:
+    """A vector's gradient is a list, with None for each part that no gradient has reached."""
+
+    def __init__(self, block: Block, inputs: Sequence[Value], frozen: Collection[Value]) -> None:
+        self.block = block
+        self.build = Builder(block)
+        self.wanted = {v for value in inputs if not value.stop_gradient for v in value.versions}
+        self.active: set[Value] = set()
+        """Values whose gradient is wanted, and values made from those."""
+        self.tape: list[Operation] = []
+        self.contributions: dict[Value, list[Any]] = defaultdict(list)
+        self.totals: dict[Value, Any] = {}
+
+        for op in block.operations:
+            from_active = op.definition.differentiable and not self.active.isdisjoint(
+                op.differentiable_operands()
+            )
+            if from_active:
+                self.tape.append(op)
+            for value in op.values:
+                blocked = value.stops or value.versions[0] in frozen
+                carries = not blocked and (value.is_vector or value.dtype.is_inexact)
+                if carries and (from_active or value in self.wanted):
+                    self.active.add(value)
+
+    def run(self, targets: Sequence[tuple[Value, Value | None]]) -> None:
+        for handle, seed in targets:
+            target = handle.versions[-1]
+            if target in self.active and seed is None:
+                self.contributions[target].append(self.build("pd_op.full_like", target, 1.0))
+            elif target in self.active and seed is not None:
+                self.contributions[target].append(self.build("pd_op.assign", seed.versions[-1]))
+        for op in reversed(self.tape):
+            if any(value in self.contributions for value in op.values):
+                self._differentiate(op)
+
+    def gradient_of(self, value: Value) -> Value | None:
+        """The gradient of the first version that has one."""
+        reached = [version for version in value.versions if version in self.contributions]
+        if not reached or value not in self.wanted:
+            return None
+        gradient: Value = self._total(reached[0])
+        if (plain := f"{value.name}@GRAD") not in self.block.program.named:
+            self.block.program.rename(gradient, plain)
+        return gradient
+
+    def _differentiate(self, op: Operation) -> None:
+        rule = op.definition.require_gradient()
+        totals = [self._total(value) for value in op.values]
+        self.build = Builder(self.block, op.origin._replace(role="backward"))
+        inputs = op.inputs()
+        gradients = rule(
+            self.build, SimpleNamespace(**inputs, **op.attributes, **self._results(op, totals))
+        )
+
+        for name in op.definition.signature.differentiable:
+            given = gradients.get(name)
+            parts = given if op.definition is builtin.combine else [given]
+            for operand, part in zip(operands_in(inputs[name]), parts or (), strict=False):
+                if operand in self.active and part is not None:
+                    self.contributions[operand].append(part)
+
+    def _results(self, op: Operation, totals: list[Any]) -> dict[str, Any]:
+        """The op's results and their gradients, as a gradient rule sees them."""
+        if op.definition is builtin.split:
+            return {"out_grad": totals}
+        if op.definition is builtin.combine:
+            return {"out_grad": totals[0]}
+        fields = {}
+        for name, value, total in zip(op.definition.outputs, op.values, totals, strict=True):
+            fields[name] = value
+            fields[f"{name}_grad"] = self._or_zeros(value, total)
+        return fields
+
+    def _or_zeros(self, value: Value, total: Any) -> Any:
+        if value.is_vector:
+            parts = self.block.append(builtin.split, [value], {}, self.build.origin).values
+            return list(map(self._or_zeros, parts, total or [None] * len(parts)))
+        if total is None and value.dtype.is_inexact:
+            return self.build("pd_op.full_like", value, 0.0)
+        return total
+
+    def _total(self, value: Value) -> Any:
+        if value not in self.totals and value in self.contributions:
+            parts = self.contributions[value]
+            if value.is_vector:
+                self.totals[value] = [self._sum(column) for column in zip(*parts, strict=True)]
+            else:
+                self.totals[value] = self._named(self._sum(parts), value)
+        return self.totals.get(value)
+
+    def _sum(self, parts: Sequence[Value | None]) -> Any:
+        present = [part for part in parts if part is not None]
+        return self.build("pd_op.add_n", present) if len(present) > 1 else next(iter(present), None)
+
+    def _named(self, gradient: Value, value: Value) -> Value:
+        if "@GRAD" in gradient.name:  # a rule passed on another value's gradient unchanged
+            gradient = self.build("pd_op.assign", gradient)
+        head = value.versions[0]
+        name = f"{head.name}@GRAD" + ("" if value is head else "@REWRITTEN")
+        self.block.program.rename_uniquely(gradient, name)
+        return gradient

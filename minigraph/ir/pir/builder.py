@@ -1,0 +1,75 @@
+"""Appending PIR ops. Numbers and lists given for operands become ops of their own first."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import as_returned
+from minigraph.ir.common.program import Origin
+from minigraph.ir.common.signature import Parameter
+from minigraph.ir.pir import builtin
+from minigraph.ir.pir.definition import PirOp
+from minigraph.ir.pir.graph import Block, Value
+from minigraph.kernels.tracing import Passing, static_argument
+
+
+class Builder:
+    def __init__(self, block: Block, origin: Origin | None = None) -> None:
+        self.block = block
+        self.origin = origin
+
+    def __call__(self, definition: PirOp | str, /, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(definition, str):
+            definition = PirOp.named(definition)
+        if not isinstance(definition, PirOp):
+            raise TypeError(f"{definition!r} cannot be part of a PIR program")
+        signature = definition.signature
+        bound = signature.bind(args, kwargs)
+        operands = [self._operand(signature.parameters[n], bound[n]) for n in signature.inputs]
+        attributes = {name: bound[name] for name in signature.attributes}
+        op = self.block.append(definition, operands, attributes, self.origin)
+        names = self.block.program.result_names(op.name().rpartition(".")[2])
+
+        def named(value: Value) -> Any:
+            if value.is_vector:
+                parts = self.block.append(builtin.split, [value], {}, self.origin)
+                return [named(part) for part in parts.values]
+            if value.label is None:
+                self.block.program.rename(value, next(names))
+            return value
+
+        return as_returned([named(value) for value in op.values])
+
+    def _operand(self, parameter: Parameter, arg: Any) -> Value | None:
+        if arg is None or isinstance(arg, Value):
+            return arg
+        if parameter.kind is kinds.tensors:
+            return self._unnamed("builtin.combine", *arg)
+        if parameter.kind is kinds.scalar:
+            return self._unnamed("pd_op.full", shape=(1,), value=arg, dtype=_exact_dtype(arg))
+        if isinstance(arg, tuple):
+            return self._unnamed("pd_op.full_int_array", value=arg, dtype=dtypes.int64)
+        static_argument(
+            [getattr(item, "symbol", item) for item in arg], Passing.INTS, parameter.name
+        )
+        vector = self._unnamed("builtin.combine", *map(self._index, arg))
+        return self._unnamed("pd_op.stack", vector, axis=0)
+
+    def _index(self, item: int | Value) -> Value:
+        """One entry of a list of ints, as the 0-D int64 that can be stacked with the others."""
+        if not isinstance(item, Value):
+            return self._unnamed("pd_op.full", shape=(), value=item, dtype=dtypes.int64)
+        if item.dtype is not dtypes.int64:
+            item = self._unnamed("pd_op.cast", item, dtype=dtypes.int64)
+        if item.type.shape:
+            no_dims = self._unnamed("pd_op.full_int_array", value=(), dtype=dtypes.int64)
+            item = self._unnamed("pd_op.reshape", item, no_dims)
+        return item
+
+    def _unnamed(self, name: str, *operands: Value, **attributes: object) -> Value:
+        return self.block.append(PirOp.named(name), operands, attributes, self.origin).result(0)
+
+
+def _exact_dtype(number: complex) -> dtypes.DType:
+    beyond_int64 = isinstance(number, int) and not -(2**63) <= number < 2**63
+    return dtypes.float64 if beyond_int64 else dtypes.of_number(number)

@@ -1,0 +1,49 @@
+"""The ops that give a PIR program its structure: inputs, stores, and vectors of values."""
+
+from typing import Any
+
+from minigraph.core.dtypes import DType
+from minigraph.core.types import TensorType
+from minigraph.ir.common.definition import Build, OpView
+from minigraph.ir.common.kinds import Tensors
+from minigraph.ir.pir.definition import pir_op
+from minigraph.kernels.tracing import Ints, Tensor
+
+
+@pir_op("pd_op.data")
+def data(*, name: str, shape: Ints, dtype: DType) -> Tensor:
+    return Tensor(TensorType(dtype, shape))
+
+
+@pir_op("builtin.parameter")
+def parameter(*, parameter_name: str, shape: Ints, dtype: DType, is_parameter: bool) -> Tensor:
+    """What the scope holds when the run begins. Optimizer state is not `is_parameter`."""
+    return Tensor(TensorType(dtype, shape))
+
+
+@pir_op("builtin.set_parameter", results="", differentiable=False)
+def set_parameter(value: Tensor, *, parameter_name: str) -> tuple[()]:
+    """PIR's only effect: what the scope will hold when the run ends."""
+    return ()
+
+
+@pir_op("builtin.combine")
+def combine(inputs: Tensors) -> list[Tensor]:
+    """The one op with any number of operands."""
+    return list(inputs)
+
+
+@pir_op("builtin.split")
+def split(vector: Tensors) -> tuple[Tensor, ...]:
+    """The one op with any number of results."""
+    return tuple(vector)
+
+
+@combine.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"inputs": op.out_grad}
+
+
+@split.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"vector": op.out_grad}

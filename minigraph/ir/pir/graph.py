@@ -1,0 +1,162 @@
+"""Values, operations, and the block that holds them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.program import BaseProgram, Origin, mark_source
+from minigraph.ir.common.transaction import on_failure, update
+from minigraph.ir.pir import builtin
+from minigraph.ir.pir.definition import PirOp
+
+
+class Use(NamedTuple):
+    owner: "Operation"
+    position: int
+
+
+class Value(Operand):
+    """One result of one operation. It never changes; a rewrite is a new value that succeeds it."""
+
+    def __init__(self, producer: "Operation", symbol: Any) -> None:
+        known = [t.detached() for t in symbol] if isinstance(symbol, list) else symbol.detached()
+        super().__init__(producer.block.program, known)
+        self.producer = producer
+        self.uses: list[Use] = []
+        self.lineage: list[Value] | None = None
+
+    @property
+    def versions(self) -> Sequence["Value"]:
+        return self.lineage or (self,)
+
+    def succeed(self, earlier: "Value") -> None:
+        """Become what `earlier`, and whatever it succeeded, means to users from here on."""
+        if earlier.lineage is None:
+            update(earlier, "lineage", [earlier])
+        self.lineage, self.stops = earlier.lineage, earlier.stops
+        assert self.lineage is not None
+        self.lineage.append(self)
+        on_failure(self.lineage.pop)
+        self.program.changed()
+
+    def get_defining_op(self) -> "Operation":
+        return self.producer
+
+    def all_used_ops(self) -> list["Operation"]:
+        return [use.owner for use in self.uses]
+
+    def use_empty(self) -> bool:
+        return not self.uses
+
+
+class Operation:
+    def __init__(
+        self,
+        block: "Block",
+        definition: PirOp,
+        operands: Sequence[Value | None],
+        attributes: dict[str, Any],
+        origin: Origin,
+    ) -> None:
+        self.block = block
+        self.definition = definition
+        self.operands = tuple(operands)
+        """None stands for an optional operand that is absent."""
+        self.attributes = attributes
+        self.origin = origin
+        self.values: tuple[Value, ...] = ()
+
+    def inputs(self) -> dict[str, Any]:
+        """The operands by name."""
+        if self.definition is builtin.combine:
+            return {"inputs": list(self.operands)}
+        return dict(zip(self.definition.signature.inputs, self.operands, strict=True))
+
+    def differentiable_operands(self) -> list[Value]:
+        inputs, names = self.inputs(), self.definition.signature.differentiable
+        return [value for name in names for value in operands_in(inputs[name])]
+
+    def infer(self) -> tuple[Any, ...]:
+        symbols = map_operands(lambda value: value.symbol, self.inputs())
+        return self.definition.apply(symbols | self.attributes, self.origin.stream)
+
+    # Paddle's interface.
+
+    def name(self) -> str:
+        return self.definition.name
+
+    def attrs(self) -> dict[str, Any]:
+        return {n: list(v) if isinstance(v, tuple) else v for n, v in self.attributes.items()}
+
+    def num_operands(self) -> int:
+        return len(self.operands)
+
+    def operand_source(self, index: int) -> Value | None:
+        return self.operands[index]
+
+    def operands_source(self) -> list[Value | None]:
+        return list(self.operands)
+
+    def num_results(self) -> int:
+        return len(self.values)
+
+    def result(self, index: int) -> Value:
+        return self.values[index]
+
+    def results(self) -> list[Value]:
+        return list(self.values)
+
+    def __repr__(self) -> str:
+        return f"<PIR Operation {self.name()}, from {self.origin.location}>"
+
+
+class Block:
+    def __init__(self, program: BaseProgram) -> None:
+        self.program = program
+        self.operations: list[Operation] = []
+
+    @property
+    def ops(self) -> list[Operation]:
+        return list(self.operations)
+
+    def all_parameters(self) -> list[Value]:
+        return self.program.all_parameters()
+
+    def append(
+        self,
+        definition: PirOp,
+        operands: Sequence[Value | None],
+        attributes: dict[str, Any],
+        origin: Origin | None,
+    ) -> Operation:
+        """The one door through which operations enter a block, and uses a use list."""
+        origin = self.program.origin_for(definition, origin)
+        op = Operation(self, definition, operands, attributes, origin)
+        op.values = tuple(Value(op, symbol) for symbol in op.infer())
+        inert = not definition.differentiable or all(
+            value.stop_gradient for value in op.differentiable_operands()
+        )
+        for value in op.values:
+            value.is_inert = inert or not (value.is_vector or value.dtype.is_inexact)
+        self._name_input(op)
+
+        for position, operand in enumerate(op.operands):
+            if operand is not None:
+                operand.uses.append(Use(op, position))
+        self.operations.append(op)
+        on_failure(self._remove_last)
+        self.program.changed()
+        return op
+
+    def _name_input(self, op: Operation) -> None:
+        if op.definition is builtin.data:
+            self.program.rename(op.result(0), op.attributes["name"])
+            mark_source(op.result(0), "data")
+        elif op.definition is builtin.parameter:
+            self.program.rename(op.result(0), op.attributes["parameter_name"])
+            mark_source(op.result(0), "parameter" if op.attributes["is_parameter"] else "state")
+
+    def _remove_last(self) -> None:
+        for operand in self.operations.pop().operands:
+            if operand is not None:
+                operand.uses.pop()

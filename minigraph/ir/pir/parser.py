@@ -1,0 +1,156 @@
+"""Reading PIR from the printer's text."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Callable
+from typing import Any, get_args
+
+from minigraph.core import dtypes
+from minigraph.core.errors import Location, blame
+from minigraph.ir.common import kinds
+from minigraph.ir.common.program import Origin, Role
+from minigraph.ir.pir import builtin
+from minigraph.ir.pir.definition import PirOp
+from minigraph.ir.pir.graph import Operation, Value
+from minigraph.ir.pir.printer import type_text
+from minigraph.ir.pir.program import Program
+
+_TOKEN = re.compile(
+    r"""  "(?:[^"\\]|\\.)*"                    # a string
+        | vec<(?:tensor<[^<>]*>,?)*> | tensor<[^<>]*>
+        | \([-+.\w]+j\)                        # a complex number
+        | [-+%.\w]+                            # a name, a value or a number
+        | \S""",
+    re.VERBOSE,
+)
+_WORDS = {"true": True, "false": False, "null": None} | {t.name: t for t in dtypes.ALL}
+
+
+def parse(text: str) -> Program:
+    """The program that prints as `text`. Result types are optional, and checked if given."""
+    parser = _Parser()
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip() and not line.lstrip().startswith("//"):
+            location = Location("<PIR text>", number)
+            try:
+                parser.read_operation(line, location)
+            except (TypeError, ValueError) as error:
+                blame(error, f"cannot parse `{line.strip()}`", location)
+                raise
+    return parser.program
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self.program = Program()
+        self.values: dict[str, Value] = {}
+        self.tokens: deque[str] = deque()
+
+    def read_operation(self, line: str, location: Location) -> None:
+        self.tokens = deque(_TOKEN.findall(line))
+        labels = self._list(self._next, "=") if self.tokens[0].startswith("%") else []
+        definition = PirOp.named(self._next())
+        self._expect("(")
+        operands = self._list(self._literal, ")")
+        attributes = dict(self._list(self._pair, "}")) if self._accept("{") else {}
+        types: list[str] = []
+        while self._accept("," if types else ":"):
+            types.append(self._next())
+        notes = dict(self._list(self._pair, "]")) if self._accept("[") else {}
+        if self.tokens:
+            raise ValueError(f"unexpected {self.tokens[0]!r}")
+
+        role, stream = notes.pop("role", "forward"), notes.pop("stream", None)
+        if role not in get_args(Role):
+            raise ValueError(f"a role is one of {get_args(Role)}, not {role!r}")
+        origin = Origin(location, role, None if stream is None else kinds.integer(stream))
+        op = self._append(definition, operands, attributes, origin)
+        self._define(op, labels, types)
+        self._annotate(op, notes)
+
+    def _append(
+        self, definition: PirOp, operands: list[Any], attributes: dict[str, Any], origin: Origin
+    ) -> Operation:
+        signature = definition.signature
+        args = [operands] if definition is builtin.combine else operands
+        if len(args) != len(signature.inputs):
+            raise ValueError(f"expected the operands {signature.inputs}, but got {len(args)}")
+        if not all(operand is None or isinstance(operand, Value) for operand in operands):
+            raise ValueError("an operand is a value such as %0, or null")
+        for name in attributes.keys() & signature.inputs:
+            raise ValueError(f"{name} is an operand, not an attribute")
+        bound = signature.bind(args, attributes)
+        for name, arg in zip(signature.inputs, args, strict=True):
+            if isinstance(bound[name], list) and not isinstance(arg, list):
+                raise TypeError(f"{name} must be a vector, such as builtin.combine makes")
+        checked = {name: bound[name] for name in signature.attributes}
+        return self.program.global_block().append(definition, operands, checked, origin)
+
+    def _define(self, op: Operation, labels: list[str], types: list[str]) -> None:
+        if len(labels) != len(op.values):
+            raise ValueError(f"the op has {len(op.values)} result(s), not {len(labels)}")
+        inferred = [type_text(value.symbol) for value in op.values]
+        if types and types != inferred:
+            raise TypeError(f"the operands give {', '.join(inferred)}, not {', '.join(types)}")
+        for label, value in zip(labels, op.values, strict=True):
+            if label in self.values:
+                raise ValueError(f"{label} is defined twice")
+            self.values[label] = self.program.aliases[label] = value
+
+    def _annotate(self, op: Operation, notes: dict[str, Any]) -> None:
+        for note, entries in notes.items():
+            if note not in ("rewrites", "stop_gradient"):
+                raise ValueError(f"there is no note {note!r}")
+            if not isinstance(entries, list) or len(entries) != len(op.values):
+                raise ValueError(f"{note} must be a list with an entry for each result")
+            for value, entry in zip(op.values, entries, strict=True):
+                if note == "stop_gradient":
+                    value.stops = None if entry is None else kinds.boolean(entry)
+                elif entry is not None:
+                    kinds.tensor(entry)
+                    value.succeed(entry)
+
+    def _literal(self) -> Any:
+        token = self._next()
+        if token == "[":
+            return self._list(self._literal, "]")
+        if token.startswith("%"):
+            if token not in self.values:
+                raise ValueError(f"{token} is used before it is defined")
+            return self.values[token]
+        if token.startswith('"'):
+            return json.loads(token)
+        if token in _WORDS:
+            return _WORDS[token]
+        for number in (int, float, complex):
+            try:
+                return number(token)
+            except ValueError:
+                continue
+        raise ValueError(f"unexpected {token!r}")
+
+    def _pair(self) -> tuple[str, Any]:
+        name = self._next()
+        self._expect("=")
+        return name, self._literal()
+
+    def _list(self, item: Callable[[], Any], closer: str) -> list[Any]:
+        items: list[Any] = []
+        while not self._accept(closer):
+            if items:
+                self._expect(",")
+            items.append(item())
+        return items
+
+    def _next(self) -> str:
+        if not self.tokens:
+            raise ValueError("the line ends too soon")
+        return self.tokens.popleft()
+
+    def _accept(self, token: str) -> bool:
+        return bool(self.tokens and self.tokens[0] == token and self.tokens.popleft())
+
+    def _expect(self, token: str) -> None:
+        if (found := self._next()) != token:
+            raise ValueError(f"expected {token!r}, but found {found!r}")

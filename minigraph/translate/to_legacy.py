@@ -1,0 +1,150 @@
+"""PIR to legacy. Constant operands become attributes again, and rewrites become writes."""
+
+from typing import Any
+
+from minigraph.core.errors import blame
+from minigraph.ir import legacy, pir
+from minigraph.ir.common import kinds
+from minigraph.ir.common.program import source_of
+from minigraph.ir.pir import builtin
+from minigraph.ir.rules import apply_rule, require_rules
+from minigraph.translate.result import Translation
+
+_INPUTS = (builtin.data, builtin.parameter)
+_VECTORS = (builtin.combine, builtin.split)
+_CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
+
+
+def to_legacy(source: pir.Program) -> Translation:
+    source.verify()
+    operations = source.global_block().operations
+    structural = (*_INPUTS, *_VECTORS, builtin.set_parameter)
+    require_rules([op.definition for op in operations if op.definition not in structural])
+    translator = _Translator(source)
+    for op in operations:
+        if op.definition in _INPUTS:
+            translator.declare(op.result(0))
+    for op in operations:
+        try:
+            translator.translate(op)
+        except (TypeError, ValueError, NotImplementedError) as error:
+            blame(error, f"translating {op.name()}", op.origin.location)
+            raise
+    return translator.finish()
+
+
+class _Translator:
+    def __init__(self, source: pir.Program) -> None:
+        self.program = legacy.Program()
+        self.program.inherit(source)
+        self.block = self.program.global_block()
+        self.variables: dict[pir.Value, Any] = {}
+        """Where each value is kept: a variable or, for a vector, a list of them."""
+        self.positions = {op: n for n, op in enumerate(source.global_block().operations)}
+        self.current: dict[pir.Value, pir.Value] = {}
+        """For a value that is rewritten, the version that its variable holds."""
+        self.final_writes: dict[str, tuple[legacy.Variable, pir.Operation]] = {}
+        """Writes that wait for the end, since what they overwrite is still needed."""
+        self.stored: set[str] = set()
+
+    def declare(self, value: pir.Value) -> None:
+        with self.program.in_role(value.producer.origin.role):
+            self.variables[value] = self.program.declare(value.name, value.type, source_of(value))
+        self.variables[value].copy_flags(value)
+
+    def translate(self, op: pir.Operation) -> None:
+        build = legacy.Builder(self.block, op.origin)
+        if op.definition in _INPUTS or _is_only_an_attribute(op):
+            return
+        if op.definition is builtin.set_parameter:
+            self._store(op, build)
+        elif op.definition is builtin.combine:
+            self.variables[op.result(0)] = [self.variables[v] for v in op.inputs()["inputs"]]
+        elif op.definition is builtin.split:
+            for value, part in zip(op.values, self.variables[op.inputs()["vector"]], strict=True):
+                self._define(value, build("assign", part))
+        else:
+            first_new = len(self.block.operators)
+            results = apply_rule(op.definition, build, self._arguments(op))
+            unclaimed = {w.variable for new in self.block.operators[first_new:] for w in new.writes}
+            for value, result in zip(op.values, results, strict=True):
+                if value.is_vector:
+                    self.variables[value] = result
+                else:  # a rule may pass on a variable that means something else
+                    self._define(value, result if result in unclaimed else build("assign", result))
+                    unclaimed.discard(result)
+
+    def finish(self) -> Translation:
+        for name, (variable, op) in self.final_writes.items():
+            copy = legacy.Builder(self.block, op.origin)("assign", variable)
+            if self.block.has_var(name):
+                self.program.rewrite(self.block.var(name), copy)
+            else:
+                self.program.rename(copy, name)
+        for name in self.stored:
+            self.program.persist(self.block.var(name))
+        values = {v: self.variables[v.versions[0]] for v in self.variables if not v.is_vector}
+        return Translation(self.program, values)
+
+    def _arguments(self, op: pir.Operation) -> dict[str, Any]:
+        args = dict(op.attributes)
+        for name, value in op.inputs().items():
+            kind = op.definition.signature.parameters[name].kind
+            if value is None:
+                args[name] = None
+            elif kind in (kinds.int_array, kinds.scalar) and _is_constant(value):
+                args[name] = value.symbol.known[0] if kind is kinds.scalar else value.symbol.known
+            else:
+                args[name] = self.variables[value]
+        return args
+
+    def _define(self, value: pir.Value, variable: legacy.Variable) -> None:
+        head = value.versions[0]
+        self.variables[value] = variable
+        if value is head:
+            variable.copy_flags(value)
+            if value.label is not None:
+                self.program.claim(variable, value.label)
+            return
+        target, op = self.variables[head], value.producer
+        is_last_op = any(write.variable is variable for write in self.block.operators[-1].writes)
+        if is_last_op and not self._is_read_after(self.current.get(head, head), op):
+            self.program.rewrite(target, variable)
+            self.variables[value], self.current[head] = target, value
+            self.final_writes.pop(target.name, None)
+        else:
+            variable.stops = value.stops
+            self.final_writes[target.name] = (variable, op)
+
+    def _store(self, op: pir.Operation, build: legacy.Builder) -> None:
+        name, value = op.attributes["parameter_name"], op.inputs()["value"]
+        self.stored.add(name)
+        if value.versions[0].label != name:
+            self.final_writes[name] = (build("assign", self.variables[value]), op)
+
+    def _is_read_after(self, value: pir.Value, op: pir.Operation) -> bool:
+        """A vector only refers to its parts, so whatever reads it reads them."""
+        return any(
+            self.positions[user] > self.positions[op]
+            or (user.definition is builtin.combine and self._is_read_after(user.result(0), op))
+            for user in value.all_used_ops()
+        )
+
+
+def _is_constant(value: pir.Value) -> bool:
+    return value.producer.name() in _CONSTANTS and value.symbol.known is not None
+
+
+def _is_only_an_attribute(op: pir.Operation) -> bool:
+    """Whether `op` is a nameless constant that all of its users will take as an attribute."""
+    if op.name() not in _CONSTANTS:
+        return False
+    value = op.result(0)
+    if value.label is not None or value.lineage or not value.uses or not _is_constant(value):
+        return False
+    return all(
+        user.definition is not builtin.combine
+        and list(user.definition.signature.parameters.values())[position].kind
+        in (kinds.int_array, kinds.scalar)
+        for user, position in value.uses
+    )
