@@ -1,1 +1,138 @@
-"""minigraph"""
+"""PaddlePaddle's static graphs, in its legacy IR and in PIR: `import minigraph as paddle`."""
+
+from minigraph import _C_ops, base, framework, nn, optimizer, pir, pir_utils, static, tensor, utils
+from minigraph.core.dtypes import DType as dtype
+from minigraph.core.dtypes import (
+    bfloat16,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    get_default_dtype,
+    int8,
+    int16,
+    int32,
+    int64,
+    set_default_dtype,
+    uint8,
+)
+from minigraph.core.dtypes import bool_ as bool
+from minigraph.core.places import CPUPlace, CUDAPlace
+from minigraph.core.seeding import seed
+from minigraph.core.version import VERSION as __version__
+from minigraph.framework import (
+    disable_static,
+    enable_static,
+    in_dynamic_mode,
+    is_compiled_with_cuda,
+)
+from minigraph.ops.add_n import add_n
+from minigraph.ops.assign import assign
+from minigraph.ops.binary import (
+    add,
+    divide,
+    equal,
+    floor_divide,
+    greater_equal,
+    greater_than,
+    less_equal,
+    less_than,
+    maximum,
+    minimum,
+    multiply,
+    not_equal,
+    remainder,
+    subtract,
+)
+from minigraph.ops.cast import cast
+from minigraph.ops.full import full, full_like, ones, ones_like, zeros, zeros_like
+from minigraph.ops.matmul import matmul
+from minigraph.ops.power import pow
+from minigraph.ops.random import normal, rand, randn, uniform
+from minigraph.ops.reduce import mean, sum
+from minigraph.ops.scale import scale
+from minigraph.ops.shape import shape
+from minigraph.ops.stack import stack
+from minigraph.ops.views import flatten, reshape, squeeze, unsqueeze
+from minigraph.static.inputs import ParamAttr, create_parameter
+
+mod = floor_mod = remainder
+
+__all__ = [
+    "CPUPlace",
+    "CUDAPlace",
+    "ParamAttr",
+    "_C_ops",
+    "__version__",
+    "add",
+    "add_n",
+    "assign",
+    "base",
+    "bfloat16",
+    "bool",
+    "cast",
+    "complex64",
+    "complex128",
+    "create_parameter",
+    "disable_static",
+    "divide",
+    "dtype",
+    "enable_static",
+    "equal",
+    "flatten",
+    "float16",
+    "float32",
+    "float64",
+    "floor_divide",
+    "floor_mod",
+    "framework",
+    "full",
+    "full_like",
+    "get_default_dtype",
+    "greater_equal",
+    "greater_than",
+    "in_dynamic_mode",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "is_compiled_with_cuda",
+    "less_equal",
+    "less_than",
+    "matmul",
+    "maximum",
+    "mean",
+    "minimum",
+    "mod",
+    "multiply",
+    "nn",
+    "normal",
+    "not_equal",
+    "ones",
+    "ones_like",
+    "optimizer",
+    "pir",
+    "pir_utils",
+    "pow",
+    "rand",
+    "randn",
+    "remainder",
+    "reshape",
+    "scale",
+    "seed",
+    "set_default_dtype",
+    "shape",
+    "squeeze",
+    "stack",
+    "static",
+    "subtract",
+    "sum",
+    "tensor",
+    "uint8",
+    "uniform",
+    "unsqueeze",
+    "utils",
+    "zeros",
+    "zeros_like",
+]

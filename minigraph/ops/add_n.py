@@ -1,0 +1,36 @@
+"""add_n, which the legacy IR calls `sum`. Both backward passes accumulate gradients with it."""
+
+from typing import Any
+
+from minigraph.kernels import reduction
+from minigraph.ops.assign import legacy_assign, pir_assign
+from minigraph.ops.toolkit import Build, OpView, Tensors, api, correspond, emit, legacy_op, pir_op
+
+
+@legacy_op("sum")
+def legacy_sum(X: Tensors) -> Any:
+    return reduction.add_n(X)
+
+
+@legacy_sum.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"X": [build(legacy_assign, op.Out_GRAD) for _ in op.X]}
+
+
+@pir_op("pd_op.add_n")
+def pir_add_n(inputs: Tensors) -> Any:
+    return reduction.add_n(inputs)
+
+
+@pir_add_n.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"inputs": [build(pir_assign, op.out_grad) for _ in op.inputs.symbol]}
+
+
+correspond(legacy_sum, pir_add_n, inputs="X")
+
+
+@api
+def add_n(inputs: object, name: str | None = None) -> Any:
+    """The sum of tensors of one shape and dtype, from left to right."""
+    return emit(pir_add_n, inputs, name=name)

@@ -1,0 +1,58 @@
+"""cast."""
+
+from typing import Any
+
+from minigraph.kernels import unary
+from minigraph.ops.toolkit import (
+    Build,
+    DType,
+    Link,
+    Operand,
+    OpView,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+)
+
+
+@legacy_op("cast", api_order="X out_dtype")
+def legacy_cast(X: Tensor, *, in_dtype: DType, out_dtype: DType) -> Any:
+    if in_dtype is not X.dtype:
+        raise TypeError(f"in_dtype is {in_dtype}, but X is {X.dtype}")
+    return unary.cast(X, out_dtype)
+
+
+@legacy_cast.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"X": build(legacy_cast, op.Out_GRAD, in_dtype=op.out_dtype, out_dtype=op.in_dtype)}
+
+
+@pir_op("pd_op.cast")
+def pir_cast(x: Tensor, *, dtype: DType) -> Any:
+    return unary.cast(x, dtype)
+
+
+@pir_cast.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"x": build(pir_cast, op.out_grad, dtype=op.x.dtype)}
+
+
+correspond(
+    legacy_cast,
+    pir_cast,
+    x=Link(("X", "in_dtype"), lambda op: op.X, lambda build, x: {"X": x, "in_dtype": x.dtype}),
+    dtype="out_dtype",
+)
+
+
+@api
+def cast(x: Operand, dtype: object) -> Any:
+    """`x` as `dtype`. Floats truncate to integers, and complex numbers keep their real part."""
+    return emit(pir_cast, x, dtype)
+
+
+def cast_if_needed(x: Operand, dtype: DType) -> Any:
+    return x if x.dtype is dtype else cast(x, dtype)

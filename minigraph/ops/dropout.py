@@ -1,0 +1,159 @@
+"""dropout."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.types import OPEN
+from minigraph.ir.common import kinds
+from minigraph.kernels import creation
+from minigraph.kernels import dropout as k
+from minigraph.ops.binary import multiply
+from minigraph.ops.full import ones, ones_like
+from minigraph.ops.reduce import sum
+from minigraph.ops.toolkit import (
+    Operand,
+    Scalar,
+    Stream,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    require_tensor,
+)
+
+UPSCALE, DOWNGRADE = "upscale_in_train", "downgrade_in_infer"
+
+
+def _upscales(mode: str) -> bool:
+    if mode not in (UPSCALE, DOWNGRADE):
+        raise ValueError(f"the op's mode must be {UPSCALE!r} or {DOWNGRADE!r}, but is {mode!r}")
+    return mode == UPSCALE
+
+
+def _forward(x: Tensor, p: Scalar, is_test: bool, mode: str, stream: Stream) -> Any:
+    if is_test:
+        return k.dropout_inference(x, p, _upscales(mode)), creation.full_like(x, 1, dtypes.uint8)
+    return k.dropout(x, p, _upscales(mode), stream)
+
+
+def _backward(mask: Tensor, out_grad: Tensor, p: Scalar, is_test: bool, mode: str) -> Any:
+    if is_test:
+        return k.dropout_inference(out_grad, p, _upscales(mode))
+    return k.dropout_grad(out_grad, p, _upscales(mode), mask)
+
+
+@legacy_op("dropout", "Out Mask")
+def legacy_dropout(
+    X: Tensor,
+    Seed: Tensor | None = None,
+    *,
+    dropout_prob: Scalar = 0.5,
+    is_test: bool = False,
+    dropout_implementation: str = DOWNGRADE,
+    seed: int = 0,
+    fix_seed: bool = False,
+    stream: Stream,
+) -> Any:
+    if Seed or fix_seed:
+        stream = Stream.fixed(Seed or seed)
+    return _forward(X, dropout_prob, is_test, dropout_implementation, stream)
+
+
+@legacy_dropout.gradient_op("X")
+def _(
+    Mask: Tensor,
+    Out_GRAD: Tensor,
+    *,
+    dropout_prob: Scalar = 0.5,
+    is_test: bool = False,
+    dropout_implementation: str = DOWNGRADE,
+) -> Any:
+    return _backward(Mask, Out_GRAD, dropout_prob, is_test, dropout_implementation)
+
+
+@pir_op("pd_op.dropout", "out mask")
+def pir_dropout(
+    x: Tensor,
+    seed_tensor: Tensor | None,
+    p: Scalar,
+    *,
+    is_test: bool = False,
+    mode: str = DOWNGRADE,
+    seed: int = 0,
+    fix_seed: bool = False,
+    stream: Stream,
+) -> Any:
+    if seed_tensor or fix_seed:
+        stream = Stream.fixed(seed_tensor or seed)
+    return _forward(x, p, is_test, mode, stream)
+
+
+@pir_dropout.gradient_op("x")
+def _(
+    mask: Tensor, out_grad: Tensor, p: Scalar, *, is_test: bool = False, mode: str = DOWNGRADE
+) -> Any:
+    return _backward(mask, out_grad, p, is_test, mode)
+
+
+correspond(
+    legacy_dropout,
+    pir_dropout,
+    x="X",
+    seed_tensor="Seed",
+    p="dropout_prob",
+    is_test="is_test",
+    mode="dropout_implementation",
+    seed="seed",
+    fix_seed="fix_seed",
+)
+
+
+@api
+def dropout(
+    x: Operand,
+    p: float | Operand = 0.5,
+    axis: object = None,
+    training: bool = True,
+    inplace: bool = False,
+    mode: str = "upscale_in_train",
+    name: str | None = None,
+) -> Any:
+    """Zero each element with probability `p`, or with `axis`, each slice along those axes.
+
+    "upscale_in_train" divides the survivors by 1 - p; "downscale_in_infer" leaves them, and
+    multiplies by 1 - p when not `training`.
+    """
+    modes = {"upscale_in_train": UPSCALE, "downscale_in_infer": DOWNGRADE}
+    if mode not in modes:
+        raise ValueError(f"mode must be one of {list(modes)}, but is {mode!r}")
+    if inplace:
+        raise ValueError(
+            f"inplace={inplace!r} is not supported; pass mode by keyword, and use the result"
+        )
+    dtypes.require(require_tensor(x).dtype, dtypes.FLOATS)
+    axes = None if axis is None else _checked_axes(axis, x.ndim)
+
+    def drop(target: Operand, name: str | None = None) -> Any:
+        return emit(pir_dropout, target, None, p, not training, modes[mode], name=name)[0]
+
+    if axes is None or not training or (not isinstance(p, Operand) and p == 1):
+        return drop(x, name)
+    # Dropping from ones, not comparing a uniform with p, lets clone(for_test) switch it off.
+    return multiply(x, drop(_ones_along(x, axes)), name)
+
+
+def _checked_axes(axis: object, rank: int) -> tuple[int, ...]:
+    axes: tuple[int, ...] = kinds.accept("axis", kinds.ints, [axis] if type(axis) is int else axis)
+    if not 0 < len(axes) <= rank or not all(0 <= entry < rank for entry in axes):
+        raise ValueError(f"axis must name 1 to {rank} axes, each in [0, {rank - 1}], but is {axis}")
+    return axes
+
+
+def _ones_along(x: Operand, axes: tuple[int, ...]) -> Any:
+    shape = [dim if axis in axes else 1 for axis, dim in enumerate(x.shape)]
+    if OPEN not in shape:
+        return ones(shape, x.dtype)
+    others = [axis for axis in range(x.ndim) if axis not in axes]
+    return ones_like(sum(x, others, keepdim=True) if others else x)

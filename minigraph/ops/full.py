@@ -1,0 +1,160 @@
+"""Tensors filled with one value."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.ir.common import kinds
+from minigraph.kernels import creation
+from minigraph.ops.assign import overwrite
+from minigraph.ops.toolkit import (
+    Build,
+    DType,
+    IntArray,
+    Ints,
+    Operand,
+    OpView,
+    Scalar,
+    Tensor,
+    Tensors,
+    alternatives,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    require_tensor,
+    to_legacy,
+    to_pir,
+)
+
+
+def parse_number(text: str) -> complex:
+    """An int first, since a double cannot hold every int64."""
+    for number in (int, float, complex):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    raise ValueError(f"{text!r} is not a number")
+
+
+@legacy_op(
+    "fill_constant",
+    differentiable=False,
+    api_order="ShapeTensor|ShapeTensorList|shape ValueTensor|str_value|value dtype",
+)
+def legacy_fill_constant(
+    ValueTensor: Tensor | None = None,
+    ShapeTensor: Tensor | None = None,
+    ShapeTensorList: Tensors = (),
+    *,
+    shape: Ints = (),
+    dtype: DType = dtypes.float32,
+    value: complex = 0.0,
+    str_value: str = "",
+) -> Any:
+    fill = ValueTensor or (parse_number(str_value) if str_value else value)
+    return creation.full(ShapeTensor or ShapeTensorList or shape, fill, dtype)
+
+
+@pir_op("pd_op.full", differentiable=False)
+def pir_full(*, shape: Ints, value: complex, dtype: DType = dtypes.float32) -> Any:
+    return creation.full(shape, value, dtype)
+
+
+@pir_op("pd_op.full_with_tensor", differentiable=False)
+def pir_full_with_tensor(value: Scalar, shape: IntArray, *, dtype: DType = dtypes.float32) -> Any:
+    return creation.full(shape, value, dtype)
+
+
+_shape = alternatives(legacy_fill_constant, "ShapeTensor|ShapeTensorList|shape")
+
+
+def _op_for(shape: object, value: object) -> Any:
+    is_static = isinstance(shape, tuple) and not isinstance(value, Operand)
+    return pir_full if is_static else pir_full_with_tensor
+
+
+@to_pir(legacy_fill_constant)
+def _(build: Build, op: OpView) -> Any:
+    shape, value = _shape.read(op), op.ValueTensor
+    if value is None:
+        value = parse_number(op.str_value) if op.str_value else op.value
+    return build(_op_for(shape, value), shape=shape, value=value, dtype=op.dtype)
+
+
+@to_legacy(pir_full)
+@to_legacy(pir_full_with_tensor)
+def _(build: Build, op: OpView) -> Any:
+    fill = {"ValueTensor" if isinstance(op.value, Operand) else "value": op.value}
+    return build(legacy_fill_constant, **_shape.write(build, op.shape), **fill, dtype=op.dtype)
+
+
+@legacy_op("fill_any_like", differentiable=False)
+def legacy_fill_any_like(X: Tensor, *, value: Scalar = 0.0, dtype: DType | None = None) -> Any:
+    return creation.full_like(X, value, dtype or X.dtype)
+
+
+@pir_op("pd_op.full_like", differentiable=False)
+def pir_full_like(x: Tensor, value: Scalar, *, dtype: DType | None = None) -> Any:
+    return creation.full_like(x, value, dtype or x.dtype)
+
+
+correspond(legacy_fill_any_like, pir_full_like, x="X", value="value", dtype="dtype")
+
+
+def _fill_value(value: object) -> Any:
+    if isinstance(value, str):
+        return parse_number(value)
+    return kinds.accept("the fill value", kinds.scalar, value)
+
+
+@api
+def full(shape: object, fill_value: object, dtype: object = None, name: str | None = None) -> Any:
+    """A tensor of `shape` filled with `fill_value`. Either may be, or hold, a tensor."""
+    dims, value = kinds.accept("shape", kinds.int_array, shape), _fill_value(fill_value)
+    if dtype is None and isinstance(value, bool | complex):
+        dtype = dtypes.of_number(value)
+    return emit(
+        _op_for(dims, value), shape=dims, value=value, dtype=dtypes.or_default(dtype), name=name
+    )
+
+
+@api
+def fill_constant(
+    shape: object,
+    dtype: object,
+    value: object,
+    force_cpu: bool = False,
+    out: Operand | None = None,
+    name: str | None = None,
+) -> Any:
+    """`full` in its older spelling. `force_cpu` changes nothing: the plan chooses places."""
+    filled = full(shape, value, dtypes.as_dtype(dtype), name)
+    return filled if out is None else overwrite(require_tensor(out, "out"), filled)
+
+
+@api
+def full_like(x: Operand, fill_value: object, dtype: object = None, name: str | None = None) -> Any:
+    """A tensor with the shape of `x`, and its dtype unless another is named."""
+    return emit(pir_full_like, x, _fill_value(fill_value), dtype=dtype, name=name)
+
+
+@api
+def zeros(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    return full(shape, 0, dtype, name)
+
+
+@api
+def ones(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    return full(shape, 1, dtype, name)
+
+
+@api
+def zeros_like(x: Operand, dtype: object = None, name: str | None = None) -> Any:
+    return full_like(x, 0, dtype, name)
+
+
+@api
+def ones_like(x: Operand, dtype: object = None, name: str | None = None) -> Any:
+    return full_like(x, 1, dtype, name)

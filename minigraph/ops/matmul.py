@@ -1,0 +1,150 @@
+"""Matrix products: matmul_v2, the older matmul with its alpha, and the flattening mul."""
+
+from typing import Any
+
+from minigraph.kernels import linalg, unary
+from minigraph.ops.promotion import promoted
+from minigraph.ops.scale import pir_scale
+from minigraph.ops.toolkit import (
+    Build,
+    Operand,
+    OpView,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_pir,
+)
+
+
+def _matmul_grads(*args: object) -> Any:
+    return linalg.matmul_x_grad(*args), linalg.matmul_y_grad(*args)
+
+
+@legacy_op("matmul_v2")
+def legacy_matmul_v2(X: Tensor, Y: Tensor, *, trans_x: bool = False, trans_y: bool = False) -> Any:
+    return linalg.matmul(X, Y, trans_x, trans_y)
+
+
+@legacy_matmul_v2.gradient_op("X", "Y")
+def _(
+    X: Tensor, Y: Tensor, Out_GRAD: Tensor, *, trans_x: bool = False, trans_y: bool = False
+) -> Any:
+    return _matmul_grads(X, Y, Out_GRAD, trans_x, trans_y)
+
+
+@pir_op("pd_op.matmul")
+def pir_matmul(
+    x: Tensor, y: Tensor, *, transpose_x: bool = False, transpose_y: bool = False
+) -> Any:
+    return linalg.matmul(x, y, transpose_x, transpose_y)
+
+
+@pir_matmul.gradient_op("x", "y")
+def pir_matmul_grad(
+    x: Tensor, y: Tensor, out_grad: Tensor, *, transpose_x: bool = False, transpose_y: bool = False
+) -> Any:
+    return _matmul_grads(x, y, out_grad, transpose_x, transpose_y)
+
+
+correspond(legacy_matmul_v2, pir_matmul, x="X", y="Y", transpose_x="trans_x", transpose_y="trans_y")
+
+
+@api
+def matmul(
+    x: Operand,
+    y: Operand,
+    transpose_x: bool = False,
+    transpose_y: bool = False,
+    name: str | None = None,
+) -> Any:
+    """NumPy's matmul, after transposing the last two axes where asked."""
+    return emit(pir_matmul, *promoted(x, y), transpose_x, transpose_y, name=name)
+
+
+@legacy_op("matmul")
+def legacy_matmul(
+    X: Tensor,
+    Y: Tensor,
+    *,
+    transpose_X: bool = False,
+    transpose_Y: bool = False,
+    alpha: float = 1.0,
+) -> Any:
+    """Retired: it translates to PIR, and comes back as matmul_v2 and scale."""
+    return unary.scale(linalg.matmul(X, Y, transpose_X, transpose_Y), alpha, 0.0, True)
+
+
+@legacy_matmul.gradient_op("X", "Y")
+def legacy_matmul_grad(
+    X: Tensor,
+    Y: Tensor,
+    Out_GRAD: Tensor,
+    *,
+    transpose_X: bool = False,
+    transpose_Y: bool = False,
+    alpha: float = 1.0,
+) -> Any:
+    return _matmul_grads(X, Y, unary.scale(Out_GRAD, alpha, 0.0, True), transpose_X, transpose_Y)
+
+
+def _times_alpha(build: Build, value: Operand, alpha: float) -> Any:
+    return value if alpha == 1 else build(pir_scale, value, alpha)
+
+
+@to_pir(legacy_matmul)
+def _(build: Build, op: OpView) -> Any:
+    return _times_alpha(
+        build, build(pir_matmul, op.X, op.Y, op.transpose_X, op.transpose_Y), op.alpha
+    )
+
+
+@to_pir(legacy_matmul_grad)
+def _(build: Build, op: OpView) -> Any:
+    out_grad = _times_alpha(build, op.Out_GRAD, op.alpha)
+    return build(pir_matmul_grad, op.X, op.Y, out_grad, op.transpose_X, op.transpose_Y)
+
+
+def _flat_grads(x: Tensor, y: Tensor, out_grad: Tensor, x_dims: int, y_dims: int) -> Any:
+    return (
+        linalg.flat_matmul_x_grad(x, y, out_grad, x_dims, y_dims),
+        linalg.flat_matmul_y_grad(x, y, out_grad, x_dims),
+    )
+
+
+@legacy_op("mul")
+def legacy_mul(X: Tensor, Y: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Any:
+    return linalg.flat_matmul(X, Y, x_num_col_dims, y_num_col_dims)
+
+
+@legacy_mul.gradient_op("X", "Y")
+def _(
+    X: Tensor, Y: Tensor, Out_GRAD: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
+) -> Any:
+    return _flat_grads(X, Y, Out_GRAD, x_num_col_dims, y_num_col_dims)
+
+
+@pir_op("pd_op.matmul_with_flatten")
+def pir_matmul_with_flatten(
+    x: Tensor, y: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
+) -> Any:
+    return linalg.flat_matmul(x, y, x_num_col_dims, y_num_col_dims)
+
+
+@pir_matmul_with_flatten.gradient_op("x", "y")
+def _(
+    x: Tensor, y: Tensor, out_grad: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
+) -> Any:
+    return _flat_grads(x, y, out_grad, x_num_col_dims, y_num_col_dims)
+
+
+correspond(
+    legacy_mul,
+    pir_matmul_with_flatten,
+    x="X",
+    y="Y",
+    x_num_col_dims="x_num_col_dims",
+    y_num_col_dims="y_num_col_dims",
+)

@@ -1,0 +1,71 @@
+"""scale."""
+
+from typing import Any
+
+from minigraph.kernels import unary
+from minigraph.ops.activation import activate
+from minigraph.ops.toolkit import (
+    Build,
+    Operand,
+    OpView,
+    Scalar,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    named,
+    pir_op,
+)
+
+
+@legacy_op("scale", api_order="X ScaleTensor|scale bias bias_after_scale")
+def legacy_scale(
+    X: Tensor,
+    ScaleTensor: Tensor | None = None,
+    *,
+    scale: float = 1.0,
+    bias: float = 0.0,
+    bias_after_scale: bool = True,
+) -> Any:
+    return unary.scale(X, ScaleTensor or scale, bias, bias_after_scale)
+
+
+@legacy_scale.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"X": build(legacy_scale, op.Out_GRAD, op.ScaleTensor, scale=op.scale)}
+
+
+@pir_op("pd_op.scale")
+def pir_scale(
+    x: Tensor, scale: Scalar = 1.0, *, bias: float = 0.0, bias_after_scale: bool = True
+) -> Any:
+    return unary.scale(x, scale, bias, bias_after_scale)
+
+
+@pir_scale.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"x": build(pir_scale, op.out_grad, op.scale)}
+
+
+correspond(
+    legacy_scale,
+    pir_scale,
+    x="X",
+    scale="ScaleTensor|scale",
+    bias="bias",
+    bias_after_scale="bias_after_scale",
+)
+
+
+@api
+def scale(
+    x: Operand,
+    scale: float | Operand = 1.0,
+    bias: float = 0.0,
+    bias_after_scale: bool = True,
+    act: str | None = None,
+    name: str | None = None,
+) -> Any:
+    """scale * x + bias, or scale * (x + bias). Both numbers take the dtype of `x`."""
+    return named(activate(emit(pir_scale, x, scale, bias, bias_after_scale), act), name)

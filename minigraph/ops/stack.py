@@ -1,0 +1,35 @@
+"""stack, with which PIR also makes one operand of a list of axes or sizes."""
+
+from typing import Any
+
+from minigraph.kernels import layout
+from minigraph.ops.toolkit import Tensor, Tensors, api, correspond, emit, legacy_op, pir_op
+
+
+@legacy_op("stack", "Y")
+def legacy_stack(X: Tensors, *, axis: int = 0) -> Any:
+    return layout.stack(X, axis)
+
+
+@legacy_stack.gradient_op("X")
+def _(X: Tensors, Y_GRAD: Tensor, *, axis: int = 0) -> Any:
+    return [layout.slab(Y_GRAD, axis, index) for index in range(len(X))]
+
+
+@pir_op("pd_op.stack")
+def pir_stack(x: Tensors, *, axis: int = 0) -> Any:
+    return layout.stack(x, axis)
+
+
+@pir_stack.gradient_op("x")
+def _(x: Tensors, out_grad: Tensor, *, axis: int = 0) -> Any:
+    return [layout.slab(out_grad, axis, index) for index in range(len(x))]
+
+
+correspond(legacy_stack, pir_stack, x="X", axis="axis")
+
+
+@api
+def stack(x: object, axis: int = 0, name: str | None = None) -> Any:
+    """Join tensors of one shape and dtype along a new axis."""
+    return emit(pir_stack, x, axis, name=name)

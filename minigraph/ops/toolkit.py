@@ -1,0 +1,48 @@
+"""Everything that an op's module needs from the layers below."""
+
+from minigraph.core.dtypes import DType
+from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import Build, OpView
+from minigraph.ir.common.kinds import IntArray, Numbers, Scalar, Tensors
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit, named
+from minigraph.ir.correspondence import Link, alternatives, correspond
+from minigraph.ir.legacy import LegacyOp, legacy_op
+from minigraph.ir.pir import PirOp, pir_op
+from minigraph.ir.rules import to_legacy, to_pir
+from minigraph.kernels.philox import Stream
+from minigraph.kernels.tracing import Ints, Tensor
+
+__all__ = [
+    "Build",
+    "DType",
+    "IntArray",
+    "Ints",
+    "LegacyOp",
+    "Link",
+    "Numbers",
+    "OpView",
+    "Operand",
+    "PirOp",
+    "Scalar",
+    "Stream",
+    "Tensor",
+    "Tensors",
+    "alternatives",
+    "api",
+    "correspond",
+    "emit",
+    "legacy_op",
+    "named",
+    "pir_op",
+    "require_tensor",
+    "to_legacy",
+    "to_pir",
+]
+
+
+def require_tensor(x: object, what: str = "x") -> Operand:
+    """For an API function that must look at its argument before it emits anything."""
+    operand: Operand = kinds.accept(what, kinds.tensor, x)
+    return operand

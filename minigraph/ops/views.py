@@ -1,0 +1,135 @@
+"""reshape, squeeze, unsqueeze and flatten: the same elements in another shape.
+
+Their legacy ops have a second output, XShape, from which the gradient op learns the input's shape.
+A PIR gradient op takes the input itself.
+"""
+
+from typing import Any
+
+from minigraph.ir.rules import ShapeOf
+from minigraph.kernels import layout
+from minigraph.ops.toolkit import (
+    Build,
+    IntArray,
+    Ints,
+    LegacyOp,
+    Operand,
+    OpView,
+    PirOp,
+    Tensor,
+    Tensors,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_legacy,
+    to_pir,
+)
+
+
+def _define_gradients(legacy: LegacyOp, pir: PirOp, identity: dict[str, Any]) -> None:
+    """`identity` is what makes the legacy op accept any input, so that it can supply an XShape."""
+
+    @legacy.gradient_op("X")
+    def legacy_grad(XShape: Tensor, Out_GRAD: Tensor) -> Any:
+        return layout.restore_xshape(XShape, Out_GRAD)
+
+    @pir.gradient_op("x")
+    def pir_grad(x: Tensor, out_grad: Tensor) -> Any:
+        return layout.restore_shape(x, out_grad)
+
+    @to_pir(legacy_grad)
+    def _(build: Build, op: OpView) -> Any:
+        if not isinstance(op.XShape, ShapeOf):
+            raise NotImplementedError("its XShape does not come straight from the forward op")
+        return build(pir_grad, op.XShape.value, op.Out_GRAD)
+
+    @to_legacy(pir_grad)
+    def _(build: Build, op: OpView) -> Any:
+        _unused, xshape = build(legacy, op.x, **identity)
+        return build(legacy_grad, xshape, op.out_grad)
+
+
+@legacy_op("unsqueeze2", "Out XShape", api_order="X AxesTensor|AxesTensorList|axes")
+def legacy_unsqueeze(
+    X: Tensor, AxesTensor: Tensor | None = None, AxesTensorList: Tensors = (), *, axes: Ints = ()
+) -> Any:
+    return layout.unsqueeze(X, AxesTensor or AxesTensorList or axes), layout.xshape(X)
+
+
+@pir_op("pd_op.unsqueeze")
+def pir_unsqueeze(x: Tensor, axis: IntArray) -> Any:
+    return layout.unsqueeze(x, axis)
+
+
+_define_gradients(legacy_unsqueeze, pir_unsqueeze, {"axes": ()})
+correspond(legacy_unsqueeze, pir_unsqueeze, x="X", axis="AxesTensor|AxesTensorList|axes")
+
+
+@api
+def unsqueeze(x: Operand, axis: object, name: str | None = None) -> Any:
+    """Insert dimensions of size 1, one axis after another: (3, 4) with [2, 0] is (1, 3, 4, 1)."""
+    return emit(pir_unsqueeze, x, axis, name=name)
+
+
+@legacy_op("squeeze2", "Out XShape")
+def legacy_squeeze(X: Tensor, *, axes: IntArray = ()) -> Any:
+    return layout.squeeze(X, axes), layout.xshape(X)
+
+
+@pir_op("pd_op.squeeze")
+def pir_squeeze(x: Tensor, axis: IntArray = ()) -> Any:
+    return layout.squeeze(x, axis)
+
+
+_define_gradients(legacy_squeeze, pir_squeeze, {"axes": ()})
+correspond(legacy_squeeze, pir_squeeze, x="X", axis="axes")
+
+
+@api
+def squeeze(x: Operand, axis: object = None, name: str | None = None) -> Any:
+    """Remove those of the named dimensions, or of all, whose size is 1."""
+    return emit(pir_squeeze, x, () if axis is None else axis, name=name)
+
+
+@legacy_op("reshape2", "Out XShape", api_order="X ShapeTensor|Shape|shape")
+def legacy_reshape(
+    X: Tensor, Shape: Tensor | None = None, ShapeTensor: Tensors = (), *, shape: Ints = ()
+) -> Any:
+    return layout.reshape(X, ShapeTensor or Shape or shape), layout.xshape(X)
+
+
+@pir_op("pd_op.reshape")
+def pir_reshape(x: Tensor, shape: IntArray) -> Any:
+    return layout.reshape(x, shape)
+
+
+_define_gradients(legacy_reshape, pir_reshape, {"shape": (-1,)})
+correspond(legacy_reshape, pir_reshape, x="X", shape="ShapeTensor|Shape|shape")
+
+
+@api
+def reshape(x: Operand, shape: object, name: str | None = None) -> Any:
+    """In `shape`, one -1 is inferred, and a 0 copies that dimension of `x` unless `x` is empty."""
+    return emit(pir_reshape, x, shape, name=name)
+
+
+@legacy_op("flatten_contiguous_range", "Out XShape")
+def legacy_flatten(X: Tensor, *, start_axis: int = 1, stop_axis: int = 1) -> Any:
+    return layout.flatten(X, start_axis, stop_axis), layout.xshape(X)
+
+
+@pir_op("pd_op.flatten")
+def pir_flatten(x: Tensor, *, start_axis: int = 1, stop_axis: int = 1) -> Any:
+    return layout.flatten(x, start_axis, stop_axis)
+
+
+_define_gradients(legacy_flatten, pir_flatten, {"start_axis": 0, "stop_axis": 0})
+correspond(legacy_flatten, pir_flatten, x="X", start_axis="start_axis", stop_axis="stop_axis")
+
+
+@api
+def flatten(x: Operand, start_axis: int = 0, stop_axis: int = -1, name: str | None = None) -> Any:
+    """Merge the dimensions from `start_axis` to `stop_axis`, both included."""
+    return emit(pir_flatten, x, start_axis, stop_axis, name=name)

@@ -1,0 +1,125 @@
+"""Optimizers, which append a backward graph and the ops that update each parameter."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
+from minigraph.core.types import Shape, TensorType
+from minigraph.ir.common import kinds
+from minigraph.ir.context import default_startup_program, program_guard
+from minigraph.nn.initializer import Constant
+from minigraph.ops.assign import overwrite
+from minigraph.ops.binary import add
+from minigraph.ops.optimizers import pir_adam, pir_sgd
+from minigraph.ops.scale import scale
+from minigraph.ops.toolkit import Operand, api, emit, require_tensor
+from minigraph.static.backward import append_backward
+from minigraph.static.inputs import stored_variable
+from minigraph.utils import unique_name
+
+__all__ = ["SGD", "Adam", "Optimizer"]
+
+
+class Optimizer(ABC):
+    """`weight_decay` is L2's coefficient: that multiple of a parameter is added to its gradient."""
+
+    def __init__(
+        self,
+        learning_rate: float = 0.001,
+        parameters: object = None,
+        weight_decay: float | None = None,
+    ) -> None:
+        self._learning_rate = kinds.accept("learning_rate", kinds.real, learning_rate)
+        self._parameters = parameters
+        self._weight_decay = kinds.accept("weight_decay", kinds.real, weight_decay or 0.0)
+
+    def get_lr(self) -> float:
+        return float(self._learning_rate)
+
+    @api
+    def minimize(
+        self,
+        loss: Operand,
+        startup_program: Any = None,
+        parameters: object = None,
+        no_grad_set: object = None,
+    ) -> tuple[list[Any], list[tuple[Any, Any]]]:
+        """Make each run of the program of `loss` one step. Returns its ops and gradients."""
+        program = require_tensor(loss, "loss").program
+        with program_guard(program):
+            startup = startup_program or program.startup or default_startup_program()
+        pairs = append_backward(
+            loss, self._parameters if parameters is None else parameters, no_grad_set
+        )
+        if not pairs:
+            raise ValueError("the loss depends on no trainable parameter; check stop_gradient")
+
+        first_new = len(program.global_block().ops)
+        rates: dict[DType, Operand] = {}
+        with program_guard(program, startup), program.in_role("optimize"):
+            for parameter, gradient in pairs:
+                dtype = _state_dtype(parameter)
+                if dtype not in rates:
+                    rates[dtype] = _state("learning_rate", dtype, (), self._learning_rate)
+                factor = parameter.learning_rate_factor
+                if self._weight_decay:
+                    gradient = add(gradient, scale(parameter, self._weight_decay))
+                self._update(
+                    parameter,
+                    gradient,
+                    rates[dtype] if factor == 1 else scale(rates[dtype], factor),
+                )
+        return program.global_block().ops[first_new:], pairs
+
+    @abstractmethod
+    def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None: ...
+
+
+class SGD(Optimizer):
+    def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None:
+        overwrite(parameter, emit(pir_sgd, parameter, rate, gradient))
+
+
+class Adam(Optimizer):
+    def __init__(
+        self,
+        learning_rate: float = 0.001,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        epsilon: float = 1e-8,
+        parameters: object = None,
+        weight_decay: float | None = None,
+    ) -> None:
+        super().__init__(learning_rate, parameters, weight_decay)
+        for name, beta in (("beta1", beta1), ("beta2", beta2)):
+            if not 0 <= kinds.accept(name, kinds.real, beta) < 1:
+                raise ValueError(f"{name} must be in [0, 1), but is {beta}")
+        if not kinds.accept("epsilon", kinds.real, epsilon) >= 0:
+            raise ValueError(f"epsilon cannot be negative, but is {epsilon}")
+        self._beta1, self._beta2, self._epsilon = beta1, beta2, epsilon
+
+    def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None:
+        name, dtype, shape = parameter.name, _state_dtype(parameter), parameter.type.shape
+        state = [
+            _state(f"{name}_moment1", dtype, shape, 0.0),
+            _state(f"{name}_moment2", dtype, shape, 0.0),
+            _state(f"{name}_beta1_pow_acc", dtype, (1,), self._beta1),
+            _state(f"{name}_beta2_pow_acc", dtype, (1,), self._beta2),
+        ]
+        results = emit(
+            pir_adam, parameter, gradient, rate, *state, self._beta1, self._beta2, self._epsilon
+        )
+        for target, result in zip((parameter, *state), results, strict=True):
+            overwrite(target, result)
+
+
+def _state_dtype(parameter: Operand) -> DType:
+    """Never 16 bits, in which Adam's squared gradients would underflow."""
+    return dtypes.float64 if parameter.dtype is dtypes.float64 else dtypes.float32
+
+
+def _state(key: str, dtype: DType, shape: Shape, value: float) -> Any:
+    return stored_variable(
+        unique_name.generate(key), TensorType(dtype, shape), Constant(value), "state"
+    )

@@ -1,0 +1,89 @@
+"""Choosing the IR, for a block of code or for each run of a test."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ContextDecorator
+from contextvars import ContextVar, Token
+from functools import wraps
+from typing import Any, ClassVar, NamedTuple
+
+from minigraph.core.scoping import bound
+from minigraph.ir import legacy, pir
+from minigraph.ir.context import IR, active_ir
+from minigraph.static.isolation import isolated
+
+__all__ = ["IrGuard", "OldIrGuard", "test_with_pir_api"]
+
+_entered: ContextVar[tuple[Token[IR], ...]] = ContextVar("entered_guards", default=())
+
+
+class _Guard(ContextDecorator):
+    """Holds no state, so one guard may be entered again, and by several threads."""
+
+    ir: ClassVar[IR]
+
+    def __enter__(self) -> None:
+        _entered.set((*_entered.get(), active_ir.set(self.ir)))
+
+    def __exit__(self, *exception: object) -> None:
+        *outer, token = _entered.get()
+        _entered.set(tuple(outer))
+        active_ir.reset(token)
+
+
+class IrGuard(_Guard):
+    """Build in PIR, which is the default unless FLAGS_enable_pir_api is 0."""
+
+    ir = pir.Program
+
+
+class OldIrGuard(_Guard):
+    """Build in the legacy IR."""
+
+    ir = legacy.Program
+
+
+class DualTest(NamedTuple):
+    """What `test_with_pir_api` leaves on a test, as its `under_both_irs`, for the pytest plugin."""
+
+    differs: str | None
+
+
+ir_is_chosen = ContextVar("ir_is_chosen", default=False)
+"""Set while something outside a decorated test runs it once for each IR."""
+
+
+def test_with_pir_api(func: Any = None, *, differs: str | None = None) -> Any:
+    """Decorator: run a test under the legacy IR and under PIR, each with fresh programs.
+
+    Under pytest these are two items, and what the PIR one fetches must equal what the legacy IR
+    gives, bit for bit. `differs` is the reason, for a test in which it rightly does not.
+    """
+
+    def decorate(test: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(test)
+        def under_each_ir(*args: Any, **kwargs: Any) -> Any:
+            if ir_is_chosen.get():
+                return test(*args, **kwargs)
+            case = args[0] if args and _is_test_case(args[0]) else None
+            is_whole_test = case and case.id().rpartition(".")[2] == test.__name__
+            for ir in (legacy.Program, pir.Program):
+                with isolated(ir), bound(ir_is_chosen, True):
+                    if case and is_whole_test:
+                        case.tearDown()
+                        case.setUp()
+                    result = test(*args, **kwargs)
+            return result
+
+        vars(under_each_ir)["under_both_irs"] = DualTest(differs)
+        return under_each_ir
+
+    return decorate if func is None else decorate(func)
+
+
+vars(test_with_pir_api)["__test__"] = False  # its name makes pytest take it for a test
+
+
+def _is_test_case(candidate: object) -> bool:
+    unittest = sys.modules.get("unittest")  # slow to import, and loaded by anyone who has a case
+    return unittest is not None and isinstance(candidate, unittest.TestCase)

@@ -1,0 +1,75 @@
+"""Asking for gradients. Each IR builds its own backward graph."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from minigraph.core import dtypes, shapes
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.program import BaseProgram
+from minigraph.ops.toolkit import api, require_tensor
+
+
+def _as_list(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    is_one = isinstance(given, Operand | str) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
+
+
+def find_all(program: BaseProgram, given: object, what: str) -> list[Any]:
+    """The program's own operands for one or several tensors or names."""
+    return [
+        program.find(item) if isinstance(item, str) else program.resolve(require_tensor(item, what))
+        for item in _as_list(given)
+    ]
+
+
+def _checked_seed(program: BaseProgram, target: Operand, given: object) -> Operand | None:
+    dtypes.require(target.dtype, dtypes.INEXACT, f"the target {target.name!r}")
+    if given is None:
+        return None
+    seed: Operand = program.resolve(require_tensor(given, "a target gradient"))
+    if seed.dtype is not target.dtype:
+        raise TypeError(f"the gradient given for {target!r} has another dtype: {seed!r}")
+    if not shapes.compatible(seed.shape, target.shape):
+        raise ValueError(f"the gradient given for {target!r} has another shape: {seed!r}")
+    return seed
+
+
+@api
+def gradients(
+    targets: object, inputs: object, target_gradients: object = None, no_grad_set: object = None
+) -> list[Any]:
+    """The gradient of the targets' sum for each input, or None where none reaches it.
+
+    `target_gradients` weight the targets' elements, and are ones by default. No gradient passes
+    what is in `no_grad_set` or has `stop_gradient` set, as data has until it is cleared.
+    """
+    if not _as_list(targets):
+        raise ValueError("there must be at least one target")
+    program = require_tensor(_as_list(targets)[0], "a target").program
+    outputs = find_all(program, targets, "a target")
+    seeds = _as_list(target_gradients) or [None] * len(outputs)
+    if len(seeds) != len(outputs):
+        raise ValueError(f"got {len(seeds)} target gradients for {len(outputs)} targets")
+    pairs = [(t, _checked_seed(program, t, seed)) for t, seed in zip(outputs, seeds, strict=True)]
+    frozen = set(find_all(program, no_grad_set, "an entry of no_grad_set"))
+    with program.in_role("backward"):
+        return program.differentiate(pairs, find_all(program, inputs, "an input"), frozen)
+
+
+@api
+def append_backward(
+    loss: Operand, parameter_list: object = None, no_grad_set: object = None
+) -> list[tuple[Any, Any]]:
+    """A (parameter, gradient) pair for each trainable parameter that `loss` depends on.
+
+    Data with `stop_gradient` cleared gets a gradient too, to fetch as "<name>@GRAD".
+    """
+    program = require_tensor(loss, "loss").program
+    parameters = program.all_parameters()
+    if parameter_list is not None:
+        parameters = list(dict.fromkeys(find_all(program, parameter_list, "a parameter")))
+    fed = [operand for operand in program.list_vars() if operand.is_data]
+    found = gradients(loss, parameters + fed, no_grad_set=no_grad_set)
+    return [(p, grad) for p, grad in zip(parameters, found, strict=False) if grad is not None]

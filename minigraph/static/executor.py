@@ -1,0 +1,103 @@
+"""Running programs."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from minigraph.core import seeding
+from minigraph.core.errors import blame, suggestion, user_location
+from minigraph.core.places import Place
+from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.context import default_main_program, require_program
+from minigraph.kernels.devices import default_place, device_for
+from minigraph.runtime.execution import execute
+from minigraph.runtime.scope import Scope, global_scope, require_scope
+from minigraph.static.backward import find_all
+
+
+class Run(NamedTuple):
+    """One successful call of `Executor.run`."""
+
+    program: BaseProgram
+    place: Place
+    feed: Mapping[str, object]
+    fetched: list[Any]
+
+
+run_observer: ContextVar[Callable[[Run], None] | None] = ContextVar("run_observer", default=None)
+"""How the test harness learns what really ran."""
+
+
+class Executor:
+    """Runs programs of either IR on one place: by default the GPU, if one answers."""
+
+    def __init__(self, place: Place | None = None) -> None:
+        self.place = default_place() if place is None else place
+        self._device = device_for(self.place)
+
+    def run(
+        self,
+        program: Any = None,
+        feed: Mapping[str, object] | None = None,
+        fetch_list: object = None,
+        feed_var_name: str = "feed",
+        fetch_var_name: str = "fetch",
+        scope: Scope | None = None,
+        return_numpy: bool = True,
+        use_program_cache: bool = False,
+    ) -> list[Any]:
+        """Compute `fetch_list`, tensors or their names, and make the program's scope updates.
+
+        The arrays returned are the caller's own; without `return_numpy` they stay on the device.
+        The two `_var_name`s and `use_program_cache` change nothing: plans are always cached.
+        """
+        try:
+            program = (
+                default_main_program() if program is None else require_program(program, "program")
+            )
+            scope = global_scope() if scope is None else require_scope(scope)
+            if not isinstance(feed, Mapping | None):
+                raise TypeError(f"feed must map names to arrays, but is a {type(feed).__name__}")
+            trace, plan = program.plan(
+                find_all(program, _flat(fetch_list), "a fetch"), self._device
+            )
+            feed = feed or {}
+            strays = [name for name in feed if name not in trace.feeds]
+            _refuse_misplaced(program, strays)
+        except (TypeError, ValueError) as error:
+            blame(error, "Executor.run", user_location())
+            raise
+
+        seed = program.random_seed or seeding.current().value
+        fetched = execute(trace, plan, self._device, feed, scope, seed, return_numpy)
+        for name in strays:
+            hint = suggestion(name, trace.feeds)
+            warnings.warn(
+                f"the feed {name!r} is not an input of this program; {hint}", stacklevel=2
+            )
+        if observer := run_observer.get():
+            observer(Run(program, self.place, feed, fetched))
+        return fetched
+
+    def close(self) -> None:
+        """Accepted for Paddle's sake; an executor holds nothing to release."""
+
+
+def _flat(fetch_list: object) -> object:
+    """`gradients` returns a list, which Paddle's users put straight into theirs."""
+    if not isinstance(fetch_list, list | tuple):
+        return fetch_list
+    return [x for item in fetch_list for x in (item if isinstance(item, list | tuple) else [item])]
+
+
+def _refuse_misplaced(program: BaseProgram, strays: list[str]) -> None:
+    """Paddle lets a feed hold names that the program lacks, so those only get a warning."""
+    for name in strays:
+        if not isinstance(name, str):
+            raise TypeError(f"a feed's key is a name, but got {name!r}")
+        if name in program.named:
+            raise ValueError(
+                f"{name!r} cannot be fed: it is computed, or kept in the scope, "
+                "where scope.var(name).get_tensor().set(array) changes it"
+            )

@@ -1,0 +1,29 @@
+"""A clean slate for one test under one IR."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from minigraph.core.seeding import seeded
+from minigraph.ir.context import IR, fresh_programs
+from minigraph.runtime.scope import Scope, scope_guard
+from minigraph.utils import unique_name
+
+# The seeds of Paddle's OpTest, so that a ported test draws the data that it drew there.
+NUMPY_SEED, PYTHON_SEED = 123, 124
+
+
+@contextmanager
+def isolated(ir: IR) -> Iterator[None]:
+    """Fresh default programs, scope, parameter names and seeds, all put back afterwards."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(NUMPY_SEED)
+    random.seed(PYTHON_SEED)
+    try:
+        with fresh_programs(ir), scope_guard(Scope()), unique_name.guard(), seeded(NUMPY_SEED):
+            yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)

@@ -1,0 +1,107 @@
+"""Python's operators, and the math methods, on the values of both IRs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from minigraph.ir.common.operand import Operand
+from minigraph.ops import binary, reduce, views
+from minigraph.ops.assign import assign, detach
+from minigraph.ops.cast import cast
+from minigraph.ops.matmul import matmul
+from minigraph.ops.power import pow
+from minigraph.ops.promotion import is_number, with_number
+from minigraph.ops.scale import scale
+from minigraph.ops.toolkit import api
+
+Binary = Callable[[Any, Any], Any]
+
+
+def _as_scale(general: Binary, terms: Callable[[Any], tuple[Any, Any]]) -> Binary:
+    """With a real number, Paddle writes + - * as one `scale`; `terms` gives its two numbers."""
+
+    def operator(x: Operand, other: object) -> Any:
+        if not is_number(other) or isinstance(other, complex | np.complexfloating):
+            return general(x, other)
+        x, number = with_number(x, other)
+        return general(x, number) if isinstance(number, bool) else scale(x, *terms(number))
+
+    operator.__name__ = general.__name__
+    return api(operator)
+
+
+def _reflected(function: Binary) -> Binary:
+    def operator(x: Operand, other: object) -> Any:
+        return function(other, x)
+
+    operator.__name__ = function.__name__
+    return operator
+
+
+def _deferring(function: Binary) -> Binary:
+    """Leaves other types to Python, so that `x == None` is False and `x + "a"` a TypeError."""
+
+    def operator(x: Operand, other: object) -> Any:
+        is_ours = is_number(other) or isinstance(other, Operand | np.ndarray)
+        return function(x, other) if is_ours else NotImplemented
+
+    return operator
+
+
+@api
+def item(x: Operand) -> Operand:
+    """There is no number to return before a run, so as in Paddle this checks `x` and returns it."""
+    if x.ndim > 1:
+        raise TypeError(f"x must be 0-D or 1-D, but is {x.type}")
+    return x
+
+
+_OPERATORS: dict[str, Binary] = {
+    "add": _as_scale(binary.add, lambda number: (1, number)),
+    "radd": _as_scale(_reflected(binary.add), lambda number: (1, number)),
+    "sub": _as_scale(binary.subtract, lambda number: (1, -number)),
+    "rsub": _as_scale(_reflected(binary.subtract), lambda number: (-1, number)),
+    "mul": _as_scale(binary.multiply, lambda number: (number, 0)),
+    "rmul": _as_scale(_reflected(binary.multiply), lambda number: (number, 0)),
+    "eq": binary.equal,
+    "ne": binary.not_equal,
+    "lt": binary.less_than,
+    "le": binary.less_equal,
+    "gt": binary.greater_than,
+    "ge": binary.greater_equal,
+}
+_PLAIN: dict[str, Binary] = {
+    "truediv": binary.divide,  # never a scale: x * (1 / c) is not x / c
+    "floordiv": binary.floor_divide,
+    "mod": binary.remainder,
+    "pow": pow,
+    "matmul": matmul,
+}
+for _name, _function in _PLAIN.items():
+    _OPERATORS |= {_name: _function, f"r{_name}": _reflected(_function)}
+
+_FUNCTIONS: list[Callable[..., Any]] = [
+    *(binary.add, binary.subtract, binary.multiply, binary.divide, binary.floor_divide),
+    *(binary.remainder, binary.maximum, binary.minimum, binary.equal, binary.not_equal),
+    *(binary.less_than, binary.less_equal, binary.greater_than, binary.greater_equal),
+    *(views.reshape, views.squeeze, views.unsqueeze, views.flatten, reduce.mean, reduce.sum),
+    *(pow, matmul, scale, cast, detach, item),
+]
+
+_METHODS: dict[str, Callable[..., Any]] = {
+    **{function.__name__: function for function in _FUNCTIONS},
+    **{f"__{name}__": _deferring(function) for name, function in _OPERATORS.items()},
+    "__neg__": lambda x: scale(x, -1),
+    "astype": cast,
+    "clone": assign,
+    "mod": binary.remainder,
+    "floor_mod": binary.remainder,
+    "dim": lambda x: x.ndim,
+    "ndimension": lambda x: x.ndim,
+}
+
+
+def install() -> None:
+    for name, method in _METHODS.items():
+        setattr(Operand, name, method)
