@@ -1,0 +1,159 @@
+"""The stand-in for `cupy.ndarray`: host memory that host code may not touch unasked."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from minigraph.core.types import Shape
+from minigraph.testing.standin import traffic
+from minigraph.testing.standin.arithmetic import as_cupy_computes, before_cast
+
+
+def memory_of(array: object) -> NDArray[Any]:
+    if not isinstance(array, DeviceArray):
+        raise TypeError(f"expected a device array, but got {_kind(array)}; upload it with asarray")
+    return array._memory
+
+
+def operand(value: object) -> Any:
+    """What an elementwise function may be given: a device array or a scalar."""
+    return value if isinstance(value, int | float | complex | np.generic) else memory_of(value)
+
+
+def elementwise(name: str, *operands: object) -> "DeviceArray":
+    with np.errstate(all="ignore"):  # a device raises no floating-point flags
+        return DeviceArray(as_cupy_computes(name)(*map(operand, operands)))
+
+
+def derived(source: "DeviceArray", memory: NDArray[Any]) -> "DeviceArray":
+    """`memory` as `source` itself, a view of it or a new array. Callers find aliases by this."""
+    original = memory_of(source)
+    if memory is original:
+        return source
+    is_view = memory.base is not None and any(memory.base is m for m in (original, original.base))
+    return DeviceArray(
+        memory, (source if source.base is None else source.base) if is_view else None
+    )
+
+
+def _kind(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__name__}"
+
+
+def _operator(name: str) -> Callable[..., Any]:
+    return lambda *operands: elementwise(name, *operands)
+
+
+def _both_ways(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    return _operator(name), lambda self, other: elementwise(name, other, self)
+
+
+class DeviceArray:
+    """Stricter than CuPy in two ways: NumPy's functions refuse it, and it cannot be assigned to."""
+
+    __slots__ = ("__weakref__", "_memory", "base")
+
+    def __init__(self, memory: Any, base: "DeviceArray | None" = None) -> None:
+        self._memory = np.asarray(memory)  # a 0-D result stays an array
+        self.base = base
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._memory.dtype
+
+    @property
+    def shape(self) -> Shape:
+        return self._memory.shape
+
+    @property
+    def ndim(self) -> int:
+        return self._memory.ndim
+
+    @property
+    def size(self) -> int:
+        return self._memory.size
+
+    @property
+    def real(self) -> "DeviceArray":
+        return derived(self, self._memory.real)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, object]:
+        # A null pointer, since real CUDA code must never be handed this memory.
+        return {"shape": self.shape, "typestr": self.dtype.str, "data": (0, False), "version": 3}
+
+    def astype(self, dtype: DTypeLike, order: Any = "K", *, copy: bool = True) -> "DeviceArray":
+        target = np.dtype(dtype)
+        with np.errstate(all="ignore"):
+            return derived(self, before_cast(self._memory, target).astype(target, order, copy=copy))
+
+    def conj(self) -> "DeviceArray":
+        return derived(self, self._memory.conj())
+
+    def copy(self) -> "DeviceArray":
+        return DeviceArray(self._memory.copy())
+
+    def reshape(self, *shape: Any) -> "DeviceArray":
+        return derived(self, self._memory.reshape(*shape))
+
+    def swapaxes(self, axis1: int, axis2: int) -> "DeviceArray":
+        return derived(self, self._memory.swapaxes(axis1, axis2))
+
+    def view(self, dtype: DTypeLike) -> "DeviceArray":
+        return derived(self, self._memory.view(dtype))
+
+    def __getitem__(self, key: Any) -> "DeviceArray":
+        parts = key if isinstance(key, tuple) else (key,)
+        if not all(isinstance(part, int | slice | None) for part in parts):
+            raise TypeError(f"the stand-in indexes by ints, slices and None only, not by {key!r}")
+        return derived(self, self._memory[(*parts, ...)])  # a view, even of one element
+
+    def get(self) -> NDArray[Any]:
+        traffic.current().downloads.append(self.shape)
+        return self._memory.copy()
+
+    def item(self) -> Any:
+        traffic.current().syncs += 1
+        return self._memory.item()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("a device array does not become a NumPy array implicitly; use get()")
+
+    def __array_function__(self, function: Callable[..., Any], *_: object) -> NoReturn:
+        raise TypeError(f"numpy.{function.__name__} was given a device array; call it through xp")
+
+    # Also makes `numpy_scalar * array` fall to the reflected operators below.
+    __array_ufunc__ = None
+
+    __add__, __radd__ = _both_ways("add")
+    __sub__, __rsub__ = _both_ways("subtract")
+    __mul__, __rmul__ = _both_ways("multiply")
+    __truediv__, __rtruediv__ = _both_ways("divide")
+    __floordiv__, __rfloordiv__ = _both_ways("floor_divide")
+    __mod__, __rmod__ = _both_ways("remainder")
+    __pow__, __rpow__ = _both_ways("power")
+    __and__, __rand__ = _both_ways("bitwise_and")
+    __or__, __ror__ = _both_ways("bitwise_or")
+    __rshift__, __rrshift__ = _both_ways("right_shift")
+    __neg__ = _operator("negative")
+    __invert__ = _operator("invert")
+    __eq__ = _operator("equal")
+    __ne__ = _operator("not_equal")
+    __lt__ = _operator("less")
+    __le__ = _operator("less_equal")
+    __gt__ = _operator("greater")
+    __ge__ = _operator("greater_equal")
+
+    def __repr__(self) -> str:
+        return f"<stand-in {self._memory!r}>"

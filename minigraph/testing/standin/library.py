@@ -1,0 +1,130 @@
+"""The stand-in for the `cupy` module. Whatever is added here, a test looks for in real CuPy."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from types import ModuleType, SimpleNamespace
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from minigraph.core.types import Shape
+from minigraph.testing.standin import traffic
+from minigraph.testing.standin.array import DeviceArray, derived, elementwise, memory_of, operand
+from minigraph.testing.standin.raw import RawModule
+
+UFUNCS = {
+    **dict.fromkeys(["abs", "cos", "exp", "floor", "isnan", "log", "rint", "sqrt", "tanh"], 1),
+    **dict.fromkeys(["add", "subtract", "multiply", "divide", "power"], 2),
+    **dict.fromkeys(["floor_divide", "fmod", "remainder", "fmax", "maximum", "minimum"], 2),
+    **dict.fromkeys(["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"], 2),
+}
+"""The elementwise functions, and how many operands each takes."""
+
+# Fills new memory, so that an element which no kernel wrote cannot pass for a zero.
+_UNWRITTEN = 0xA5
+
+
+def _ufunc(name: str) -> Callable[..., DeviceArray]:
+    def call(*operands: object) -> DeviceArray:
+        if len(operands) != UFUNCS[name]:
+            raise TypeError(f"{name} takes {UFUNCS[name]} operand(s), but got {len(operands)}")
+        return elementwise(name, *operands)
+
+    return call
+
+
+def _widened(array: object) -> NDArray[Any]:
+    memory = memory_of(array)
+    if memory.dtype.name == "bfloat16":
+        raise TypeError("CuPy has no bfloat16 form of this function; widen the operand first")
+    return memory
+
+
+def asarray(a: Any, dtype: DTypeLike | None = None, order: Any = None) -> DeviceArray:
+    if isinstance(a, DeviceArray):
+        return a.astype(a.dtype if dtype is None else dtype, order or "K", copy=False)
+    memory = np.array(a, dtype=dtype, order=order or "K")
+    if memory.dtype.kind not in "biufc" and memory.dtype.name != "bfloat16":
+        raise ValueError(f"a device cannot hold the dtype {memory.dtype}")
+    traffic.current().uploads.append(memory.shape)
+    return DeviceArray(memory)
+
+
+def empty(shape: Shape, dtype: DTypeLike) -> DeviceArray:
+    memory = np.empty(shape, dtype)
+    memory.reshape(-1).view(np.uint8).fill(_UNWRITTEN)
+    return DeviceArray(memory)
+
+
+def full(shape: Shape, fill_value: object, dtype: DTypeLike) -> DeviceArray:
+    return DeviceArray(np.full(shape, operand(fill_value), dtype))
+
+
+def where(condition: DeviceArray, x: object, y: object) -> DeviceArray:
+    choices = [_widened(v) if isinstance(v, DeviceArray) else operand(v) for v in (x, y)]
+    return DeviceArray(np.where(memory_of(condition), *choices))
+
+
+def _any(a: DeviceArray) -> DeviceArray:
+    return DeviceArray(memory_of(a).any())
+
+
+def _sum(
+    a: DeviceArray, axis: Any = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+) -> DeviceArray:
+    with np.errstate(all="ignore"):
+        return DeviceArray(np.sum(_widened(a), axis, dtype, keepdims=keepdims))
+
+
+def matmul(x: DeviceArray, y: DeviceArray, /) -> DeviceArray:
+    with np.errstate(all="ignore"):
+        return DeviceArray(np.matmul(_widened(x), _widened(y)))
+
+
+def stack(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
+    return DeviceArray(np.stack([memory_of(part) for part in tup], axis))
+
+
+def broadcast_to(array: DeviceArray, shape: Shape) -> DeviceArray:
+    return derived(array, np.broadcast_to(memory_of(array), shape))
+
+
+def moveaxis(a: DeviceArray, source: int, destination: int) -> DeviceArray:
+    return derived(a, np.moveaxis(memory_of(a), source, destination))
+
+
+def _device(device: int) -> AbstractContextManager[None]:
+    if device != 0:
+        raise RuntimeError(f"the stand-in is device 0, and there is no device {device}")
+    return nullcontext()
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "any": _any,
+    "asarray": asarray,
+    "broadcast_to": broadcast_to,
+    "empty": empty,
+    "full": full,
+    "matmul": matmul,
+    "moveaxis": moveaxis,
+    "stack": stack,
+    "sum": _sum,
+    "where": where,
+}
+
+
+class _Library(ModuleType):
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"the stand-in for CuPy has no {name!r}; if CuPy has, add it to {__name__}"
+        )
+
+
+xp: Any = _Library("standin")
+vars(xp).update(
+    FUNCTIONS | {name: _ufunc(name) for name in UFUNCS},
+    ndarray=DeviceArray,
+    RawModule=RawModule,
+    cuda=SimpleNamespace(Device=_device),
+)
