@@ -22,6 +22,8 @@ def convert(x: Array, dtype: DType) -> Array:
     if is_complex(x) and dtype.category is not Category.COMPLEX:
         x = x.real
     through = x.astype("float32", copy=False) if dtype is dtypes.bfloat16 else widen(x)
+    if dtype is dtypes.uint8 and through.dtype.kind == "f":
+        through = through.astype("int32")  # so that -1.0 wraps to 255; CUDA would clamp it to 0
     return through.astype(dtype.numpy, order="C")
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 SOURCES = Path(__file__).parent
 
-# A fused multiply-add rounds once where NumPy rounds twice.
+# A fused multiply-add rounds once where NumPy rounds twice. CuPy appends -ftz=true, which no
+# option here can undo: on a GPU, as in CuPy's own kernels, a subnormal float32 counts as zero.
 OPTIONS = ("--std=c++17", "--fmad=false")
 
 _THREADS_PER_BLOCK = 256
