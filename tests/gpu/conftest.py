@@ -1,0 +1,27 @@
+import pytest
+
+import minigraph
+from minigraph.ir import legacy, pir
+from minigraph.static.isolation import isolated
+from minigraph.testing.standin import StandInPlace
+
+DEVICE_PLACES = [StandInPlace()]
+if minigraph.is_compiled_with_cuda():
+    DEVICE_PLACES.append(minigraph.CUDAPlace(0))
+
+
+@pytest.fixture(params=DEVICE_PLACES, ids=lambda place: place.label)
+def device_place(request):
+    """The stand-in always, and the GPU where there is one."""
+    return request.param
+
+
+@pytest.fixture(
+    params=[
+        pytest.param(legacy.Program, id="legacy"),
+        pytest.param(pir.Program, id="pir", marks=pytest.mark.pir),
+    ]
+)
+def each_ir(request):
+    with isolated(request.param):
+        yield

@@ -1,0 +1,182 @@
+"""The stand-in offers nothing that CuPy lacks, and refuses what CuPy refuses."""
+
+import inspect
+import operator
+import re
+
+import cupy
+import numpy as np
+import pytest
+
+import minigraph
+from minigraph.core import dtypes
+from minigraph.kernels.devices import CudaDevice, device_for
+from minigraph.testing.standin import DeviceArray, StandInPlace, Traffic, library, recording, xp
+
+HOST = np.arange(6.0).reshape(2, 3)
+METHODS = [
+    name
+    for name, member in vars(DeviceArray).items()
+    if inspect.isfunction(member) and not name.startswith("_")
+]
+
+
+@pytest.fixture
+def x():
+    return xp.asarray(HOST)
+
+
+def parameter_names(function):
+    if inspect.isfunction(function):
+        return list(inspect.signature(function).parameters)
+    # Cython leaves the signature as the docstring's first line.
+    listed = re.search(r"\((.*)\)", function.__doc__.splitlines()[0])[1]
+    return [part.split("=")[0].split()[-1].lstrip("*") for part in listed.split(", ")]
+
+
+def assert_cupy_takes_the_same_arguments(ours, theirs):
+    names = parameter_names(theirs)
+    for position, parameter in enumerate(inspect.signature(ours).parameters.values()):
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            assert parameter.name in names
+        else:
+            assert names[position] == parameter.name
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(xp, cupy), (xp.cuda, cupy.cuda), (DeviceArray, cupy.ndarray)],
+    ids=["module", "cuda", "ndarray"],
+)
+def test_cupy_has_every_name(ours, theirs):
+    names = {
+        name
+        for name, member in vars(ours).items()
+        if not name.startswith("_") or inspect.isfunction(member) or isinstance(member, property)
+    }
+    assert names
+    assert names - set(dir(theirs)) == set()
+
+
+def test_cupys_ufuncs_take_as_many_operands():
+    assert {name: getattr(cupy, name).nin for name in library.UFUNCS} == library.UFUNCS
+
+
+@pytest.mark.parametrize("name", sorted(library.FUNCTIONS.keys() - {"matmul"}))
+def test_cupys_function_takes_the_same_arguments(name):
+    assert_cupy_takes_the_same_arguments(getattr(xp, name), getattr(cupy, name))
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_cupys_method_takes_the_same_arguments(name):
+    assert_cupy_takes_the_same_arguments(getattr(DeviceArray, name), getattr(cupy.ndarray, name))
+
+
+def test_the_place_is_a_device_but_not_a_gpu():
+    device = device_for(StandInPlace())
+    assert isinstance(device, CudaDevice) and device is device_for(StandInPlace())
+    assert StandInPlace.label == "standin"
+    assert not isinstance(StandInPlace(), minigraph.CUDAPlace)
+    with pytest.raises(RuntimeError, match="no device 1"):
+        xp.cuda.Device(1)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [np.asarray, np.array, np.sum, np.sqrt, np.float64, lambda x: np.stack([x, x])],
+)
+def test_numpy_cannot_read_a_device_array(x, convert):
+    with pytest.raises(TypeError, match=r"device array|does not support ufuncs"):
+        convert(x)
+
+
+@pytest.mark.parametrize("host", [HOST, np.array(1.0), [1.0]], ids=["2-D", "0-D", "list"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        operator.add,
+        operator.eq,
+        lambda x, host: host * x,
+        lambda x, host: xp.maximum(x, host),
+        lambda x, host: xp.where(x > 0, x, host),
+        lambda x, host: xp.where(host, x, x),
+        lambda x, host: xp.matmul(x, host),
+        lambda x, host: xp.stack([x, host]),
+        lambda x, host: xp.sum(host),
+        lambda x, host: xp.any(host),
+        lambda x, host: xp.broadcast_to(host, (2, 3)),
+        lambda x, host: xp.full((2, 3), host, dtype="float64"),
+    ],
+)
+def test_a_host_array_is_no_operand(x, use, host):
+    with pytest.raises(TypeError, match="expected a device array"):
+        use(x, host)
+
+
+@pytest.mark.parametrize(
+    ("use", "error", "message"),
+    [
+        (lambda x: xp.vectorize, AttributeError, "has no 'vectorize'"),
+        (lambda x: xp.sum(x, where=True), TypeError, "where"),
+        (lambda x: xp.add(x, x, x), TypeError, "takes 2 operand"),
+        (lambda x: x[[0, 1]], TypeError, "indexes by ints"),
+        (lambda x: xp.asarray(["a"]), ValueError, "cannot hold"),
+        (lambda x: xp.where(x > 0, x.astype(dtypes.bfloat16.numpy), 0), TypeError, "bfloat16"),
+        (lambda x: -(x > 0), TypeError, "boolean negative"),
+        (hash, TypeError, "unhashable"),
+    ],
+)
+def test_what_is_not_offered_is_refused(x, use, error, message):
+    with pytest.raises(error, match=message):
+        use(x)
+
+
+@pytest.mark.parametrize(
+    ("number", "dtype"), [(2, "float32"), (2.0, "float32"), (np.float64(2), "float64")]
+)
+def test_scalars_are_operands_on_either_side(x, number, dtype):
+    single = x.astype("float32")
+    np.testing.assert_array_equal((single - number).get(), (HOST - 2).astype(dtype), strict=True)
+    np.testing.assert_array_equal((number - single).get(), (2 - HOST).astype(dtype), strict=True)
+
+
+def test_a_0d_result_stays_on_the_device(x):
+    with recording() as traffic:
+        results = [xp.sum(x), xp.any(x), x[1, 2], x[1, 2] + 1, xp.sqrt(x[1, 1])]
+    assert [(type(result), result.shape) for result in results] == [(DeviceArray, ())] * 5
+    assert [result.item() for result in results] == [15, True, 5, 6, 2]
+    assert traffic == Traffic()
+
+
+def test_every_transfer_and_wait_is_recorded():
+    with recording() as traffic:
+        x = xp.asarray(xp.asarray(HOST))
+        x[0].get()
+        one = x[0, 1]
+        assert (one.item(), bool(one), int(one), float(one)) == (1, True, 1, 1)
+    x.get()
+    assert traffic == Traffic(uploads=[(2, 3)], downloads=[(3,)], syncs=4)
+
+
+def test_a_transfer_copies():
+    host = np.zeros(2)
+    x = xp.asarray(host)
+    host[0] = x.get()[1] = 1
+    assert repr(x) == "<stand-in array([0., 0.])>"
+
+
+def test_shared_memory_shows_as_the_same_object_or_a_base(x):
+    assert all(same is x for same in (xp.asarray(x), x.astype(x.dtype, copy=False), x.real))
+    views = [x.reshape(6)[1:], x[0, 0], x.view("int64"), xp.broadcast_to(x, (2, 2, 3))]
+    assert all(view.base is x for view in views)
+    assert all(new.base is None for new in (x.copy(), x + 0, x.swapaxes(0, 1).reshape(6)))
+
+
+def test_new_memory_is_not_zero():
+    assert xp.empty((3,), dtype="int32").get().all()
+
+
+def test_it_computes_as_cupy_does_where_numpy_differs():
+    one = xp.asarray(1.0)
+    assert ((one // 0.1).item(), (one % 0.1).item()) == (10, 0)
+    assert (-one).astype("uint8").item() == 0
