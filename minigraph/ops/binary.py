@@ -61,7 +61,7 @@ def _padded_in_pir(build: Build, op: OpView) -> list[Any]:
 def _define(
     legacy_name: str, pir_name: str, forward: Kernel, gradients: tuple[Kernel, Kernel] | None = None
 ) -> PirOp:
-    @legacy_op(legacy_name, differentiable=gradients is not None)
+    @legacy_op(legacy_name, differentiable=gradients is not None, legacy_only="axis")
     def legacy(X: Tensor, Y: Tensor, *, axis: int = -1) -> Any:
         return forward(*_aligned(X, Y, axis))
 

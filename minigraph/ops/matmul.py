@@ -64,7 +64,7 @@ def matmul(
     return emit(pir_matmul, *promoted(x, y), transpose_x, transpose_y, name=name)
 
 
-@legacy_op("matmul")
+@legacy_op("matmul", legacy_only="alpha")
 def legacy_matmul(
     X: Tensor,
     Y: Tensor,

@@ -1,1 +1,13 @@
-"""x"""
+"""Paddle's test harness, run by three routes on every place. See docs/testing.md."""
+
+from minigraph.testing.bfloat16 import convert_float_to_uint16, convert_uint16_to_float
+from minigraph.testing.op_test import OpTest, skip_check_grad_ci
+from minigraph.testing.trial import get_places
+
+__all__ = [
+    "OpTest",
+    "convert_float_to_uint16",
+    "convert_uint16_to_float",
+    "get_places",
+    "skip_check_grad_ci",
+]

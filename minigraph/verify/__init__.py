@@ -1,1 +1,1 @@
-"""x"""
+"""Comparing results: bit for bit, within a tolerance, and against finite differences."""

@@ -25,22 +25,32 @@ class LegacyOp(Definition):
         meaning: Meaning,
         outputs: Sequence[str] = ("Out",),
         differentiable: bool = True,
-        api_order: str = "",
+        api_order: Sequence[str] = (),
+        legacy_only: Sequence[str] = (),
     ) -> None:
         super().__init__(name, meaning, outputs, differentiable)
-        order = api_order.split() or self.signature.parameters
+        order = api_order or self.signature.parameters
         self.api_order = [tuple(argument.split("|")) for argument in order]
+        self.legacy_only = frozenset(legacy_only)
 
 
 def legacy_op(
-    name: str, outputs: str = "Out", *, differentiable: bool = True, api_order: str = ""
+    name: str,
+    outputs: str = "Out",
+    *,
+    differentiable: bool = True,
+    api_order: str = "",
+    legacy_only: str = "",
 ) -> Callable[[Meaning], LegacyOp]:
     """Decorator: define an op by a function from its slots and attributes to kernel calls.
 
     `api_order` lists what an OpTest passes to its `python_api`, if not everything in order;
-    `A|b` there means slot A if it is given, and otherwise b.
+    `A|b` there means slot A if it is given, and otherwise b. `legacy_only` lists the attributes
+    that no PIR op has, so that a `python_api` can express them only by taking them.
     """
-    return lambda meaning: LegacyOp(name, meaning, outputs.split(), differentiable, api_order)
+    return lambda meaning: LegacyOp(
+        name, meaning, outputs.split(), differentiable, api_order.split(), legacy_only.split()
+    )
 
 
 def slot_label(name: str) -> str:

@@ -1,0 +1,172 @@
+"""Whether the legacy op's results are right: the question that parity between IRs cannot answer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.core.places import Place
+from minigraph.testing.bfloat16 import as_array
+from minigraph.testing.op_case import OpCase
+from minigraph.testing.routes import GradientRequest, build_legacy
+from minigraph.verify.compare import HostArray, in_double, largest_error, tolerance_difference
+from minigraph.verify.gradient_check import GradientCheck, random_weights
+from minigraph.verify.tolerances import (
+    FINITE_DIFFERENCE_RTOL,
+    FINITE_DIFFERENCE_STEP,
+    Tolerance,
+    tolerance_for,
+)
+
+_SEED = 2024
+
+
+class Verdict(NamedTuple):
+    result: str
+    against: str
+    error: float
+    difference: str | None
+
+
+Judge = Callable[[dict[str, HostArray]], Iterator[Verdict]]
+
+
+@dataclass
+class ReferenceJudge:
+    case: OpCase
+    unchecked: Sequence[str]
+    rtol: float | None
+    atol: float | None
+    equal_nan: bool
+
+    def __call__(self, results: dict[str, HostArray]) -> Iterator[Verdict]:
+        checked = [name for name in self.case.expected if name not in self.unchecked]
+        if not checked:
+            raise AssertionError(
+                "no_check_set leaves nothing to check; use check_output_customized"
+            )
+        for name in checked:
+            actual, expected = results[name], self.case.expected[name]
+            table = tolerance_for(dtypes.as_dtype(actual.dtype))
+            tolerance = Tolerance(
+                table.rtol if self.rtol is None else self.rtol,
+                table.atol if self.atol is None else self.atol,
+            )
+            difference = self._dtype_difference(actual, expected) or tolerance_difference(
+                actual, expected, tolerance, self.equal_nan
+            )
+            yield Verdict(name, "the test's reference", largest_error(actual, expected), difference)
+
+    def _dtype_difference(self, actual: HostArray, expected: HostArray) -> str | None:
+        """A float reference may be more precise than a result whose dtype the case asks for."""
+        if actual.dtype == expected.dtype:
+            return None
+        have, want = dtypes.as_dtype(actual.dtype), dtypes.as_dtype(expected.dtype)
+        is_more_precise = (
+            have.is_inexact and have.category is want.category and have.bits < want.bits
+        )
+        if is_more_precise and have in self.case.dtypes_named():
+            return None
+        return f"the dtype is {have} against {want}"
+
+
+def customized_judge(checker: Callable[[list[HostArray]], object]) -> Judge:
+    def judge(results: dict[str, HostArray]) -> Iterator[Verdict]:
+        checker([result for name, result in results.items() if name != "XShape"])
+        yield from ()
+
+    return judge
+
+
+@dataclass
+class GradientJudge:
+    """Compares with finite differences in double precision, or with the test's own gradients."""
+
+    case: OpCase
+    place: Place
+    inputs: list[str]
+    outputs: list[str]
+    frozen: list[str]
+    given_gradients: Sequence[Any] | None
+    given_cotangents: Sequence[Any] | None
+    step: float | None
+    rtol: float | None
+    atol: float | None
+    exhaustive: bool
+
+    def request(self) -> GradientRequest:
+        results = build_legacy(self.case).run(self.place)
+        outputs = [results[name] for name in self.outputs]
+        if self.given_cotangents is not None:
+            weights = _one_each(self.given_cotangents, self.outputs, "user_defined_grad_outputs")
+        elif self.given_gradients is not None:
+            # Paddle's loss, for which its tests work out their gradients: the mean of the means.
+            weights = [np.full(y.shape, 1 / (max(y.size, 1) * len(outputs))) for y in outputs]
+        else:
+            rng = np.random.default_rng(_SEED)
+            weights = [random_weights(rng, y) for y in outputs]
+        cotangents = [w.astype(y.dtype) for w, y in zip(weights, outputs, strict=True)]
+        return GradientRequest(
+            self.inputs, dict(zip(self.outputs, cotangents, strict=True)), self.frozen
+        )
+
+    def judge(self, request: GradientRequest, results: dict[str, HostArray]) -> Iterator[Verdict]:
+        if self.given_gradients is not None:
+            given = _one_each(self.given_gradients, self.inputs, "user_defined_grads")
+            for name, expected in zip(self.inputs, given, strict=True):
+                yield self._close(name, results, expected, "user_defined_grads")
+            return
+
+        double = self.case.in_double()
+        cotangents = {name: in_double(weights) for name, weights in request.cotangents.items()}
+        precise = build_legacy(double, GradientRequest(self.inputs, cotangents, self.frozen)).run(
+            self.place
+        )
+        forward = build_legacy(double)
+        for name in self.inputs:
+
+            def evaluate(point: HostArray, name: str = name) -> list[HostArray]:
+                outputs = forward.run(self.place, **{name: np.asarray(point)})
+                return [outputs[output] for output in self.outputs]
+
+            gradient = precise[f"{name}@GRAD"]
+            if gradient.shape == double.feed[name].shape:  # or else the next verdict says so
+                check = GradientCheck(
+                    evaluate,
+                    double.feed[name],
+                    list(cotangents.values()),
+                    gradient,
+                    self.step or FINITE_DIFFERENCE_STEP,
+                    FINITE_DIFFERENCE_RTOL if self.rtol is None else self.rtol,
+                )
+                difference = check.difference(np.random.default_rng(_SEED + 1), self.exhaustive)
+                yield Verdict(f"{name}@GRAD", "finite differences", check.largest_error, difference)
+            yield self._close(name, results, gradient, "the same gradient in double precision")
+
+    def _close(
+        self, name: str, results: dict[str, HostArray], expected: HostArray, against: str
+    ) -> Verdict:
+        actual, fed = results[f"{name}@GRAD"], self.case.feed[name]
+        if (actual.dtype, actual.shape) != (fed.dtype, fed.shape):
+            types = f"{actual.dtype}{list(actual.shape)} against {fed.dtype}{list(fed.shape)}"
+            return Verdict(f"{name}@GRAD", "its input's type", np.inf, f"it is {types}")
+        # A gradient's scale is arbitrary, so atol follows its largest element.
+        sizes = np.abs(in_double(expected))
+        table = tolerance_for(dtypes.as_dtype(actual.dtype))
+        tolerance = Tolerance(
+            table.rtol if self.rtol is None else self.rtol,
+            table.atol * sizes[np.isfinite(sizes)].max(initial=0.0)
+            if self.atol is None
+            else self.atol,
+        )
+        difference = tolerance_difference(actual, expected, tolerance, equal_nan=True)
+        return Verdict(f"{name}@GRAD", against, largest_error(actual, expected), difference)
+
+
+def _one_each(arrays: Any, names: list[str], what: str) -> list[HostArray]:
+    given = arrays if isinstance(arrays, list | tuple) else [arrays]
+    if len(given) != len(names):
+        raise ValueError(f"{what} has {len(given)} array(s), for {names}")
+    return [as_array(array) for array in given]

@@ -1,0 +1,162 @@
+"""An OpTest's fields, checked and put in one form."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import Category, DType
+from minigraph.core.errors import suggestion
+from minigraph.ir.common import kinds
+from minigraph.ir.common.signature import REQUIRED
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.legacy.definition import slot_label
+from minigraph.testing.bfloat16 import as_array
+from minigraph.verify.compare import HostArray, in_double
+
+
+class Fed(NamedTuple):
+    """Stands for the tensor that is fed under this name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class OpCase:
+    definition: LegacyOp
+    feed: dict[str, HostArray]
+    inputs: dict[str, Fed | list[Fed]]
+    attrs: dict[str, Any]
+    output_slots: dict[str, str | list[str]]
+    """The names of the variables in every output slot, whether the test mentions it or not."""
+    expected: dict[str, HostArray]
+    python_api: Callable[..., Any] | None
+    api_outputs: list[str]
+    """The slots that `python_api` returns."""
+
+    @classmethod
+    def of(cls, test: Any) -> "OpCase":
+        for name in ("op_type", "outputs"):
+            if not getattr(test, name, None):
+                raise AssertionError(f"set self.{name} before the check, usually in setUp")
+        definition = LegacyOp.named(test.op_type)
+        feed: dict[str, HostArray] = {}
+        expected: dict[str, HostArray] = {}
+        inputs = {
+            slot: list(map(Fed, names)) if isinstance(names, list) else Fed(names)
+            for slot, names in _collect(getattr(test, "inputs", None) or {}, feed).items()
+        }
+        attrs = {
+            name: _attribute(definition, name, value, feed)
+            for name, value in (getattr(test, "attrs", None) or {}).items()
+        }
+        slots = [slot_label(slot) for slot in definition.outputs]
+        api_outputs = list(getattr(test, "python_out_sig", None) or slots)
+        for slot in {*test.outputs, *api_outputs} - set(slots):
+            raise ValueError(f"{test.op_type} has no output {slot!r}; {suggestion(slot, slots)}")
+        output_slots = {slot: slot for slot in slots} | _collect(test.outputs, expected)
+        # A function set on the class has been bound as a method, which it is not meant to be.
+        api = getattr(test, "python_api", None)
+        if getattr(api, "__self__", None) is test and not _takes_self(api):
+            api = api.__func__  # type: ignore[union-attr]
+        return cls(definition, feed, inputs, attrs, output_slots, expected, api, api_outputs)
+
+    @property
+    def dtype(self) -> DType:
+        """That of the op's first input or, for an op that needs none, of its first output."""
+        first = next(iter(self.definition.signature.parameters.values()))
+        is_required = not first.is_attribute and first.default is REQUIRED
+        names = self.input_names(slot_label(first.name)) if is_required else []
+        array = self.feed[names[0]] if names else next(iter(self.expected.values()))
+        return dtypes.as_dtype(array.dtype)
+
+    def input_names(self, names: object) -> list[str]:
+        return _variables("input", names, {s: _names(fed) for s, fed in self.inputs.items()})
+
+    def output_names(self, names: object) -> list[str]:
+        return _variables("output", names, {s: _names(n) for s, n in self.output_slots.items()})
+
+    def in_double(self) -> "OpCase":
+        """The same case with every float and complex number at double precision."""
+        feed = {
+            name: _frozen(in_double(array)) if dtypes.as_dtype(array.dtype).is_inexact else array
+            for name, array in self.feed.items()
+        }
+        doubles = {Category.FLOAT: dtypes.float64, Category.COMPLEX: dtypes.complex128}
+        widened = {name: doubles.get(t.category, t) for name, t in self._dtype_attributes().items()}
+        return replace(self, feed=feed, attrs=self.attrs | widened)
+
+    def dtypes_named(self) -> set[DType]:
+        """The dtypes that the attributes ask for or, if they ask for none, those of the inputs."""
+        asked = set(self._dtype_attributes().values())
+        return asked or {dtypes.as_dtype(array.dtype) for array in self.feed.values()}
+
+    def _dtype_attributes(self) -> dict[str, DType]:
+        parameters = [p for p in self.definition.signature.parameters.values() if is_dtype(p.kind)]
+        values = {p.name: p.kind(self.attrs.get(p.name, p.default)) for p in parameters}
+        return {name: dtype for name, dtype in values.items() if dtype is not None}
+
+
+def is_dtype(kind: kinds.Kind) -> bool:
+    return kind in (dtypes.as_dtype, kinds.optional_dtype)
+
+
+def _takes_self(method: Any) -> bool:
+    return bool(method.__func__.__code__.co_varnames[:1] == ("self",))
+
+
+def _frozen(values: Any) -> HostArray:
+    """Read-only, so that a kernel which writes to its input fails."""
+    array = as_array(values).copy()
+    array.flags.writeable = False
+    return array
+
+
+def _collect(slots: Mapping[str, Any], arrays: dict[str, HostArray]) -> dict[str, str | list[str]]:
+    """The variable names in each slot. Their arrays go into `arrays`."""
+    names: dict[str, str | list[str]] = {}
+    for slot, held in slots.items():
+        if isinstance(held, tuple):
+            raise ValueError(f"{slot} is an (array, lod) pair, but there are no ragged tensors")
+        is_list = isinstance(held, list) and all(isinstance(entry, tuple) for entry in held)
+        for name, values in held if is_list else [(slot, held)]:
+            if name in arrays:
+                raise ValueError(f"two arrays are named {name!r}")
+            arrays[name] = _frozen(values)
+        names[slot] = [name for name, _ in held] if is_list else slot
+    return names
+
+
+def _attribute(definition: LegacyOp, name: str, value: Any, feed: dict[str, HostArray]) -> Any:
+    """An array given for an attribute that may be a tensor becomes one."""
+    parameter = definition.signature.parameters.get(name)
+    if parameter is None or parameter.kind not in (kinds.scalar, kinds.int_array):
+        return value
+    if isinstance(value, list | tuple):
+        return [_fed_if_array(f"{name}{i}", item, feed) for i, item in enumerate(value)]
+    return _fed_if_array(name, value, feed)
+
+
+def _fed_if_array(name: str, value: Any, feed: dict[str, HostArray]) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    feed[name] = _frozen(value)
+    return Fed(name)
+
+
+def _names(held: Any) -> list[str]:
+    items = held if isinstance(held, list) else [held]
+    return [item.name if isinstance(item, Fed) else item for item in items]
+
+
+def _variables(what: str, names: Any, slots: dict[str, list[str]]) -> list[str]:
+    """Variable names, for a name or several, each of a slot or of a variable."""
+    known = {name: [name] for variables in slots.values() for name in variables} | slots
+    found = []
+    for name in [names] if isinstance(names, str) else names or ():
+        if name not in known:
+            raise ValueError(f"this case has no {what} {name!r}; {suggestion(name, known)}")
+        found += known[name]
+    return found

@@ -1,0 +1,117 @@
+"""One check of one case: the legacy op must be right, and each PIR route identical to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.places import Place
+from minigraph.testing import routes
+from minigraph.testing.failure import failure
+from minigraph.testing.judges import Judge
+from minigraph.testing.op_case import OpCase
+from minigraph.testing.python_api import NotApplicable
+from minigraph.testing.routes import Built, GradientRequest
+from minigraph.testing.trial import Evidence, Kind, Route, Trial
+from minigraph.verify.compare import HostArray, bit_difference, largest_error
+
+
+def new_evidence(trial: Trial, case: OpCase, route: Route, place: Place, kind: Kind) -> Evidence:
+    """An entry that says "failed" until its check has come to another end."""
+    evidence = Evidence(case.definition.name, route, place.label, case.dtype.name, kind)
+    trial.evidence.append(evidence)
+    return evidence
+
+
+@dataclass
+class ParityCheck:
+    trial: Trial
+    case: OpCase
+    place: Place
+    judge: Judge
+    request: GradientRequest | None
+    check_pir: bool
+
+    def run(self) -> None:
+        with self._recording("legacy") as evidence:
+            evidence.is_baseline = "legacy" not in self.trial.routes
+            legacy = routes.build_legacy(self.case, self.request)
+            baseline = self._results("legacy", legacy, legacy)
+            for result, against, error, difference in self.judge(baseline):
+                evidence.largest_error = max(evidence.largest_error or 0.0, error)
+                if difference:
+                    raise self._failure(
+                        "legacy", f"{result} differs from {against}: {difference}", legacy
+                    )
+
+        for route in self.trial.routes:
+            if route != "legacy":
+                with self._recording(route) as evidence:
+                    for label, built in self._programs(route, legacy):
+                        self._require_identical(label, built, legacy, baseline, evidence)
+
+    def _programs(self, route: Route, legacy: Built) -> Iterator[tuple[str, Built]]:
+        if not self.check_pir:
+            raise NotApplicable("the test passes check_pir=False")
+        if route == "pir":
+            yield route, routes.build_pir(self.case, self.request)
+            return
+        if not routes.is_ported(self.case):
+            raise NotApplicable(f"{self.case.definition.name} has no rule to PIR")
+        yield route, (in_pir := routes.translated(legacy))
+        if routes.translates_back(in_pir):
+            yield f"{route} and back", routes.translated(in_pir)
+
+    def _require_identical(
+        self,
+        label: str,
+        built: Built,
+        legacy: Built,
+        baseline: dict[str, HostArray],
+        evidence: Evidence,
+    ) -> None:
+        for name, result in self._results(label, built, legacy).items():
+            error = largest_error(result, baseline[name])
+            evidence.largest_error = max(evidence.largest_error or 0.0, error)
+            if difference := bit_difference(result, baseline[name]):
+                problem = f"{name} is not identical to the legacy route's: {difference}"
+                raise self._failure(label, problem, legacy, built)
+
+    def _results(self, label: str, built: Built, legacy: Built) -> dict[str, HostArray]:
+        results = built.run(self.place)
+        for name, result in results.items():
+            declared = built.fetches[name].type
+            is_as_declared = shapes.compatible(declared.shape, result.shape)
+            if dtypes.as_dtype(result.dtype) is not declared.dtype or not is_as_declared:
+                problem = (
+                    f"{name} is {result.dtype}{list(result.shape)}, but was inferred as {declared}"
+                )
+                raise self._failure(label, problem, legacy, None if built is legacy else built)
+        return results
+
+    @contextmanager
+    def _recording(self, route: Route) -> Iterator[Evidence]:
+        kind: Kind = "forward" if self.request is None else "gradient"
+        evidence = new_evidence(self.trial, self.case, route, self.place, kind)
+        try:
+            yield evidence
+        except NotApplicable as reason:
+            evidence.outcome, evidence.reason = "not_applicable", str(reason)
+        except Exception as error:
+            if "\nrerun: " not in str(error):
+                error.add_note(f"{self._where(route)}; rerun: {self.trial.rerun_command}")
+            raise
+        else:
+            evidence.outcome = "passed"
+
+    def _where(self, label: str) -> str:
+        return f"{self.case.definition.name}, route {label}, place {self.place.label}"
+
+    def _failure(
+        self, label: str, problem: str, legacy: Built, other: Built | None = None
+    ) -> AssertionError:
+        if other is None:
+            with suppress(NotImplementedError, TypeError, ValueError):  # it is only for show
+                other = routes.translated(legacy)
+        programs = [legacy.program] + ([other.program] if other else [])
+        return failure(f"{self._where(label)}: {problem}", programs, self.trial.rerun_command)

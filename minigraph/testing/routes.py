@@ -1,0 +1,136 @@
+"""One case as a program, by each route."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from minigraph import pir, static
+from minigraph.core.places import Place
+from minigraph.ir import legacy
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.rules import RULES
+from minigraph.testing.op_case import Fed, OpCase
+from minigraph.testing.python_api import NotApplicable, api_arguments
+from minigraph.verify.compare import HostArray
+
+_RANDOM_SEED = 123
+
+
+@dataclass(frozen=True)
+class GradientRequest:
+    inputs: list[str]
+    cotangents: dict[str, HostArray]
+    """By output name."""
+    frozen: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Built:
+    program: Any
+    feed: dict[str, HostArray]
+    fetches: dict[str, Any]
+    """Outputs by name or, if gradients were asked for, those as "<input>@GRAD"."""
+
+    def run(self, place: Place, **changed: HostArray) -> dict[str, HostArray]:
+        """Each run has a new scope, so that random ops draw the same numbers every time."""
+        executor, fetches = static.Executor(place), list(self.fetches.values())
+        results = executor.run(self.program, self.feed | changed, fetches, scope=static.Scope())
+        return dict(zip(self.fetches, results, strict=True))
+
+
+def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
+    program = legacy.Program()
+    block = program.global_block()
+    with static.program_guard(program, legacy.Program()):
+        tensors = _declare(case.feed)
+        outputs = {
+            name: block.create_var(f"{name}.out" if name in tensors else name)
+            for name in case.output_names(list(case.output_slots))
+        }
+        block.append_op(
+            case.definition.name,
+            {slot: _substitute(fed, tensors) for slot, fed in case.inputs.items()},
+            {
+                slot: [outputs[name] for name in case.output_names(slot)]
+                for slot in case.output_slots
+            },
+            {name: _substitute(value, tensors) for name, value in case.attrs.items()},
+        )
+        return _finish(program, case, tensors, outputs, request)
+
+
+def build_pir(case: OpCase, request: GradientRequest | None = None) -> Built:
+    program = pir.Program()
+    with static.program_guard(program, pir.Program()):
+        tensors = _declare(case.feed)
+        arguments = api_arguments(case, lambda argument: _substitute(argument, tensors))
+        assert case.python_api is not None
+        returned = _flat(case.python_api(*arguments))
+        if not returned or not all(isinstance(result, Operand) for result in returned):
+            raise TypeError(f"python_api must return the op's results, but returned {returned}")
+        outputs = dict(zip(case.output_names(case.api_outputs), returned, strict=False))
+        if request and (missing := request.cotangents.keys() - outputs.keys()):
+            raise NotApplicable(f"python_api does not return {sorted(missing)}")
+        built = _finish(program, case, tensors, outputs, request)
+    program.verify()
+    return built
+
+
+def translated(built: Built) -> Built:
+    program, values = pir.translate(built.program)
+    kept = {name: fetch for name, fetch in built.fetches.items() if name != "XShape"}
+    return Built(program, built.feed, {name: values[fetch] for name, fetch in kept.items()})
+
+
+def is_ported(case: OpCase) -> bool:
+    return case.definition in RULES
+
+
+def translates_back(built: Built) -> bool:
+    definitions = [op.definition for op in built.program.global_block().ops]
+    return all(
+        d in RULES or d.name.startswith("builtin.") or d.name == "pd_op.data" for d in definitions
+    )
+
+
+def _declare(arrays: Mapping[str, HostArray]) -> dict[str, Any]:
+    return {name: static.data(name, array.shape, array.dtype) for name, array in arrays.items()}
+
+
+def _substitute(value: Any, tensors: Mapping[str, Operand]) -> Any:
+    if isinstance(value, Fed):
+        return tensors[value.name]
+    return [_substitute(item, tensors) for item in value] if isinstance(value, list) else value
+
+
+def _flat(results: Any) -> list[Any]:
+    if not isinstance(results, list | tuple):
+        return [results]
+    return [result for nested in results for result in _flat(nested)]
+
+
+def _finish(
+    program: Any,
+    case: OpCase,
+    tensors: dict[str, Any],
+    outputs: dict[str, Any],
+    request: GradientRequest | None,
+) -> Built:
+    program.random_seed = _RANDOM_SEED
+    if request is None:
+        return Built(program, case.feed, outputs)
+    # Gradient flags are read when the backward graph is built, so these may follow the forward op.
+    for tensor in tensors.values():
+        tensor.stop_gradient = False
+    weights = {f"{name}@COTANGENT": array for name, array in request.cotangents.items()}
+    gradients = static.gradients(
+        [outputs[name] for name in request.cotangents],
+        [tensors[name] for name in request.inputs],
+        list(_declare(weights).values()),
+        request.frozen,
+    )
+    for name, gradient in zip(request.inputs, gradients, strict=True):
+        if gradient is None:
+            raise AssertionError(f"no gradient reaches {name} from {list(request.cotangents)}")
+    fetches = {f"{name}@GRAD": grad for name, grad in zip(request.inputs, gradients, strict=True)}
+    return Built(program, case.feed | weights, fetches)

@@ -1,0 +1,32 @@
+"""The one table of tolerances. They never apply between the IRs, which must agree in every bit."""
+
+from typing import NamedTuple
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
+
+
+class Tolerance(NamedTuple):
+    """An element passes if |actual - expected| <= atol + rtol * |expected|."""
+
+    rtol: float
+    atol: float
+
+
+EXACT = Tolerance(0.0, 0.0)
+
+_BY_DTYPE = {
+    dtypes.bfloat16: Tolerance(1e-2, 1e-2),
+    dtypes.float16: Tolerance(1e-3, 1e-3),
+    dtypes.float32: Tolerance(1e-5, 1e-6),
+    dtypes.complex64: Tolerance(1e-5, 1e-6),
+    dtypes.float64: Tolerance(1e-12, 1e-13),
+    dtypes.complex128: Tolerance(1e-12, 1e-13),
+}
+
+FINITE_DIFFERENCE_STEP = 1e-6
+FINITE_DIFFERENCE_RTOL = 1e-6
+
+
+def tolerance_for(dtype: DType) -> Tolerance:
+    return _BY_DTYPE.get(dtype, EXACT)
