@@ -1,0 +1,79 @@
+import numpy as np
+from samples import FLOATS, HALVES, cases, each, precise, sample
+
+import minigraph as paddle
+from minigraph.testing import OpTest
+
+# Far enough from the defaults that each changes the result in every dtype.
+NUMBERS = {"beta1": 0.7, "beta2": 0.6, "epsilon": 0.3}
+
+
+def adam_step(inputs, beta1=0.9, beta2=0.999, epsilon=1e-8):
+    """As Kingma and Ba write it, which is not how the kernel arranges it."""
+    given = {slot: precise(array) for slot, array in inputs.items()}
+    first = beta1 * given["Moment1"] + (1 - beta1) * given["Grad"]
+    second = beta2 * given["Moment2"] + (1 - beta2) * given["Grad"] ** 2
+    unbiased_first = first / (1 - given["Beta1Pow"].item())
+    unbiased_second = second / (1 - given["Beta2Pow"].item())
+    step = given["LearningRate"].item() * unbiased_first / (np.sqrt(unbiased_second) + epsilon)
+    return {
+        "ParamOut": given["Param"] - step,
+        "Moment1Out": first,
+        "Moment2Out": second,
+        "Beta1PowOut": given["Beta1Pow"] * beta1,
+        "Beta2PowOut": given["Beta2Pow"] * beta2,
+    }
+
+
+def midway(shape=(3, 4), dtype="float64", state_dtype=None):
+    """The inputs of a step that has others before it."""
+    state_dtype = state_dtype or dtype
+    return {
+        "Param": sample(shape, dtype),
+        "Grad": sample(shape, dtype),
+        "LearningRate": np.array([0.4], state_dtype),
+        "Moment1": sample(shape, state_dtype),
+        "Moment2": np.abs(sample(shape, state_dtype)),
+        "Beta1Pow": np.array([0.49], state_dtype),
+        "Beta2Pow": np.array([0.36], state_dtype),
+    }
+
+
+class TestAdam(OpTest):
+    op_type = "adam"
+    python_api = paddle._C_ops.adam_
+
+    def check(self, inputs, **attrs):
+        self.inputs, self.attrs, self.outputs = inputs, attrs, adam_step(inputs, **attrs)
+        self.check_output()
+
+    def test_defaults(self):
+        self.check(midway())
+
+    @each(FLOATS)
+    def test_dtype(self, dtype):
+        self.check(midway(dtype=dtype), **NUMBERS)
+
+    @each(HALVES)
+    def test_float32_state_for(self, dtype):
+        self.check(midway(dtype=dtype, state_dtype="float32"), **NUMBERS)
+
+    def test_square_of_a_float16_gradient_does_not_overflow(self):
+        self.check(midway((1,), "float16") | {"Grad": np.array([1000], "float16")})
+
+    @cases(zero_d=((),), zero_size=((2, 0),))
+    def test_shape(self, shape):
+        self.check(midway(shape), **NUMBERS)
+
+    def test_first_step_with_gradients_as_small_as_epsilon(self):
+        start = {"Moment1": np.zeros(3), "Moment2": np.zeros(3), "Grad": np.array([0, 1e-8, -1])}
+        powers = {"Beta1Pow": np.array([0.9]), "Beta2Pow": np.array([0.999])}
+        self.check(midway((3,)) | start | powers)
+
+    @cases(beta1=("beta1",), beta2=("beta2",), epsilon=("epsilon",), all=tuple(NUMBERS))
+    def test_tensor_overrides_the_attribute(self, *names):
+        numbers = {name: NUMBERS[name] / 3 for name in names}
+        tensors = {f"{name.title()}Tensor": np.array([value]) for name, value in numbers.items()}
+        self.inputs, self.attrs = midway() | tensors, NUMBERS
+        self.outputs = adam_step(self.inputs, **NUMBERS | numbers)
+        self.check_output()

@@ -1,0 +1,34 @@
+import numpy as np
+from samples import ALL_DTYPES, cases, each, precise, sample
+
+import minigraph as paddle
+from minigraph.testing import OpTest
+
+
+class TestAssignValue(OpTest):
+    op_type = "assign_value"
+    python_api = paddle._C_ops.assign_value
+
+    def check(self, array, attribute="values"):
+        values = precise(array).ravel().tolist()
+        self.attrs = {"shape": list(array.shape), "dtype": array.dtype.name, attribute: values}
+        self.outputs = {"Out": array}
+        self.check_output(equal_nan=True)
+
+    @each(ALL_DTYPES)
+    def test_dtype(self, dtype):
+        self.check(sample((2, 3), dtype))
+
+    @cases(
+        bool=("bool_values", np.array([False, True])),
+        int32=("int32_values", np.array([-(2**31), 2**24 + 1], "int32")),
+        int64=("int64_values", np.array([2**53 + 1, 2**63 - 1])),
+        float32=("fp32_values", np.array([0.9, -np.inf], "float32")),
+        float64=("fp64_values", np.array([0.9, np.nan])),
+    )
+    def test_list_for_one_dtype(self, attribute, array):
+        self.check(array, attribute)
+
+    @cases(zero_d=((),), zero_size=((2, 0),), too_large_to_fold=((9, 11),))
+    def test_shape(self, shape):
+        self.check(sample(shape))
