@@ -37,7 +37,8 @@ def test_an_op_tells_its_slots_and_attributes(block):
         'var "out" : float32[2]',
         'var "untyped"',
         'persist var "count" : int64[1]',
-        '{Out=["out"]} = reduce_mean({X=["x"]}, dim=[1], keep_dim=false, reduce_all=false, use_mkldnn=false)',
+        '{Out=["out"]} = reduce_mean({X=["x"]}, dim=[1], keep_dim=false, reduce_all=false, '
+        "use_mkldnn=false)",
     ]
 
 
@@ -121,5 +122,6 @@ def test_the_backward_graph_has_paddle_s_ops_and_leaves_out_unwanted_gradients(b
     block.append_op("elementwise_max", {"X": "x", "Y": "y"}, {"Out": "out"})
     static.gradients(block.var("out"), ["x", "y"])
     assert str(block.ops[-1]) == (
-        '{X@GRAD=["x@GRAD"]} = elementwise_max_grad({X=["x"], Y=["y"], Out@GRAD=["out@GRAD"]}, axis=-1)'
+        '{X@GRAD=["x@GRAD"]} = elementwise_max_grad'
+        '({X=["x"], Y=["y"], Out@GRAD=["out@GRAD"]}, axis=-1)'
     )

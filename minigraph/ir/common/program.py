@@ -216,7 +216,7 @@ class BaseProgram(ABC):
     def plan(self, fetches: Sequence[Operand], device: Device) -> tuple[Trace, Plan]:
         trace = self._trace = self._trace or self._lower()
         for fetch in fetches:
-            if fetch not in trace.values or fetch.is_vector:
+            if fetch not in trace.values:
                 raise ValueError(f"{fetch!r} holds no tensor, so it cannot be fetched")
         roots = [trace.values[fetch] for fetch in fetches]
         key = (device, *roots)
