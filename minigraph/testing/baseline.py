@@ -80,8 +80,8 @@ def compare_runs(baseline: RunLog, runs: RunLog, rerun_command: str | None) -> i
         for position, (expected, actual) in enumerate(zip(old.fetched, new.fetched, strict=True)):
             if difference := bit_difference(actual, expected):
                 headline = (
-                    f"route pir, place {new.place.label}: fetch_list[{position}] of run {number} is "
-                    f"not identical to the legacy route's: {difference}\n"
+                    f"route pir, place {new.place.label}: fetch_list[{position}] of run {number} "
+                    f"is not identical to the legacy route's: {difference}\n"
                     'If the test means that, say why: @test_with_pir_api(differs="...")'
                 )
                 raise failure(headline, [old.program, new.program], rerun_command)
@@ -90,8 +90,11 @@ def compare_runs(baseline: RunLog, runs: RunLog, rerun_command: str | None) -> i
 
 
 def _ask_the_same(old: Run, new: Run) -> bool:
-    return (old.place, len(old.fetched), old.feed.keys()) == (
-        new.place,
-        len(new.fetched),
-        new.feed.keys(),
-    ) and not any(bit_difference(_snapshot(new.feed[n]), _snapshot(old.feed[n])) for n in old.feed)
+    return (
+        old.place == new.place
+        and len(old.fetched) == len(new.fetched)
+        and old.feed.keys() == new.feed.keys()
+        and not any(
+            bit_difference(np.asarray(new.feed[n]), np.asarray(old.feed[n])) for n in old.feed
+        )
+    )

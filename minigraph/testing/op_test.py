@@ -21,13 +21,8 @@ T = TypeVar("T", bound=type)
 _OTHER_MODES = frozenset(
     {
         *("check_dygraph", "check_prim", "check_prim_pir", "only_check_prim", "check_cinn"),
-        *(
-            "check_symbol_infer",
-            "check_pir_onednn",
-            "check_auto_parallel",
-            "inplace_atol",
-            "in_place",
-        ),
+        *("check_symbol_infer", "check_pir_onednn", "check_auto_parallel"),
+        *("inplace_atol", "in_place"),
     }
 )
 """Paddle's switches for modes that minigraph does not have. They are accepted, and do nothing."""

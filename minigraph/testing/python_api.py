@@ -53,9 +53,9 @@ def _choose(case: OpCase, alternatives: tuple[str, ...]) -> tuple[str, Any]:
         if value is not None and (name == alternatives[-1] or value not in ("", [], ())):
             return name, parameters[name].kind(value) if is_dtype(parameters[name].kind) else value
     default = parameters[name].default
-    return name, None if default is REQUIRED else list(default) if type(
-        default
-    ) is tuple else default
+    if default is REQUIRED:
+        return name, None
+    return name, list(default) if type(default) is tuple else default
 
 
 def _require_expressed(case: OpCase, left_over: list[tuple[str, Any]]) -> None:

@@ -82,7 +82,8 @@ def seems_to_run_pir(test: object, cls: type | None) -> bool:
             mentioned = set(_names_in(code))
             names |= mentioned
             scope = getattr(found, "__globals__", {})
-            pending.append(getattr(found, "__wrapped__", None))
+            given = getattr(found, "hypothesis", None)
+            pending += [getattr(found, "__wrapped__", None), getattr(given, "inner_test", None)]
             if home == getattr(test, "__module__", None):
                 pending += [getattr(cls, name, scope.get(name)) for name in mentioned]
     return uses_minigraph and ("OldIrGuard" not in names or not names.isdisjoint(_INTO_PIR))

@@ -1,0 +1,53 @@
+import pytest
+
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
+from minigraph.ir.rules import RULES
+
+
+@pytest.fixture
+def scratch_registry():
+    """Ops and rules that a test registers or replaces are put back afterwards."""
+    tables = [(table, dict(table)) for table in (LegacyOp.registry, PirOp.registry, RULES)]
+    yield
+    for table, entries in tables:
+        table.clear()
+        table.update(entries)
+
+
+@pytest.fixture
+def project(pytester, scratch_registry):
+    """A user's project, with no configuration of its own."""
+
+    def run(source, *options):
+        if source is not None:
+            pytester.makepyfile(test_mine=PREAMBLE + source)
+        return pytester.runpytest("-p", "no:cacheprovider", "-v", *options)
+
+    return run
+
+
+PREAMBLE = """
+import unittest
+import numpy as np
+import pytest
+import minigraph as paddle
+from minigraph import static
+from minigraph.pir_utils import IrGuard, OldIrGuard, test_with_pir_api
+from minigraph.testing import OpTest, get_places, skip_check_grad_ci
+
+class Maximum:
+    op_type = "elementwise_max"
+    python_api = paddle.maximum
+
+    def setUp(self):
+        x, y = np.random.rand(2, 3, 3)
+        self.inputs, self.outputs = {"X": x, "Y": y}, {"Out": np.maximum(x, y)}
+
+    def test_output(self):
+        self.check_output()
+
+    def test_gradient(self):
+        self.check_grad(["X", "Y"], "Out")
+
+"""

@@ -1,0 +1,165 @@
+"""Each of OpTest's comparisons can fail, and says where. These run as plain unittest does."""
+
+import re
+import unittest
+
+import numpy as np
+import pytest
+
+import minigraph as paddle
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
+from minigraph.ir.rules import RULES
+from minigraph.kernels import unary
+from minigraph.pir_utils import test_with_pir_api
+from minigraph.testing import OpTest, skip_check_grad_ci
+
+pytestmark = [pytest.mark.pir, pytest.mark.usefixtures("scratch_registry")]
+
+X = np.array([[-1.0, 2.0], [3.0, -4.0]])
+OUT = np.array([[-0.25, 2.0], [3.0, -1.0]])
+
+
+def problem(check, **fields):
+    """The message with which a leaky_relu case fails, or "" if it passes."""
+    defaults = {
+        "op_type": "leaky_relu",
+        "python_api": paddle.nn.functional.leaky_relu,
+        "inputs": {"X": X},
+        "attrs": {"alpha": 0.25},
+        "outputs": {"Out": OUT},
+        "test": check,
+    }
+    result = type("Case", (OpTest,), defaults | fields)("test").run()
+    return "".join(text for _, text in result.failures + result.errors)
+
+
+def forward(test):
+    test.check_output()
+
+
+def gradient(test):
+    test.check_grad(["X"], "Out")
+
+
+def plant(monkeypatch, definition, meaning):
+    monkeypatch.setattr(definition, "meaning", meaning)
+
+
+@pytest.mark.parametrize("check", [forward, gradient])
+def test_a_right_case_passes(check):
+    assert problem(check) == ""
+
+
+def test_a_wrong_output_names_route_place_element_and_amount_and_shows_both_programs():
+    text = problem(forward, outputs={"Out": OUT + np.array([[0, 0], [0.5, 0.001]])})
+    assert (
+        "leaky_relu, route legacy, place cpu: Out differs from the test's reference: 2 of 4 "
+        "elements differ; the worst is element [1, 0]: 3.0 against 3.5, off by 0.5"
+    ) in text
+    assert re.search(r"legacy program:.*= leaky_relu.*PIR program:.*pd_op.leaky_relu", text, re.S)
+    assert "rerun: python -m unittest test_op_test.Case.test" in text
+
+
+def test_a_wrong_rule_shows_on_the_translated_route_alone():
+    RULES[LegacyOp.named("leaky_relu")] = lambda build, op: build("pd_op.leaky_relu", op.X)
+    assert "route pir_translated, place cpu: Out is not identical" in problem(forward)
+
+
+def test_a_wrong_rule_back_shows_too():
+    RULES[PirOp.named("pd_op.leaky_relu")] = lambda build, op: build("leaky_relu", op.x)
+    assert "route pir_translated and back, place cpu: Out is not identical" in problem(forward)
+
+
+@pytest.mark.parametrize("check", [forward, gradient])
+def test_the_pir_route_uses_no_rule(check):
+    RULES.clear()
+    assert problem(check) == ""
+    assert "route pir," in problem(check, python_api=lambda x, alpha: x * alpha)
+
+
+def test_routes_must_agree_in_the_last_bit(monkeypatch):
+    slope = np.nextafter(0.25, 1)
+    plant(monkeypatch, PirOp.named("pd_op.leaky_relu"), lambda x, **_: unary.leaky_relu(x, slope))
+    assert "route pir, place cpu: Out is not identical" in problem(forward)
+
+
+def test_a_gradient_that_is_wrong_in_pir_alone(monkeypatch):
+    plant(monkeypatch, PirOp.named("pd_op.leaky_relu_grad"), lambda out_grad, **_: out_grad)
+    assert "route pir, place cpu: X@GRAD is not identical" in problem(gradient)
+
+
+def test_a_kernel_that_is_wrong_in_both_irs_meets_finite_differences(monkeypatch):
+    monkeypatch.setattr(unary.leaky_relu_grad, "compute", lambda xp, x, grad, slope: grad)
+    assert "X@GRAD differs from finite differences: 2 of 4 elements" in problem(gradient)
+
+
+def test_a_kernel_must_give_the_type_that_was_inferred(monkeypatch):
+    monkeypatch.setattr(unary.leaky_relu, "compute", lambda xp, x, slope: x.astype("float32"))
+    assert "Out is float32[2, 2], but was inferred as float64[2, 2]" in problem(forward)
+
+
+def test_a_kernel_cannot_write_to_its_input(monkeypatch):
+    monkeypatch.setattr(unary.leaky_relu, "compute", lambda xp, x, slope: x.__imul__(2))
+    assert "read-only" in problem(forward)
+
+
+def test_user_defined_grads_are_those_of_the_mean_as_in_paddle():
+    slopes = np.where(X < 0, 0.25, 1)
+    assert problem(lambda t: t.check_grad(["X"], "Out", user_defined_grads=[slopes / 4])) == ""
+    wrong = problem(lambda t: t.check_grad(["X"], "Out", user_defined_grads=[slopes]))
+    assert "X@GRAD differs from user_defined_grads" in wrong
+
+
+def test_a_customized_check_can_fail():
+    text = problem(lambda t: t.check_output_customized(lambda outs: t.assertLess(outs[0].max(), 3)))
+    assert "not less than 3" in text
+
+
+def test_paddle_s_other_switches_are_accepted():
+    assert problem(lambda t: t.check_output(check_dygraph=False, check_prim_pir=True)) == ""
+
+
+@pytest.mark.parametrize(
+    ("check", "fields", "message"),
+    [
+        (forward, {"op_type": None}, "set self.op_type before the check"),
+        (forward, {"op_type": "leaky"}, "did you mean 'leaky_relu'"),
+        (forward, {"outputs": {"out": OUT}}, "has no output 'out'; did you mean 'Out'"),
+        (forward, {"outputs": {"Out": OUT.astype("f4")}}, "the dtype is float64 against float32"),
+        (forward, {"outputs": {"Out": OUT[0]}}, "the shape is [2, 2] against [2]"),
+        (forward, {"attrs": {"alfa": 1}}, "no attribute 'alfa'; did you mean 'alpha'"),
+        (forward, {"inputs": {"X": (X, [[2]])}}, "there are no ragged tensors"),
+        (forward, {"inputs": {"X": [("a", X), ("a", X)]}}, "two arrays are named 'a'"),
+        (forward, {"python_api": lambda x, alpha: None}, "python_api must return"),
+        (forward, {"inputs": {"X": X * np.nan}, "outputs": {"Out": X * np.nan}}, "equal_nan=True"),
+        (lambda t: t.check_output(no_check_set=["Out"]), {}, "leaves nothing to check"),
+        (lambda t: t.check_output(check_pri=True), {}, "no argument 'check_pri'"),
+        (lambda t: t.check_grad(["Y"], "Out"), {}, "this case has no input 'Y'"),
+        (lambda t: t.check_grad([], "Out"), {}, "at least one input"),
+        (lambda t: t.check_grad(["X"], "Out", {"X"}), {}, "no gradient reaches X"),
+        (lambda t: t.check_grad(["X"], "Out", user_defined_grads=[X, X]), {}, "has 2 array(s)"),
+    ],
+)
+def test_a_mistake_in_a_case_is_named(check, fields, message):
+    assert message in problem(check, **fields)
+
+
+def test_skipping_the_gradient_check_needs_a_reason():
+    with pytest.raises(AssertionError, match="give the reason"):
+        skip_check_grad_ci(" ")
+
+
+def test_without_pytest_a_dual_test_runs_under_each_ir_after_its_own_set_up():
+    seen = []
+
+    class Case(unittest.TestCase):
+        def setUp(self):
+            self.x = paddle.static.Program()
+
+        @test_with_pir_api
+        def test(self):
+            seen.append((self.x.ir, paddle.static.Program().ir))
+
+    assert Case("test").run().wasSuccessful()
+    assert seen == [("legacy", "legacy"), ("PIR", "PIR")]
