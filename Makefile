@@ -1,0 +1,66 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python
+PYTEST := $(BIN)/pytest -q -n auto
+SUITE := legacy_tests pir_tests
+
+# "cuda12" or "cuda13" wherever nvidia-smi answers.
+CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
+
+.PHONY: pir test lint fuzz peers wheels gpu-check
+
+## Every test that runs PIR, ending with a table of ops by route and place.
+pir: .venv/suite
+	$(PYTEST) -k pir $(SUITE)
+
+## What CI runs.
+test: lint
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -q -n auto
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
+	$(PYTEST) --place standin legacy_tests
+	tools/check_install.sh $(BIN)/uv
+
+lint: .venv/checks
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+## A hundred times the random graphs of `make test`.
+fuzz: .venv/suite
+	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py
+
+## The same cases on real Paddle and on minigraph.
+peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
+	$(BIN)/python -m tools.peers
+
+## What a GPU machine without a network may lack, to copy there with the checkout.
+wheels: .venv/suite
+	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest .wheels parameterized
+
+## The suite on a real GPU. It installs nothing, so it works offline.
+gpu-check:
+	PYTHONPATH="$(subst $() ,:,$(CURDIR) $(abspath $(wildcard .wheels/*.whl)))" \
+	$(firstword $(wildcard $(BIN)/python) $(PYTHON)) -m pytest -q -n auto --maxprocesses 8 \
+		-p minigraph.testing.plugin --place gpu --migration-results results/gpu.json \
+		$(SUITE) tests/gpu
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+.venv/suite: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .venv --editable ".[test$(CUDA:%=,%)]"
+	touch $@
+
+.venv/checks: .venv/suite
+	$(INSTALL) .venv --editable ".[lint,$(or $(CUDA),nvrtc)]"
+	touch $@
+
+.peers/2.6.2/installed: NEEDS := "numpy<2"
+.peers/%/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	$(INSTALL) $(@D) paddlepaddle==$* setuptools $(NEEDS)
+	touch $@

@@ -1,0 +1,56 @@
+"""The docs' examples run, and their lists are true."""
+
+import importlib
+import re
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+import minigraph
+from minigraph.ir import pir
+from minigraph.static.isolation import isolated
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+def public_names(module):
+    """The names in each `__all__`, from `module` down."""
+    members = {name: getattr(module, name) for name in vars(module).get("__all__", ())}
+    for name, member in members.items():
+        if not isinstance(member, ModuleType):
+            yield module.__name__, name
+        else:
+            yield from public_names(member)
+
+
+@pytest.mark.pir
+def test_the_readme_s_example_runs():
+    [example] = examples("README.md")
+    with isolated(pir.Program):
+        exec(example, names := {})
+    assert names["in_pir"].ir == "PIR"
+
+
+@pytest.mark.pir
+def test_the_guide_s_tests_pass(pytester):
+    pytester.makepyfile(test_guide="\n".join(examples("docs/testing.md")))
+    pytester.runpytest("--place", "cpu").assert_outcomes(passed=8)
+
+
+def test_the_api_page_lists_exactly_what_is_public():
+    rows = re.findall(r"^\| `(minigraph[\w.]*)` \|(.*)", (ROOT / "docs/api.md").read_text(), re.M)
+    listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}
+    roots = [minigraph, importlib.import_module("minigraph.testing")]
+    assert listed == {entry for root in roots for entry in public_names(root)}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
