@@ -1,8 +1,8 @@
 """The cases that every elementwise op shares. A test class mixes them into `OpTest`."""
 
 import numpy as np
-from op_samples import INEXACT, array_of, precise, sample
 from parameterized import parameterized
+from samples import INEXACT, array_of, precise, sample
 
 inf, nan = np.inf, np.nan
 

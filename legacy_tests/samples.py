@@ -26,6 +26,10 @@ def each(dtypes):
     return cases(**{dtype: (dtype,) for dtype in dtypes})
 
 
+def array_of(values, dtype):
+    return np.asarray(values).astype(dtype)
+
+
 def sample(shape, dtype="float64"):
     """Small numbers that keep away from 0, of both signs where the dtype has them."""
 
@@ -38,7 +42,7 @@ def sample(shape, dtype="float64"):
         values = np.abs(signed(1, 10)) if dtype == "uint8" else signed(1, 10)
     else:
         values = signed(0.5, 2) + 1j * signed(0.5, 2) if dtype in COMPLEXES else signed(0.5, 2)
-    return np.asarray(values).astype(dtype)
+    return array_of(values, dtype)
 
 
 def precise(array):

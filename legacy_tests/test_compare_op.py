@@ -2,8 +2,8 @@ import operator
 
 import numpy as np
 from elementwise_cases import ElementwiseCase, inf, nan
-from op_samples import ALL, COMPLEXES, array_of
 from parameterized import parameterized, parameterized_class
+from samples import ALL_DTYPES, COMPLEXES, array_of
 
 import minigraph as paddle
 from minigraph.testing import OpTest
@@ -31,7 +31,7 @@ class TestCompare(ElementwiseCase, OpTest):
     def check_every_pair(self, values):
         self.check(values[:, None], values)
 
-    @parameterized.expand(ALL)
+    @parameterized.expand(ALL_DTYPES)
     def test_dtype(self, dtype):
         # Complex numbers are ordered by their real parts, and then by their imaginary ones.
         values = [-1 + 5j, 2 - 1j, 2 + 1j] if dtype in COMPLEXES else [-1, 0, 2]

@@ -1,6 +1,6 @@
 import numpy as np
-from op_samples import FLOATS, precise, sample
 from parameterized import parameterized
+from samples import FLOATS, precise, sample
 
 import minigraph as paddle
 from minigraph.testing import OpTest, convert_float_to_uint16, convert_uint16_to_float
@@ -93,10 +93,13 @@ class TestDropoutInTraining(DropoutCase, OpTest):
         def is_binomial(outputs):
             out, mask = outputs
             np.testing.assert_array_equal(out, mask)
+            # If this holds and a bound below does not, the cause is chance.
+            np.testing.assert_array_equal(mask, philox_mask(mask.shape, p))
             for part in (mask, mask[::2], mask[:, ::8]):
                 self.assertLess(abs(1 - part.mean() - p), 4 * np.sqrt(p * (1 - p) / part.size))
 
-        x = np.ones((200, 256), "float32")
+        # Enough for the smallest part to expect 2600 drops, and so to show a rate 8% off.
+        x = np.ones((4096, 256), "float32")
         self.inputs, self.attrs, self.outputs = {"X": x}, {"dropout_prob": p}, {"Out": x}
         self.check_output_customized(is_binomial)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import DifferentiableCases, inf, nan
-from op_samples import ALL, HALVES, array_of
 from parameterized import parameterized
+from samples import ALL_DTYPES, HALVES, array_of
 
 import minigraph as paddle
 from minigraph.testing import OpTest
@@ -12,7 +12,7 @@ class TestElementwiseAdd(DifferentiableCases, OpTest):
     python_api = paddle.add
     reference = np.add
 
-    @parameterized.expand(ALL)
+    @parameterized.expand(ALL_DTYPES)
     def test_dtype(self, dtype):
         self.check_dtype(dtype)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import ShapeCases, inf, nan
-from op_samples import FLOATS, INTEGERS
 from parameterized import parameterized
+from samples import FLOATS, INTEGERS
 
 import minigraph as paddle
 from minigraph.testing import OpTest

@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import DifferentiableCases, inf, nan
-from op_samples import FLOATS, INDICES, sample
 from parameterized import parameterized
+from samples import FLOATS, INDICES, sample
 
 import minigraph as paddle
 from minigraph.testing import OpTest, convert_float_to_uint16

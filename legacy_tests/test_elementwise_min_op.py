@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import DifferentiableCases, inf, nan
-from op_samples import FLOATS, INDICES
 from parameterized import parameterized
+from samples import FLOATS, INDICES
 
 import minigraph as paddle
 from minigraph.testing import OpTest

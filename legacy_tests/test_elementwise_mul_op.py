@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import DifferentiableCases, inf, nan
-from op_samples import ALL
 from parameterized import parameterized
+from samples import ALL_DTYPES
 
 import minigraph as paddle
 from minigraph.testing import OpTest
@@ -12,7 +12,7 @@ class TestElementwiseMul(DifferentiableCases, OpTest):
     python_api = paddle.multiply
     reference = np.multiply
 
-    @parameterized.expand(ALL)
+    @parameterized.expand(ALL_DTYPES)
     def test_dtype(self, dtype):
         self.check_dtype(dtype)
 

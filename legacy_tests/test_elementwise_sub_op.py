@@ -1,7 +1,7 @@
 import numpy as np
 from elementwise_cases import DifferentiableCases, inf, nan
-from op_samples import INEXACT, INTEGERS
 from parameterized import parameterized
+from samples import INEXACT, INTEGERS
 
 import minigraph as paddle
 from minigraph.testing import OpTest

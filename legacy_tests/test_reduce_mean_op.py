@@ -1,6 +1,6 @@
 import numpy as np
-from op_samples import HALVES, INEXACT, array_of, precise, sample
 from parameterized import parameterized
+from samples import HALVES, INEXACT, array_of, precise, sample
 
 import minigraph as paddle
 from minigraph.testing import OpTest

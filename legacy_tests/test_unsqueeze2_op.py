@@ -1,6 +1,6 @@
 import numpy as np
-from op_samples import ALL, INEXACT, sample
 from parameterized import parameterized
+from samples import ALL_DTYPES, INEXACT, sample
 
 import minigraph as paddle
 from minigraph.testing import OpTest
@@ -46,7 +46,7 @@ class TestUnsqueeze2(OpTest):
     def test_axes(self, _, shape, axes, new_shape):
         self.check(sample(shape), new_shape, axes=axes)
 
-    @parameterized.expand(ALL)
+    @parameterized.expand(ALL_DTYPES)
     def test_dtype(self, dtype):
         self.check(sample((3, 4), dtype), (3, 1, 4), axes=[1])
 
