@@ -20,6 +20,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_real,
     require_tensor,
 )
 
@@ -33,6 +34,7 @@ def _upscales(mode: str) -> bool:
 
 
 def _forward(x: Tensor, p: Scalar, is_test: bool, mode: str, stream: Stream) -> Any:
+    require_real(p=p)
     if is_test:
         return k.dropout_inference(x, p, _upscales(mode)), creation.full_like(x, 1, dtypes.uint8)
     return k.dropout(x, p, _upscales(mode), stream)

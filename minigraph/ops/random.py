@@ -17,6 +17,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_real,
 )
 
 _SHAPE = "ShapeTensor|ShapeTensorList|shape"
@@ -34,6 +35,7 @@ def legacy_uniform(
     seed: int = 0,
     stream: Stream,
 ) -> Any:
+    require_real(min=min, max=max)
     dims = ShapeTensor or ShapeTensorList or shape
     return sampling.uniform(dims, dtype, min, max, Stream.fixed(seed) if seed else stream)
 
@@ -42,6 +44,7 @@ def legacy_uniform(
 def pir_uniform(
     shape: IntArray, min: Scalar, max: Scalar, *, dtype: DType, seed: int = 0, stream: Stream
 ) -> Any:
+    require_real(min=min, max=max)
     return sampling.uniform(shape, dtype, min, max, Stream.fixed(seed) if seed else stream)
 
 
@@ -59,7 +62,7 @@ def uniform(
     seed: int = 0,
     name: str | None = None,
 ) -> Any:
-    """Numbers drawn evenly from [min, max)."""
+    """Numbers drawn evenly from [min, max). As in Paddle, rounding to `dtype` can give `max`."""
     return emit(pir_uniform, shape, min, max, dtypes.or_default(dtype), seed, name=name)
 
 

@@ -16,7 +16,13 @@ from minigraph.ops.toolkit import (
     legacy_op,
     named,
     pir_op,
+    require_real,
 )
+
+
+def _scale(x: Tensor, factor: Scalar, bias: float, bias_after_scale: bool) -> Any:
+    require_real(scale=factor)  # the gradient scales by it too, and would need its conjugate
+    return unary.scale(x, factor, bias, bias_after_scale)
 
 
 @legacy_op("scale", api_order="X ScaleTensor|scale bias bias_after_scale")
@@ -28,7 +34,7 @@ def legacy_scale(
     bias: float = 0.0,
     bias_after_scale: bool = True,
 ) -> Any:
-    return unary.scale(X, ScaleTensor or scale, bias, bias_after_scale)
+    return _scale(X, ScaleTensor or scale, bias, bias_after_scale)
 
 
 @legacy_scale.gradient
@@ -40,7 +46,7 @@ def _(build: Build, op: OpView) -> dict[str, Any]:
 def pir_scale(
     x: Tensor, scale: Scalar = 1.0, *, bias: float = 0.0, bias_after_scale: bool = True
 ) -> Any:
-    return unary.scale(x, scale, bias, bias_after_scale)
+    return _scale(x, scale, bias, bias_after_scale)
 
 
 @pir_scale.gradient

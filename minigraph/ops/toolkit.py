@@ -1,6 +1,6 @@
 """Everything that an op's module needs from the layers below."""
 
-from minigraph.core.dtypes import DType
+from minigraph.core.dtypes import COMPLEXES, DType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar, Tensors
@@ -36,10 +36,18 @@ __all__ = [
     "legacy_op",
     "named",
     "pir_op",
+    "require_real",
     "require_tensor",
     "to_legacy",
     "to_pir",
 ]
+
+
+def require_real(**scalars: Scalar) -> None:
+    """For an op whose `Scalar` arguments, be they numbers or tensors, cannot be complex."""
+    for name, value in scalars.items():
+        if isinstance(value, complex) or (isinstance(value, Tensor) and value.dtype in COMPLEXES):
+            raise TypeError(f"{name} must be a real number, but is complex")
 
 
 def require_tensor(x: object, what: str = "x") -> Operand:
