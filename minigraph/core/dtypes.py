@@ -131,12 +131,13 @@ def promote(a: DType, b: DType) -> DType:
 
 
 def promote_weakly(strong: DType, weak: DType) -> DType:
-    """The common dtype of a tensor and a scalar, which counts only if its category is higher."""
-    if weak.category <= strong.category:
-        return strong
-    if strong.category is Category.FLOAT:
-        return promote(strong, complex64)
-    return weak
+    """The common dtype of a tensor and a 0-D one, which counts only if its category is higher.
+
+    Between a real and a complex tensor both precisions count, as in Paddle.
+    """
+    if {strong.category, weak.category} == {Category.FLOAT, Category.COMPLEX}:
+        return promote(strong, weak)
+    return strong if weak.category <= strong.category else weak
 
 
 def of_number(number: complex) -> DType:

@@ -149,6 +149,8 @@ def divide(x: Operand, y: Operand, name: str | None = None) -> Any:
     """x / y. The op truncates integers, so this function makes floats of them first."""
     if not (is_number(x) or is_number(y)):
         x, y = promoted(x, y)
+        if x.dtype is dtypes.bool_:  # Paddle leaves these as they are
+            return emit(pir_divide, x, y, name=name)
     floats = [
         cast_if_needed(v, dtypes.or_default(None))
         if isinstance(v, Operand) and not v.dtype.is_inexact

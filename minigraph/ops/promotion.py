@@ -20,9 +20,11 @@ def is_number(value: object) -> bool:
 def with_number(x: Operand, value: object) -> tuple[Any, Any]:
     """`x` in the dtype that it shares with a Python number, and that number."""
     number = kinds.number(value)
-    weak = dtypes.of_number(number)
-    narrowed = {dtypes.float64: dtypes.or_default(None), dtypes.complex128: dtypes.complex64}
-    dtype = dtypes.promote_weakly(x.dtype, narrowed.get(weak, weak))
+    if isinstance(number, bool):  # an integer, as in Paddle: a true tensor plus True is 2
+        number = int(number)
+    dtype = dtypes.or_default(None) if isinstance(number, float) else dtypes.of_number(number)
+    if dtype.category <= x.dtype.category:
+        dtype = x.dtype
     dtypes.convert_number(number, dtype)  # raises rather than wrap around
     return cast_if_needed(x, dtype), number
 

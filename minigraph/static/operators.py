@@ -25,7 +25,7 @@ def _as_scale(general: Binary, terms: Callable[[Any], tuple[Any, Any]]) -> Binar
         if not is_number(other) or isinstance(other, complex | np.complexfloating):
             return general(x, other)
         x, number = with_number(x, other)
-        return general(x, number) if isinstance(number, bool) else scale(x, *terms(number))
+        return scale(x, *terms(number))
 
     operator.__name__ = general.__name__
     return api(operator)
