@@ -1,0 +1,77 @@
+"""Holding one case's four outcomes against each other and against the documented rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tools.peers.case import Case
+from tools.peers.outcome import CRASH, TIMEOUT, Outcome, agree, describe
+from tools.peers.rows import Row
+
+
+class Outcomes(NamedTuple):
+    paddle2: Outcome
+    paddle3: Outcome
+    legacy: Outcome
+    pir: Outcome
+
+
+class Verdict(NamedTuple):
+    case: Case
+    outcomes: Outcomes
+    row: Row | None
+    problems: list[str]
+
+
+def judge(case: Case, outcomes: Outcomes, rows: Sequence[Row]) -> Verdict:
+    covering = [row for row in rows if row.covers(case.name)]
+    row = covering[0] if covering else None
+    problems = [
+        *own_problems(case, outcomes.legacy, outcomes.pir, row),
+        *_peer_problems(case, outcomes, row),
+    ]
+    if len(covering) > 1:
+        problems.append(f"{len(covering)} rows claim it")
+    return Verdict(case, outcomes, row, problems)
+
+
+def own_problems(case: Case, legacy: Outcome, pir: Outcome, row: Row | None) -> Iterator[str]:
+    """What can be found wrong with minigraph without Paddle."""
+    if legacy != pir:
+        yield "minigraph's two IRs differ"
+    if pir.failure in (CRASH, TIMEOUT):
+        yield f"minigraph ends in a {pir.failure}"
+    if case.right is not None and not agree(pir, case.right, case.ulps):
+        yield f"the right value is {describe(case.right)}"
+    if row is None:
+        return
+    if case.name == row.example:
+        if describe(pir) != row.minigraph:
+            yield f"the row's right value is {row.minigraph}"
+    elif case.right is None and not row.follows_paddle3:
+        yield "it departs from Paddle 3.3.1, so it needs a right value of its own"
+
+
+def _peer_problems(case: Case, outcomes: Outcomes, row: Row | None) -> Iterator[str]:
+    like_2, like_3 = (agree(outcomes.pir, peer, case.ulps) for peer in outcomes[:2])
+    if row is None:
+        if not (like_2 and like_3):
+            yield "no row documents this difference"
+        return
+    if row.follows_paddle3 and not like_3:
+        yield "the row says that minigraph follows Paddle 3.3.1"
+
+    old = ("2.6.2", outcomes.paddle2, row.paddle2)
+    new = ("3.3.1", outcomes.paddle3, row.paddle3)
+    release, peer, stated = old if row.follows_paddle3 else new
+    if like_2 if row.follows_paddle3 else like_3:
+        yield f"Paddle {release} no longer differs"
+    elif bool(peer.failure) != _is_failure(stated):
+        yield f"Paddle {release} differs in another way than the row's {stated}"
+    if case.name == row.example:
+        for release, peer, stated in (old, new):
+            if describe(peer) != stated:
+                yield f"the row says that Paddle {release} gives {stated}"
+
+
+def _is_failure(description: str) -> bool:
+    return description.isalpha() and description not in ("None", "nothing")
