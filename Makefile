@@ -7,6 +7,9 @@ SUITE := legacy_tests pir_tests
 # "cuda12" or "cuda13" wherever nvidia-smi answers.
 CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
 
+# Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: pir test lint fuzz peers wheels gpu-check
 
 ## Every test that runs PIR, ending with a table of ops by route and place.
@@ -42,7 +45,7 @@ wheels: .venv/suite
 
 ## The suite on a real GPU. It installs nothing, so it works offline.
 gpu-check:
-	PYTHONPATH="$(subst $() ,:,$(CURDIR) $(abspath $(wildcard .wheels/*.whl)))" \
+	PYTHONPATH="$$PWD$$(printf ":$$PWD/%s" .wheels/*.whl)" \
 	$(firstword $(wildcard $(BIN)/python) $(PYTHON)) -m pytest -q -n auto --maxprocesses 8 \
 		-p minigraph.testing.plugin --place gpu --migration-results results/gpu.json \
 		$(SUITE) tests/gpu
