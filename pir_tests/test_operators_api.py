@@ -189,3 +189,22 @@ def test_values_are_keys_by_identity():
 def test_a_number_that_the_dtype_cannot_hold_is_refused():
     with pytest.raises(ValueError, match="300 does not fit in int8"):
         static.data("x", [2], "int8") + 300
+
+
+@test_with_pir_api
+def test_a_zero_result_has_numpy_s_sign():
+    zeros = np.array([0.0, -0.0])
+    x = data("x", zeros)
+    for apply in (operator.add, operator.sub, operator.mul):
+        for got, expected in zip(
+            run([apply(x, 0), apply(0, x)], x=zeros),
+            [apply(zeros, 0), apply(0, zeros)],
+            strict=True,
+        ):
+            assert_same(np.signbit(got), np.signbit(expected))
+
+
+@test_with_pir_api
+def test_asking_for_a_place_warns():
+    with pytest.warns(UserWarning, match="no place before its program runs"):
+        assert static.data("x", [1]).place is None

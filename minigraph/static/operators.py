@@ -1,5 +1,6 @@
 """Python's operators, and the math methods, on the values of both IRs."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,8 @@ def _as_scale(general: Binary, terms: Callable[[Any], tuple[Any, Any]]) -> Binar
     """With a real number, Paddle writes + - * as one `scale`; `terms` gives its two numbers."""
 
     def operator(x: Operand, other: object) -> Any:
-        if not is_number(other) or isinstance(other, complex | np.complexfloating):
+        # A scale skips a bias of 0, which would get the sign of a zero result wrong.
+        if not is_number(other) or isinstance(other, complex | np.complexfloating) or other == 0:
             return general(x, other)
         x, number = with_number(x, other)
         return scale(x, *terms(number))
@@ -57,6 +59,10 @@ def item(x: Operand) -> Operand:
     return x
 
 
+def _place(x: Operand) -> None:
+    warnings.warn("a tensor has no place before its program runs, so this is None", stacklevel=2)
+
+
 _OPERATORS: dict[str, Binary] = {
     "add": _as_scale(binary.add, lambda number: (1, number)),
     "radd": _as_scale(_reflected(binary.add), lambda number: (1, number)),
@@ -89,10 +95,11 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(pow, matmul, scale, cast, detach, item),
 ]
 
-_METHODS: dict[str, Callable[..., Any]] = {
+_METHODS: dict[str, object] = {
     **{function.__name__: function for function in _FUNCTIONS},
     **{f"__{name}__": _deferring(function) for name, function in _OPERATORS.items()},
     "__neg__": lambda x: scale(x, -1),
+    "place": property(_place),
     "astype": cast,
     "clone": assign,
     "mod": binary.remainder,
