@@ -10,7 +10,23 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: pir test lint fuzz peers wheels gpu-check
+.PHONY: dashboard mutants pir test lint fuzz peers wheels gpu-check
+
+## The op suite under coverage, and the page, which is written even if a test fails.
+dashboard: .venv/suite
+	rm -f results/local.json
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -q -n auto --migration-results results/local.json legacy_tests; \
+	status=$$?; \
+	$(BIN)/coverage combine --quiet && \
+	$(BIN)/coverage json --quiet --fail-under 0 -o results/coverage.out && \
+	$(BIN)/minigraph dashboard results/*.json --coverage results/coverage.out \
+		--html results/dashboard.html && \
+	echo "The page is results/dashboard.html" && exit $$status
+
+## Plants migration bugs one at a time, and reports which the tests catch.
+mutants: .venv/suite
+	$(BIN)/python -m tools.mutants --results results/mutants.json
 
 ## Every test that runs PIR, ending with a table of ops by route and place.
 pir: .venv/suite
@@ -19,9 +35,10 @@ pir: .venv/suite
 ## What CI runs.
 test: lint
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -q -n auto
+	$(BIN)/coverage run -m pytest -q -n auto --migration-results .pytest_cache/results.json
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
+	$(BIN)/minigraph dashboard .pytest_cache/results.json --fail-under 100
 	$(PYTEST) --place standin legacy_tests
 	tools/check_install.sh $(BIN)/uv
 

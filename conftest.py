@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from minigraph import static
 from minigraph.ir import pir
 
 _SEEDED = settings(
@@ -14,10 +15,13 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def unmarked_tests_build_no_pir(request, monkeypatch):
-    """In the op and API suites, `-m pir` must select every test that runs PIR."""
-    item = request.node
-    has_pir_twin = hasattr(item.function, "under_both_irs")
-    is_in_suite = item.nodeid.startswith(("legacy_tests", "pir_tests"))
-    if is_in_suite and not has_pir_twin and not item.get_closest_marker("pir"):
-        monkeypatch.setattr(pir.Block, "append", lambda *_: pytest.fail("mark this test `pir`"))
+def programs_of_its_own(request):
+    """Lets a dual-IR test build without a guard; and holds `-m pir` to every test that runs PIR."""
+    item, before = request.node, pir.Block.ever_appended
+    if hasattr(item.function, "under_both_irs"):
+        with static.program_guard(static.Program(), static.Program()):
+            yield
+        return
+    yield
+    if item.nodeid.startswith(("legacy_tests", "pir_tests")) and not item.get_closest_marker("pir"):
+        assert pir.Block.ever_appended == before, "this test runs PIR, so mark it `pir`"

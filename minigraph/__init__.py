@@ -1,6 +1,18 @@
 """PaddlePaddle's static graphs, in its legacy IR and in PIR: `import minigraph as paddle`."""
 
-from minigraph import _C_ops, base, framework, nn, optimizer, pir, pir_utils, static, tensor, utils
+from minigraph import (
+    _C_ops,
+    base,
+    extend,
+    framework,
+    nn,
+    optimizer,
+    pir,
+    pir_utils,
+    static,
+    tensor,
+    utils,
+)
 from minigraph.core.dtypes import DType as dtype
 from minigraph.core.dtypes import (
     bfloat16,
@@ -80,6 +92,7 @@ __all__ = [
     "dtype",
     "enable_static",
     "equal",
+    "extend",
     "flatten",
     "float16",
     "float32",

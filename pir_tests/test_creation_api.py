@@ -104,8 +104,10 @@ def test_fill_constant_writes_to_out_for_later_ops_only():
 )
 @test_with_pir_api
 def test_a_bad_argument_of_fill_constant(arguments, error, message):
+    sound = {"shape": [1], "dtype": "int32", "value": 5}
+    assert run(fill_constant(**sound)) == [5]
     with pytest.raises(error, match=message):
-        fill_constant(**{"shape": [1], "dtype": "int32", "value": 5, **arguments})
+        fill_constant(**sound | arguments)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bool"])

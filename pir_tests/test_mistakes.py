@@ -45,7 +45,7 @@ def training_step():
 
 @test_with_pir_api
 def test_one_program_as_main_and_startup():
-    program = static.Program()
+    program = training_step().program
     with refused(ValueError, "both main and startup"), static.program_guard(program, program):
         pass
     with refused(ValueError, "in the startup program itself"):  # noqa: SIM117
@@ -132,7 +132,9 @@ def test_an_operand_or_fetch_of_another_program_with_the_same_name():
 @test_with_pir_api
 def test_an_operand_or_fetch_of_the_other_ir_with_the_same_name():
     with OldIrGuard() if in_pir_mode() else IrGuard():
-        stranger, other_program = data("x", X), static.Program()
+        other_program = static.Program()
+    with static.program_guard(other_program):
+        stranger = data("x", X)
     x = data("x", X)
     for mistake in (lambda: paddle.maximum(x, stranger), lambda: run(stranger, x=X)):
         with refused(TypeError, "'x' belongs to a (legacy|PIR) program, but this one is"):
@@ -214,6 +216,7 @@ def test_a_bad_call_leaves_no_trace_and_names_the_line(mistake, error, message):
 )
 @test_with_pir_api
 def test_an_argument_of_the_wrong_type(mistake, message):
+    training_step()
     with refused(TypeError, message):
         mistake()
 

@@ -28,13 +28,18 @@ def project(pytester, scratch_registry):
 
 
 PREAMBLE = """
-import unittest
+import contextlib, unittest
 import numpy as np
 import pytest
 import minigraph as paddle
 from minigraph import static
 from minigraph.pir_utils import IrGuard, OldIrGuard, test_with_pir_api
-from minigraph.testing import OpTest, get_places, skip_check_grad_ci
+from minigraph.testing import OpTest, get_places, known_gap, skip_check_grad_ci
+
+@contextlib.contextmanager
+def fresh():
+    with static.program_guard(static.Program(), static.Program()):
+        yield
 
 class Maximum:
     op_type = "elementwise_max"

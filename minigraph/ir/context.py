@@ -79,14 +79,11 @@ def program_guard(main_program: Any, startup_program: Any = None) -> Iterator[No
 
 
 @contextmanager
-def fresh_programs(ir: IR) -> Iterator[None]:
-    """Activate `ir`, with empty default programs for it and for the other IR."""
-    with (
-        program_guard(legacy.Program(), legacy.Program()),
-        program_guard(pir.Program(), pir.Program()),
-        bound(active_ir, ir),
-    ):
-        yield
+def fresh_programs(ir: IR) -> Iterator[list[BaseProgram]]:
+    """Activate `ir`, with empty default programs for it and for the other IR. Yields all four."""
+    programs = [legacy.Program(), legacy.Program(), pir.Program(), pir.Program()]
+    with program_guard(*programs[:2]), program_guard(*programs[2:]), bound(active_ir, ir):
+        yield programs
 
 
 def emit(

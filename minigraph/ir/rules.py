@@ -46,7 +46,7 @@ def require_rules(definitions: list[Definition]) -> None:
         source = definitions[0].ir
         raise NotImplementedError(
             f"no rule translates the {source} op(s) {', '.join(missing)} to the other IR; "
-            "port them by registering one (see docs/architecture.md)"
+            "port them by registering one (see docs/porting.md)"
         )
 
 

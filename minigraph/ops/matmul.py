@@ -64,7 +64,7 @@ def matmul(
     return emit(pir_matmul, *promoted(x, y), transpose_x, transpose_y, name=name)
 
 
-@legacy_op("matmul", legacy_only="alpha")
+@legacy_op("matmul", legacy_only="alpha", retired=True)
 def legacy_matmul(
     X: Tensor,
     Y: Tensor,
@@ -73,7 +73,7 @@ def legacy_matmul(
     transpose_Y: bool = False,
     alpha: float = 1.0,
 ) -> Any:
-    """Retired: it translates to PIR, and comes back as matmul_v2 and scale."""
+    """It comes back from PIR as matmul_v2 and scale."""
     return unary.scale(linalg.matmul(X, Y, transpose_X, transpose_Y), alpha, 0.0, True)
 
 

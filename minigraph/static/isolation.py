@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from minigraph.core.seeding import seeded
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import IR, fresh_programs
 from minigraph.runtime.scope import Scope, scope_guard
 from minigraph.utils import unique_name
@@ -16,14 +17,19 @@ NUMPY_SEED, PYTHON_SEED = 123, 124
 
 
 @contextmanager
-def isolated(ir: IR) -> Iterator[None]:
+def isolated(ir: IR) -> Iterator[list[BaseProgram]]:
     """Fresh default programs, scope, parameter names and seeds, all put back afterwards."""
     numpy_state, python_state = np.random.get_state(), random.getstate()
     np.random.seed(NUMPY_SEED)
     random.seed(PYTHON_SEED)
     try:
-        with fresh_programs(ir), scope_guard(Scope()), unique_name.guard(), seeded(NUMPY_SEED):
-            yield
+        with (
+            fresh_programs(ir) as defaults,
+            scope_guard(Scope()),
+            unique_name.guard(),
+            seeded(NUMPY_SEED),
+        ):
+            yield defaults
     finally:
         np.random.set_state(numpy_state)
         random.setstate(python_state)

@@ -1,6 +1,7 @@
 """Paddle's test harness, run by three routes on every place. See docs/testing.md."""
 
 from minigraph.testing.bfloat16 import convert_float_to_uint16, convert_uint16_to_float
+from minigraph.testing.gaps import known_gap
 from minigraph.testing.op_test import OpTest, skip_check_grad_ci
 from minigraph.testing.trial import get_places
 
@@ -9,5 +10,6 @@ __all__ = [
     "convert_float_to_uint16",
     "convert_uint16_to_float",
     "get_places",
+    "known_gap",
     "skip_check_grad_ci",
 ]

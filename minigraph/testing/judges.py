@@ -1,7 +1,7 @@
 """Whether the legacy op's results are right: the question that parity between IRs cannot answer."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,12 @@ class Verdict(NamedTuple):
 Judge = Callable[[dict[str, HostArray]], Iterator[Verdict]]
 
 
+def _limit(name: str, given: float | None, usual: float, loosened: set[str]) -> float:
+    if given is not None and not given <= usual:
+        loosened.add(f"{name}={given:g} is looser than {usual:.3g}")
+    return usual if given is None else given
+
+
 @dataclass
 class ReferenceJudge:
     case: OpCase
@@ -40,6 +46,7 @@ class ReferenceJudge:
     rtol: float | None
     atol: float | None
     equal_nan: bool
+    loosened: set[str] = field(default_factory=set)
 
     def __call__(self, results: dict[str, HostArray]) -> Iterator[Verdict]:
         checked = [name for name in self.case.expected if name not in self.unchecked]
@@ -51,8 +58,8 @@ class ReferenceJudge:
             actual, expected = results[name], self.case.expected[name]
             table = tolerance_for(dtypes.as_dtype(actual.dtype))
             tolerance = Tolerance(
-                table.rtol if self.rtol is None else self.rtol,
-                table.atol if self.atol is None else self.atol,
+                _limit("rtol", self.rtol, table.rtol, self.loosened),
+                _limit("atol", self.atol, table.atol, self.loosened),
             )
             difference = self._dtype_difference(actual, expected) or tolerance_difference(
                 actual, expected, tolerance, self.equal_nan
@@ -95,6 +102,7 @@ class GradientJudge:
     rtol: float | None
     atol: float | None
     exhaustive: bool
+    loosened: set[str] = field(default_factory=set)
 
     def request(self) -> GradientRequest:
         results = build_legacy(self.case).run(self.place)
@@ -139,7 +147,7 @@ class GradientJudge:
                     list(cotangents.values()),
                     gradient,
                     self.step or FINITE_DIFFERENCE_STEP,
-                    FINITE_DIFFERENCE_RTOL if self.rtol is None else self.rtol,
+                    _limit("max_relative_error", self.rtol, FINITE_DIFFERENCE_RTOL, self.loosened),
                 )
                 difference = check.difference(np.random.default_rng(_SEED + 1), self.exhaustive)
                 yield Verdict(f"{name}@GRAD", "finite differences", check.largest_error, difference)
@@ -155,11 +163,12 @@ class GradientJudge:
         # A gradient's scale is arbitrary, so atol follows its largest element.
         sizes = np.abs(in_double(expected))
         table = tolerance_for(dtypes.as_dtype(actual.dtype))
+        scaled_atol = table.atol * sizes[np.isfinite(sizes)].max(initial=0.0)
+        # Against finite differences, max_relative_error has been held to their limit instead.
+        loosened = self.loosened if self.given_gradients is not None else set()
         tolerance = Tolerance(
-            table.rtol if self.rtol is None else self.rtol,
-            table.atol * sizes[np.isfinite(sizes)].max(initial=0.0)
-            if self.atol is None
-            else self.atol,
+            _limit("max_relative_error", self.rtol, table.rtol, loosened),
+            _limit("atol", self.atol, scaled_atol, self.loosened),
         )
         difference = tolerance_difference(actual, expected, tolerance, equal_nan=True)
         return Verdict(f"{name}@GRAD", against, largest_error(actual, expected), difference)

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import Category, DType
+from minigraph.core.dtypes import DType
 from minigraph.core.errors import suggestion
 from minigraph.ir.common import kinds
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
+from minigraph.kernels.unary import convert
 from minigraph.testing.bfloat16 import as_array
-from minigraph.verify.compare import HostArray, in_double
+from minigraph.verify.compare import HostArray
 
 
 class Fed(NamedTuple):
@@ -80,13 +81,17 @@ class OpCase:
 
     def in_double(self) -> "OpCase":
         """The same case with every float and complex number at double precision."""
-        feed = {
-            name: _frozen(in_double(array)) if dtypes.as_dtype(array.dtype).is_inexact else array
-            for name, array in self.feed.items()
-        }
-        doubles = {Category.FLOAT: dtypes.float64, Category.COMPLEX: dtypes.complex128}
-        widened = {name: doubles.get(t.category, t) for name, t in self._dtype_attributes().items()}
-        return replace(self, feed=feed, attrs=self.attrs | widened)
+        doubles = dict.fromkeys(dtypes.FLOATS, dtypes.float64)
+        return self.converted(doubles | {dtypes.complex64: dtypes.complex128})
+
+    def converted(self, changes: Mapping[DType, DType]) -> "OpCase":
+        """The same case with other dtypes in its inputs and attributes."""
+        feed = dict(self.feed)
+        for name, array in feed.items():
+            if (target := changes.get(dtypes.as_dtype(array.dtype))) is not None:
+                feed[name] = _frozen(convert(array, target))
+        attrs = {name: changes.get(t, t) for name, t in self._dtype_attributes().items()}
+        return replace(self, feed=feed, attrs=self.attrs | attrs)
 
     def dtypes_named(self) -> set[DType]:
         """The dtypes that the attributes ask for or, if they ask for none, those of the inputs."""

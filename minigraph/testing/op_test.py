@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 
 from minigraph.core.places import Place
 from minigraph.core.scoping import bound
+from minigraph.evidence.records import Kind
 from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import device_for
 from minigraph.static.isolation import isolated
 from minigraph.testing.judges import GradientJudge, ReferenceJudge, customized_judge
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck, new_evidence
-from minigraph.testing.trial import Kind, Trial, current_trial
+from minigraph.testing.rigour import unexplained_tolerances
+from minigraph.testing.trial import Trial, current_trial
 
 T = TypeVar("T", bound=type)
 
@@ -44,7 +46,7 @@ class OpTest(unittest.TestCase):
     """Set `op_type`, `python_api`, `inputs`, `attrs` and `outputs`, and call the checks.
 
     A tolerance that is not given comes from the table for the result's dtype. One that is given
-    is used as it is, and only against references: routes must agree bit for bit.
+    applies only against references, and needs a `reason` if it is looser.
     """
 
     no_grad_check_reason: str | None = None
@@ -70,12 +72,14 @@ class OpTest(unittest.TestCase):
         equal_nan: bool = False,
         *,
         check_pir: bool = True,
+        reason: str = "",
         **other_modes: object,
     ) -> None:
         """Compare the outputs with `self.outputs`, and all of them between the routes."""
         for trial, case in self._applicable(place, "forward", other_modes):
             judge = ReferenceJudge(case, case.output_names(no_check_set), rtol, atol, equal_nan)
             ParityCheck(trial, case, place, judge, None, check_pir).run()
+            trial.broken_rules += unexplained_tolerances(judge.loosened, reason)
 
     def check_output_customized(
         self,
@@ -108,6 +112,7 @@ class OpTest(unittest.TestCase):
         atol: float | None = None,
         exhaustive: bool = False,
         check_pir: bool = True,
+        reason: str = "",
         **other_modes: object,
     ) -> None:
         """Compare gradients with finite differences, or `user_defined_grads`, and by route."""
@@ -125,9 +130,9 @@ class OpTest(unittest.TestCase):
                 exhaustive=exhaustive or trial.exhaustive,
             )
             request = gradients.request()
-            ParityCheck(
-                trial, case, place, partial(gradients.judge, request), request, check_pir
-            ).run()
+            judge = partial(gradients.judge, request)
+            ParityCheck(trial, case, place, judge, request, check_pir).run()
+            trial.broken_rules += unexplained_tolerances(gradients.loosened, reason)
 
     def _trial(self) -> Trial:
         return current_trial.get() or Trial()
@@ -141,11 +146,10 @@ class OpTest(unittest.TestCase):
         device_for(place)  # a GPU that is not there is an error, not a reason to skip
         trial, case = self._trial(), OpCase.of(self)
         if place.label in (own.label for own in trial.places):
+            trial.cases.append(case)
             yield trial, case
             return
         for route in trial.routes:
             evidence = new_evidence(trial, case, route, trial.places[0], kind)
-            evidence.outcome, evidence.reason = (
-                "not_applicable",
-                f"the check is for the {place.label}",
-            )
+            evidence.outcome = "not_applicable"
+            evidence.reason = f"the check is for the {place.label}"

@@ -1,26 +1,32 @@
 """One check of one case: the legacy op must be right, and each PIR route identical to it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.places import Place
+from minigraph.evidence.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.failure import failure
 from minigraph.testing.judges import Judge
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.python_api import NotApplicable
 from minigraph.testing.routes import Built, GradientRequest
-from minigraph.testing.trial import Evidence, Kind, Route, Trial
+from minigraph.testing.trial import Trial
 from minigraph.verify.compare import HostArray, bit_difference, largest_error
 
 
-def new_evidence(trial: Trial, case: OpCase, route: Route, place: Place, kind: Kind) -> Evidence:
-    """An entry that says "failed" until its check has come to another end."""
-    evidence = Evidence(case.definition.name, route, place.label, case.dtype.name, kind)
-    trial.evidence.append(evidence)
+def new_evidence(trial: Trial, case: OpCase, route: Route, place: Place, kind: Kind) -> Result:
+    evidence = Result(case.definition.name, route, place.label, case.dtype.name, kind)
+    trial.results.append(evidence)
     return evidence
+
+
+def _note_error(evidence: Result, error: float) -> None:
+    largest = max(float(evidence.largest_error or 0.0), error)
+    evidence.largest_error = largest if math.isfinite(largest) else "inf"
 
 
 @dataclass
@@ -36,9 +42,10 @@ class ParityCheck:
         with self._recording("legacy") as evidence:
             evidence.is_baseline = "legacy" not in self.trial.routes
             legacy = routes.build_legacy(self.case, self.request)
+            self.trial.example = (legacy.program, None)
             baseline = self._results("legacy", legacy, legacy)
             for result, against, error, difference in self.judge(baseline):
-                evidence.largest_error = max(evidence.largest_error or 0.0, error)
+                _note_error(evidence, error)
                 if difference:
                     raise self._failure(
                         "legacy", f"{result} differs from {against}: {difference}", legacy
@@ -56,9 +63,11 @@ class ParityCheck:
         if route == "pir":
             yield route, routes.build_pir(self.case, self.request)
             return
-        if not routes.is_ported(self.case):
+        if not routes.claims_a_port(self.case):
             raise NotApplicable(f"{self.case.definition.name} has no rule to PIR")
-        yield route, (in_pir := routes.translated(legacy))
+        in_pir = routes.translated(legacy)
+        self.trial.example = (legacy.program, in_pir.program)
+        yield route, in_pir
         if routes.translates_back(in_pir):
             yield f"{route} and back", routes.translated(in_pir)
 
@@ -68,12 +77,12 @@ class ParityCheck:
         built: Built,
         legacy: Built,
         baseline: dict[str, HostArray],
-        evidence: Evidence,
+        evidence: Result,
     ) -> None:
         for name, result in self._results(label, built, legacy).items():
-            error = largest_error(result, baseline[name])
-            evidence.largest_error = max(evidence.largest_error or 0.0, error)
-            if difference := bit_difference(result, baseline[name]):
+            difference = bit_difference(result, baseline[name])
+            _note_error(evidence, largest_error(result, baseline[name]) if difference else 0.0)
+            if difference:
                 problem = f"{name} is not identical to the legacy route's: {difference}"
                 raise self._failure(label, problem, legacy, built)
 
@@ -90,7 +99,7 @@ class ParityCheck:
         return results
 
     @contextmanager
-    def _recording(self, route: Route) -> Iterator[Evidence]:
+    def _recording(self, route: Route) -> Iterator[Result]:
         kind: Kind = "forward" if self.request is None else "gradient"
         evidence = new_evidence(self.trial, self.case, route, self.place, kind)
         try:
@@ -98,6 +107,7 @@ class ParityCheck:
         except NotApplicable as reason:
             evidence.outcome, evidence.reason = "not_applicable", str(reason)
         except Exception as error:
+            evidence.reason = type(error).__name__
             if "\nrerun: " not in str(error):
                 error.add_note(f"{self._where(route)}; rerun: {self.trial.rerun_command}")
             raise

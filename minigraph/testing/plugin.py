@@ -18,19 +18,20 @@ from minigraph.pir_utils import ir_is_chosen
 from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated
 from minigraph.testing.baseline import RunLog, compare_runs, legacy_baseline
-from minigraph.testing.reporting import Reporter, attach_evidence
+from minigraph.testing.conclusion import NOT_APPLICABLE, Witness, conclude, skip_reason
+from minigraph.testing.gaps import gaps_of
+from minigraph.testing.mentions import seems_to_run_pir
+from minigraph.testing.reporting import Reporter, worker_facts
 from minigraph.testing.trial import Trial, current_trial, places_present
 from minigraph.testing.variants import (
     Variant,
     dual_settings,
-    seems_to_run_pir,
     variants_of,
     with_variants,
 )
 
 _PLACES = pytest.StashKey[list[Place]]()
-_TRIAL = pytest.StashKey[Trial]()
-_COMPARED = pytest.StashKey[int]()
+_WITNESS = pytest.StashKey[Witness]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -114,6 +115,9 @@ def pytest_itemcollected(item: pytest.Item) -> None:
         variant = _variant(item)
         if variant.route != "legacy" if variant else seems_to_run_pir(item.function, item.cls):
             item.add_marker("pir")
+        for gap in gaps_of(item.function, item.cls):
+            if variant and gap.covers(variant.route, variant.place.label):
+                item.add_marker(pytest.mark.xfail(reason=gap.reason, strict=True))
 
 
 # Running.
@@ -125,16 +129,17 @@ def minigraph_variant(request: pytest.FixtureRequest) -> Iterator[None]:
     variant, chosen = _variant(request.node), request.config.stash.get(_PLACES, None)
     with ExitStack() as stack:
         if variant:
-            trial = request.node.stash[_TRIAL] = _new_trial(request.node, variant)
-            stack.enter_context(
-                isolated(legacy.Program if variant.route == "legacy" else pir.Program)
-            )
+            ir = legacy.Program if variant.route == "legacy" else pir.Program
+            trial, defaults = _new_trial(request.node, variant), stack.enter_context(isolated(ir))
+            request.node.stash[_WITNESS] = Witness(trial, defaults, pir.Block.ever_appended)
             stack.enter_context(bound(current_trial, trial))
             stack.enter_context(bound(ir_is_chosen, dual_settings(request.function) is not None))
             stack.enter_context(bound(chosen_place, variant.place))
         elif chosen:
             stack.enter_context(bound(chosen_place, chosen[0]))
         yield
+    if variant:
+        del request.node.stash[_WITNESS]  # or every item's programs would live to the end
 
 
 def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
@@ -152,19 +157,21 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     if variant is None or not isinstance(item, pytest.Function):
         yield
         return
-    trial, dual = item.stash[_TRIAL], dual_settings(item.function)
+    witness, dual = item.stash[_WITNESS], dual_settings(item.function)
+    before_baseline = pir.Block.ever_appended
     baseline = legacy_baseline(item) if dual and variant.route == "pir" else None
+    witness.pir_ops_before += pir.Block.ever_appended - before_baseline
     runs = RunLog()
     with bound(run_observer, runs.record if dual else None):
         yield
     if baseline is not None and dual and not dual.differs and any(run.fetched for run in runs):
-        item.stash[_COMPARED] = compare_runs(baseline, runs, trial.rerun_command)
+        witness.arrays_compared = compare_runs(baseline, runs, witness.trial.rerun_command)
 
-    own = [evidence for evidence in trial.evidence if not evidence.is_baseline]
-    if own and all(evidence.outcome == "not_applicable" for evidence in own):
-        pytest.skip(f"not applicable: {own[0].reason}")
+    own = [result for result in witness.trial.results if not result.is_baseline]
+    if own and all(result.outcome == "not_applicable" for result in own):
+        pytest.skip(f"{NOT_APPLICABLE}{own[0].reason}")
     if runs and all(run.place.label != variant.place.label for run in runs):
-        pytest.skip(f"not applicable: the test runs on the {runs[0].place.label}")
+        pytest.skip(f"{NOT_APPLICABLE}the test runs on the {runs[0].place.label}")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -172,12 +179,22 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if (variant := _variant(item)) and report.when == "call":
-        attach_evidence(report, variant, item.stash[_TRIAL], item.stash.get(_COMPARED, None))
+    variant = _variant(item)
+    if variant and isinstance(item, pytest.Function) and _is_the_verdict(report):
+        witness = item.stash.get(_WITNESS, None) or Witness(_new_trial(item, variant), [], 0)
+        conclude(item, variant, witness, report)
     return report
+
+
+def _is_the_verdict(report: pytest.TestReport) -> bool:
+    return report.when == "call" or (report.when == "setup" and not report.passed)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str] | None:
-    reason = report.longrepr[2] if report.skipped and isinstance(report.longrepr, tuple) else ""
-    return ("skipped", "-", "N/A") if "not applicable: " in reason else None
+    return ("skipped", "-", "N/A") if skip_reason(report).startswith(NOT_APPLICABLE) else None
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if hasattr(session.config, "workeroutput") and session.config.getoption("migration_results"):
+        session.config.workeroutput["minigraph"] = worker_facts(session.config)

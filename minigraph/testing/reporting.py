@@ -1,71 +1,101 @@
-"""Gathering each item's evidence, under pytest-xdist too, and reporting it when the run ends."""
+"""Gathering each item's results, under pytest-xdist too, and reporting them when the run ends."""
 
 from collections import Counter
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import pytest
 
+from minigraph.core.files import BadFile
+from minigraph.evidence.inventory import all_facts
+from minigraph.evidence.provenance import new_run, this_machine
+from minigraph.evidence.records import Example, Failure, Machine, OpFacts, Result, Run
+from minigraph.evidence.results_file import write_run
 from minigraph.kernels.devices import find_gpus, unused_gpu_notice
-from minigraph.testing.results import Result, write_results
+from minigraph.testing.conclusion import failure_message
 from minigraph.testing.summary import op_table
-from minigraph.testing.trial import Outcome, Trial
-from minigraph.testing.variants import Variant
 
 
-def attach_evidence(
-    report: pytest.TestReport, variant: Variant, trial: Trial, compared: int | None
-) -> None:
-    """A report carries its attributes from a worker to the controller, if they are plain data."""
-    outcome: Outcome = (
-        "known_gap" if hasattr(report, "wasxfail") and report.skipped else report.outcome
-    )
-    item = {
-        "test": report.nodeid,
-        "case": _without_variant(report.nodeid, variant),
-        "seconds": round(report.duration, 6),
-    }
-    results = [asdict(evidence) | item for evidence in trial.evidence]
-    for result in results:
-        # A check that passed proves nothing in a test that failed, unless it was another route's.
-        is_sound_baseline = result["is_baseline"] and result["outcome"] == "passed"
-        if result["outcome"] != "not_applicable" and not is_sound_baseline:
-            result["outcome"] = outcome
-    vars(report)["minigraph"] = {
-        "place": variant.place.label,
-        "results": results,
-        "compared": compared,
-    }
-
-
-def _without_variant(nodeid: str, variant: Variant) -> str:
-    return nodeid.removesuffix(f"[{variant.id}]")
+def worker_facts(config: pytest.Config) -> dict[str, Any]:
+    """Only a process that ran tests knows its device, and the ops that their modules registered."""
+    return {"machine": asdict(this_machine()), "ops": list(map(asdict, all_facts(config.rootpath)))}
 
 
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.results: list[Result] = []
+        self.other_failures: list[Failure] = []
+        self.examples: dict[str, tuple[tuple[object, ...], Example]] = {}
+        self.workers: list[dict[str, Any]] = []
         self.items_by_place: Counter[str] = Counter()
         self.arrays_compared: list[int] = []
+        self.write_error: BadFile | None = None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.other_failures.append(Failure(report.nodeid, failure_message(report)))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        results = []
         if attached := getattr(report, "minigraph", None):
-            self.results += attached["results"]
+            results = [Result(**fields) for fields in attached["results"]]
+            self.results += results
             self.items_by_place[attached["place"]] += 1
             if attached["compared"] is not None:
                 self.arrays_compared.append(attached["compared"])
+            if attached["example"]:
+                self._offer(Example(**attached["example"]), results[-1])
+        if report.failed and not any(result.outcome == "failed" for result in results):
+            self.other_failures.append(Failure(report.nodeid, failure_message(report)))
 
-    def pytest_sessionfinish(self) -> None:
-        if path := self.config.getoption("migration_results"):
-            destination = self.config.invocation_params.dir / Path(path)
-            write_results(destination, self.results, self.config.rootpath)
+    def _offer(self, example: Example, source: Result) -> None:
+        """Keep the op's fullest example, by a rule that does not depend on the order of tests."""
+        rank = (example.pir is None, source.kind != "gradient", source.test)
+        if source.op not in self.examples or rank < self.examples[source.op][0]:
+            self.examples[source.op] = rank, example
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if facts := getattr(node, "workeroutput", {}).get("minigraph"):
+            self.workers.append(facts)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        path = self.config.getoption("migration_results")
+        if not path or self.config.getoption("collectonly"):
+            return
+        run = self._run()
+        is_cut_short = exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
+        run.stopped_early = is_cut_short or bool(session.shouldfail or session.shouldstop)
+        try:
+            write_run(self.config.invocation_params.dir / path, run)
+        except BadFile as error:
+            self.write_error, session.exitstatus = error, pytest.ExitCode.USAGE_ERROR
+
+    def _run(self) -> Run:
+        run = new_run(self.config.rootpath)
+        sources = self.workers or [worker_facts(self.config)]
+        machines = {repr(source["machine"]): Machine(**source["machine"]) for source in sources}
+        ops = {op["name"]: OpFacts(**op) for source in sources for op in source["ops"]}
+        for name in ops.keys() & self.examples.keys():
+            _, ops[name].example = self.examples[name]
+        run.machines = [machine for _, machine in sorted(machines.items())]
+        run.ops = [op for _, op in sorted(ops.items())]
+        # A test may register an op for its own duration.
+        run.results = sorted((r for r in self.results if r.op in ops), key=lambda r: r.test)
+        run.other_failures = sorted(self.other_failures, key=lambda failure: failure.test)
+        run.other_failures += [
+            Failure(r.test, r.message) for r in self.results if r.op not in ops and r.message
+        ]
+        return run
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        write = terminalreporter.write_line
+        if self.write_error:
+            write(f"--migration-results: {self.write_error}", red=True)
         if not self.items_by_place:
             return
-        write = terminalreporter.write_line
         terminalreporter.section("minigraph")
         if self.results:
             write(op_table(self.results, list(dict.fromkeys(["cpu", "gpu", *self.items_by_place]))))
@@ -74,11 +104,10 @@ class Reporter:
                 f"test_with_pir_api: {sum(self.arrays_compared)} fetched arrays were identical in "
                 f"both IRs; {self.arrays_compared.count(0)} PIR item(s) could not be compared."
             )
-        if not self.config.getoption("places") and not find_gpus().number:
-            write(
-                f"{self.items_by_place['cpu']} GPU cases not run: {find_gpus().why_none}",
-                yellow=True,
-            )
+        is_default = not self.config.getoption("places")
+        if is_default and "gpu" not in self.items_by_place and not find_gpus().number:
+            missed = self.items_by_place["cpu"]
+            write(f"{missed} GPU cases not run: {find_gpus().why_none}", yellow=True)
         if notice := unused_gpu_notice():
             terminalreporter.write_sep("!", red=True)
             write(notice, red=True, bold=True)

@@ -82,8 +82,9 @@ def translated(built: Built) -> Built:
     return Built(program, built.feed, {name: values[fetch] for name, fetch in kept.items()})
 
 
-def is_ported(case: OpCase) -> bool:
-    return case.definition in RULES
+def claims_a_port(case: OpCase) -> bool:
+    """If so, a missing rule is a failure."""
+    return case.definition in RULES or case.definition.retired or case.python_api is not None
 
 
 def translates_back(built: Built) -> bool:

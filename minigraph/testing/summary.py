@@ -8,14 +8,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from minigraph.testing.results import Result
-from minigraph.testing.trial import ROUTES
+from minigraph.evidence.records import ROUTES, Result
 
 
 def op_table(results: Sequence[Result], places: Sequence[str]) -> str:
     cells: dict[tuple[str, str, str], list[Result]] = defaultdict(list)
     for result in results:
-        cells[result["op"], result["route"], result["place"]].append(result)
+        cells[result.op, result.route, result.place].append(result)
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     table.add_column("op")
@@ -32,11 +31,13 @@ def op_table(results: Sequence[Result], places: Sequence[str]) -> str:
 
 def _cell(results: Sequence[Result]) -> str:
     def cases(outcome: str, kind: str | None = None) -> int:
-        chosen = (r for r in results if r["outcome"] == outcome and kind in (None, r["kind"]))
-        return len({result["case"] for result in chosen})  # a baseline repeats the legacy item
+        chosen = (r for r in results if r.outcome == outcome and kind in (None, r.kind))
+        return len({result.case for result in chosen})  # a baseline repeats the legacy item
 
     if failed := cases("failed"):
         return f"{failed} FAILED"
+    if rejected := cases("rejected"):
+        return f"{rejected} REJECTED"
     gaps = f", {known} known gap(s)" if (known := cases("known_gap")) else ""
     if cases("passed") or gaps:
         return f"{cases('passed', 'forward')} + {cases('passed', 'gradient')}{gaps}"

@@ -2,32 +2,12 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
+from minigraph.evidence.records import ROUTES, Result, Route
 from minigraph.kernels.devices import find_gpus
-
-Route = Literal["legacy", "pir", "pir_translated"]
-ROUTES: tuple[Route, ...] = ("legacy", "pir", "pir_translated")
-Kind = Literal["forward", "gradient"]
-Outcome = Literal["passed", "failed", "not_applicable", "skipped", "known_gap"]
-
-
-@dataclass
-class Evidence:
-    """One check of one op, on one route and place."""
-
-    op: str
-    route: Route
-    place: str
-    dtype: str
-    kind: Kind
-    outcome: Outcome = "failed"
-    largest_error: float | None = None
-    reason: str | None = None
-    """Why it is not applicable."""
-    is_baseline: bool = False
-    """Whether it ran for a PIR item to compare with."""
+from minigraph.testing.op_case import OpCase
 
 
 @dataclass
@@ -38,7 +18,11 @@ class Trial:
     places: list[Place] = field(default_factory=lambda: places_present())
     rerun_command: str | None = None
     exhaustive: bool = False
-    evidence: list[Evidence] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    cases: list[OpCase] = field(default_factory=list)
+    example: tuple[Any, Any] | None = None
+    """The last legacy program checked, and its translation if that was checked too."""
+    broken_rules: list[str] = field(default_factory=list)
 
 
 current_trial: ContextVar[Trial | None] = ContextVar("trial", default=None)

@@ -1,15 +1,14 @@
 """Making one pytest item of a test for each route and place."""
 
 import unittest
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import wraps
-from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from minigraph import pir_utils
 from minigraph.core.places import Place
+from minigraph.evidence.records import ROUTES, Route
 from minigraph.testing.op_test import OpTest
-from minigraph.testing.trial import ROUTES, Route
 
 
 class Variant(NamedTuple):
@@ -58,42 +57,3 @@ def _tagged(test: Callable[..., Any], variant: Variant) -> Callable[..., Any]:
 
     vars(method)["minigraph_variant"] = variant
     return method
-
-
-def seems_to_run_pir(test: object, cls: type | None) -> bool:
-    """For a test without variants, going by what its code and its helpers' code mention.
-
-    PIR is the default, so a test that uses minigraph runs it unless it names only OldIrGuard.
-    """
-    names: set[str] = set()
-    uses_minigraph = False
-    pending, seen = [test, getattr(cls, "setUp", None)], set()
-    while pending:
-        found = pending.pop()
-        if id(found) in seen:
-            continue
-        seen.add(id(found))
-        if dual_settings(found):
-            return True
-        home = found.__name__ if isinstance(found, ModuleType) else getattr(found, "__module__", "")
-        if isinstance(home, str) and home.partition(".")[0] == "minigraph":
-            uses_minigraph = True
-        elif isinstance(code := getattr(found, "__code__", None), CodeType):
-            mentioned = set(_names_in(code))
-            names |= mentioned
-            scope = getattr(found, "__globals__", {})
-            given = getattr(found, "hypothesis", None)
-            pending += [getattr(found, "__wrapped__", None), getattr(given, "inner_test", None)]
-            if home == getattr(test, "__module__", None):
-                pending += [getattr(cls, name, scope.get(name)) for name in mentioned]
-    return uses_minigraph and ("OldIrGuard" not in names or not names.isdisjoint(_INTO_PIR))
-
-
-_INTO_PIR = ("IrGuard", "pir", "translate_to_pir")
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)

@@ -74,7 +74,9 @@ def test_a_wrong_rule_back_shows_too():
 @pytest.mark.parametrize("check", [forward, gradient])
 def test_the_pir_route_uses_no_rule(check):
     RULES.clear()
-    assert problem(check) == ""
+    assert "no rule translates the legacy op" in (text := problem(check))
+    assert "route pir_translated," in text  # which follows the pir route
+    assert problem(check, python_api=None) == ""
     assert "route pir," in problem(check, python_api=lambda x, alpha: x * alpha)
 
 

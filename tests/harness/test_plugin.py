@@ -14,11 +14,13 @@ class TestMaximum(Maximum, OpTest):
     pass
 
 @test_with_pir_api
+@fresh()
 def test_dual():
     assert static.Executor().run(fetch_list=paddle.ones([1]))[0] == 1
 
 class TestPlain(unittest.TestCase):
     @test_with_pir_api
+    @fresh()
     def test_method(self):
         assert static.Executor().run(fetch_list=paddle.ones([1]))[0] == 1
 
@@ -126,6 +128,7 @@ class TestFresh(unittest.TestCase):
     def setUp(self):
         assert not static.default_main_program().global_block().ops
         assert not static.global_scope().local_var_names()
+        self.enterContext(fresh())
         self.weight = static.create_parameter([3], "float32")
         self.number = np.random.rand()
 
@@ -150,6 +153,7 @@ class TestDual:
 
     @pytest.mark.parametrize("size", [2])
     @test_with_pir_api{differs}
+    @fresh()
     def test_zero(self, size):
         assert not static.Executor().run(fetch_list=paddle.full([size], self.value))[0].any()
 """
@@ -164,11 +168,13 @@ class TestDual:
 def test_runs_with_other_feeds_or_fixtures_are_counted_as_not_compared(project):
     source = """
 @test_with_pir_api
+@fresh()
 def test_other_feed():
     fed = [float(paddle.framework.in_pir_mode())]
     assert static.Executor().run(feed={"x": fed}, fetch_list=static.data("x", [1]) + 0)[0] == fed
 
 @test_with_pir_api
+@fresh()
 def test_fixture(tmp_path):
     assert static.Executor().run(fetch_list=paddle.ones([1]))[0] == 1
 """
@@ -188,6 +194,7 @@ class TestMaximum(Maximum, OpTest):
             self.check_grad_with_place(place, ["X"], "Out")
 
 @test_with_pir_api
+@fresh()
 def test_dual():
     assert static.Executor(paddle.CPUPlace()).run(fetch_list=paddle.ones([1]))[0] == 1
 """

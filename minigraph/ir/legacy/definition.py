@@ -27,11 +27,13 @@ class LegacyOp(Definition):
         differentiable: bool = True,
         api_order: Sequence[str] = (),
         legacy_only: Sequence[str] = (),
+        retired: bool = False,
     ) -> None:
         super().__init__(name, meaning, outputs, differentiable)
         order = api_order or self.signature.parameters
         self.api_order = [tuple(argument.split("|")) for argument in order]
         self.legacy_only = frozenset(legacy_only)
+        self.retired = retired
 
 
 def legacy_op(
@@ -41,15 +43,23 @@ def legacy_op(
     differentiable: bool = True,
     api_order: str = "",
     legacy_only: str = "",
+    retired: bool = False,
 ) -> Callable[[Meaning], LegacyOp]:
     """Decorator: define an op by a function from its slots and attributes to kernel calls.
 
     `api_order` lists what an OpTest passes to its `python_api`, if not everything in order;
     `A|b` there means slot A if it is given, and otherwise b. `legacy_only` lists the attributes
-    that no PIR op has, so that a `python_api` can express them only by taking them.
+    that no PIR op has, so that a `python_api` can express them only by taking them. A `retired`
+    op has a rule to PIR, and comes back as other ops.
     """
     return lambda meaning: LegacyOp(
-        name, meaning, outputs.split(), differentiable, api_order.split(), legacy_only.split()
+        name,
+        meaning,
+        outputs.split(),
+        differentiable,
+        api_order.split(),
+        legacy_only.split(),
+        retired,
     )
 
 

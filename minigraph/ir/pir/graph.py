@@ -111,6 +111,9 @@ class Operation:
 
 
 class Block:
+    ever_appended = 0
+    """Operations in all blocks, by which the harness sees that a test built some."""
+
     def __init__(self, program: BaseProgram) -> None:
         self.program = program
         self.operations: list[Operation] = []
@@ -144,6 +147,7 @@ class Block:
             if operand is not None:
                 operand.uses.append(Use(op, position))
         self.operations.append(op)
+        Block.ever_appended += 1
         on_failure(self._remove_last)
         self.program.changed()
         return op

@@ -1,0 +1,15 @@
+"""The `minigraph` command. It exits 0 if all is well, 1 if a check fails, 2 if it cannot run."""
+
+import typer
+
+from minigraph.cli import dashboard, port
+
+app = typer.Typer(
+    help="Move static graphs between Paddle's legacy IR and PIR, and prove that nothing changed.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(dashboard.dashboard)
+app.command()(port.port)

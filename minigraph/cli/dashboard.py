@@ -1,0 +1,62 @@
+"""`minigraph dashboard`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from minigraph.cli.common import CHECK_FAILED, command, console, refuse_to_overwrite
+from minigraph.core.errors import suggestion
+from minigraph.core.files import write_whole
+from minigraph.dashboard import tables
+from minigraph.dashboard.as_json import as_json
+from minigraph.dashboard.board import Board
+from minigraph.dashboard.coverage import CoverageReport
+from minigraph.dashboard.moves import moves_since
+from minigraph.dashboard.page import page
+from minigraph.evidence.provenance import head_commit
+from minigraph.evidence.results_file import read_run
+
+
+@command
+def dashboard(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Written by pytest --migration-results.")
+    ],
+    html: Annotated[Path | None, Option(help="Write a self-contained page here.")] = None,
+    markdown: Annotated[Path | None, Option(help="Write a summary for a pull request.")] = None,
+    json: Annotated[Path | None, Option(help="Write the states as JSON.")] = None,
+    coverage: Annotated[Path | None, Option(help="What `coverage json` wrote.")] = None,
+    op: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Show only these ops. May be repeated.")
+    ] = None,
+    baseline: Annotated[
+        list[Path] | None,
+        Option(help="List what moved since these results; exit 1 if an op went backwards."),
+    ] = None,
+    fail_under: Annotated[
+        float,
+        Option(metavar="N", min=0, max=100, help="Exit 1 unless N% of the ops are complete."),
+    ] = 0,
+) -> None:
+    """Merge results from shards and machines, and show how far each op has come."""
+    forms = [(html, page), (markdown, tables.markdown), (json, as_json)]
+    outputs = [(path, render) for path, render in forms if path]
+    inputs = [*files, *(baseline or ()), *filter(None, [coverage])]
+    refuse_to_overwrite((path for path, _ in outputs), inputs)
+
+    report = CoverageReport(coverage) if coverage else None
+    board = Board(list(map(read_run, files)), op or (), report, head_commit(Path.cwd()))
+    if op and not board.rows:
+        raise ValueError(f"no op matches {', '.join(op)}; {suggestion(op[0], board.snapshot.ops)}")
+    moves = moves_since(Board(list(map(read_run, baseline)), op or ()), board) if baseline else None
+
+    write_whole({path: render(board, moves).encode(errors="replace") for path, render in outputs})
+    console().print(tables.terminal(board, moves))
+
+    is_short = 100 * board.complete.part < fail_under * max(board.complete.whole, 1)
+    if is_short:
+        console().print(f"\nThat is under the {fail_under:g}% that --fail-under asks for.")
+    if is_short or any(move.is_backwards for move in moves or ()):
+        raise typer.Exit(CHECK_FAILED)

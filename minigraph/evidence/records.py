@@ -1,0 +1,96 @@
+"""The contents of a results file. docs/dashboard.md describes each field.
+
+A field added after version 1 needs a default, so that older files still open.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Route = Literal["legacy", "pir", "pir_translated"]
+ROUTES: tuple[Route, ...] = ("legacy", "pir", "pir_translated")
+Kind = Literal["forward", "gradient"]
+Outcome = Literal["passed", "failed", "not_applicable", "skipped", "known_gap", "rejected"]
+
+
+@dataclass(slots=True)
+class Result:
+    """One check of one op, on one route and place. It has failed until it comes to another end."""
+
+    op: str
+    route: Route
+    place: str
+    dtype: str | None = None
+    kind: Kind | None = None
+    """None, like the dtype, if the test ended before its first check."""
+    outcome: Outcome = "failed"
+    largest_error: float | Literal["inf"] | None = None
+    reason: str | None = None
+    is_baseline: bool = False
+    """Whether it ran for a PIR item to compare with."""
+    test: str = ""
+    case: str = ""
+    """The test's id without its route and place."""
+    seconds: float = 0.0
+    message: str | None = None
+    rerun: str | None = None
+
+
+@dataclass
+class Failure:
+    """A failure that says nothing about an op's results: of a module's import, say."""
+
+    test: str
+    message: str
+
+
+@dataclass
+class Example:
+    """One test's program, before and after translation."""
+
+    case: str
+    legacy: str
+    pir: str | None
+
+
+@dataclass
+class OpFacts:
+    """A legacy op as the registry had it."""
+
+    name: str
+    is_differentiable: bool
+    is_retired: bool
+    has_rule: bool
+    lacks: list[str]
+    legacy_signatures: list[str]
+    pir_signatures: list[str]
+    source_spans: list[tuple[str, int, int]]
+    example: Example | None = None
+
+
+@dataclass
+class Mutant:
+    op: str
+    kind: str
+    name: str
+    caught_by: str | None
+    why_equivalent: str | None = None
+
+
+@dataclass
+class Machine:
+    versions: dict[str, str]
+    device: dict[str, str | None]
+
+
+@dataclass
+class Run:
+    created: datetime
+    commit: str | None
+    uncommitted_changes: bool
+    machines: list[Machine]
+    ops: list[OpFacts]
+    results: list[Result]
+    other_failures: list[Failure] = field(default_factory=list)
+    stopped_early: bool = False
+    mutants: list[Mutant] = field(default_factory=list)

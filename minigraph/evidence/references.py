@@ -1,0 +1,78 @@
+"""What a function refers to, read off its code without running it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+
+from minigraph.kernels.tracing import Kernel
+
+
+class Name(str):
+    """An identifier in code, as opposed to a string in it."""
+
+
+def references(
+    roots: Iterable[object], enters: Callable[[FunctionType], bool], cls: type | None = None
+) -> list[object]:
+    """The roots, and every object and `Name` that their code mentions.
+
+    It goes on into the functions that `enters` accepts. A name may be a member of `cls`.
+    """
+    pending = list(roots)
+    root_ids = set(map(id, pending))
+    found: dict[int, object] = {}
+    while pending:
+        if id(thing := pending.pop()) in found:
+            continue
+        found[id(thing)] = thing
+        if not isinstance(thing, FunctionType):
+            pending += _parts(thing)
+        elif id(thing) in root_ids or enters(thing):
+            pending += _mentioned(thing, cls)
+    return list(found.values())
+
+
+def _parts(thing: object) -> Iterable[object]:
+    match thing:
+        case Kernel():
+            return thing.compute, thing.infer, thing.fold
+        case partial():
+            return thing.func, thing.args, thing.keywords
+        case MethodType():
+            return (thing.__func__,)
+        case dict():
+            return thing.values()
+        case list() | tuple():
+            return thing
+    return ()
+
+
+def _mentioned(function: FunctionType, cls: type | None) -> Iterator[object]:
+    codes = list(_nested(function.__code__))
+    names = {name for code in codes for name in code.co_names}
+    yield from map(Name, names)
+    yield from (c for code in codes for c in code.co_consts if isinstance(c, str))
+    yield from vars(function).values()  # what decorators leave, such as __wrapped__
+    yield function.__defaults__
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # an empty cell
+            yield cell.cell_contents
+
+    scopes = [function.__globals__, *map(vars, cls.__mro__ if cls else ())]
+    scopes += [vars(m) for name in names if isinstance(m := scopes[0].get(name), ModuleType)]
+    yield from (scope[name] for scope in scopes for name in names if name in scope)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def line_span(function: FunctionType) -> tuple[int, int]:
+    """The first and last line of a function, with its decorators."""
+    code = function.__code__
+    ends = (end for nested in _nested(code) for _, end, _, _ in nested.co_positions() if end)
+    return code.co_firstlineno, max(ends)

@@ -1,0 +1,61 @@
+"""Defining ops and porting them, from any package. See docs/porting.md."""
+
+from minigraph.core.dtypes import ALL as ALL_DTYPES
+from minigraph.core.dtypes import FLOATS, INEXACT, INTEGERS, DType
+from minigraph.core.types import TensorType
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
+from minigraph.kernels.inference import broadcasting, like_first
+from minigraph.kernels.precision import narrow, scalar, widen
+from minigraph.kernels.tracing import Array, Arrays, Backend, Shaped, kernel
+from minigraph.ops.toolkit import (
+    IntArray,
+    Ints,
+    Link,
+    Numbers,
+    Scalar,
+    Tensor,
+    Tensors,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_legacy,
+    to_pir,
+)
+
+__all__ = [
+    "ALL_DTYPES",
+    "FLOATS",
+    "INEXACT",
+    "INTEGERS",
+    "Array",
+    "Arrays",
+    "Backend",
+    "DType",
+    "IntArray",
+    "Ints",
+    "LegacyOp",
+    "Link",
+    "Numbers",
+    "PirOp",
+    "Scalar",
+    "Shaped",
+    "Tensor",
+    "TensorType",
+    "Tensors",
+    "api",
+    "broadcasting",
+    "correspond",
+    "emit",
+    "kernel",
+    "legacy_op",
+    "like_first",
+    "narrow",
+    "pir_op",
+    "scalar",
+    "to_legacy",
+    "to_pir",
+    "widen",
+]

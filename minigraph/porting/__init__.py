@@ -1,0 +1,1 @@
+"""What a contributor needs to port one op: what it lacks, and drafts of those parts."""

@@ -1,0 +1,116 @@
+"""What one item has shown, once it has run: its report, held to the rules, and its results."""
+
+from dataclasses import asdict, dataclass
+
+import pytest
+
+from minigraph.evidence.records import Example, Outcome, Result
+from minigraph.evidence.results_file import plain
+from minigraph.ir import legacy, pir
+from minigraph.ir.common.program import BaseProgram
+from minigraph.testing import rigour
+from minigraph.testing.trial import Trial
+from minigraph.testing.variants import Variant, dual_settings
+
+NOT_APPLICABLE = "not applicable: "
+
+
+@dataclass
+class Witness:
+    """What the plugin has seen of a running item."""
+
+    trial: Trial
+    default_programs: list[BaseProgram]
+    pir_ops_before: int
+    arrays_compared: int | None = None
+
+
+def skip_reason(report: pytest.TestReport) -> str:
+    if report.skipped and isinstance(report.longrepr, tuple):
+        return report.longrepr[2].removeprefix("Skipped: ")
+    return ""
+
+
+def conclude(
+    item: pytest.Function, variant: Variant, witness: Witness, report: pytest.TestReport
+) -> None:
+    """Fail `report` if its test broke a rule, and attach its results in a form for xdist."""
+    outcome: Outcome = report.outcome
+    reason = skip_reason(report) or None
+    if hasattr(report, "wasxfail") and not report.failed:
+        outcome, reason = "known_gap", report.wasxfail
+    if broken := _broken_rules(item, variant, witness, report):
+        outcome, report.outcome, report.longrepr = "rejected", "failed", "\n".join(broken)
+        vars(report).pop("wasxfail", None)
+
+    case = report.nodeid.removesuffix(f"[{variant.id}]")
+    results = _results(item, variant, witness.trial, outcome, reason)
+    for result in results:
+        result.test, result.case, result.seconds = report.nodeid, case, round(report.duration, 6)
+        if result.outcome in ("failed", "known_gap", "rejected"):
+            result.message, result.rerun = failure_message(report), witness.trial.rerun_command
+
+    example = None
+    if witness.trial.example and results and item.config.getoption("migration_results"):
+        old, new = witness.trial.example
+        example = asdict(Example(case, str(old), new and str(new)))
+    vars(report)["minigraph"] = {
+        "place": variant.place.label,
+        "results": list(map(plain, results)),
+        "example": example,
+        "compared": witness.arrays_compared,
+    }
+
+
+def failure_message(report: pytest.TestReport | pytest.CollectReport) -> str:
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message if crash else report.longrepr)
+
+
+def _broken_rules(
+    item: pytest.Function, variant: Variant, witness: Witness, report: pytest.TestReport
+) -> list[str]:
+    if report.failed:
+        return []
+    if hasattr(report, "wasxfail"):
+        return rigour.unexplained_gap(report.wasxfail, _is_strict(item))
+    if report.skipped and not skip_reason(report).startswith(NOT_APPLICABLE):
+        return rigour.unexplained_skip(skip_reason(report))
+
+    trial = witness.trial
+    broken = [*dict.fromkeys(trial.broken_rules), *rigour.ops_left_behind(witness.default_programs)]
+    if item.cls and not dual_settings(item.function):
+        broken += rigour.nothing_compared(trial.results)
+        broken += rigour.gradient_unchecked(item.cls, trial.cases)
+    elif variant.route == "pir":
+        broken += rigour.no_pir_op_built(pir.Block.ever_appended - witness.pir_ops_before)
+    return broken
+
+
+def _is_strict(item: pytest.Item) -> bool:
+    by_default = item.config.getini("xfail_strict")
+    return any(mark.kwargs.get("strict", by_default) for mark in item.iter_markers("xfail"))
+
+
+def _results(
+    item: pytest.Function, variant: Variant, trial: Trial, outcome: Outcome, reason: str | None
+) -> list[Result]:
+    """A check that passed proves nothing in a test that did not, unless it was another route's."""
+    results = list(trial.results)
+    for result in results:
+        if outcome == "passed" and result.outcome == "failed":
+            result.outcome, result.reason = "not_applicable", f"the test expects a {result.reason}"
+        elif outcome == "rejected" or not _stands_anyway(result):
+            result.outcome, result.reason = outcome, reason
+
+    is_unrecorded = outcome != "passed" and all(map(_stands_anyway, results))
+    op = getattr(item.instance, "op_type", None)
+    is_routine = (reason or "").startswith(NOT_APPLICABLE)
+    if is_unrecorded and not is_routine and isinstance(op, str) and op in legacy.LegacyOp.registry:
+        place = variant.place.label
+        results.append(Result(op, variant.route, place, outcome=outcome, reason=reason))
+    return results
+
+
+def _stands_anyway(result: Result) -> bool:
+    return result.outcome == "not_applicable" or (result.is_baseline and result.outcome == "passed")
