@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python
 PYTEST := $(BIN)/pytest -q -n auto
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 SUITE := legacy_tests pir_tests
 
 # "cuda12" or "cuda13" wherever nvidia-smi answers.
@@ -10,7 +11,7 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard mutants pir test lint fuzz peers wheels gpu-check
+.PHONY: dashboard browser-test mutants pir test lint fuzz peers wheels gpu-check
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
@@ -48,6 +49,12 @@ lint: .venv/checks
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+## The page in Chromium, with screenshots in results/screenshots. CHROMIUM may name another build.
+browser-test: .venv/browser
+	command -v "$${CHROMIUM:-chromium}" || { $(SUDO) apt-get update -qq && \
+		$(SUDO) apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
+	$(BIN)/pytest -q tests/browser
+
 ## A hundred times the random graphs of `make test`.
 fuzz: .venv/suite
 	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py
@@ -77,6 +84,10 @@ $(BIN)/uv:
 
 .venv/checks: .venv/suite
 	$(INSTALL) .venv --editable ".[lint,$(or $(CUDA),nvrtc)]"
+	touch $@
+
+.venv/browser: .venv/suite
+	$(INSTALL) .venv --editable ".[browser]"
 	touch $@
 
 .peers/2.6.2/installed: NEEDS := "numpy<2"

@@ -5,6 +5,7 @@ from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
+from minigraph.core.errors import require_default
 from minigraph.core.types import Shape, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.context import default_startup_program, program_guard
@@ -29,7 +30,12 @@ class Optimizer(ABC):
         learning_rate: float = 0.001,
         parameters: object = None,
         weight_decay: float | None = None,
+        grad_clip: None = None,
+        multi_precision: bool = False,
+        name: str | None = None,
     ) -> None:
+        require_default("grad_clip", grad_clip, None)
+        require_default("multi_precision", multi_precision, False)
         self._learning_rate = kinds.accept("learning_rate", kinds.real, learning_rate)
         self._parameters = parameters
         self._weight_decay = kinds.accept("weight_decay", kinds.real, weight_decay or 0.0)
@@ -47,6 +53,8 @@ class Optimizer(ABC):
     ) -> tuple[list[Any], list[tuple[Any, Any]]]:
         """Make each run of the program of `loss` one step. Returns its ops and gradients."""
         program = require_tensor(loss, "loss").program
+        if any(dim != 1 for dim in loss.shape):
+            raise ValueError(f"the loss must have one element, but is {loss.type}; take its mean()")
         with program_guard(program):
             startup = startup_program or program.startup or default_startup_program()
         pairs = append_backward(
@@ -90,11 +98,16 @@ class Adam(Optimizer):
         epsilon: float = 1e-8,
         parameters: object = None,
         weight_decay: float | None = None,
+        grad_clip: None = None,
+        lazy_mode: bool = False,
+        multi_precision: bool = False,
+        name: str | None = None,
     ) -> None:
-        super().__init__(learning_rate, parameters, weight_decay)
-        for name, beta in (("beta1", beta1), ("beta2", beta2)):
-            if not 0 <= kinds.accept(name, kinds.real, beta) < 1:
-                raise ValueError(f"{name} must be in [0, 1), but is {beta}")
+        super().__init__(learning_rate, parameters, weight_decay, grad_clip, multi_precision)
+        require_default("lazy_mode", lazy_mode, False)
+        for label, beta in (("beta1", beta1), ("beta2", beta2)):
+            if not 0 <= kinds.accept(label, kinds.real, beta) < 1:
+                raise ValueError(f"{label} must be in [0, 1), but is {beta}")
         if not kinds.accept("epsilon", kinds.real, epsilon) >= 0:
             raise ValueError(f"epsilon cannot be negative, but is {epsilon}")
         self._beta1, self._beta2, self._epsilon = beta1, beta2, epsilon

@@ -9,8 +9,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import IR, active_ir
+from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated
+from minigraph.static.run_log import Compared, RunLog, compare_runs
 
 __all__ = ["IrGuard", "OldIrGuard", "test_with_pir_api"]
 
@@ -53,32 +56,65 @@ ir_is_chosen = ContextVar("ir_is_chosen", default=False)
 """Set while something outside a decorated test runs it once for each IR."""
 
 
-def test_with_pir_api(func: Any = None, *, differs: str | None = None) -> Any:
-    """Decorator: run a test under the legacy IR and under PIR, each with fresh programs.
+class DualRun(NamedTuple):
+    """What came of running something under PIR, and of comparing that with the legacy IR."""
 
-    Under pytest these are two items, and what the PIR one fetches must equal what the legacy IR
-    gives, bit for bit. `differs` is the reason, for a test in which it rightly does not.
+    default_programs: list[BaseProgram]
+    pir_ops_built: int
+    compared: Compared | None
+
+
+dual_runs: ContextVar[list[DualRun] | None] = ContextVar("dual_runs", default=None)
+"""Where the plugin gathers those of decorated helpers, for which it cannot make items."""
+
+
+def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
+    """Decorator: run a test, or a helper, under each IR in turn, with fresh programs.
+
+    What it fetches under PIR must equal what it fetches under the legacy IR, bit for bit.
+    `differs` is the reason, for a test in which it rightly does not.
     """
 
     def decorate(test: Callable[..., Any]) -> Callable[..., Any]:
+        if not callable(test):
+            raise TypeError(
+                f"test_with_pir_api takes a function, not {test!r}; "
+                "put it below @parameterized.expand, and pass differs by keyword"
+            )
+
         @wraps(test)
         def under_each_ir(*args: Any, **kwargs: Any) -> Any:
             if ir_is_chosen.get():
                 return test(*args, **kwargs)
             case = args[0] if args and _is_test_case(args[0]) else None
             is_whole_test = case and case.id().rpartition(".")[2] == test.__name__
-            for ir in (legacy.Program, pir.Program):
-                with isolated(ir), bound(ir_is_chosen, True):
-                    if case and is_whole_test:
-                        case.tearDown()
-                        case.setUp()
-                    result = test(*args, **kwargs)
-            return result
+
+            def body() -> Any:
+                if case and is_whole_test:
+                    case.tearDown()
+                    case.setUp()
+                return test(*args, **kwargs)
+
+            return _run_twice(body, differs)
 
         vars(under_each_ir)["under_both_irs"] = DualTest(differs)
         return under_each_ir
 
-    return decorate if func is None else decorate(func)
+    return decorate if func is ... else decorate(func)
+
+
+def _run_twice(body: Callable[[], Any], differs: str | None) -> Any:
+    old, new = RunLog(), RunLog()
+    with bound(ir_is_chosen, True):
+        with isolated(legacy.Program), bound(run_observer, old.record):
+            body()
+        before = pir.Block.ever_appended
+        with isolated(pir.Program) as defaults, bound(run_observer, new.record):
+            result = body()
+    compared = None if differs else compare_runs(old, new, None)
+    if (gathered := dual_runs.get()) is not None:
+        gathered.append(DualRun(defaults, pir.Block.ever_appended - before, compared))
+    return result
 
 
 vars(test_with_pir_api)["__test__"] = False  # its name makes pytest take it for a test

@@ -189,7 +189,7 @@ def test_an_unknown_fetch_name():
             ValueError,
             r"has shape \[1\]",
         ),
-        (lambda x: paddle.optimizer.SGD().minimize(x), ValueError, "no trainable parameter"),
+        (lambda x: paddle.optimizer.SGD().minimize(x), ValueError, "must have one element"),
     ],
 )
 @test_with_pir_api
@@ -204,7 +204,7 @@ def test_a_bad_call_leaves_no_trace_and_names_the_line(mistake, error, message):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: static.Executor("gpu"), "a place is CPUPlace"),
+        (lambda: static.Executor(0), "a place is CPUPlace"),
         (lambda: paddle.CUDAPlace("0"), "a device id is an int"),
         (lambda: static.Executor().run("main"), "program must be a Program"),
         (lambda: static.Executor().run(feed=[X]), "feed must map names to arrays"),
@@ -226,3 +226,24 @@ def test_a_gpu_that_is_not_there():
         static.Executor(paddle.CUDAPlace(99))
     with pytest.raises(ValueError, match="cannot be negative"):
         paddle.CUDAPlace(-1)
+
+
+@test_with_pir_api
+def test_a_loss_without_parameters():
+    loss = data("x", X).mean()
+    with refused(ValueError, "no trainable parameter"):
+        paddle.optimizer.SGD().minimize(loss)
+
+
+@test_with_pir_api
+def test_eager_mode_s_numpy():
+    x = data("x", X)
+    with refused(TypeError, "there is no eager mode"):
+        x.numpy()
+
+
+def test_a_place_by_name():
+    with pytest.raises(ValueError, match="cannot run on GPU 99"):
+        static.Executor("gpu:99")
+    with pytest.raises(ValueError, match="not 'tpu'"):
+        static.Executor("tpu")

@@ -163,3 +163,29 @@ def test_a_long_chain_needs_no_recursion():
     assert len(values) > 2 * depth
     got = static.Executor().run(program, {"x": np.zeros(2)}, [out.name, gradient.name])
     assert [a.tolist() for a in got] == [[depth, depth], [1, 1]]
+
+
+@test_with_pir_api
+def test_names_are_those_that_paddle_gives():
+    weight = static.create_parameter([2], "float32", name="w")
+    unnamed = static.create_parameter([2], "float32", name="layer", attr=paddle.ParamAttr())
+    assert (weight.name, unnamed.name) == ("w", "layer.w_0")
+    assert (paddle.add(weight, weight, "sum").name, weight.mean(name="m").name) == (
+        "sum",
+        "m.tmp_0",
+    )
+
+
+@test_with_pir_api
+def test_an_argument_for_a_missing_feature_is_taken_only_at_its_default():
+    weight = static.create_parameter([], "float32", attr=paddle.ParamAttr(regularizer=None))
+    paddle.optimizer.Adam(grad_clip=None, lazy_mode=False, name="adam").minimize(weight)
+    assert static.Executor("cpu").place == paddle.CPUPlace()
+    for call in (
+        lambda: paddle.ParamAttr(regularizer=0.1),
+        lambda: paddle.optimizer.SGD(grad_clip=object()),
+        lambda: paddle.optimizer.Adam(lazy_mode=True),
+        lambda: static.Executor("cpu").run(use_prune=True),
+    ):
+        with pytest.raises(NotImplementedError, match="is not supported; it must be"):
+            call()

@@ -29,7 +29,6 @@ def translated(program, fetches):
 def reparsed(program, fetches):
     result = pir.parse(str(program))
     assert str(result) == str(program)
-    result.random_seed = program.random_seed
     old, new = ([v for op in p.global_block().ops for v in op.results()] for p in (program, result))
     twins = dict(zip(old, new, strict=True))
     return result, {name: twins[fetch] for name, fetch in fetches.items()}

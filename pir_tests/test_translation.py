@@ -71,13 +71,13 @@ def test_constant_operands_become_attributes_and_others_stay_tensors():
 
 
 def test_an_update_is_a_store_in_pir_and_in_place_in_the_legacy_ir(block):
-    weight = static.create_parameter([2], "float32", attr="w")
+    weight = static.create_parameter([1], "float32", attr="w")
     paddle.optimizer.SGD(0.1).minimize(weight)
     program = pir.translate_to_pir(block.program)
     assert str(program).endswith(
         text("""
-        %3 = pd_op.full_like(%0, %2) {dtype=null} : tensor<2xf32> [role="backward"]
-        %4 = pd_op.sgd_(%0, %1, %3) : tensor<2xf32> [role="optimize", rewrites=[%0], stop_gradient=[false]]
+        %3 = pd_op.full_like(%0, %2) {dtype=null} : tensor<1xf32> [role="backward"]
+        %4 = pd_op.sgd_(%0, %1, %3) : tensor<1xf32> [role="optimize", rewrites=[%0], stop_gradient=[false]]
         builtin.set_parameter(%4) {parameter_name="w"} [role="optimize"]
     """)
     )
@@ -162,3 +162,17 @@ def test_translating_to_the_ir_that_a_program_has_is_an_error(block):
         pir.translate_to_legacy(block.program)
     with pytest.raises(TypeError, match="already PIR"):
         pir.translate_to_pir(pir.Program())
+
+
+def test_ops_that_only_pir_has_become_legacy_ones():
+    program = pir.parse("""
+        %x = pd_op.data() {name="x", shape=[-1, 3], dtype=float32}
+        %s = pd_op.shape64(%x)
+        %i = pd_op.full_int_array() {value=[5, 7]}
+        %v = builtin.combine(%s, %i)
+        %a, %b = builtin.split(%v)
+    """)
+    back, values = pir.translate(program)
+    fetches = [values[program.find(name)] for name in ("%a", "%b")]
+    results = static.Executor().run(back, {"x": np.ones((2, 3), "float32")}, fetches)
+    assert [(a.dtype, a.tolist()) for a in results] == [("int64", [2, 3]), ("int64", [5, 7])]

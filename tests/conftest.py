@@ -1,18 +1,35 @@
+from contextlib import contextmanager
+
 import pytest
 
+from minigraph.ir import pir
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
+from minigraph.static.isolation import isolated
 
 
 @pytest.fixture
-def scratch_registry():
-    """Ops and rules that a test registers or replaces are put back afterwards."""
-    tables = [(table, dict(table)) for table in (LegacyOp.registry, PirOp.registry, RULES)]
-    yield
-    for table, entries in tables:
-        table.clear()
-        table.update(entries)
+def restoring_registry():
+    """A context in which ops and rules that are registered or replaced are put back afterwards."""
+
+    @contextmanager
+    def restoring():
+        tables = [(table, dict(table)) for table in (LegacyOp.registry, PirOp.registry, RULES)]
+        try:
+            yield
+        finally:
+            for table, entries in tables:
+                table.clear()
+                table.update(entries)
+
+    return restoring
+
+
+@pytest.fixture
+def scratch_registry(restoring_registry):
+    with restoring_registry():
+        yield
 
 
 @pytest.fixture
@@ -22,8 +39,10 @@ def project(pytester, scratch_registry):
     def run(source, *options):
         if source is not None:
             pytester.makepyfile(test_mine=PREAMBLE + source)
-        return pytester.runpytest("-p", "no:cacheprovider", "-v", *options)
+        with isolated(pir.Program):
+            return pytester.runpytest("-p", "no:cacheprovider", "-v", *options)
 
+    run.preamble = PREAMBLE
     return run
 
 

@@ -34,6 +34,12 @@ def blame(error: Exception, subject: str, location: Location) -> None:
         error.add_note(f"in {subject}, at {location}")
 
 
+def require_default(name: str, value: object, default: object) -> None:
+    """For an argument of Paddle's that is accepted only where it would do nothing."""
+    if value is not default and value != default:
+        raise NotImplementedError(f"{name}={value!r} is not supported; it must be {default!r}")
+
+
 def suggestion(unknown: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown name: its nearest match, or else the choices."""
     names = list(choices)

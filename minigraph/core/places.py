@@ -1,5 +1,6 @@
 """Where a program runs."""
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -27,3 +28,14 @@ class CUDAPlace(Place):
 
     def get_device_id(self) -> int:
         return self.device_id
+
+
+def as_place(place: Place | str) -> Place:
+    """A place, or one of Paddle's names for it: "cpu", "gpu", "gpu:1"."""
+    if not isinstance(place, str):
+        return place
+    if gpu := re.fullmatch(r"gpu(?::(\d+))?", place):
+        return CUDAPlace(int(gpu[1] or 0))
+    if place != "cpu":
+        raise ValueError(f'a place is "cpu", "gpu" or "gpu:N", not {place!r}')
+    return CPUPlace()

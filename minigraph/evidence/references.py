@@ -26,15 +26,16 @@ def references(
         if id(thing := pending.pop()) in found:
             continue
         found[id(thing)] = thing
-        if not isinstance(thing, FunctionType):
-            pending += _parts(thing)
-        elif id(thing) in root_ids or enters(thing):
+        pending += _parts(thing)
+        if isinstance(thing, FunctionType) and (id(thing) in root_ids or enters(thing)):
             pending += _mentioned(thing, cls)
     return list(found.values())
 
 
 def _parts(thing: object) -> Iterable[object]:
     match thing:
+        case FunctionType():
+            return vars(thing).values()  # what decorators leave, such as __wrapped__
         case Kernel():
             return thing.compute, thing.infer, thing.fold
         case partial():
@@ -53,7 +54,6 @@ def _mentioned(function: FunctionType, cls: type | None) -> Iterator[object]:
     names = {name for code in codes for name in code.co_names}
     yield from map(Name, names)
     yield from (c for code in codes for c in code.co_consts if isinstance(c, str))
-    yield from vars(function).values()  # what decorators leave, such as __wrapped__
     yield function.__defaults__
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # an empty cell

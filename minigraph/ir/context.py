@@ -111,10 +111,10 @@ def emit(
     return as_returned(results)
 
 
-def named(result: Operand, name: str | None) -> Any:
+def named(result: Operand, name: str | None, suffix: str = ".tmp_0") -> Any:
     """`result`, called after the `name` argument that every API function takes."""
     if name is not None:
         if not isinstance(name, str):
             raise TypeError(f"name must be a str, but got {name!r}")
-        result.program.rename_uniquely(result, f"{name}.tmp_0")
+        result.program.rename_uniquely(result, name + suffix)
     return result

@@ -22,6 +22,7 @@ from minigraph.ops.toolkit import (
     api,
     emit,
     legacy_op,
+    named,
     pir_op,
     to_legacy,
     to_pir,
@@ -102,7 +103,7 @@ def _define(
 
 def _function(op: PirOp, doc: str) -> Callable[..., Any]:
     def function(x: Operand, y: Operand, name: str | None = None) -> Any:
-        return emit(op, *promoted(x, y), name=name)
+        return named(emit(op, *promoted(x, y)), name, suffix="")
 
     function.__name__ = function.__qualname__ = op.name.removeprefix("pd_op.")
     function.__doc__ = doc
@@ -150,11 +151,11 @@ def divide(x: Operand, y: Operand, name: str | None = None) -> Any:
     if not (is_number(x) or is_number(y)):
         x, y = promoted(x, y)
         if x.dtype is dtypes.bool_:  # Paddle leaves these as they are
-            return emit(pir_divide, x, y, name=name)
+            return named(emit(pir_divide, x, y), name, suffix="")
     floats = [
         cast_if_needed(v, dtypes.or_default(None))
         if isinstance(v, Operand) and not v.dtype.is_inexact
         else v
         for v in (x, y)
     ]
-    return emit(pir_divide, *promoted(*floats), name=name)
+    return named(emit(pir_divide, *promoted(*floats)), name, suffix="")

@@ -19,6 +19,7 @@ from minigraph.ops.toolkit import (
     correspond,
     emit,
     legacy_op,
+    named,
     pir_op,
     require_real,
     require_tensor,
@@ -143,7 +144,7 @@ def dropout(
     if axes is None or not training or (not isinstance(p, Operand) and p == 1):
         return drop(x, name)
     # Dropping from ones, not comparing a uniform with p, lets clone(for_test) switch it off.
-    return multiply(x, drop(_ones_along(x, axes)), name)
+    return named(multiply(x, drop(_ones_along(x, axes))), name)
 
 
 def _checked_axes(axis: object, rank: int) -> tuple[int, ...]:

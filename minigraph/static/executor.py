@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from minigraph.core import seeding
-from minigraph.core.errors import blame, suggestion, user_location
-from minigraph.core.places import Place
+from minigraph.core.errors import blame, require_default, suggestion, user_location
+from minigraph.core.places import Place, as_place
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import default_main_program, require_program
 from minigraph.kernels.devices import default_place, device_for
@@ -32,8 +32,8 @@ run_observer: ContextVar[Callable[[Run], None] | None] = ContextVar("run_observe
 class Executor:
     """Runs programs of either IR on one place: by default the GPU, if one answers."""
 
-    def __init__(self, place: Place | None = None) -> None:
-        self.place = default_place() if place is None else place
+    def __init__(self, place: Place | str | None = None) -> None:
+        self.place = default_place() if place is None else as_place(place)
         self._device = device_for(self.place)
 
     def run(
@@ -46,12 +46,14 @@ class Executor:
         scope: Scope | None = None,
         return_numpy: bool = True,
         use_program_cache: bool = False,
+        use_prune: bool = False,
     ) -> list[Any]:
         """Compute `fetch_list`, tensors or their names, and make the program's scope updates.
 
         The arrays returned are the caller's own; without `return_numpy` they stay on the device.
         The two `_var_name`s and `use_program_cache` change nothing: plans are always cached.
         """
+        require_default("use_prune", use_prune, False)
         try:
             program = (
                 default_main_program() if program is None else require_program(program, "program")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.program import Source, source_of
@@ -20,7 +21,11 @@ class ParamAttr:
     name: str | None = None
     initializer: Initializer | None = None
     learning_rate: float = 1.0
+    regularizer: None = None
     trainable: bool = True
+
+    def __post_init__(self) -> None:
+        require_default("regularizer", self.regularizer, None)
 
 
 def as_param_attr(attr: object) -> ParamAttr:
@@ -91,14 +96,25 @@ def create_parameter(
     default_initializer: Initializer | None = None,
 ) -> Any:
     """A tensor to train. A bias starts as zeros and any other by XavierUniform, unless told."""
-    settings, type = (
-        as_param_attr(attr),
-        TensorType(dtypes.as_dtype(dtype), kinds.open_shape(shape)),
-    )
+    owner = name or unique_name.generate("create_parameter")
+    settings = as_param_attr(name if attr is None else attr)
+    return layer_parameter(owner, shape, dtype, settings, is_bias, default_initializer)
+
+
+def layer_parameter(
+    owner: str,
+    shape: object,
+    dtype: object,
+    attr: object,
+    is_bias: bool = False,
+    default_initializer: Initializer | None = None,
+) -> Any:
+    """A parameter that is named after its owner, unless `attr` names it."""
+    settings = as_param_attr(attr)
+    type = TensorType(dtypes.as_dtype(dtype), kinds.open_shape(shape))
     initializer = settings.initializer or default_initializer
     if initializer is None:
         initializer = Constant(0.0) if is_bias or not type.dtype.is_inexact else XavierUniform()
-    owner = name or unique_name.generate("create_parameter")
     full_name = settings.name or unique_name.generate(f"{owner}.{'b' if is_bias else 'w'}")
     parameter = stored_variable(full_name, type, initializer, "parameter")
     parameter.trainable = settings.trainable

@@ -10,7 +10,7 @@ from minigraph.ops.add_n import add_n
 from minigraph.ops.binary import add
 from minigraph.ops.matmul import pir_matmul_with_flatten
 from minigraph.ops.toolkit import Operand, api, emit, named
-from minigraph.static.inputs import create_parameter
+from minigraph.static.inputs import layer_parameter
 from minigraph.utils import unique_name
 
 __all__ = ["fc"]
@@ -44,12 +44,12 @@ def fc(
             raise ValueError(
                 f"the features need a size, but x has the shape {list(features.shape)}"
             )
-        weight = create_parameter([width, size], features.dtype, layer, attr)
+        weight = layer_parameter(layer, [width, size], features.dtype, attr)
         return emit(pir_matmul_with_flatten, features, weight, x_num_col_dims=leading)
 
     products = [product(features, attr) for features, attr in zip(inputs, attrs, strict=True)]
     out = products[0] if len(products) == 1 else add_n(products)
     if bias_attr is not False:
         attr = None if bias_attr is True else bias_attr
-        out = add(out, create_parameter([size], out.dtype, layer, attr, is_bias=True))
+        out = add(out, layer_parameter(layer, [size], out.dtype, attr, is_bias=True))
     return named(activate(out, activation), layer)

@@ -59,6 +59,10 @@ def item(x: Operand) -> Operand:
     return x
 
 
+def _numpy(x: Operand) -> None:
+    raise TypeError("there is no eager mode; fetch this tensor with Executor.run to get its value")
+
+
 def _place(x: Operand) -> None:
     warnings.warn("a tensor has no place before its program runs, so this is None", stacklevel=2)
 
@@ -99,6 +103,7 @@ _METHODS: dict[str, object] = {
     **{function.__name__: function for function in _FUNCTIONS},
     **{f"__{name}__": _deferring(function) for name, function in _OPERATORS.items()},
     "__neg__": lambda x: scale(x, -1),
+    "numpy": _numpy,
     "place": property(_place),
     "astype": cast,
     "clone": assign,

@@ -1,31 +1,16 @@
-"""Holding a dual-IR test's runs under PIR to the bits that its runs under the legacy IR give."""
+"""Running a dual-IR item's test under the legacy IR, for its PIR run to be compared with."""
 
 import inspect
 import unittest
 from contextlib import suppress
-from typing import Any
 
-import numpy as np
 import pytest
 
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy
-from minigraph.kernels.devices import to_host
-from minigraph.static.executor import Run, run_observer
+from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated
-from minigraph.testing.failure import failure
-from minigraph.verify.compare import bit_difference
-
-
-class RunLog(list[Run]):
-    def record(self, run: Run) -> None:
-        """Copies the arrays, which the test is free to change afterwards."""
-        feed = {name: _snapshot(value) for name, value in run.feed.items()}
-        self.append(run._replace(feed=feed, fetched=list(map(_snapshot, run.fetched))))
-
-
-def _snapshot(value: Any) -> Any:
-    return np.array(to_host(value) if hasattr(value, "__cuda_array_interface__") else value)
+from minigraph.static.run_log import RunLog
 
 
 def legacy_baseline(item: pytest.Function) -> RunLog:
@@ -69,32 +54,3 @@ def _run_function(item: pytest.Function) -> None:
 def _call_hook(instance: object, name: str, test: object) -> None:
     if hook := getattr(instance, name, None):
         hook(*[test][: len(inspect.signature(hook).parameters)])
-
-
-def compare_runs(baseline: RunLog, runs: RunLog, rerun_command: str | None) -> int:
-    """How many fetched arrays were identical. It stops where the feeds differ."""
-    compared = 0
-    for number, (old, new) in enumerate(zip(baseline, runs, strict=False), start=1):
-        if not _ask_the_same(old, new):
-            break
-        for position, (expected, actual) in enumerate(zip(old.fetched, new.fetched, strict=True)):
-            if difference := bit_difference(actual, expected):
-                headline = (
-                    f"route pir, place {new.place.label}: fetch_list[{position}] of run {number} "
-                    f"is not identical to the legacy route's: {difference}\n"
-                    'If the test means that, say why: @test_with_pir_api(differs="...")'
-                )
-                raise failure(headline, [old.program, new.program], rerun_command)
-            compared += 1
-    return compared
-
-
-def _ask_the_same(old: Run, new: Run) -> bool:
-    return (
-        old.place == new.place
-        and len(old.fetched) == len(new.fetched)
-        and old.feed.keys() == new.feed.keys()
-        and not any(
-            bit_difference(np.asarray(new.feed[n]), np.asarray(old.feed[n])) for n in old.feed
-        )
-    )

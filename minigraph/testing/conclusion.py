@@ -8,6 +8,8 @@ from minigraph.evidence.records import Example, Outcome, Result
 from minigraph.evidence.results_file import plain
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
+from minigraph.pir_utils import DualRun
+from minigraph.static.run_log import Compared
 from minigraph.testing import rigour
 from minigraph.testing.trial import Trial
 from minigraph.testing.variants import Variant, dual_settings
@@ -22,12 +24,12 @@ class Witness:
     trial: Trial
     default_programs: list[BaseProgram]
     pir_ops_before: int
-    arrays_compared: int | None = None
+    compared: Compared | None = None
 
 
 def skip_reason(report: pytest.TestReport) -> str:
     if report.skipped and isinstance(report.longrepr, tuple):
-        return report.longrepr[2].removeprefix("Skipped: ")
+        return report.longrepr[2].removeprefix("Skipped:").strip()
     return ""
 
 
@@ -58,8 +60,18 @@ def conclude(
         "place": variant.place.label,
         "results": list(map(plain, results)),
         "example": example,
-        "compared": witness.arrays_compared,
+        "compared": [tuple(witness.compared)] if witness.compared else [],
     }
+
+
+def conclude_helpers(runs: list[DualRun], report: pytest.TestReport) -> None:
+    """For a plain test that called helpers under `test_with_pir_api`."""
+    broken = rigour.no_pir_op_built(sum(run.pir_ops_built for run in runs))
+    broken += rigour.ops_left_behind([program for run in runs for program in run.default_programs])
+    if broken and report.passed:
+        report.outcome, report.longrepr = "failed", "\n".join(broken)
+    compared = [tuple(run.compared) for run in runs if run.compared]
+    vars(report)["minigraph"] = {"results": [], "compared": compared}
 
 
 def failure_message(report: pytest.TestReport | pytest.CollectReport) -> str:

@@ -67,21 +67,24 @@ class ReferenceJudge:
             yield Verdict(name, "the test's reference", largest_error(actual, expected), difference)
 
     def _dtype_difference(self, actual: HostArray, expected: HostArray) -> str | None:
-        """A float reference may be more precise than a result whose dtype the case asks for."""
+        """Where the case asks for the result's dtype, the reference may have NumPy's default."""
         if actual.dtype == expected.dtype:
             return None
         have, want = dtypes.as_dtype(actual.dtype), dtypes.as_dtype(expected.dtype)
         is_more_precise = (
             have.is_inexact and have.category is want.category and have.bits < want.bits
         )
-        if is_more_precise and have in self.case.dtypes_named():
+        is_plain_number = want is (dtypes.int64 if have.is_inexact else dtypes.float64)
+        if (is_more_precise or is_plain_number) and have in self.case.dtypes_named():
             return None
         return f"the dtype is {have} against {want}"
 
 
 def customized_judge(checker: Callable[[list[HostArray]], object]) -> Judge:
     def judge(results: dict[str, HostArray]) -> Iterator[Verdict]:
-        checker([result for name, result in results.items() if name != "XShape"])
+        answer = checker([result for name, result in results.items() if name != "XShape"])
+        if isinstance(answer, bool | np.bool_) and not answer:
+            raise AssertionError("the checker returned False")
         yield from ()
 
     return judge

@@ -35,7 +35,7 @@ class OpCase:
     expected: dict[str, HostArray]
     python_api: Callable[..., Any] | None
     api_outputs: list[str]
-    """The slots that `python_api` returns."""
+    """The slots that `python_api` returns, if the test says."""
 
     @classmethod
     def of(cls, test: Any) -> "OpCase":
@@ -54,7 +54,7 @@ class OpCase:
             for name, value in (getattr(test, "attrs", None) or {}).items()
         }
         slots = [slot_label(slot) for slot in definition.outputs]
-        api_outputs = list(getattr(test, "python_out_sig", None) or slots)
+        api_outputs = list(getattr(test, "python_out_sig", None) or ())
         for slot in {*test.outputs, *api_outputs} - set(slots):
             raise ValueError(f"{test.op_type} has no output {slot!r}; {suggestion(slot, slots)}")
         output_slots = {slot: slot for slot in slots} | _collect(test.outputs, expected)

@@ -16,7 +16,7 @@ from minigraph.testing.judges import GradientJudge, ReferenceJudge, customized_j
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck, new_evidence
 from minigraph.testing.rigour import unexplained_tolerances
-from minigraph.testing.trial import Trial, current_trial
+from minigraph.testing.trial import Trial, current_trial, get_places
 
 T = TypeVar("T", bound=type)
 
@@ -24,7 +24,7 @@ _OTHER_MODES = frozenset(
     {
         *("check_dygraph", "check_prim", "check_prim_pir", "only_check_prim", "check_cinn"),
         *("check_symbol_infer", "check_pir_onednn", "check_auto_parallel"),
-        *("inplace_atol", "in_place"),
+        "inplace_atol",
     }
 )
 """Paddle's switches for modes that minigraph does not have. They are accepted, and do nothing."""
@@ -82,16 +82,23 @@ class OpTest(unittest.TestCase):
             trial.broken_rules += unexplained_tolerances(judge.loosened, reason)
 
     def check_output_customized(
+        self, checker: Callable[[list[Any]], object], **options: Any
+    ) -> None:
+        """`check_output_with_place_customized`, on every place that this test is to run on."""
+        for place in self._trial().places:
+            self.check_output_with_place_customized(checker, place, **options)
+
+    def check_output_with_place_customized(
         self,
         checker: Callable[[list[Any]], object],
+        place: Place,
         *,
         check_pir: bool = True,
         **other_modes: object,
     ) -> None:
         """For random ops: `checker` asserts what it likes of the list of outputs."""
-        for place in self._trial().places:
-            for trial, case in self._applicable(place, "forward", other_modes):
-                ParityCheck(trial, case, place, customized_judge(checker), None, check_pir).run()
+        for trial, case in self._applicable(place, "forward", other_modes):
+            ParityCheck(trial, case, place, customized_judge(checker), None, check_pir).run()
 
     def check_grad(self, *args: Any, **options: Any) -> None:
         """`check_grad_with_place`, on every place that this test is to run on."""
@@ -105,10 +112,11 @@ class OpTest(unittest.TestCase):
         output_names: str | Sequence[str],
         no_grad_set: object = None,
         numeric_grad_delta: float | None = None,
-        *,
+        in_place: bool = False,
         max_relative_error: float | None = None,
         user_defined_grads: Sequence[Any] | None = None,
         user_defined_grad_outputs: Sequence[Any] | None = None,
+        *,
         atol: float | None = None,
         exhaustive: bool = False,
         check_pir: bool = True,
@@ -133,6 +141,16 @@ class OpTest(unittest.TestCase):
             judge = partial(gradients.judge, request)
             ParityCheck(trial, case, place, judge, request, check_pir).run()
             trial.broken_rules += unexplained_tolerances(gradients.loosened, reason)
+
+    @staticmethod
+    def np_dtype_to_base_dtype(array: Any) -> Any:
+        """Paddle's tests pass their inputs through this, which returns them unchanged."""
+        return array
+
+    np_dtype_to_fluid_dtype = np_dtype_to_base_dtype
+
+    def _get_places(self) -> list[Place]:
+        return get_places()
 
     def _trial(self) -> Trial:
         return current_trial.get() or Trial()

@@ -9,13 +9,13 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.places import Place
 from minigraph.evidence.records import Kind, Result, Route
 from minigraph.testing import routes
-from minigraph.testing.failure import failure
 from minigraph.testing.judges import Judge
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.python_api import NotApplicable
 from minigraph.testing.routes import Built, GradientRequest
 from minigraph.testing.trial import Trial
 from minigraph.verify.compare import HostArray, bit_difference, largest_error
+from minigraph.verify.failure import failure
 
 
 def new_evidence(trial: Trial, case: OpCase, route: Route, place: Place, kind: Kind) -> Result:

@@ -6,6 +6,7 @@ import shlex
 import unittest
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -14,11 +15,18 @@ from minigraph.core.places import CPUPlace, CUDAPlace, Place
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
 from minigraph.kernels.devices import chosen_place, device_for
-from minigraph.pir_utils import ir_is_chosen
+from minigraph.pir_utils import DualRun, dual_runs, ir_is_chosen
 from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated
-from minigraph.testing.baseline import RunLog, compare_runs, legacy_baseline
-from minigraph.testing.conclusion import NOT_APPLICABLE, Witness, conclude, skip_reason
+from minigraph.static.run_log import RunLog, compare_runs
+from minigraph.testing.baseline import legacy_baseline
+from minigraph.testing.conclusion import (
+    NOT_APPLICABLE,
+    Witness,
+    conclude,
+    conclude_helpers,
+    skip_reason,
+)
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.mentions import seems_to_run_pir
 from minigraph.testing.reporting import Reporter, worker_facts
@@ -31,6 +39,7 @@ from minigraph.testing.variants import (
 )
 
 _PLACES = pytest.StashKey[list[Place]]()
+_HELPER_RUNS = pytest.StashKey[list[DualRun]]()
 _WITNESS = pytest.StashKey[Witness]()
 
 
@@ -135,16 +144,30 @@ def minigraph_variant(request: pytest.FixtureRequest) -> Iterator[None]:
             stack.enter_context(bound(current_trial, trial))
             stack.enter_context(bound(ir_is_chosen, dual_settings(request.function) is not None))
             stack.enter_context(bound(chosen_place, variant.place))
-        elif chosen:
-            stack.enter_context(bound(chosen_place, chosen[0]))
+        else:
+            stack.enter_context(bound(dual_runs, request.node.stash.setdefault(_HELPER_RUNS, [])))
+            stack.enter_context(bound(chosen_place, chosen[0] if chosen else chosen_place.get()))
         yield
     if variant:
         del request.node.stash[_WITNESS]  # or every item's programs would live to the end
 
 
+def _where_pytest_was_run(config: pytest.Config) -> Path:
+    """A remote worker has a folder of its own, so it goes by the controller's in the project."""
+    if hasattr(config, "workerinput"):
+        return config.rootpath / str(config.workerinput["minigraph_folder"])
+    return config.invocation_params.dir
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    folder = os.path.relpath(node.config.invocation_params.dir, node.config.rootpath)
+    node.workerinput["minigraph_folder"] = folder
+
+
 def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
     exhaustive = item.config.getoption("exhaustive_gradients")
-    path = os.path.relpath(item.path, item.config.invocation_params.dir)
+    path = os.path.relpath(item.path, _where_pytest_was_run(item.config))
     test = f"{path}::{item.nodeid.partition('::')[2]}"
     command = ["pytest", test, "--place", variant.place.label]
     command += ["--exhaustive-gradients"] * exhaustive
@@ -164,8 +187,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     runs = RunLog()
     with bound(run_observer, runs.record if dual else None):
         yield
-    if baseline is not None and dual and not dual.differs and any(run.fetched for run in runs):
-        witness.arrays_compared = compare_runs(baseline, runs, witness.trial.rerun_command)
+    if baseline is not None and dual and not dual.differs:
+        witness.compared = compare_runs(baseline, runs, witness.trial.rerun_command)
 
     own = [result for result in witness.trial.results if not result.is_baseline]
     if own and all(result.outcome == "not_applicable" for result in own):
@@ -183,6 +206,8 @@ def pytest_runtest_makereport(
     if variant and isinstance(item, pytest.Function) and _is_the_verdict(report):
         witness = item.stash.get(_WITNESS, None) or Witness(_new_trial(item, variant), [], 0)
         conclude(item, variant, witness, report)
+    elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
+        conclude_helpers(helper_runs, report)
     return report
 
 

@@ -12,6 +12,7 @@ from minigraph.evidence.provenance import new_run, this_machine
 from minigraph.evidence.records import Example, Failure, Machine, OpFacts, Result, Run
 from minigraph.evidence.results_file import write_run
 from minigraph.kernels.devices import find_gpus, unused_gpu_notice
+from minigraph.static.run_log import Compared
 from minigraph.testing.conclusion import failure_message
 from minigraph.testing.summary import op_table
 
@@ -29,7 +30,7 @@ class Reporter:
         self.examples: dict[str, tuple[tuple[object, ...], Example]] = {}
         self.workers: list[dict[str, Any]] = []
         self.items_by_place: Counter[str] = Counter()
-        self.arrays_compared: list[int] = []
+        self.compared: list[Compared] = []
         self.write_error: BadFile | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -41,10 +42,10 @@ class Reporter:
         if attached := getattr(report, "minigraph", None):
             results = [Result(**fields) for fields in attached["results"]]
             self.results += results
-            self.items_by_place[attached["place"]] += 1
-            if attached["compared"] is not None:
-                self.arrays_compared.append(attached["compared"])
-            if attached["example"]:
+            self.compared += [Compared(*fields) for fields in attached["compared"]]
+            if "place" in attached:
+                self.items_by_place[attached["place"]] += 1
+            if attached.get("example"):
                 self._offer(Example(**attached["example"]), results[-1])
         if report.failed and not any(result.outcome == "failed" for result in results):
             self.other_failures.append(Failure(report.nodeid, failure_message(report)))
@@ -94,19 +95,19 @@ class Reporter:
         write = terminalreporter.write_line
         if self.write_error:
             write(f"--migration-results: {self.write_error}", red=True)
-        if not self.items_by_place:
+        if not self.items_by_place and not self.compared:
             return
         terminalreporter.section("minigraph")
         if self.results:
             write(op_table(self.results, list(dict.fromkeys(["cpu", "gpu", *self.items_by_place]))))
-        if self.arrays_compared:
+        if self.compared:
+            arrays, wholes = zip(*self.compared, strict=True)
             write(
-                f"test_with_pir_api: {sum(self.arrays_compared)} fetched arrays were identical in "
-                f"both IRs; {self.arrays_compared.count(0)} PIR item(s) could not be compared."
+                f"test_with_pir_api: {sum(arrays)} fetched arrays were identical in both IRs; "
+                f"{wholes.count(False)} test(s) could not be compared in full."
             )
-        is_default = not self.config.getoption("places")
-        if is_default and "gpu" not in self.items_by_place and not find_gpus().number:
-            missed = self.items_by_place["cpu"]
+        missed = 0 if self.config.getoption("places") else self.items_by_place["cpu"]
+        if missed and "gpu" not in self.items_by_place and not find_gpus().number:
             write(f"{missed} GPU cases not run: {find_gpus().why_none}", yellow=True)
         if notice := unused_gpu_notice():
             terminalreporter.write_sep("!", red=True)

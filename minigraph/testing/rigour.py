@@ -17,7 +17,8 @@ def nothing_compared(results: Sequence[Result]) -> list[str]:
     if not results:
         return [
             "This op test never compares anything. Call self.check_output() or self.check_grad(); "
-            "or move it to a unittest.TestCase, under @test_with_pir_api."
+            "or move it to a unittest.TestCase, under @test_with_pir_api. If it needs a GPU, write "
+            '@unittest.skipIf(not is_compiled_with_cuda(), "needs a GPU").'
         ]
     if any(r.outcome == "failed" and r.reason == "AssertionError" for r in results):
         return [

@@ -65,15 +65,27 @@ def build_pir(case: OpCase, request: GradientRequest | None = None) -> Built:
         tensors = _declare(case.feed)
         arguments = api_arguments(case, lambda argument: _substitute(argument, tensors))
         assert case.python_api is not None
-        returned = _flat(case.python_api(*arguments))
+        try:
+            returned = _flat(case.python_api(*arguments))
+        except Exception as error:
+            error.add_note(f"python_api was called by position, with {_call_text(case, arguments)}")
+            raise
         if not returned or not all(isinstance(result, Operand) for result in returned):
             raise TypeError(f"python_api must return the op's results, but returned {returned}")
-        outputs = dict(zip(case.output_names(case.api_outputs), returned, strict=False))
+        names = case.output_names(case.api_outputs or list(case.output_slots))
+        if len(returned) > len(names) or (case.api_outputs and len(returned) < len(names)):
+            raise ValueError(f"python_api returned {len(returned)} result(s), for {names}")
+        outputs = dict(zip(names, returned, strict=False))
         if request and (missing := request.cotangents.keys() - outputs.keys()):
             raise NotApplicable(f"python_api does not return {sorted(missing)}")
         built = _finish(program, case, tensors, outputs, request)
     program.verify()
     return built
+
+
+def _call_text(case: OpCase, arguments: list[Any]) -> str:
+    order = ", ".join("|".join(names) for names in case.definition.api_order)
+    return f"{tuple(arguments)}; the op's order is ({order}), so another needs a wrapper"
 
 
 def translated(built: Built) -> Built:

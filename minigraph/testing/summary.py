@@ -35,7 +35,7 @@ def _cell(results: Sequence[Result]) -> str:
         return len({result.case for result in chosen})  # a baseline repeats the legacy item
 
     if failed := cases("failed"):
-        return f"{failed} FAILED"
+        return f"{failed} FAILED of {len({result.case for result in results})}"
     if rejected := cases("rejected"):
         return f"{rejected} REJECTED"
     gaps = f", {known} known gap(s)" if (known := cases("known_gap")) else ""

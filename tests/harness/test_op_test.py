@@ -135,6 +135,13 @@ def test_paddle_s_other_switches_are_accepted():
         (forward, {"inputs": {"X": [("a", X), ("a", X)]}}, "two arrays are named 'a'"),
         (forward, {"python_api": lambda x, alpha: None}, "python_api must return"),
         (forward, {"inputs": {"X": X * np.nan}, "outputs": {"Out": X * np.nan}}, "equal_nan=True"),
+        (forward, {"python_api": lambda x, alpha: (x, x)}, "returned 2 result(s), for ['Out']"),
+        (forward, {"python_api": paddle.reshape}, "the op's order is (X, alpha)"),
+        (
+            lambda t: t.check_output_customized(lambda outs: (outs[0] > 0).all()),
+            {},
+            "returned False",
+        ),
         (lambda t: t.check_output(no_check_set=["Out"]), {}, "leaves nothing to check"),
         (lambda t: t.check_output(check_pri=True), {}, "no argument 'check_pri'"),
         (lambda t: t.check_grad(["Y"], "Out"), {}, "this case has no input 'Y'"),
@@ -145,6 +152,25 @@ def test_paddle_s_other_switches_are_accepted():
 )
 def test_a_mistake_in_a_case_is_named(check, fields, message):
     assert message in problem(check, **fields)
+
+
+def test_an_output_that_python_out_sig_promises_must_be_returned():
+    dropout = {"op_type": "dropout", "attrs": {"dropout_prob": 0.0}, "outputs": {"Out": X}}
+    text = problem(forward, **dropout, python_api=lambda x: x * 1, python_out_sig=["Out", "Mask"])
+    assert "returned 1 result(s), for ['Out', 'Mask']" in text
+
+
+def test_a_reference_may_have_numpy_s_default_dtype_where_the_case_names_the_result_s():
+    filled = {"op_type": "fill_constant", "inputs": {}, "attrs": {"shape": [2], "value": 3}}
+    assert problem(forward, **filled, python_api=None, outputs={"Out": np.full(2, 3)}) == ""
+    summed = {"op_type": "reduce_sum", "inputs": {"X": np.ones(2, "int32")}, "attrs": {}}
+    text = problem(forward, **summed, python_api=None, outputs={"Out": np.array(2.0)})
+    assert "the dtype is int64 against float64" in text
+
+
+def test_the_decorator_above_parameterized_is_an_error():
+    with pytest.raises(TypeError, match=r"put it below @parameterized\.expand"):
+        test_with_pir_api(None)
 
 
 def test_skipping_the_gradient_check_needs_a_reason():
@@ -161,7 +187,8 @@ def test_without_pytest_a_dual_test_runs_under_each_ir_after_its_own_set_up():
 
         @test_with_pir_api
         def test(self):
-            seen.append((self.x.ir, paddle.static.Program().ir))
+            with paddle.static.program_guard(paddle.static.Program()):
+                seen.append((self.x.ir, paddle.ones([1]).program.ir))
 
     assert Case("test").run().wasSuccessful()
     assert seen == [("legacy", "legacy"), ("PIR", "PIR")]

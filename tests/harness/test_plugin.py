@@ -115,7 +115,7 @@ class TestMaximum(Maximum, OpTest):
         self.check_output()
 """
     first = project(source, "--place", "cpu", "-k", "translated")
-    first.stdout.re_match_lines([r"elementwise_max +1 FAILED .*"])
+    first.stdout.re_match_lines([r"elementwise_max +1 FAILED of 2 .*"])
     _, *arguments = shlex.split(re.search(r"rerun: (.*)", first.stdout.str())[1])
     again = project(None, *arguments)
     assert ended(again, "FAILED") == {"test_output[pir_translated-cpu]"}
@@ -180,7 +180,7 @@ def test_fixture(tmp_path):
 """
     result = project(source, "--place", "cpu")
     result.assert_outcomes(passed=4)
-    result.stdout.fnmatch_lines(["*: 0 fetched arrays *; 2 PIR item(s) could not be compared."])
+    result.stdout.fnmatch_lines(["*: 0 fetched arrays *; 2 test(s) could not be compared in full."])
 
 
 def test_a_check_for_one_place_does_not_pass_for_another(project):
@@ -201,3 +201,50 @@ def test_dual():
     result = project(source, "--place", "standin")
     assert {name.partition("[")[0] for name in ended(result, "N/A")} == {"test_output", "test_dual"}
     result.assert_outcomes(passed=3, skipped=5)
+
+
+IR_DEPENDENT = """
+def fetch(value):
+    with fresh():
+        static.Executor().run(fetch_list=paddle.full([1], value))
+
+def differ():
+    fetch(float(paddle.framework.in_pir_mode()))
+"""
+
+
+def test_a_decorated_helper_is_compared_and_counted(project):
+    source = """
+class TestHelpers(unittest.TestCase):
+    @test_with_pir_api
+    def check(self, body):
+        body()
+
+    def test_same(self):
+        self.check(lambda: fetch(1.0))
+
+    def test_different(self):
+        self.check(differ)
+"""
+    result = project(IR_DEPENDENT + source, "-m", "pir")
+    assert (ended(result), ended(result, "FAILED")) == ({"test_same"}, {"test_different"})
+    result.stdout.fnmatch_lines(["*1.0 against 0.0*", "*: 1 fetched arrays were identical*"])
+
+
+def test_an_extra_run_hides_no_difference_and_a_missing_one_is_counted(project):
+    source = """
+@test_with_pir_api
+def test_extra():
+    if paddle.framework.in_pir_mode():
+        static.Executor().run(static.Program())
+    differ()
+
+@test_with_pir_api
+def test_missing():
+    fetch(1.0)
+    if not paddle.framework.in_pir_mode():
+        fetch(2.0)
+"""
+    result = project(IR_DEPENDENT + source, "-k", "pir", "--place", "cpu")
+    assert ended(result, "FAILED") == {"test_extra[pir-cpu]"}
+    result.stdout.fnmatch_lines(["*; 1 test(s) could not be compared in full."])

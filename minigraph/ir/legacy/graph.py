@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
-from minigraph.core.errors import blame, suggestion, user_location
+from minigraph.core.errors import blame, require_default, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.literals import literal
@@ -151,8 +151,10 @@ class Block:
         dtype: object = None,
         persistable: bool = False,
         stop_gradient: bool = False,
+        lod_level: int = 0,
     ) -> Variable:
         """A variable for ops to write, or, given a shape, for a feed or the scope to supply."""
+        require_default("lod_level", lod_level or 0, 0)
         element = dtypes.or_default(dtype)
         declared = None if shape is None else TensorType(element, kinds.open_shape(shape))
         if name is not None and self.has_var(name):

@@ -49,6 +49,9 @@ class _Parser:
 
     def read_operation(self, line: str, location: Location) -> None:
         self.tokens = deque(_TOKEN.findall(line))
+        if self.tokens[0] == "random_seed" and len(self.tokens) == 3:
+            self.program.random_seed = kinds.integer(self._pair()[1])
+            return
         labels = self._list(self._next, "=") if self.tokens[0].startswith("%") else []
         definition = PirOp.named(self._next())
         self._expect("(")

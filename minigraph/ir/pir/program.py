@@ -92,4 +92,5 @@ class Program(BaseProgram):
         return lower(self._block)
 
     def __str__(self) -> str:
-        return block_text(self._block)
+        heading = f"random_seed = {self.random_seed}\n" if self.random_seed else ""
+        return heading + block_text(self._block)

@@ -1,0 +1,28 @@
+"""Made-up runs."""
+
+from datetime import UTC, datetime
+
+from minigraph.evidence.records import ROUTES, Machine, OpFacts, Result, Run
+
+
+def op(name="relu", differentiable=True, retired=False, has_rule=True, lacks=()):
+    return OpFacts(name, differentiable, retired, has_rule, list(lacks), [], [], [("ops.py", 1, 9)])
+
+
+def checks(name="relu", kinds=("forward", "gradient"), place="cpu", routes=ROUTES, **fields):
+    return [
+        Result(
+            *(name, route, place, "float32", kind),
+            test=f"{name}::{kind}[{route}-{place}]",
+            case=f"{name}::{kind}",
+            **{"outcome": "passed", **fields},
+        )
+        for kind in kinds
+        for route in routes
+    ]
+
+
+def run(results, ops=None, day=1, commit="a" * 40, gpu=None, **fields):
+    machine = Machine({"numpy": "2.1"}, {"cpu": "x86_64", "gpu": gpu})
+    created = datetime(2026, 1, day, tzinfo=UTC)
+    return Run(created, commit, False, [machine], ops or [op()], results, **fields)

@@ -1,0 +1,99 @@
+"""Plant migration bugs one at a time. Exits 1 unless the tests catch them."""
+
+import argparse
+import os
+import sys
+import time
+import tomllib
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+
+from minigraph.core.files import BadFile
+from minigraph.evidence import records
+from minigraph.evidence.inventory import all_facts
+from minigraph.evidence.provenance import new_run, this_machine
+from minigraph.evidence.results_file import write_run
+from tools.mutants import report, under_pytest
+from tools.mutants.catalogue import candidates
+from tools.mutants.edits import Edit
+from tools.mutants.forks import Job, run_all
+from tools.mutants.framework import EDITS
+from tools.mutants.hunt import hunt
+from tools.mutants.mutant import FRAMEWORK, Mutant
+from tools.mutants.suite import ROOT, op_tests
+from tools.mutants.survey import Unfit, survey
+from tools.mutants.verdict import Verdict
+
+REASONS = Path(__file__).with_name("equivalent.toml")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m tools.mutants", description=__doc__)
+    parser.add_argument("globs", nargs="*", metavar="OP_GLOB", help=f"ops, or {FRAMEWORK!r}")
+    parser.add_argument("--results", type=Path, metavar="FILE", help="for `minigraph dashboard`")
+    options = parser.parse_args(arguments)
+    start, run = time.monotonic(), new_run(ROOT)
+    run.ops, run.machines = all_facts(ROOT), [this_machine()]
+    for glob in options.globs:
+        if not any(fnmatchcase(op, glob) for op in [FRAMEWORK, *(op.name for op in run.ops)]):
+            parser.error(f"no op matches {glob!r}")
+
+    def is_chosen(op: str) -> bool:
+        return any(fnmatchcase(op, glob) for glob in options.globs or ["*"])
+
+    by_op = tomllib.loads(REASONS.read_text())
+    reasons = {name: why for op in by_op if is_chosen(op) for name, why in by_op[op].items()}
+    try:
+        judged = _judge(is_chosen)
+        for mutant, verdict in judged:
+            why = None if verdict.caught_by or verdict.fault else reasons.get(mutant.name) or None
+            run.mutants.append(
+                records.Mutant(mutant.op, mutant.kind, mutant.name, verdict.caught_by, why)
+            )
+        if options.results:
+            write_run(options.results, run)
+    except (Unfit, BadFile) as error:
+        print(error, file=sys.stderr)
+        return 2
+
+    print(report.table(run.mutants), end="\n\n")
+    for record in run.mutants:
+        if record.why_equivalent:
+            print(f"equivalent: {record.name}\n    {record.why_equivalent}")
+    notes = {mutant.name: _note(verdict) for mutant, verdict in judged}
+    problems = report.problems(run.mutants, notes, is_whole=not options.globs)
+    problems += report.stale_reasons(reasons, run.mutants)
+    for problem in problems:
+        print(f"FAILED: {problem}")
+    print(f"\n{len(problems)} problem(s), in {time.monotonic() - start:.0f} s")
+    return int(bool(problems))
+
+
+def _judge(is_chosen: Callable[[str], bool]) -> list[tuple[Mutant | Edit, Verdict]]:
+    tests = [test for test in op_tests() if test.op is None or is_chosen(test.op)]
+    print(f"Running {len(tests)} tests with nothing planted", flush=True)
+    targets = survey(candidates(is_chosen), tests)
+    edits = [edit for edit in EDITS if is_chosen(edit.op)]
+    print(f"Planting {len(edits) + len(targets)} mutants", flush=True)
+
+    # An edit's own limit must come first, since it is that which ends its pytest.
+    jobs = [Job(partial(under_pytest.hunt_edit, e), 2 * under_pytest.TIME_LIMIT) for e in edits]
+    jobs += [Job(partial(hunt, target), 30 + 10 * target.seconds) for target in targets]
+    verdicts = run_all(jobs, os.cpu_count() or 1)
+    under_pytest.require_passing([v.caught_by for v in verdicts[: len(edits)] if v.caught_by])
+    mutants: list[Mutant | Edit] = [*edits, *(target.mutant for target in targets)]
+    return list(zip(mutants, verdicts, strict=True))
+
+
+def _note(verdict: Verdict) -> str:
+    if verdict.fault:
+        return f"no verdict: {verdict.fault}"
+    if verdict.tests_run:
+        return f"survived {verdict.tests_run} test(s)"
+    return "survived: no test has arguments that it changes"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

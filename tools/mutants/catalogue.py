@@ -1,0 +1,48 @@
+"""Every mutant that the registry gives rise to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from minigraph.evidence.inventory import Port, forward_ops
+from minigraph.evidence.references import references
+from minigraph.ir.common.definition import Definition
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
+from minigraph.ir.rules import RULES
+from tools.mutants.gradients import gradient_mutants
+from tools.mutants.kernels import kernel_mutants
+from tools.mutants.mutant import FRAMEWORK, Mutant
+from tools.mutants.rules import rule_mutants
+from tools.mutants.streams import stream_mutants
+
+
+def candidates(is_chosen: Callable[[str], bool]) -> list[Mutant]:
+    """Those of the chosen ops. A survey then says which of them can matter."""
+    ports = [Port(op) for op in forward_ops(LegacyOp)]
+    owners: dict[Definition, str] = {port.legacy: port.legacy.name for port in ports}
+    owners |= {op: _owner(op, ports) for op in forward_ops(PirOp) if op in RULES}
+    found = [m for own, op in owners.items() if is_chosen(op) for m in _of_definition(op, own)]
+    for port in ports:
+        if is_chosen(op := port.legacy.name):
+            found += [mutant for kernel in port.kernels for mutant in kernel_mutants(op, kernel)]
+    if repeated := [name for name, n in Counter(m.name for m in found).items() if n > 1]:
+        raise ValueError(f"two mutants are named {repeated[0]!r}")
+    return sorted(found, key=lambda mutant: (mutant.op, mutant.name))
+
+
+def _of_definition(op: str, definition: Definition) -> Iterator[Mutant]:
+    for each in (definition, definition.grad_op):
+        if each in RULES:
+            yield from rule_mutants(op, each)
+    if definition.gradient_rule:
+        yield from gradient_mutants(op, definition)
+    if definition.signature.is_random:
+        yield from stream_mutants(op, definition)
+
+
+def _owner(pir: PirOp, ports: list[Port]) -> str:
+    """The legacy op that `pir` stands for or, failing that, one of its module that it becomes."""
+    built = [op for op in references([RULES[pir]], lambda _: False) if isinstance(op, LegacyOp)]
+    names = [port.legacy.name for port in ports if pir in port.pir_ops and not port.legacy.retired]
+    names += sorted(op.name for op in built if op.meaning.__module__ == pir.meaning.__module__)
+    return names[0] if names else FRAMEWORK

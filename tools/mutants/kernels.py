@@ -1,0 +1,139 @@
+"""Bugs in a kernel. Both IRs share them, so only a test's reference can show one."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.ir.common.definition import as_returned
+from minigraph.kernels import precision
+from minigraph.kernels.tracing import Kernel
+from tools.mutants import conventions, probes, streams
+from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats
+from tools.mutants.mutant import Mutant
+from tools.mutants.sites import Call, Sample, Site
+
+_MOST_RESULTS = 8
+_SINGLE: dict[Any, Any] = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}
+
+
+def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
+    def mutant(kind: str, what: str, **parts: Any) -> Mutant:
+        name = f"{op}, kernel {_name(kernel)}: {what}"
+        return Mutant(op, kind, name, Site(kernel, "compute"), **parts)
+
+    def of_results(
+        kind: str, what: str, is_hit: Callable[[Array], bool], change: Callable[[Array], Array]
+    ) -> Mutant:
+        def shows_in(result: object) -> bool:
+            return any(map(is_hit, results_of(result)))
+
+        return mutant(
+            kind,
+            what,
+            after=lambda _, r: as_returned([change(x) if is_hit(x) else x for x in results_of(r)]),
+            shows_in=shows_in,
+            can_matter=lambda samples: any(shows_in(sample.result) for sample in samples),
+        )
+
+    def probed(
+        made: Mutant, probe: probes.Probe, is_wrong: Callable[[Array, Array], bool]
+    ) -> Mutant:
+        made.can_matter = partial(probes.shows, made, probe, is_wrong)
+        return made
+
+    def convention(what: str, rewrite: Rewrite) -> Mutant:
+        return mutant("convention", what, before=partial(_rewritten, kernel, rewrite))
+
+    for index in range(_MOST_RESULTS):
+        yield mutant(
+            "wrong values",
+            f"result {index} is slightly wrong",
+            after=partial(_perturbed, index),
+            shows_in=partial(_has_elements, index),
+            can_matter=partial(_ever_has_elements, index),
+        )
+
+    yield probed(convention("ties are broken", conventions.without_ties), probes.ties, probes.jumps)
+    for sign, side, infinity in ((1, "positive", "inf"), (-1, "negative", "-inf")):
+        zero = convention(f"0 counts as {side}", partial(conventions.without_zeros, sign))
+        yield probed(zero, probes.one_operand_of(0.0), probes.jumps)
+        nan = convention(f"nan counts as {infinity}", partial(conventions.without_nans, sign))
+        yield probed(nan, probes.one_operand_of(np.nan), probes.differs_finitely)
+
+    yield of_results("0-D, zero-size", "a 0-D result is 1-D", lambda x: not x.ndim, np.ravel)
+    yield of_results(
+        "0-D, zero-size", "an empty result is 1-D", lambda x: x.ndim > 1 and not x.size, np.ravel
+    )
+
+    single = of_results(
+        "precision",
+        "a double has a float32's precision",
+        lambda x: x.dtype in _SINGLE,
+        lambda x: x.astype(_SINGLE[x.dtype]).astype(x.dtype),
+    )
+    yield probed(single, probes.singles, probes.differs)
+    half = mutant(
+        "precision",
+        "16-bit floats are not widened",
+        before=lambda call: call if any(x.itemsize == 2 for x in floats_in(kernel, call)) else None,
+        during=lambda: mock.patch.object(precision, "compute_dtype", lambda dtype: dtype),
+    )
+    yield probed(half, probes.large_halves, probes.differs_finitely)
+
+    if "stream" in kernel.names:
+        shifted = partial(_with_next_ordinal, 1 + kernel.names.index("stream"))
+        yield mutant(streams.KIND, "the stream has another ordinal", before=shifted)
+
+
+@cache
+def _name(kernel: Kernel) -> str:
+    """After the variable that holds it, since many kernels share one function."""
+    home = kernel.compute.__module__
+    for module in [home, *sorted(name for name in sys.modules if name.startswith("minigraph."))]:
+        for name, value in vars(sys.modules[module]).items():
+            members = enumerate(value) if type(value) is tuple else ()
+            for suffix, member in [("", value), *((f"[{n}]", m) for n, m in members)]:
+                if member is kernel:
+                    return f"{module.rpartition('.')[2]}.{name}{suffix}"
+    return kernel.compute.__qualname__
+
+
+def _has_elements(index: int, result: object) -> bool:
+    return any(array.size for array in results_of(result)[index : index + 1])
+
+
+def _ever_has_elements(index: int, samples: Sequence[Sample]) -> bool:
+    """A kernel that no test runs keeps one mutant, which then survives."""
+    return any(_has_elements(index, s.result) for s in samples) if samples else index == 0
+
+
+def _perturbed(index: int, call: Call, result: object) -> Any:
+    results = results_of(result)
+    wrong = results[index] = results[index].copy()
+    if dtypes.as_dtype(wrong.dtype).is_inexact:
+        wrong *= wrong.dtype.type(1.0001)
+    else:
+        wrong.flat[-1] ^= True
+    return as_returned(results)
+
+
+def _rewritten(kernel: Kernel, rewrite: Rewrite, call: Call) -> Call | None:
+    floats = floats_in(kernel, call)
+    # A step in 16 bits is so large that a test could notice it anywhere, and not just at a tie.
+    if not floats or any(x.itemsize == 2 for x in floats):
+        return None
+    moved = list(rewrite(floats))
+    is_same = all(x.tobytes() == y.tobytes() for x, y in zip(floats, moved, strict=True))
+    return None if is_same else with_floats(kernel, call, moved)
+
+
+def _with_next_ordinal(position: int, call: Call) -> Call:
+    args = list(call.args)
+    seed, ordinal, run = args[position]
+    args[position] = (seed, ordinal + 1, run)
+    return Call(tuple(args), {})

@@ -1,0 +1,80 @@
+"""Whether a kernel's mutant can matter, whatever data the tests happen to have.
+
+A probe keeps the shapes and attributes of the tests' calls, and fills the operands itself.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.verify.compare import tolerance_difference
+from minigraph.verify.tolerances import tolerance_for
+from tools.mutants.arrays import Array, floats_in, results_of, with_floats
+from tools.mutants.mutant import Mutant
+from tools.mutants.sites import Sample
+
+Probe = Callable[[list[Array]], Iterator[list[Array]]]
+Pair = tuple[Array, Array]
+
+
+def ties(floats: list[Array]) -> Iterator[list[Array]]:
+    if floats[0].dtype == np.float64:
+        yield [np.full_like(x, 0.75) for x in floats]
+
+
+def one_operand_of(value: float) -> Probe:
+    def probe(floats: list[Array]) -> Iterator[list[Array]]:
+        for chosen in floats if floats[0].dtype == np.float64 else ():
+            yield [np.full_like(x, value if x is chosen else 0.75) for x in floats]
+
+    return probe
+
+
+def singles(floats: list[Array]) -> Iterator[list[Array]]:
+    """Doubles that a float32 holds, so that a kernel which only moves them loses nothing."""
+    rng = np.random.default_rng(0)
+    yield [rng.uniform(0.1, 0.9, x.shape).astype(np.float32).astype(x.dtype) for x in floats]
+
+
+def large_halves(floats: list[Array]) -> Iterator[list[Array]]:
+    """Two of these overflow a float16."""
+    if floats[0].dtype == np.float16:
+        yield [np.full_like(x, 40000) for x in floats]
+
+
+def differs(right: Array, wrong: Array) -> bool:
+    tolerance = tolerance_for(dtypes.as_dtype(right.dtype))
+    return tolerance_difference(wrong, right, tolerance, equal_nan=True) is not None
+
+
+def differs_finitely(right: Array, wrong: Array) -> bool:
+    """Not just one infinity or nan for another, which is arithmetic and no convention."""
+    return differs(right, wrong) and bool(np.isfinite(right).all() or np.isfinite(wrong).all())
+
+
+def jumps(right: Array, wrong: Array) -> bool:
+    return differs(right, wrong) and bool(np.isfinite(right).all() and np.isfinite(wrong).all())
+
+
+def shows(
+    mutant: Mutant,
+    probe: Probe,
+    is_wrong: Callable[[Array, Array], bool],
+    samples: Sequence[Sample],
+) -> bool:
+    with np.errstate(all="ignore"):
+        return any(is_wrong(*pair) for s in samples for pair in _results(mutant, probe, s))
+
+
+def _results(mutant: Mutant, probe: Probe, sample: Sample) -> Iterator[Pair]:
+    kernel = mutant.site.owner
+    floats = floats_in(kernel, sample.call)
+    for filled in probe(floats) if floats else [floats]:
+        call = with_floats(kernel, sample.call, filled)
+        try:
+            right = call.to(kernel.compute)
+        except ValueError:  # the kernel refuses such values
+            continue
+        wrong = mutant.run(kernel.compute, call, [])
+        yield from zip(results_of(right), results_of(wrong), strict=True)

@@ -1,0 +1,35 @@
+"""The table by kind, the survivors, and whatever makes the run a failure."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from minigraph.evidence.records import Mutant
+
+LEAST_PERCENT = 98
+
+
+def table(mutants: Sequence[Mutant]) -> str:
+    groups = {k: [m for m in mutants if m.kind == k] for k in sorted({m.kind for m in mutants})}
+    lines = [f"{'Kind':24}{'Mutants':>8}{'Caught':>8}{'Equivalent':>12}{'Rate':>8}"]
+    for kind, group in (groups | {"all": list(mutants)}).items():
+        caught = sum(m.caught_by is not None for m in group)
+        equivalent = sum(m.why_equivalent is not None for m in group)
+        lines.append(f"{kind:24}{len(group):8}{caught:8}{equivalent:12}{caught / len(group):8.1%}")
+    return "\n".join(lines)
+
+
+def stale_reasons(reasons: Collection[str], mutants: Sequence[Mutant]) -> list[str]:
+    survivors = {m.name for m in mutants if m.caught_by is None}
+    return [
+        f"equivalent.toml explains {name!r}, which is not a survivor; remove it"
+        for name in reasons
+        if name not in survivors
+    ]
+
+
+def problems(mutants: Sequence[Mutant], notes: Mapping[str, str], is_whole: bool) -> list[str]:
+    """The rate binds only a whole run: one equivalent mutant can be 3% of an op's."""
+    survivors = [m for m in mutants if m.caught_by is None]
+    found = [f"{m.name} ({notes[m.name]})" for m in survivors if m.why_equivalent is None]
+    if is_whole and 100 * (len(mutants) - len(survivors)) < LEAST_PERCENT * len(mutants):
+        found.append(f"fewer than {LEAST_PERCENT}% of the mutants are caught")
+    return found
