@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import Any
 
 from minigraph.dashboard.board import Board, Row, place_title
@@ -36,13 +35,14 @@ def details(row: Row) -> dict[str, Any]:
     routes = [(p, route) for p, cell in row.cells.items() if cell.results for route in ROUTES]
     slots = {key: number for number, key in enumerate(routes)}
     current = {place for place, cell in row.cells.items() if not cell.other_commit}
-    cases = [[*key, *_summary(results, slots, current)] for key, results in _checks(row)]
+    checks = dict(_checks(row))
+    files = {"".join(case.partition("::")[:2]) for case, _, _ in checks if "::" in case}
+    prefix = files.pop() if len(files) == 1 else ""
+    cases: list[list[Any]] = [
+        [case.removeprefix(prefix), dtype, kind, *_summary(results, slots, current)]
+        for (case, dtype, kind), results in checks.items()
+    ]
     cases.sort(key=lambda case: min(_RANKS["P"], *map(_RANKS.__getitem__, case[3])))
-
-    shared = commonprefix([case[0] for case in cases])
-    prefix = "".join(shared.rpartition("::")[:2])
-    for case in cases:
-        case[0] = case[0].removeprefix(prefix)
 
     return {
         "routes": ROUTES,

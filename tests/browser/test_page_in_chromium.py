@@ -118,7 +118,7 @@ def test_an_op_shows_its_failure_its_forms_and_its_cases(visit):
     assert legacy["y"] == pir["y"] and legacy["x"] + legacy["width"] < pir["x"]
     cpu, gpu = ["✓ pass", "✓ pass", "✗ FAIL"], ["old: passed"] * 3
     assert cases(detail)[0] == [
-        *["test_gradient", "float32", "gradient", *cpu, *gpu],
+        *["Test::test_gradient", "float32", "gradient", *cpu, *gpu],
         *["3.0e-08", "2.5e-01", "12 ms", ""],
     ]
     expect(opened(tab, "matmul_v2")).to_have_count(0)
@@ -190,7 +190,9 @@ def test_a_narrow_screen_does_not_scroll_sideways(visit, html, width):
 
 def luminance(colour):
     channels = [int(part) / 255 for part in colour.removeprefix("rgb(")[:-1].split(",")]
-    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    red, green, blue = (
+        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels
+    )
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 

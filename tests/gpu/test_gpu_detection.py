@@ -102,6 +102,6 @@ def test_a_device_id_is_a_natural_number(device_id, error):
         minigraph.CUDAPlace(device_id)
 
 
-def test_a_name_is_not_a_place():
-    with pytest.raises(TypeError, match=r"a place is CPUPlace\(\) or CUDAPlace\(n\), not 'gpu'"):
-        Executor("gpu")
+def test_a_number_is_not_a_place():
+    with pytest.raises(TypeError, match=r"a place is CPUPlace\(\) or CUDAPlace\(n\), not 0"):
+        Executor(0)

@@ -25,10 +25,10 @@ def is_float(array: Array) -> bool:
 
 def floats_in(kernel: Kernel, call: Call) -> list[Array]:
     """The real floating-point operands, without those of which only the shape is read."""
-    found = []
+    found: list[Any] = []
     for arg, passing in zip(call.args[1:], kernel.passing, strict=True):
         found += [arg] if passing is Passing.ARRAY else arg if passing is Passing.ARRAYS else []
-    return list(filter(is_float, map(np.asarray, found)))
+    return [array for array in map(np.asarray, found) if is_float(array)]
 
 
 def with_floats(kernel: Kernel, call: Call, floats: Iterable[Array]) -> Call:
