@@ -53,7 +53,7 @@ lint: .venv/checks
 browser-test: .venv/browser
 	command -v "$${CHROMIUM:-chromium}" || { $(SUDO) apt-get update -qq && \
 		$(SUDO) apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
-	$(BIN)/pytest -q tests/browser
+	$(BIN)/pytest -q tests/dashboard/page_in_chromium.py
 
 ## A hundred times the random graphs of `make test`.
 fuzz: .venv/suite

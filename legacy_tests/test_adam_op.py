@@ -47,6 +47,11 @@ class TestAdam(OpTest):
         self.inputs, self.attrs, self.outputs = inputs, attrs, adam_step(inputs, **attrs)
         self.check_output()
 
+    def test_nan_in_the_state_spreads_to_the_parameter(self):
+        self.inputs = midway((2,)) | {"Moment2": np.array([np.nan, 1.0])}
+        self.outputs = adam_step(self.inputs)
+        self.check_output(equal_nan=True)
+
     def test_defaults(self):
         self.check(midway())
 

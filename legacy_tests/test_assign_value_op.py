@@ -1,7 +1,10 @@
+import unittest
+
 import numpy as np
-from samples import ALL_DTYPES, cases, each, precise, sample
+from samples import ALL_DTYPES, INDICES, cases, each, precise, sample
 
 import minigraph as paddle
+from minigraph.pir_utils import test_with_pir_api
 from minigraph.testing import OpTest
 
 
@@ -22,6 +25,7 @@ class TestAssignValue(OpTest):
     @cases(
         bool=("bool_values", np.array([False, True])),
         int32=("int32_values", np.array([-(2**31), 2**24 + 1], "int32")),
+        any=("values", np.array([2**53 + 1, -(2**63)])),
         int64=("int64_values", np.array([2**53 + 1, 2**63 - 1])),
         float32=("fp32_values", np.array([0.9, -np.inf], "float32")),
         float64=("fp64_values", np.array([0.9, np.nan])),
@@ -32,3 +36,14 @@ class TestAssignValue(OpTest):
     @cases(zero_d=((),), zero_size=((2, 0),), too_large_to_fold=((9, 11),))
     def test_shape(self, shape):
         self.check(sample(shape))
+
+
+class TestFullIntArray(unittest.TestCase):
+    """Only PIR has this op. It becomes assign_value."""
+
+    @each(INDICES)
+    @test_with_pir_api
+    def test_dtype(self, dtype):
+        values = paddle._C_ops.full_int_array([3, -1], dtype)
+        [result] = paddle.static.Executor().run(fetch_list=[values])
+        np.testing.assert_array_equal(result, np.array([3, -1], dtype), strict=True)

@@ -48,5 +48,6 @@ class TestElementwiseDiv(DifferentiableCases, OpTest):
                 (inf, 2, inf, 0.5, -inf),
                 (inf, inf, nan, 0, nan),
                 (nan, 2, nan, 0.5, nan),
+                (2, nan, nan, nan, nan),
             ],
         )

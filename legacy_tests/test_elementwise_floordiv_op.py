@@ -21,6 +21,13 @@ class TestElementwiseFloorDiv(ShapeCases, OpTest):
     def test_rounds_down(self, dtype):
         self.check_table(dtype, [(7, 2, 3), (-7, 2, -4), (7, -2, -4), (-7, -2, 3), (-6, 2, -3)])
 
+    def test_equal_operands_give_one(self):
+        self.check_table("float64", [(0.1, 0.1, 1)])
+
+    def test_axis_with_integers(self):
+        x, y = np.arange(100, 109).reshape(3, 3), np.array([2, 3, 5])
+        self.check(x, y, x // y[:, None], axis=0)
+
     def test_int64_is_exact_beyond_a_double(self):
         self.check_table("int64", [(2**62 + 3, 2, 2**61 + 1), (-(2**62) - 3, 2, -(2**61) - 2)])
 
@@ -32,3 +39,6 @@ class TestElementwiseFloorDiv(ShapeCases, OpTest):
             "float32",
             [(1, 0, inf), (-1, 0, -inf), (0, 0, nan), (1, inf, 0), (-1, inf, -1), (nan, 1, nan)],
         )
+
+    def test_nan_divisor(self):
+        self.check_table("float64", [(1, nan, nan)])

@@ -33,6 +33,9 @@ class TestElementwiseMod(DifferentiableCases, OpTest):
             [(6, 3, 0, 1, -2), (6, -3, 0, 1, 2), (-7, 3, 2, 1, 3), (1.0, 0.1, 1.0 % 0.1, 1, -9)],
         )
 
+    def test_gradients_at_zero_and_nan(self):
+        self.check_table("float64", [(0, 3, 0, 1, 0), (1, nan, nan, 1, nan)])
+
     def test_inf_and_nan(self):
         self.check_table(
             "float32", [(1, 0, nan), (inf, 2, nan), (1, inf, 1), (-1, inf, inf), (nan, 1, nan)]

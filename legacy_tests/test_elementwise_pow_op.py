@@ -47,3 +47,6 @@ class TestElementwisePow(DifferentiableCases, OpTest):
                 (-2, 0.5, nan, nan, nan),
             ],
         )
+
+    def test_nan_is_no_infinity(self):
+        self.check_table("float64", [(0.5, nan, nan, nan, nan), (nan, -1, nan, nan, nan)])

@@ -48,7 +48,7 @@ class TestGaussianRandom(OpTest):
     def test_no_deviation_gives_the_mean(self):
         self.check(np.full(3, 0.3), shape=[3], mean=0.3, std=0.0, dtype="float64")
 
-    @cases(small=(10,), beyond_32_bits=(2**40 + 1,))
+    @cases(small=(10,), beyond_a_double=(2**53 + 1,))
     def test_own_seed(self, seed):
         self.check(drawn((9,), seed), shape=[9], seed=seed, dtype="float64")
 

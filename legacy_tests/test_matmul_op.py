@@ -42,6 +42,10 @@ class TestMatmul(OpTest):
         self.check_output()
         self.check_grad(["X", "Y"], "Out")
 
+    def test_integer_alpha_beyond_a_double(self):
+        self.prepare(np.array([1, 2]), np.array([3, -1]), "k,k->", alpha=2**53 + 1)
+        self.check_output()
+
     @cases(x=("X", "Y"), y=("Y", "X"))
     def test_gradient_of_only(self, wanted, ignored):
         self.prepare(sample((2, 4)), sample((4, 3)), "ik,kj->ij", alpha=0.3)

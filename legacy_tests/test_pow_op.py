@@ -49,6 +49,16 @@ class TestPow(OpTest):
         self.prepare(np.array([3]), 39, np.array([3**39]))
         self.check_output()
 
+    def test_odd_factor_beyond_a_double(self):
+        self.prepare(np.array([-1, 3]), 2**53 + 1, np.array([-1, pow(3, 2**53 + 1, 2**64)]))
+        self.check_output()
+
+    def test_nan_is_no_infinity(self):
+        nans = np.full(1, np.nan)
+        self.prepare(nans, -1.0, nans)
+        self.check_output(equal_nan=True)
+        self.check_grad(["X"], "Out", user_defined_grads=[nans])
+
     @cases(
         zeroth_power=(0.0, [1.0, 1.0], [0.0, 0.0]),
         first_power=(1.0, [0.0, -4.0], [1.0, 1.0]),

@@ -41,7 +41,7 @@ class TestUniformRandom(OpTest):
             expected = drawn((3, 7), -0.3, 2.1)
         self.check(expected.astype(dtype), shape=[3, 7], min=-0.3, max=2.1, dtype=dtype)
 
-    @cases(small=(10,), beyond_32_bits=(2**40 + 1,))
+    @cases(small=(10,), beyond_a_double=(2**53 + 1,))
     def test_own_seed(self, seed):
         self.check(drawn((9,), seed=seed), shape=[9], seed=seed, dtype="float64")
 

@@ -56,3 +56,12 @@ def test_a_program_s_own_seed_overrides_the_global_one():
     static.default_main_program().random_seed = 9
     paddle.seed(1)
     assert_same(run(mask), expected)
+
+
+@test_with_pir_api
+def test_translation_keeps_a_program_s_own_seed():
+    mask, _ = two_dropouts()
+    static.default_main_program().random_seed = 9
+    program, values = paddle.pir.translate(static.default_main_program())
+    [translated] = static.Executor().run(program, fetch_list=[values[mask]], scope=static.Scope())
+    assert_same(run(mask), translated)

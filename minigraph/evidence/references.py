@@ -1,5 +1,6 @@
 """What a function refers to, read off its code without running it."""
 
+import dis
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -59,9 +60,23 @@ def _mentioned(function: FunctionType, cls: type | None) -> Iterator[object]:
         with suppress(ValueError):  # an empty cell
             yield cell.cell_contents
 
-    scopes = [function.__globals__, *map(vars, cls.__mro__ if cls else ())]
-    scopes += [vars(m) for name in names if isinstance(m := scopes[0].get(name), ModuleType)]
-    yield from (scope[name] for scope in scopes for name in names if name in scope)
+    yield from (
+        v for base in (cls.__mro__ if cls else ()) for n, v in vars(base).items() if n in names
+    )
+    for code in codes:
+        yield from _globals_read(code, function.__globals__)
+
+
+def _globals_read(code: CodeType, scope: dict[str, object]) -> Iterator[object]:
+    """With the members of modules, so `layout.reshape` is found and `x.reshape` is not."""
+    last: object = None
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_GLOBAL":
+            yield (last := scope.get(step.argval))
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(last, ModuleType):
+            yield (last := vars(last).get(step.argval))
+        elif step.opname != "EXTENDED_ARG":
+            last = None
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -134,6 +134,6 @@ EDITS = [
         "minigraph.ir.common.program:BaseProgram.inherit",
         "= source.random_seed,",
         "= 0,",
-        (*STREAMS, "legacy_tests/test_uniform_random_op.py"),
+        STREAMS,
     ),
 ]

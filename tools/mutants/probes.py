@@ -19,7 +19,7 @@ Pair = tuple[Array, Array]
 
 
 def ties(floats: list[Array]) -> Iterator[list[Array]]:
-    if floats[0].dtype == np.float64:
+    if all(x.dtype == np.float64 for x in floats):
         yield [np.full_like(x, 0.75) for x in floats]
 
 

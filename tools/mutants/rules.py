@@ -85,7 +85,9 @@ def _commutes(definition: Definition, a: str, b: str) -> bool:
     """Whether the op gives the same for a and b in either order, in the first dtype it takes."""
     parameters = definition.signature.parameters.values()
     defaults = {p.name: p.default for p in parameters if p.name not in (a, b)}
-    if definition.signature.is_random or any(value is REQUIRED for value in defaults.values()):
+    if definition.signature.is_random or definition.forward_op:
+        return False
+    if any(value is REQUIRED for value in defaults.values()):
         return False
     grid = np.indices((4, 4))
     for dtype in (dtypes.float64, dtypes.int64, dtypes.bool_):
