@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from minigraph.core.dtypes import float64
 from minigraph.kernels import unary
-from minigraph.ops.toolkit import Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import Change, Operand, Tensor, api, correspond, emit, legacy_op, pir_op
 
 
 @legacy_op("relu")
@@ -56,6 +57,13 @@ def _(x: Tensor, out_grad: Tensor, *, negative_slope: float = 0.02) -> Any:
 
 
 correspond(legacy_leaky_relu, pir_leaky_relu, x="X", negative_slope="alpha")
+legacy_leaky_relu.stored(version=1)
+pir_leaky_relu.stored(
+    wide="negative_slope@4",
+    changes=[
+        Change((3, 3), "the slope has a double's precision", lambda op: op.x.dtype is float64)
+    ],
+)
 
 
 @api

@@ -5,6 +5,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar, Tensors
 from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import Change
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit, named
 from minigraph.ir.correspondence import Link, alternatives, correspond
@@ -16,6 +17,7 @@ from minigraph.kernels.tracing import Ints, Tensor
 
 __all__ = [
     "Build",
+    "Change",
     "DType",
     "IntArray",
     "Ints",

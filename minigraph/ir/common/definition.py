@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 from minigraph.core.errors import suggestion
 from minigraph.ir.common.signature import Signature
+from minigraph.ir.common.storage import Change, Storage
 from minigraph.kernels.philox import Stream
 
 Meaning = Callable[..., Any]
@@ -42,6 +43,7 @@ class Definition:
         self.gradient_rule: GradientRule | None = None
         self.grad_op: Any = None
         self.forward_op: Any = None
+        self.storage = Storage()
         self.registry[name] = self
 
     @classmethod
@@ -80,6 +82,30 @@ class Definition:
             return grad_op
 
         return define
+
+    def stored(
+        self,
+        *,
+        wide: str = "",
+        exact: str = "",
+        fixed: Mapping[str, Any] | None = None,
+        ignored: Mapping[str, Any] | None = None,
+        in_place: Mapping[str, str] | None = None,
+        version: int = 0,
+        changes: Sequence[Change] = (),
+    ) -> None:
+        """Fill in the op's `Storage`. In `wide`, "slope@4" means from PIR version 4 on."""
+        since = (entry.partition("@") for entry in wide.split())
+        self.storage = Storage(
+            {name: int(first or 0) for name, _, first in since},
+            frozenset(exact.split()),
+            *(fixed or {}, ignored or {}, in_place or {}),
+            *(version, tuple(changes), self.storage.rule),
+        )
+
+    def saved_as(self, rule: Callable[[Build, OpView], Any]) -> None:
+        """Decorator: build what a file is to hold instead, in the same IR; or return None."""
+        self.storage.rule = rule
 
     def require_gradient(self) -> GradientRule:
         if self.gradient_rule is None:

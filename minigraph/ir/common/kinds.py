@@ -54,6 +54,8 @@ def optional_tensor(arg: object) -> Operand | None:
 def tensors(arg: object) -> Operand | list[Operand]:
     if isinstance(arg, Operand):
         return arg if arg.is_vector else [arg]
+    if arg is None:  # an optional vector in PIR
+        return []
     if not isinstance(arg, list | tuple):
         raise WrongKind("a list of tensors")
     return [tensor(item) for item in arg]

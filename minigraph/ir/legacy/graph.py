@@ -201,9 +201,10 @@ class Block:
                 raise ValueError(f"the slot {label} takes one variable, but got {len(variables)}")
             elif variables:
                 args[slot_name(label)] = variables[0]
-        for name in attrs.keys() - HINTS:
-            _require_known("attribute", name, signature.attributes)
-            args[name] = attrs[name]
+        for name, value in attrs.items():
+            if name in signature.attributes or not definition.does_without(name, value):
+                _require_known("attribute", name, signature.attributes)
+                args[name] = value
         return map_operands(self.program.resolve, signature.bind((), args))
 
     def _variables(self, given: object) -> list[Any]:

@@ -6,7 +6,7 @@ from minigraph.core import dtypes
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_returned
 from minigraph.ir.common.program import Origin
-from minigraph.ir.common.signature import Parameter
+from minigraph.ir.common.signature import REQUIRED, Parameter
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
 from minigraph.ir.pir.graph import Block, Value
@@ -44,7 +44,8 @@ class Builder:
         if arg is None or isinstance(arg, Value):
             return arg
         if parameter.kind is kinds.tensors:
-            return self._unnamed("builtin.combine", *arg)
+            is_absent = not arg and parameter.default is not REQUIRED
+            return None if is_absent else self._unnamed("builtin.combine", *arg)
         if parameter.kind is kinds.scalar:
             return self._unnamed("pd_op.full", shape=(1,), value=arg, dtype=_exact_dtype(arg))
         if isinstance(arg, tuple):

@@ -85,7 +85,7 @@ class _Parser:
             raise ValueError(f"{name} is an operand, not an attribute")
         bound = signature.bind(args, attributes)
         for name, arg in zip(signature.inputs, args, strict=True):
-            if isinstance(bound[name], list) and not isinstance(arg, list):
+            if isinstance(bound[name], list) and isinstance(arg, Value):
                 raise TypeError(f"{name} must be a vector, such as builtin.combine makes")
         checked = {name: bound[name] for name in signature.attributes}
         return self.program.global_block().append(definition, operands, checked, origin)

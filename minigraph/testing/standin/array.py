@@ -1,6 +1,7 @@
 """The stand-in for `cupy.ndarray`: host memory that host code may not touch unasked."""
 
 from collections.abc import Callable
+from types import EllipsisType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -38,6 +39,14 @@ def derived(source: "DeviceArray", memory: NDArray[Any]) -> "DeviceArray":
     )
 
 
+def _basic(key: Any) -> tuple[Any, ...]:
+    """An index that gives a view, even of one element."""
+    parts = key if isinstance(key, tuple) else (key,)
+    if not all(isinstance(part, int | slice | None | EllipsisType) for part in parts):
+        raise TypeError(f"the stand-in indexes by ints, slices, None and ... only, not by {key!r}")
+    return parts if any(part is ... for part in parts) else (*parts, ...)
+
+
 def _kind(value: object) -> str:
     return f"{type(value).__module__}.{type(value).__name__}"
 
@@ -51,7 +60,7 @@ def _both_ways(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
 
 
 class DeviceArray:
-    """Stricter than CuPy in two ways: NumPy's functions refuse it, and it cannot be assigned to."""
+    """Stricter than CuPy in two ways: NumPy's functions refuse it, and it has no fancy indexing."""
 
     __slots__ = ("__weakref__", "_memory", "base")
 
@@ -101,14 +110,17 @@ class DeviceArray:
     def swapaxes(self, axis1: int, axis2: int) -> "DeviceArray":
         return derived(self, self._memory.swapaxes(axis1, axis2))
 
+    def transpose(self, *axes: Any) -> "DeviceArray":
+        return derived(self, self._memory.transpose(*axes))
+
     def view(self, dtype: DTypeLike) -> "DeviceArray":
         return derived(self, self._memory.view(dtype))
 
     def __getitem__(self, key: Any) -> "DeviceArray":
-        parts = key if isinstance(key, tuple) else (key,)
-        if not all(isinstance(part, int | slice | None) for part in parts):
-            raise TypeError(f"the stand-in indexes by ints, slices and None only, not by {key!r}")
-        return derived(self, self._memory[(*parts, ...)])  # a view, even of one element
+        return derived(self, self._memory[_basic(key)])
+
+    def __setitem__(self, key: Any, value: object) -> None:
+        self._memory[_basic(key)] = operand(value)
 
     def get(self) -> NDArray[Any]:
         traffic.current().downloads.append(self.shape)

@@ -15,6 +15,8 @@ from minigraph.testing.standin.raw import RawModule
 
 UFUNCS = {
     **dict.fromkeys(["abs", "cos", "exp", "floor", "isnan", "log", "rint", "sqrt", "tanh"], 1),
+    **dict.fromkeys(["ceil", "log1p", "logical_not", "sign"], 1),
+    **dict.fromkeys(["logical_and", "logical_or", "fmin"], 2),
     **dict.fromkeys(["add", "subtract", "multiply", "divide", "power"], 2),
     **dict.fromkeys(["floor_divide", "fmod", "remainder", "fmax", "maximum", "minimum"], 2),
     **dict.fromkeys(["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"], 2),
@@ -66,8 +68,19 @@ def where(condition: DeviceArray, x: object, y: object) -> DeviceArray:
     return DeviceArray(np.where(memory_of(condition), *choices))
 
 
-def _any(a: DeviceArray) -> DeviceArray:
-    return DeviceArray(memory_of(a).any())
+def zeros(shape: Shape, dtype: DTypeLike) -> DeviceArray:
+    return DeviceArray(np.zeros(shape, dtype))
+
+
+def arange(start: int, *, dtype: DTypeLike) -> DeviceArray:
+    return DeviceArray(np.arange(start, dtype=dtype))
+
+
+def _reduction(function: Callable[..., Any]) -> Callable[..., DeviceArray]:
+    def call(a: DeviceArray, axis: Any = None, *, keepdims: bool = False) -> DeviceArray:
+        return DeviceArray(function(_widened(a), axis, keepdims=keepdims))
+
+    return call
 
 
 def _sum(
@@ -86,6 +99,15 @@ def stack(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
     return DeviceArray(np.stack([memory_of(part) for part in tup], axis))
 
 
+def concatenate(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
+    return DeviceArray(np.concatenate([memory_of(part) for part in tup], axis))
+
+
+def take(a: DeviceArray, indices: DeviceArray, axis: int) -> DeviceArray:
+    """CuPy wraps an index that is out of range, where NumPy raises."""
+    return DeviceArray(np.take(memory_of(a), memory_of(indices), axis, mode="wrap"))
+
+
 def broadcast_to(array: DeviceArray, shape: Shape) -> DeviceArray:
     return derived(array, np.broadcast_to(memory_of(array), shape))
 
@@ -101,16 +123,20 @@ def _device(device: int) -> AbstractContextManager[None]:
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "any": _any,
+    **{name: _reduction(getattr(np, name)) for name in ("all", "any", "argmax", "max", "min")},
+    "arange": arange,
     "asarray": asarray,
     "broadcast_to": broadcast_to,
+    "concatenate": concatenate,
     "empty": empty,
     "full": full,
     "matmul": matmul,
     "moveaxis": moveaxis,
     "stack": stack,
     "sum": _sum,
+    "take": take,
     "where": where,
+    "zeros": zeros,
 }
 
 

@@ -1,26 +1,14 @@
 """Every case, by family."""
 
+import importlib
+import pkgutil
 import re
 
 from tools.peers.case import Case
-from tools.peers.cases import (
-    arithmetic,
-    creation,
-    dtypes,
-    layout,
-    mistakes,
-    programs,
-    randomness,
-    reductions,
-    training,
-)
 
 FAMILIES: dict[str, list[Case]] = {
-    module.__name__.rpartition(".")[2]: list(module.cases())
-    for module in (
-        *(arithmetic, dtypes, reductions, layout, creation),
-        *(randomness, programs, mistakes, training),
-    )
+    module.name: list(importlib.import_module(f"{__name__}.{module.name}").cases())
+    for module in pkgutil.iter_modules(__path__)
 }
 CASES = [case for cases in FAMILIES.values() for case in cases]
 
