@@ -32,8 +32,11 @@ def read_json(path: Path) -> Any:
         raise BadFile(path, f"it is damaged, or is not JSON: {error}") from None
 
 
-def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Replace each file in one step, and none before all are safely on disk."""
+def write_whole(contents: Mapping[Path, bytes], as_one: bool = False) -> None:
+    """Replace each file in one step, and none before all are safely on disk.
+
+    `as_one` is for files that the last refers to: its old version never meets their new ones.
+    """
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in contents}
     written = []
     try:
@@ -44,6 +47,8 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+        if as_one:
+            path.unlink(missing_ok=True)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

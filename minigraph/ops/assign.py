@@ -106,10 +106,46 @@ correspond(
 )
 
 
+legacy_assign_value.stored(
+    wide="int64_values fp64_values",
+    integers="bool_values int32_values int64_values",
+    ignored={"values": None},  # Paddle 2.6 lacks it
+)
+pir_assign_value.stored(wide="values", ignored={"place": "any"})
+
+
+@legacy_assign_value.saved_as
+def _(build: Build, op: OpView) -> Any:
+    """Paddle 2.6 has lists for five dtypes, and any other is cast from one of them."""
+    if op.dtype in dtypes.COMPLEXES:
+        raise NotImplementedError("a .pdmodel cannot hold complex values")
+    widest = dtypes.float32 if op.dtype.is_inexact else dtypes.int32
+    dtype = op.dtype if op.dtype.bits >= 32 or op.dtype is dtypes.bool_ else widest
+    values = [dtypes.convert_number(value, op.dtype).item() for value in _first_list(op)]
+    name = f"{dtype.name.replace('float', 'fp')}_values"
+    result = build(legacy_assign_value, shape=op.shape, dtype=dtype, **{name: values})
+    return result if dtype is op.dtype else build("cast", result, dtype, op.dtype)
+
+
+@pir_op("pd_op.assign_value_", differentiable=False)
+def pir_assign_value_over(output: Tensor, *, shape: Ints, dtype: DType, values: Numbers) -> Any:
+    """What Paddle's `assign` of an array saves. `output` only lends its memory."""
+    return creation.constant(shape, values, dtype)
+
+
+pir_assign_value_over.stored(wide="values", ignored={"place": "any"})
+to_legacy(pir_assign_value_over)(
+    lambda build, op: build(legacy_assign_value, op.shape, op.dtype, op.values)
+)
+
+
 @pir_op("pd_op.full_int_array", differentiable=False)
 def pir_full_int_array(*, value: Ints, dtype: DType = dtypes.int64) -> Any:
     dtypes.require(dtype, dtypes.INDICES, "dtype")
     return creation.constant((len(value),), value, dtype)
+
+
+pir_full_int_array.stored(wide="value", ignored={"place": "any"})
 
 
 @to_legacy(pir_full_int_array)

@@ -15,6 +15,7 @@ from minigraph.ops.cast import cast_if_needed
 from minigraph.ops.promotion import is_number, promoted
 from minigraph.ops.toolkit import (
     Build,
+    Change,
     Operand,
     OpView,
     PirOp,
@@ -28,6 +29,8 @@ from minigraph.ops.toolkit import (
     to_pir,
 )
 from minigraph.ops.views import pir_unsqueeze
+
+_FIRST_VERSIONS = ("elementwise_max", "elementwise_min", "elementwise_mod", "elementwise_floordiv")
 
 
 def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
@@ -70,6 +73,10 @@ def _define(
     def pir(x: Tensor, y: Tensor) -> Any:
         return forward(x, y)
 
+    is_extremum = pir_name in ("maximum", "minimum")
+    changes = [Change((3, 1), "nan is passed on, and a tie shares the gradient")] * is_extremum
+    legacy.stored(version=int(legacy_name not in _FIRST_VERSIONS), changes=changes)
+    pir.stored(changes=changes)
     to_pir(legacy)(lambda build, op: build(pir, *_padded_in_pir(build, op)))
     to_legacy(pir)(lambda build, op: build(legacy, op.x, op.y))
     if gradients is None:

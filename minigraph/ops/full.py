@@ -5,7 +5,7 @@ from typing import Any
 from minigraph.core import dtypes
 from minigraph.ir.common import kinds
 from minigraph.kernels import creation
-from minigraph.ops.assign import overwrite
+from minigraph.ops.assign import overwrite, pir_assign_value
 from minigraph.ops.toolkit import (
     Build,
     DType,
@@ -90,6 +90,33 @@ def _(build: Build, op: OpView) -> Any:
     return build(legacy_fill_constant, **_shape.write(build, op.shape), **fill, dtype=op.dtype)
 
 
+legacy_fill_constant.stored(wide="shape", version=2)
+pir_full.stored(wide="shape value", ignored={"place": "any"})
+
+
+def as_text(op: OpView) -> dict[str, Any]:
+    """A legacy op's `value` and `str_value`, as a file holds them: only the text is exact."""
+    number = parse_number(op.str_value) if op.str_value else op.value
+    if isinstance(number, complex):
+        raise NotImplementedError(f"a .pdmodel cannot hold the complex value {number}")
+    rounded = dtypes.convert_number(number, dtypes.float32).item()
+    return {"value": rounded, "str_value": repr(+number)}
+
+
+@legacy_fill_constant.saved_as
+def _(build: Build, op: OpView) -> Any:
+    return build(legacy_fill_constant, **vars(op) | as_text(op))
+
+
+@pir_full.saved_as
+def _(build: Build, op: OpView) -> Any:
+    """The file's `value` is a double, which cannot hold every int64."""
+    if op.dtype is not dtypes.int64 or abs(op.value) <= 2**53:
+        return None
+    exact = build(pir_assign_value, (1,), op.dtype, (int(op.value),))
+    return build(pir_full_with_tensor, exact, op.shape, op.dtype)
+
+
 @legacy_op("fill_any_like", differentiable=False)
 def legacy_fill_any_like(X: Tensor, *, value: Scalar = 0.0, dtype: DType | None = None) -> Any:
     return creation.full_like(X, value, dtype or X.dtype)
@@ -101,6 +128,7 @@ def pir_full_like(x: Tensor, value: Scalar, *, dtype: DType | None = None) -> An
 
 
 correspond(legacy_fill_any_like, pir_full_like, x="X", value="value", dtype="dtype")
+pir_full_like.stored(ignored={"place": "any"})
 
 
 def _fill_value(value: object) -> Any:

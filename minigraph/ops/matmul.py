@@ -15,6 +15,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    survives_narrowing,
     to_pir,
 )
 
@@ -77,6 +78,18 @@ def legacy_matmul(
     return unary.scale(linalg.matmul(X, Y, transpose_X, transpose_Y), alpha, 0.0, True)
 
 
+legacy_matmul.stored(fixed={"head_number": 1}, version=1)
+
+
+@legacy_matmul.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if survives_narrowing(op.alpha, op.X.dtype):
+        return None
+    product = build(legacy_matmul_v2, op.X, op.Y, op.transpose_X, op.transpose_Y)
+    alpha = build("fill_constant", dtype=op.X.dtype, str_value=repr(op.alpha))
+    return build("elementwise_mul", product, alpha)
+
+
 @legacy_matmul.gradient_op("X", "Y")
 def legacy_matmul_grad(
     X: Tensor,
@@ -117,6 +130,9 @@ def _flat_grads(x: Tensor, y: Tensor, out_grad: Tensor, x_dims: int, y_dims: int
 @legacy_op("mul")
 def legacy_mul(X: Tensor, Y: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Any:
     return linalg.flat_matmul(X, Y, x_num_col_dims, y_num_col_dims)
+
+
+legacy_mul.stored(fixed={"scale_x": 1.0, "scale_y": [1.0], "scale_out": 1.0})
 
 
 @legacy_mul.gradient_op("X", "Y")

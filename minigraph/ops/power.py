@@ -16,6 +16,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    survives_narrowing,
     to_legacy,
     to_pir,
 )
@@ -73,6 +74,24 @@ def _(build: Build, op: OpView) -> Any:
 
 to_legacy(pir_pow)(lambda build, op: build(legacy_pow, op.x, factor=op.y))
 to_legacy(pir_pow_grad)(lambda build, op: build(legacy_pow_grad, op.x, op.out_grad, factor=op.y))
+
+
+# A file holds the exponent as a float32, and a tensor holds any other.
+@legacy_pow.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if op.FactorTensor is not None:
+        return build(legacy_pow, op.X, op.FactorTensor)
+    if survives_narrowing(op.factor, op.X.dtype) or isinstance(op.factor, complex):
+        return None
+    exponent = build("fill_constant", dtype=op.X.dtype, str_value=repr(op.factor))
+    return build("elementwise_pow", op.X, exponent)
+
+
+@pir_pow.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if survives_narrowing(op.y, op.x.dtype):
+        return None
+    return build(pir_elementwise_pow, op.x, build("pd_op.assign_value", (), op.x.dtype, (op.y,)))
 
 
 @api

@@ -51,6 +51,10 @@ def pir_uniform(
 correspond(
     legacy_uniform, pir_uniform, shape=_SHAPE, min="min", max="max", dtype="dtype", seed="seed"
 )
+legacy_uniform.stored(
+    wide="shape", fixed={"diag_num": 0}, ignored={"diag_step": 0, "diag_val": 1.0}
+)
+pir_uniform.stored(ignored={"place": "any"})
 
 
 @api
@@ -97,6 +101,8 @@ def pir_gaussian(
 correspond(
     legacy_gaussian, pir_gaussian, shape=_SHAPE, mean="mean", std="std", seed="seed", dtype="dtype"
 )
+legacy_gaussian.stored(wide="shape")
+pir_gaussian.stored(ignored={"place": "any"})
 
 
 @api

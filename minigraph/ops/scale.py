@@ -1,5 +1,6 @@
 """scale."""
 
+from collections.abc import Callable
 from typing import Any
 
 from minigraph.kernels import unary
@@ -17,6 +18,7 @@ from minigraph.ops.toolkit import (
     named,
     pir_op,
     require_real,
+    survives_narrowing,
 )
 
 
@@ -62,6 +64,41 @@ correspond(
     bias="bias",
     bias_after_scale="bias_after_scale",
 )
+
+
+def _in_steps(x: Any, op: OpView, times: Callable[[Any], Any], plus: Callable[[Any], Any]) -> Any:
+    """The kernel's steps as ops, for numbers that a file's float32 attributes would change."""
+    steps = [times, plus] if op.bias else [times]
+    for step in steps if op.bias_after_scale else reversed(steps):
+        x = step(x)
+    return x
+
+
+@legacy_scale.saved_as
+def _(build: Build, op: OpView) -> Any:
+    dtype = op.X.dtype
+    if survives_narrowing(op.scale, dtype) and survives_narrowing(op.bias, dtype):
+        return None
+
+    def constant(number: float) -> Any:
+        return build("fill_constant", dtype=dtype, str_value=repr(number))
+
+    def times(x: Any) -> Any:
+        if op.ScaleTensor is not None:
+            return build(legacy_scale, x, op.ScaleTensor)
+        return x if op.scale == 1 else build("elementwise_mul", x, constant(op.scale))
+
+    return _in_steps(op.X, op, times, lambda x: build("elementwise_add", x, constant(op.bias)))
+
+
+@pir_scale.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if survives_narrowing(op.bias, op.x.dtype):
+        return None
+    bias = build("pd_op.assign_value", (), op.x.dtype, (op.bias,))
+    return _in_steps(
+        op.x, op, lambda x: build(pir_scale, x, op.scale), lambda x: build("pd_op.add", x, bias)
+    )
 
 
 @api

@@ -5,7 +5,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar, Tensors
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import Change
+from minigraph.ir.common.storage import Change, survives_narrowing
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit, named
 from minigraph.ir.correspondence import Link, alternatives, correspond
@@ -40,6 +40,7 @@ __all__ = [
     "pir_op",
     "require_real",
     "require_tensor",
+    "survives_narrowing",
     "to_legacy",
     "to_pir",
 ]

@@ -7,6 +7,7 @@ from minigraph.static import nn, operators
 from minigraph.static.backward import append_backward, gradients
 from minigraph.static.executor import Executor
 from minigraph.static.inputs import create_global_var, create_parameter, data
+from minigraph.static.io import load_inference_model, save_inference_model
 from minigraph.static.program import Program
 
 __all__ = [
@@ -22,8 +23,10 @@ __all__ = [
     "default_startup_program",
     "global_scope",
     "gradients",
+    "load_inference_model",
     "nn",
     "program_guard",
+    "save_inference_model",
     "scope_guard",
 ]
 

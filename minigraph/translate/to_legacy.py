@@ -11,7 +11,7 @@ from minigraph.ir.rules import apply_rule, require_rules
 from minigraph.translate.result import Translation
 
 _INPUTS = (builtin.data, builtin.parameter)
-_VECTORS = (builtin.combine, builtin.split)
+_VECTORS = (builtin.combine, builtin.split, builtin.slice_)
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 
 
@@ -63,6 +63,9 @@ class _Translator:
         elif op.definition is builtin.split:
             for value, part in zip(op.values, self.variables[op.inputs()["vector"]], strict=True):
                 self._define(value, build("assign", part))
+        elif op.definition is builtin.slice_:
+            part = self.variables[op.inputs()["vector"]][op.attributes["index"]]
+            self._define(op.result(0), build("assign", part))
         else:
             first_new = len(self.block.operators)
             results = apply_rule(op.definition, build, self._arguments(op))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 from minigraph.core.errors import suggestion
 from minigraph.ir.common.signature import Signature
-from minigraph.ir.common.storage import Change, Storage
+from minigraph.ir.common.storage import HINTS, NEUTRAL, Change, Storage, require_value
 from minigraph.kernels.philox import Stream
 
 Meaning = Callable[..., Any]
@@ -88,6 +88,7 @@ class Definition:
         *,
         wide: str = "",
         exact: str = "",
+        integers: str = "",
         fixed: Mapping[str, Any] | None = None,
         ignored: Mapping[str, Any] | None = None,
         in_place: Mapping[str, str] | None = None,
@@ -99,9 +100,16 @@ class Definition:
         self.storage = Storage(
             {name: int(first or 0) for name, _, first in since},
             frozenset(exact.split()),
+            frozenset(integers.split()),
             *(fixed or {}, ignored or {}, in_place or {}),
             *(version, tuple(changes), self.storage.rule),
         )
+
+    def does_without(self, name: str, value: object) -> bool:
+        """Whether this attribute, which the signature lacks, changes nothing."""
+        if name in NEUTRAL:
+            require_value(name, value, NEUTRAL[name])
+        return name in HINTS or name in NEUTRAL or self.storage.accepts(name, value)
 
     def saved_as(self, rule: Callable[[Build, OpView], Any]) -> None:
         """Decorator: build what a file is to hold instead, in the same IR; or return None."""

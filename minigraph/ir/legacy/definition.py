@@ -4,31 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from minigraph.ir.common.definition import Definition, Meaning
-from minigraph.ir.common.storage import require_value
-
-HINTS = frozenset(
-    {
-        *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device"),
-        *("use_mkldnn", "use_onednn", "use_cudnn", "force_cpu", "place_type"),
-        *("with_quant_attr", "use_quantizer", "workspace_size_MB", "exhaustive_search"),
-    }
-)
-"""Attributes that any op may carry. They are bookkeeping, or say where to run, not what."""
-
-NEUTRAL: dict[str, Any] = {
-    **dict.fromkeys(["Scale_x", "Scale_y", "Scale_in", "Scale_in_eltwise", "Scale_out"], 1),
-    **dict.fromkeys(["fuse_relu", "fuse_with_relu", "fuse_relu_before_depthwise_conv"], False),
-    **dict.fromkeys(["fuse_brelu", "fuse_residual_connection"], False),
-    **dict.fromkeys(["force_fp32_output", "use_addto"], False),
-    **dict.fromkeys(["fuse_activation", "x_data_format", "y_data_format"], ""),
-    **{f"fused_{how}_{slot}": [] for how in ("reshape", "transpose") for slot in ("X", "Y", "Out")},
-    "fuse_alpha": 0,
-    "fuse_beta": 0,
-    "fuse_brelu_threshold": 6,
-    "Scale_weights": [1],
-    "mkldnn_data_type": "float32",
-}
-"""What Paddle's fusion and quantisation passes may set on an op, with the value for "off"."""
 
 
 class LegacyOp(Definition):
@@ -51,12 +26,6 @@ class LegacyOp(Definition):
         self.api_order = [tuple(argument.split("|")) for argument in order]
         self.legacy_only = frozenset(legacy_only)
         self.retired = retired
-
-    def does_without(self, name: str, value: object) -> bool:
-        """Whether this attribute, which the signature lacks, changes nothing."""
-        if name in NEUTRAL:
-            require_value(name, value, NEUTRAL[name])
-        return name in HINTS or name in NEUTRAL or self.storage.accepts(name, value)
 
 
 def legacy_op(

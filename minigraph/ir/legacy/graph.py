@@ -10,8 +10,9 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.operand import Operand, map_operands, operands_in
 from minigraph.ir.common.program import BaseProgram, Origin
+from minigraph.ir.common.storage import HINTS
 from minigraph.ir.common.transaction import api, atomic, on_failure, update
-from minigraph.ir.legacy.definition import HINTS, LegacyOp, slot_label, slot_name
+from minigraph.ir.legacy.definition import LegacyOp, slot_label, slot_name
 from minigraph.kernels.tracing import Tensor
 
 
@@ -176,7 +177,7 @@ class Block:
         """Append an op. A slot takes a variable, a variable's name, or a list of either."""
         try:
             definition, attrs = LegacyOp.named(type), attrs or {}
-            op = self.start_op(definition, self._bind(definition, inputs or {}, attrs), None)
+            op = self.start_op(definition, self.bind(definition, inputs or {}, attrs), None)
             op.hints = {name: value for name, value in attrs.items() if name in HINTS}
             symbols = dict(zip(definition.outputs, infer(op), strict=True))
             for label, given in (outputs or {}).items():
@@ -187,9 +188,10 @@ class Block:
             raise
         return op
 
-    def _bind(
+    def bind(
         self, definition: LegacyOp, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
     ) -> dict[str, Any]:
+        """An op's checked arguments, from its slots and attributes as Paddle gives them."""
         signature = definition.signature
         args: dict[str, Any] = {}
         for label, given in inputs.items():

@@ -15,6 +15,9 @@ def data(*, name: str, shape: Ints, dtype: DType) -> Tensor:
     return Tensor(TensorType(dtype, shape))
 
 
+data.stored(wide="shape", ignored={"place": "any"})
+
+
 @pir_op("builtin.parameter")
 def parameter(*, parameter_name: str, shape: Ints, dtype: DType, is_parameter: bool) -> Tensor:
     """What the scope holds when the run begins. Optimizer state is not `is_parameter`."""
@@ -37,6 +40,21 @@ def combine(inputs: Tensors) -> list[Tensor]:
 def split(vector: Tensors) -> tuple[Tensor, ...]:
     """The one op with any number of results."""
     return tuple(vector)
+
+
+@pir_op("builtin.slice")
+def slice_(vector: Tensors, *, index: int) -> Tensor:
+    """Paddle's translator picks a vector's parts with this."""
+    if not 0 <= index < len(vector):
+        raise ValueError(f"a vector of {len(vector)} has no part {index}")
+    return vector[index]
+
+
+@slice_.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {
+        "vector": [op.out_grad if n == op.index else None for n in range(len(op.vector.symbol))]
+    }
 
 
 @combine.gradient

@@ -1,0 +1,1 @@
+"""Paddle's saved models. A file is decoded into a `Listing`, which is assembled into a `Model`."""

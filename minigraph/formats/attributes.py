@@ -1,0 +1,83 @@
+"""An op's attributes at the widths that a file gives them. No result may change on the way."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
+from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.operand import operands_in
+from minigraph.ir.common.storage import survives_narrowing
+
+Element = Literal["bool", "int", "float", "str", "dtype", "variable"]
+
+_ELEMENTS: dict[Any, Element] = {
+    kinds.boolean: "bool",
+    kinds.string: "str",
+    **dict.fromkeys([kinds.integer, kinds.ints, kinds.int_array], "int"),
+    **dict.fromkeys([kinds.real, kinds.number, kinds.numbers, kinds.scalar], "float"),
+    **dict.fromkeys([dtypes.as_dtype, kinds.optional_dtype], "dtype"),
+}
+
+
+class Attribute(NamedTuple):
+    name: str
+    element: Element
+    is_wide: bool
+    value: Any
+    """One element, or a list of them."""
+
+
+def stored_attributes(
+    definition: Definition, values: dict[str, Any], dtype: DType, version: int = 0
+) -> Iterator[Attribute]:
+    """`dtype` is that of the op's result, and `version` that of the PIR format."""
+    storage = definition.storage
+    names = [name for name in definition.signature.attributes if name not in storage.ignored]
+    extras = {**storage.fixed, **storage.ignored}
+    for name in [*names, *(name for name, value in extras.items() if value is not None)]:
+        value = values[name] if name in names else extras[name]
+        is_list = isinstance(value, list | tuple)
+        items = list(value) if is_list else [value]
+        is_wide = storage.wide.get(name, version + 1) <= version
+        element = _element(definition, name, items)
+        if element == "float" and is_wide and is_list and not all(map(_fits_a_double, items)):
+            element = "int"
+        if element in ("int", "float"):
+            precision = dtypes.float64 if name in storage.exact else dtype
+            items = [_number(name, item, element, is_wide, precision) for item in items]
+        yield Attribute(name, element, is_wide, items if is_list else items[0])
+
+
+def _element(definition: Definition, name: str, items: list[Any]) -> Element:
+    if next(operands_in(items), None) is not None:
+        return "variable"
+    if name in definition.storage.integers:
+        return "int"
+    if parameter := definition.signature.parameters.get(name):
+        return _ELEMENTS[parameter.kind]
+    by_type: dict[type, Element] = {bool: "bool", int: "int", float: "float", str: "str"}
+    return by_type[type(items[0])] if items else "int"
+
+
+def _fits_a_double(number: complex) -> bool:
+    return not isinstance(number, int) or abs(number) <= 2**53
+
+
+def _number(name: str, number: Any, element: Element, is_wide: bool, precision: DType) -> Any:
+    bits = 64 if is_wide else 32
+    if isinstance(number, complex):
+        fits = False
+    elif element == "int":
+        fits = -(2 ** (bits - 1)) <= number < 2 ** (bits - 1) and number == int(number)
+    else:
+        fits = _fits_a_double(number) if is_wide else survives_narrowing(number, precision)
+    if not fits:
+        raise NotImplementedError(
+            f"this format holds {name} as {element}{bits}, so {number!r} would change"
+        )
+    with np.errstate(over="ignore"):
+        return np.dtype(f"{element}{bits}").type(number).item()

@@ -1,0 +1,200 @@
+"""From the bytes of a PIR .json to a listing. Versions differ only in how wide attributes are."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, ValidationError, convert, field
+
+from minigraph.formats import json_names, limits
+from minigraph.formats.listing import (
+    PIR_RELEASES,
+    Declaration,
+    Entry,
+    Key,
+    Listing,
+    Unreadable,
+    tensor_type,
+)
+
+_DTYPES = {tag: dtype for dtype, tag in json_names.ELEMENT_TAGS.items()}
+_NOT_FINITE = {"NAN": math.nan, "INF": math.inf, "-INF": -math.inf}
+_PLAIN: dict[str, Any] = {
+    **dict.fromkeys(["0.a_i32", "0.a_i64", "0.a_index"], int),
+    **dict.fromkeys(["0.a_str", "1.a_dtype", "1.a_layout"], str),
+    "0.a_bool": bool,
+    "1.a_intarray": list[int],
+}
+
+
+class _Tagged(Struct):
+    """A type, or an attribute's value."""
+
+    tag: str = field(name="#")
+    data: Any = field(name="D", default=None)
+    not_finite: str | None = field(name="VD", default=None)
+
+
+class _Attribute(Struct):
+    name: str = field(name="N")
+    value: _Tagged = field(name="AT")
+
+
+class _Value(Struct):
+    number: int = field(name="%")
+    """0 for an absent operand."""
+    type: _Tagged | None = field(name="TT", default=None)
+
+
+class _Op(Struct):
+    name: str = field(name="#")
+    attributes: list[Any] = field(name="A", default_factory=list)
+    operands: list[_Value] = field(name="I", default_factory=list)
+    results: list[_Value] | _Value = field(name="O", default_factory=list)
+    flags: list[Any] = field(name="OA", default_factory=list)
+    regions: list[Any] = field(default_factory=list)
+
+
+class _Block(Struct):
+    ops: list[_Op]
+
+
+class _Region(Struct):
+    blocks: list[_Block]
+
+
+class _Program(Struct):
+    regions: tuple[_Region]
+
+
+def decode(content: bytes) -> Listing:
+    try:
+        document = json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested far deeper than any model") from None
+    except ValueError as error:
+        raise ValueError(f"it is truncated or damaged, or is not JSON: {error}") from None
+    listing = Listing("PIR", _version(document))
+    try:
+        [region] = convert(document.get("program"), _Program).regions
+        ops = [op for block in region.blocks for op in block.ops]
+        nested = list(_nested(ops, 1))
+        limits.require_within(len(ops) + len(nested), limits.OPS, "ops")
+        for op in ops:
+            _add(op, listing)
+        listing.nested = [_entry(op) for op in nested if op.name != "p"]
+    except ValidationError as error:
+        raise ValueError(f"it is damaged: {error}") from None
+    return listing
+
+
+def _version(document: Any) -> int:
+    header = document.get("base_code") if isinstance(document, dict) else None
+    if not isinstance(header, dict) or header.get("magic") != "pir":
+        raise ValueError('it is JSON, but not a PIR program: it has no base_code with magic "pir"')
+    version, newest = header.get("version"), max(PIR_RELEASES)
+    if type(version) is int and version > newest:
+        raise ValueError(f"its format is version {version}, newer than {newest}; upgrade minigraph")
+    if type(version) is not int or version not in PIR_RELEASES:
+        raise ValueError(f"its format is version {version!r}, and only 1 to {newest} are known")
+    return version
+
+
+def _nested(ops: list[_Op], depth: int) -> Iterator[_Op]:
+    regions = [region for op in ops for region in convert(op.regions, list[_Region])]
+    if regions:
+        limits.require_within(depth, limits.NESTING, "or more levels of nested regions")
+        inner = [op for region in regions for block in region.blocks for op in block.ops]
+        yield from inner
+        yield from _nested(inner, depth + 1)
+
+
+def _add(op: _Op, listing: Listing) -> None:
+    if op.name == "p":  # a parameter, which has a short form of its own
+        *_, name = convert(op.attributes, tuple[int, int, int, str])
+        _, stops, _ = convert(op.flags or [1, 0, 1], tuple[int, int, int])
+        result = convert(op.results, _Value)
+        _declare(result, bool(stops), listing)
+        _add_weight(name, result.number, listing)
+        return
+
+    entry, flags = _entry(op), _attributes(op.flags)
+    stop_gradient, persistable = (
+        dict(enumerate(convert(flags.get(flag, []), list[bool])))
+        for flag in ("stop_gradient", "persistable")
+    )
+    for position, result in enumerate(convert(op.results, list[_Value])):
+        _declare(result, stop_gradient.get(position, False), listing)
+
+    if entry.type in ("pd_op.data", "pd_op.feed"):
+        name, key = _end(entry, entry.outputs)
+        if persistable.get(0):
+            _add_weight(name, key, listing)
+        else:
+            listing.inputs.append((name, key))
+    elif entry.type in ("pd_op.fetch", "builtin.shadow_output"):
+        listing.outputs.append(_end(entry, entry.inputs))
+    else:
+        listing.entries.append(entry)
+
+
+def _add_weight(name: str, key: Key, listing: Listing) -> None:
+    if listing.weights.setdefault(name, key) != key:  # a second read of the same weight
+        listing.entries.append(Entry("pd_op.assign", {0: [listing.weights[name]]}, {0: [key]}, {}))
+
+
+def _end(entry: Entry, slots: dict[Any, list[Key]]) -> tuple[str, Key]:
+    """The name and the value of an op that stands for an input or an output."""
+    name = entry.attributes.get("name", entry.attributes.get("output_name"))
+    if not isinstance(name, str) or not slots.get(0):
+        raise ValueError(f"it is damaged: a {entry.type} lacks its name or its value")
+    return name, slots[0][0]
+
+
+def _declare(result: _Value, stop_gradient: bool, listing: Listing) -> None:
+    if result.number in listing.declarations:
+        raise ValueError(f"it is damaged: it defines the value %{result.number} twice")
+    type_ = result.type or _Tagged("NULL")
+    parts = map(_tensor, convert(type_.data, list[_Tagged])) if type_.tag == "0.t_vec" else None
+    declared = _tensor(type_) if parts is None else list(parts)
+    listing.declarations[result.number] = Declaration(declared, stop_gradient)
+
+
+def _tensor(type_: _Tagged) -> Any:
+    if type_.tag != "0.t_dtensor":
+        return Unreadable(f"a value of type {json_names.full_name(type_.tag)}")
+    element, dims, *_ = convert(type_.data, tuple[_Tagged, list[int], Any, Any, Any])
+    if element.tag not in _DTYPES:
+        return Unreadable(f"a tensor of {json_names.full_name(element.tag)}")
+    return tensor_type(_DTYPES[element.tag], dims)
+
+
+def _entry(op: _Op) -> Entry:
+    inputs, outputs = (
+        {position: [v.number] if v.number else [] for position, v in enumerate(values)}
+        for values in (op.operands, convert(op.results, list[_Value]))
+    )
+    return Entry(json_names.full_name(op.name), inputs, outputs, _attributes(op.attributes))  # type: ignore[arg-type]
+
+
+def _attributes(listed: list[Any]) -> dict[str, Any]:
+    def value(tagged: _Tagged) -> Any:
+        is_array = tagged.tag == "0.a_array"
+        return list(map(_item, convert(tagged.data, list[_Tagged]))) if is_array else _item(tagged)
+
+    return {each.name: value(each.value) for each in convert(listed, list[_Attribute])}
+
+
+def _item(tagged: _Tagged) -> Any:
+    tag, data = tagged.tag, tagged.data
+    if tag in _PLAIN:
+        return None if data == json_names.NO_DTYPE else convert(data, _PLAIN[tag])
+    if tag in ("0.a_f32", "0.a_f64"):
+        number = convert(_NOT_FINITE.get((tagged.not_finite or "").upper(), data), float)
+        with np.errstate(over="ignore"):
+            return float(np.float32(number)) if tag == "0.a_f32" else number
+    if tag in ("0.a_c64", "0.a_c128"):
+        return complex(*convert(data, tuple[float, float]))
+    return Unreadable(f"an attribute of type {json_names.full_name(tag)}")

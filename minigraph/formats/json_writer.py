@@ -1,0 +1,128 @@
+"""A PIR program as the bytes of a .json, in any version of the format."""
+
+import json
+import math
+from typing import Any
+
+from minigraph.core.dtypes import Category
+from minigraph.core.errors import blame
+from minigraph.core.types import TensorType
+from minigraph.formats import json_names
+from minigraph.formats.attributes import Attribute, stored_attributes
+from minigraph.formats.model import Model
+from minigraph.ir import pir
+from minigraph.ir.pir import builtin
+
+Json = dict[str, Any]
+
+_ANY_PLACE, _HOST = [0, 0, ""], [1, 0, ""]
+# Paddle has an attribute type of its own for the shapes of these.
+_INT_ARRAY_SHAPES = ("pd_op.data", "pd_op.full")
+
+
+def encode(model: Model, version: int) -> bytes:
+    """`model` is what `for_saving` gave."""
+    operations = model.program.global_block().ops
+    values = [value for op in operations for value in op.values]
+    numbers: dict[Any, int] = {None: 0} | {value: n for n, value in enumerate(values, start=1)}
+    declared = {output.operand: output.type for output in model.outputs}
+
+    def result(value: pir.Value) -> Json:
+        if value.is_vector:
+            type_ = _tagged("0.t_vec", [_type(part.type) for part in value.symbol])
+        else:
+            type_ = _type(declared.get(value, value.type))
+        return {"%": numbers[value], "TT": type_}
+
+    ops = [
+        _parameter(op.result(0), result(op.result(0)))
+        if op.definition is builtin.parameter
+        else _op(
+            op.name(),
+            _attributes(op, version),
+            [numbers[operand] for operand in op.operands],
+            list(map(result, op.values)),
+            stop_gradient=[value.stop_gradient for value in op.values],
+        )
+        for op in operations
+    ]
+    for column, (name, value, type_) in enumerate(model.outputs):
+        attributes = {"name": _tagged("0.a_str", name), "col": _tagged("0.a_i32", column)}
+        results = [{"%": len(numbers) + column, "TT": _type(type_)}]
+        flags = {"persistable": [True], "stop_gradient": [value.stop_gradient]}
+        ops.append(_op("pd_op.fetch", attributes, [numbers[value]], results, **flags))
+
+    block = {"#": "block_0", "args": [], "ops": ops}
+    document = {
+        "base_code": {"magic": "pir", "trainable": True, "version": version},
+        "program": {"regions": [{"#": "region_0", "blocks": [block]}]},
+    }
+    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
+
+
+def _tagged(tag: str, data: object) -> Json:
+    return {"#": tag, "D": data}
+
+
+def _type(type_: TensorType) -> Json:
+    element = {"#": json_names.ELEMENT_TAGS[type_.dtype]}
+    return _tagged("0.t_dtensor", [element, type_.shape, "NCHW", [], 0])
+
+
+def _parameter(value: pir.Value, result: Json) -> Json:
+    """A is: distributed, parameter, clipped, name. OA is: persistable, stop_gradient, trainable."""
+    flags = [1, int(value.stop_gradient), int(not value.stop_gradient)]
+    return {"#": "p", "A": [0, 1, 1, value.name], "DA": [], "O": result, "OA": flags, "QA": []}
+
+
+def _op(
+    name: str, attributes: Json, operands: list[int], results: list[Json], **flags: list[bool]
+) -> Json:
+    arrays = {
+        n: _tagged("0.a_array", [_tagged("0.a_bool", b) for b in bs]) for n, bs in flags.items()
+    }
+    return {
+        "#": json_names.short_name(name),
+        "A": [{"AT": value, "N": label} for label, value in attributes.items()],
+        "I": [{"%": number} for number in operands],
+        "O": results,
+        "OA": [{"AT": value, "N": label} for label, value in arrays.items()],
+    }
+
+
+def _attributes(op: pir.Operation, version: int) -> Json:
+    symbol = op.result(0).symbol
+    dtype = (symbol[0] if op.result(0).is_vector else symbol).dtype
+    try:
+        stored = list(stored_attributes(op.definition, op.attributes, dtype, version))
+    except NotImplementedError as error:
+        blame(error, f"saving {op.name()}", op.origin.location)
+        raise
+    attributes = {attribute.name: _value(attribute) for attribute in stored}
+    if op.name() in _INT_ARRAY_SHAPES:
+        attributes["shape"] = _tagged("1.a_intarray", op.attributes["shape"])
+    if "place" in attributes:
+        is_index = (
+            not op.operands
+            and op.definition is not builtin.data
+            and dtype.category is Category.INTEGER
+            and symbol.ndim <= 1
+        )
+        attributes["place"] = _tagged("1.a_place", _HOST if is_index else _ANY_PLACE)
+    return attributes
+
+
+def _value(attribute: Attribute) -> Json:
+    _, element, is_wide, value = attribute
+    if isinstance(value, list):
+        return _tagged("0.a_array", [_value(attribute._replace(value=item)) for item in value])
+    if element == "dtype":
+        return _tagged("1.a_dtype", json_names.NO_DTYPE if value is None else value.name)
+    tag = (
+        f"0.a_{element[0]}{64 if is_wide else 32}"
+        if element in ("int", "float")
+        else f"0.a_{element}"
+    )
+    if element == "float" and not math.isfinite(value):
+        return {"#": tag, "VD": str(value).upper()}
+    return _tagged(tag, value)

@@ -1,0 +1,108 @@
+"""A legacy program as the bytes of a .pdmodel, for Paddle 2.6."""
+
+from typing import Any
+
+from minigraph.core.errors import blame
+from minigraph.core.types import TensorType
+from minigraph.formats import schema
+from minigraph.formats.attributes import Attribute, stored_attributes
+from minigraph.formats.listing import LEGACY_RELEASE
+from minigraph.formats.model import Model
+from minigraph.ir import legacy
+
+# By element: the field for one of 32 bits and for a list of them, then the same for 64.
+_FIELDS = {
+    "int": ("i", "ints", "l", "longs"),
+    "float": ("f", "floats", "float64", "float64s"),
+    "dtype": ("i",),
+    "bool": ("b", "bools"),
+    "str": ("s", "strings"),
+    "variable": ("var_name", "vars_name") * 2,
+}
+
+
+def encode(model: Model) -> bytes:
+    """`model` is what `for_saving` gave."""
+    program = schema.ProgramDesc()
+    program.version.version = LEGACY_RELEASE[0] * 10**6 + LEGACY_RELEASE[1] * 1000
+    block = program.blocks.add(idx=0, parent_idx=-1)
+    operators = model.program.global_block().ops
+
+    # Paddle's loaders look for the two lists by these names.
+    for name, kind in (("feed", schema.FEED_MINIBATCH), ("fetch", schema.FETCH_LIST)):
+        if name in model.program.named:
+            raise NotImplementedError(f"a .pdmodel keeps the name {name!r} for itself")
+        block.vars.add(name=name, type={"type": kind}, persistable=True)
+    declared = {output.operand: output.type for output in model.outputs}
+    unused = {
+        w.variable
+        for op in operators
+        for w in op.writes
+        if w.slot in op.definition.storage.in_place
+    }
+    for variable in model.program.list_vars():
+        if variable not in unused:
+            _add_variable(block, variable, declared.get(variable, variable.type))
+
+    for column, variable in enumerate(model.inputs):
+        _add_op(block, "feed", {"X": ["feed"]}, {"Out": [variable.name]}, [_column(column)])
+    for op in operators:
+        _add_operator(block, op)
+    for column, output in enumerate(model.outputs):
+        _add_op(block, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
+
+    for name, version in sorted(
+        {op.type: op.definition.storage.version for op in operators}.items()
+    ):
+        program.op_version_map.pair.add(op_name=name, op_version={"version": version})
+    content: bytes = program.SerializeToString()
+    return content
+
+
+def _column(number: int) -> Attribute:
+    return Attribute("col", "int", False, number)
+
+
+def _add_variable(block: Any, variable: legacy.Variable, type: TensorType) -> None:
+    tensor = {"data_type": type.dtype.code, "dims": type.shape}
+    block.vars.add(
+        name=variable.name,
+        type={"type": schema.DENSE_TENSOR, "dense": {"tensor": tensor, "lod_level": 0}},
+        persistable=variable.is_stored,
+        need_check_feed=variable.is_data,
+        is_parameter=variable.is_parameter,
+        stop_gradient=variable.stop_gradient,
+    )
+
+
+def _add_operator(block: Any, op: legacy.Operator) -> None:
+    inputs = {slot: op.input(slot) for slot in op.input_names}
+    outputs = {slot: op.output(slot) for slot in op.output_names}
+    outputs |= {slot: inputs[source] for slot, source in op.definition.storage.in_place.items()}
+    try:
+        attributes = list(stored_attributes(op.definition, op.args, op.writes[0].symbol.dtype))
+    except NotImplementedError as error:
+        blame(error, f"saving {op.type}", op.origin.location)
+        raise
+    _add_op(block, op.type, inputs, outputs, attributes)
+
+
+def _add_op(
+    block: Any,
+    type: str,
+    inputs: dict[str, list[str]],
+    outputs: dict[str, list[str]],
+    attributes: list[Attribute],
+) -> None:
+    op = block.ops.add(type=type)
+    for slots, given in ((op.inputs, inputs), (op.outputs, outputs)):
+        for slot, names in given.items():
+            slots.add(parameter=slot, arguments=names)
+    for name, element, is_wide, value in attributes:
+        is_list = isinstance(value, list)
+        if element == "dtype":
+            value = -1 if value is None else value.code
+        elif element == "variable":
+            value = [variable.name for variable in value] if is_list else value.name
+        field = _FIELDS[element][2 * is_wide + is_list]
+        op.attrs.add(name=name, type=schema.ATTRIBUTE_FIELDS.index(field), **{field: value})

@@ -1,0 +1,91 @@
+"""Tensors as a .pdiparams holds them: one after another, by the order of their names.
+
+Each is a u32 version, a u64 count of LoD levels with each level's u64 size and bytes, a second
+u32 version, an i32 size and a TensorDesc of that size, and the elements. All is little-endian.
+"""
+
+import io
+import math
+import struct
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.types import TensorType
+from minigraph.formats import limits
+from minigraph.formats.model import Weights
+from minigraph.formats.schema import TensorDesc
+
+_DTYPES = {dtype.code: dtype for dtype in dtypes.ALL}
+_LONGEST_DESCRIPTION = 4096
+
+
+def encode(weights: Weights) -> bytes:
+    pieces = []
+    for _, array in sorted(weights.items()):
+        desc = TensorDesc(data_type=dtypes.as_dtype(array.dtype).code, dims=array.shape)
+        described = desc.SerializeToString()
+        pieces += [struct.pack("<IQIi", 0, 0, 0, len(described)), described, array.tobytes()]
+    return b"".join(pieces)
+
+
+def decode(file: BinaryIO, declared: Mapping[str, TensorType]) -> Weights:
+    stream = _Stream(file)
+    weights = {name: _tensor(stream, name, type) for name, type in sorted(declared.items())}
+    if stream.left:
+        raise ValueError(
+            f"it has {stream.left:,} bytes beyond the graph's {len(declared)} parameter(s), "
+            "so it belongs to another model"
+        )
+    return weights
+
+
+class _Stream:
+    def __init__(self, file: BinaryIO) -> None:
+        self.file, self.left = file, file.seek(0, io.SEEK_END)
+        file.seek(0)
+
+    def take(self, count: int, name: str) -> NDArray[np.uint8]:
+        """Allocates only what the file really has."""
+        if count > self.left:
+            raise ValueError(
+                f"it ends {count - self.left:,} byte(s) short, in the parameter {name!r}: "
+                "it is truncated, or belongs to another model"
+            )
+        self.left -= count
+        buffer = np.empty(count, np.uint8)
+        self.file.readinto(buffer)  # type: ignore[attr-defined]
+        return buffer
+
+    def numbers(self, layout: str, name: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.take(struct.calcsize(layout), name).tobytes())
+
+
+def _tensor(stream: _Stream, name: str, declared: TensorType) -> NDArray[Any]:
+    damaged = ValueError(f"it is damaged at the parameter {name!r}, or does not hold parameters")
+    version, levels = stream.numbers("<IQ", name)
+    if version or levels > limits.NESTING:
+        raise damaged
+    for _ in range(levels):
+        stream.take(*stream.numbers("<Q", name), name)  # type: ignore[call-arg]
+    version, size = stream.numbers("<Ii", name)
+    if version or not 0 < size <= _LONGEST_DESCRIPTION:
+        raise damaged
+    try:
+        desc = TensorDesc.FromString(stream.take(size, name).tobytes())
+    except DecodeError:
+        raise damaged from None
+    if desc.data_type not in _DTYPES or min(desc.dims, default=0) < 0:
+        raise damaged
+    found = TensorType(_DTYPES[desc.data_type], tuple(desc.dims))
+    if found.dtype is not declared.dtype or not shapes.compatible(found.shape, declared.shape):
+        raise ValueError(
+            f"it has {found} where the graph's parameter {name!r} is {declared}, "
+            "so it belongs to another model"
+        )
+    elements = stream.take(math.prod(found.shape) * found.dtype.bits // 8, name)
+    return elements.view(found.dtype.numpy).reshape(found.shape)
