@@ -1,6 +1,5 @@
 """Data, named cases and NumPy references that several op tests share."""
 
-import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import numpy as np
 from parameterized import parameterized
 

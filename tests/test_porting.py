@@ -57,6 +57,32 @@ def test_the_guide_does_what_it_shows(shell):
     assert len(touched) == 2
 
 
+def test_the_guide_s_first_tests_pass_in_a_new_process(pytester):
+    for _, block in BLOCKS[:2]:
+        append(block)
+    pytester.runpytest_subprocess("--place", "cpu").assert_outcomes(passed=4, skipped=8)
+
+
+def test_an_unchecked_gradient_is_lacking(shell):
+    append(
+        """# test_half.py
+import numpy as np
+from minigraph.testing import OpTest
+
+class TestHalf(OpTest):
+    op_type = "elementwise_add"
+
+    def test(self):
+        self.inputs, self.outputs = {"X": np.ones(2), "Y": np.ones(2)}, {"Out": np.full(2, 2.0)}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+"""
+    )
+    assert "  - a gradient check for Y\n" in shell("minigraph port elementwise_add")[1]
+    shell("pytest --place cpu --migration-results r.json")
+    assert "◐ forward verified" in shell("minigraph dashboard r.json --op elementwise_add")[1]
+
+
 def fill_in(path, *bodies):
     pending = list(bodies)
     source = re.sub(
@@ -86,6 +112,7 @@ def test_a_draft_fails_until_it_is_filled_in_and_is_never_overwritten(shell):
     assert shell("minigraph port hard_shrink")[1].endswith(
         "  - forward tests of the dtype(s) float16, bfloat16\n"
         "  - gradient tests of the dtype(s) float16, bfloat16\n"
+        "  - a test that does not leave threshold at the default\n"
     )
 
     Path("test_hard_shrink_op.py").unlink()

@@ -58,5 +58,8 @@ def dashboard(
     is_short = 100 * board.complete.part < fail_under * max(board.complete.whole, 1)
     if is_short:
         console().print(f"\nThat is under the {fail_under:g}% that --fail-under asks for.")
-    if is_short or any(move.is_backwards for move in moves or ()):
+    has_stray_failures = (fail_under or baseline) and board.snapshot.other_failures
+    if has_stray_failures:
+        console().print("\nA run with failures passes neither --fail-under nor --baseline.")
+    if is_short or has_stray_failures or any(move.is_backwards for move in moves or ()):
         raise typer.Exit(CHECK_FAILED)

@@ -10,8 +10,9 @@ import typer
 from typer import Argument, Option
 
 from minigraph.cli.common import CHECK_FAILED, command, console
+from minigraph.core.errors import suggestion
 from minigraph.core.files import BadFile, write_whole
-from minigraph.evidence.inventory import Port, signature_text
+from minigraph.evidence.inventory import Port, forward_ops, signature_text
 from minigraph.ir.legacy import LegacyOp
 from minigraph.porting.drafts import drafts
 
@@ -44,6 +45,11 @@ def port(
     if files := files_that_name(op, tests or [Path()]):
         survey.run(files)
 
+    if op not in LegacyOp.registry:
+        nearest = suggestion(op, (known.name for known in forward_ops(LegacyOp)))
+        raise ValueError(
+            f"there is no legacy op {op!r}; {nearest}\nFor one of your own, add --import MODULE."
+        )
     definition = LegacyOp.named(op)
     if definition.forward_op:
         raise ValueError(f"{op} is ported as part of {definition.forward_op.name}; ask about that")

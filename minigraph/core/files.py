@@ -37,22 +37,27 @@ def write_whole(contents: Mapping[Path, bytes], as_one: bool = False) -> None:
 
     `as_one` is for files that the last refers to: its old version never meets their new ones.
     """
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in contents}
-    written = []
+    drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with drafts[path].open("wb") as file:
-                written.append(drafts[path])
+            if path.exists() and not path.is_file():  # a pipe or a device, which must stay one
+                path.write_bytes(content)
+                continue
+            target = path.resolve()
+            if not target.parent.exists():
+                target.parent.mkdir(parents=True)
+            draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+            with draft.open("wb") as file:
+                drafts[target] = draft
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-        if as_one:
-            path.unlink(missing_ok=True)
+        if as_one and path.is_file():
+            path.resolve().unlink()
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
         raise BadFile(path, f"cannot write it: {error.strerror}") from None
     finally:
-        for draft in written:
+        for draft in drafts.values():
             draft.unlink(missing_ok=True)

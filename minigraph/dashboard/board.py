@@ -148,7 +148,7 @@ class Board:
         if count := snapshot.replaced_failures:
             yield f"{count} failed test(s) were replaced by later runs of the same tests."
         if count := len(snapshot.other_failures):
-            yield f"{count} test(s) failed outside any op's checks."
+            yield f"{count} test(s) crashed, were rejected, or failed outside any op's checks."
 
     def _is_chosen(self, op: str) -> bool:
         return not self._patterns or any(fnmatchcase(op, pattern) for pattern in self._patterns)

@@ -64,9 +64,10 @@ class Snapshot:
 
     @cached_property
     def _replaced_tests(self) -> list[set[str]]:
-        """For each run, the tests that ran again later on the same kind of machine."""
+        """For each run, the tests that ran again later, unskipped, on the same kind of machine."""
         tests = [
-            {r.test for r in run.results} | {f.test for f in run.other_failures}
+            {r.test for r in run.results if r.outcome != "skipped"}
+            | {f.test for f in run.other_failures}
             for run in self.runs
         ]
         return [

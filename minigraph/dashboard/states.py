@@ -40,7 +40,8 @@ def state_of(op: OpFacts, results: Sequence[Result]) -> State:
         return State.LEGACY_ONLY
     if not _is_verified(results, "forward"):
         return State.UNTESTED
-    if op.is_differentiable and not _is_verified(results, "gradient"):
+    by_slot = [[r for r in results if slot in r.gradient_of] for slot in op.gradient_slots]
+    if op.is_differentiable and not all(_is_verified(rs, "gradient") for rs in [results, *by_slot]):
         return State.FORWARD
     if op.is_retired:
         return State.RETIRED

@@ -40,7 +40,7 @@ def _extra_columns(board: Board) -> dict[str, list[str]]:
 def _sections(board: Board, moves: Sequence[Move] | None) -> dict[str, list[str]]:
     problems = [result for row in board.rows for result in row.problems]
     gaps = {f"{r.op}: {r.reason}" for r in problems if r.outcome == "known_gap"}
-    failed = [f"{r.op}: {r.rerun}" for r in problems if r.outcome == "failed"]
+    failed = [f"{r.op}: {r.rerun or r.test}" for r in problems if r.outcome == "failed"]
     others = [failure.test for failure in board.snapshot.other_failures]
     sections = {
         "Notes": board.notes,

@@ -68,6 +68,15 @@ class Port:
         }
         return [part for part, missing in is_missing.items() if missing]
 
+    @property
+    def gradient_slots(self) -> list[str]:
+        """Without a gradient op to say, an optional input is taken for a shape or a seed."""
+        op, parameters = self.legacy, self.legacy.signature.parameters
+        if op.grad_op:
+            return [name.removesuffix(op.grad_suffix) for name in op.grad_op.outputs]
+        inputs = op.signature.differentiable if op.differentiable else []
+        return [name for name in inputs if parameters[name].default is REQUIRED]
+
     @cached_property
     def _code(self) -> list[object]:
         own = _with_gradients([self.legacy, *([] if self.legacy.retired else self.pir_ops)])
@@ -95,6 +104,7 @@ class Port:
             legacy_signatures=list(map(signature_text, _with_gradients([self.legacy]))),
             pir_signatures=list(map(signature_text, _with_gradients(self.pir_ops))),
             source_spans=sorted(spans),
+            gradient_slots=self.gradient_slots,
         )
 
 

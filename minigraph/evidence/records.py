@@ -34,6 +34,8 @@ class Result:
     seconds: float = 0.0
     message: str | None = None
     rerun: str | None = None
+    gradient_of: list[str] = field(default_factory=list)
+    """The input slots that a gradient check covers."""
 
 
 @dataclass
@@ -66,6 +68,8 @@ class OpFacts:
     pir_signatures: list[str]
     source_spans: list[tuple[str, int, int]]
     example: Example | None = None
+    gradient_slots: list[str] = field(default_factory=list)
+    """The inputs whose gradients must be checked."""
 
 
 @dataclass

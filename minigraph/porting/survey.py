@@ -8,12 +8,16 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
+from minigraph.evidence.inventory import Port
 from minigraph.evidence.records import ROUTES, Kind, Result
+from minigraph.ir.common.signature import Parameter
 from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.legacy.definition import slot_label
 from minigraph.testing import plugin
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import build_legacy
@@ -89,6 +93,12 @@ class Survey:
             wanted = [t.name for t in taken if kind == "forward" or t.is_inexact]
             if untested := [name for name in wanted if name not in tested]:
                 lines.append(f"{kind} tests of the dtype(s) {', '.join(untested)}")
+        checked = {slot for result in self.results for slot in result.gradient_of}
+        if slots := [slot for slot in Port(definition).gradient_slots if slot not in checked]:
+            lines.append(f"a gradient check for {', '.join(slots)}")
+        parameters = definition.signature.parameters.values()
+        if names := [p.name for p in parameters if not any(_varies(p, c) for c in self.cases)]:
+            lines.append(f"a test that does not leave {', '.join(names)} at the default")
         return lines
 
     def _dtypes_taken(self) -> list[DType]:
@@ -100,9 +110,19 @@ class Survey:
         return [dtype for dtype in dtypes.ALL if any(_accepts(case, dtype) for case in cases)]
 
 
+def _varies(parameter: Parameter, case: OpCase) -> bool:
+    if not parameter.is_attribute or parameter.name not in case.attrs:
+        return slot_label(parameter.name) in case.inputs
+    try:
+        return bool(parameter.kind(case.attrs[parameter.name]) != parameter.default)
+    except TypeError:  # it is fed
+        return True
+
+
 def _accepts(case: OpCase, dtype: DType) -> bool:
     try:
-        build_legacy(case.converted({case.dtype: dtype}))
+        with np.errstate(all="ignore"):
+            build_legacy(case.converted({case.dtype: dtype}))
     except (TypeError, ValueError):
         return False
     return True

@@ -1,5 +1,7 @@
 """Paddle's test harness, run by three routes on every place. See docs/testing.md."""
 
+import ml_dtypes  # noqa: F401  (so that a test can ask NumPy for "bfloat16")
+
 from minigraph.testing.bfloat16 import convert_float_to_uint16, convert_uint16_to_float
 from minigraph.testing.gaps import known_gap
 from minigraph.testing.op_test import OpTest, skip_check_grad_ci

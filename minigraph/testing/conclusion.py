@@ -87,7 +87,9 @@ def _broken_rules(
     if hasattr(report, "wasxfail"):
         return rigour.unexplained_gap(report.wasxfail, _is_strict(item))
     if report.skipped and not skip_reason(report).startswith(NOT_APPLICABLE):
-        return rigour.unexplained_skip(skip_reason(report))
+        return rigour.unexplained_skip(skip_reason(report)) + rigour.failure_caught(
+            witness.trial.results
+        )
 
     trial = witness.trial
     broken = [*dict.fromkeys(trial.broken_rules), *rigour.ops_left_behind(witness.default_programs)]

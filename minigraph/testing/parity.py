@@ -102,6 +102,11 @@ class ParityCheck:
     def _recording(self, route: Route) -> Iterator[Result]:
         kind: Kind = "forward" if self.request is None else "gradient"
         evidence = new_evidence(self.trial, self.case, route, self.place, kind)
+        if self.request:
+            wanted = set(self.request.inputs)
+            evidence.gradient_of = [
+                s for s in self.case.inputs if wanted & set(self.case.input_names(s))
+            ]
         try:
             yield evidence
         except NotApplicable as reason:

@@ -42,6 +42,9 @@ _PLACES = pytest.StashKey[list[Place]]()
 _HELPER_RUNS = pytest.StashKey[list[DualRun]]()
 _WITNESS = pytest.StashKey[Witness]()
 
+# What a check or an op raises. Any other error is a slip in the test, and no gap.
+_GAPS = (AssertionError, NotImplementedError, TypeError, ValueError)
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("minigraph")
@@ -126,7 +129,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
             item.add_marker("pir")
         for gap in gaps_of(item.function, item.cls):
             if variant and gap.covers(variant.route, variant.place.label):
-                item.add_marker(pytest.mark.xfail(reason=gap.reason, strict=True))
+                item.add_marker(pytest.mark.xfail(reason=gap.reason, strict=True, raises=_GAPS))
 
 
 # Running.

@@ -20,6 +20,10 @@ def nothing_compared(results: Sequence[Result]) -> list[str]:
             "or move it to a unittest.TestCase, under @test_with_pir_api. If it needs a GPU, write "
             '@unittest.skipIf(not is_compiled_with_cuda(), "needs a GPU").'
         ]
+    return failure_caught(results)
+
+
+def failure_caught(results: Sequence[Result]) -> list[str]:
     if any(r.outcome == "failed" and r.reason == "AssertionError" for r in results):
         return [
             "A comparison failed, and this op test caught the error. Let it through; if the "

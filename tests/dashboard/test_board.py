@@ -102,3 +102,9 @@ def test_the_burn_down_has_a_point_for_each_commit_and_day():
 )
 def test_what_counts_as_backwards(before, after, expected):
     assert [m.is_backwards for m in moves_since(Board([before]), Board([after]))] == expected
+
+
+def test_a_later_skip_does_not_erase_a_failure():
+    failed, skipped = (checks(outcome=outcome) for outcome in ("failed", "skipped"))
+    [row] = Board([run(failed), run(skipped, day=2)]).rows
+    assert row.cells["cpu"].state == "diverging"

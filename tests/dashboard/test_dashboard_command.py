@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from runs import checks, op, run
 from typer.testing import CliRunner
 
 from minigraph.cli import app
-from minigraph.evidence.records import Mutant
+from minigraph.evidence.records import Failure, Mutant
 from minigraph.evidence.results_file import read_run, write_run
 
 ROOT = Path(__file__).parents[2]
@@ -137,3 +138,22 @@ def test_the_script_opens_the_frozen_sample_of_version_1():
     assert "gradient verified" in states["elementwise_max"]
     assert "diverging" in states["elementwise_min"]
     assert "legacy only" in states["mine"]
+
+
+@pytest.mark.parametrize("gate", ["--fail-under=1", "--baseline=all.json"])
+def test_a_failure_outside_the_ops_passes_no_gate(gate):
+    crashed = [Failure("test_relu.py", "the worker crashed")]
+    results = checks() + checks("scale")
+    write_run(Path("crashed.json"), run(results, [op(), op("scale")], other_failures=crashed))
+    assert [dashboard("crashed.json", *gates).exit_code for gates in ([], [gate])] == [0, 1]
+
+
+def test_a_link_or_a_pipe_is_written_through_and_stays_what_it_is():
+    Path("link.md").symlink_to("real.md")
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    assert dashboard("all.json", "--markdown", "link.md", "--json", "pipe").exit_code == 0
+    assert json.loads(os.read(reader, 2**16))["format"] == "minigraph-dashboard"
+    os.close(reader)
+    assert Path("real.md").read_text().startswith("## Migration")
+    assert Path("link.md").is_symlink() and Path("pipe").is_fifo()

@@ -37,6 +37,7 @@ def op_test(project, **changes):
 @pytest.mark.parametrize(
     ("changes", "advice"),
     [
+        ({"output": f"{CAUGHT}; self.skipTest('flaky')"}, "caught the error"),
         ({"output": "pass"}, "never compares anything. Call self.check_output"),
         (
             {"output": CAUGHT},
@@ -128,3 +129,11 @@ def test_default_program():
     paddle.ones([1])
 """
     project(source).assert_outcomes(passed=2, skipped=1, xfailed=1)
+
+
+def test_a_slip_in_a_test_is_no_known_gap(project):
+    decorator = '@paddle.testing.known_gap("why")'
+    op_test(project, method_decorator=decorator, output="self.chek_output()").assert_outcomes(
+        failed=1
+    )
+    op_test(project, method_decorator=decorator, output=WRONG).assert_outcomes(xfailed=1)
