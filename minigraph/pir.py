@@ -1,18 +1,28 @@
 """PIR's classes, its text, and translation to and from it."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from minigraph import translate as drivers
+from minigraph.core.places import Place, as_place
 from minigraph.ir import legacy
 from minigraph.ir.context import require_program
 from minigraph.ir.pir import Operation, Program, Value, parse
+from minigraph.kernels.devices import default_place, device_for
+from minigraph.runtime.scope import Scope, global_scope, require_scope
+from minigraph.static.backward import find_all
 from minigraph.translate import Translation
+from minigraph.verify.divergence import Diff, compare
+from minigraph.verify.recording import Subject
+from minigraph.verify.tolerances import Tolerance
 
 __all__ = [
+    "Diff",
     "Operation",
     "Program",
     "Translation",
     "Value",
+    "diff",
     "parse",
     "translate",
     "translate_to_legacy",
@@ -42,6 +52,37 @@ def translate_to_pir_with_param_map(program: Any) -> tuple[Any, dict[str, list[V
 def translate_to_legacy(program: Any) -> Any:
     """A PIR program as a new legacy program."""
     return _translate_from("PIR", program).program
+
+
+def diff(
+    a: Any,
+    b: Any,
+    feed: Mapping[str, object],
+    fetch_list: Sequence[str | tuple[Any, Any]] | None = None,
+    *,
+    grad: bool = False,
+    atol: float = 0.0,
+    rtol: float = 0.0,
+    place: Place | str | None = None,
+    scope: Scope | None = None,
+) -> Diff:
+    """Run two programs of either IR, and find the first op whose results differ.
+
+    An output is a name in both, or a pair of values; by default they are all that nothing reads.
+    With no tolerance every bit counts. The scope supplies the parameters, and is not changed.
+    """
+    weights = (global_scope() if scope is None else require_scope(scope)).arrays
+    pairs: list[Any] = [
+        (item, item) if isinstance(item, str) else item for item in fetch_list or ()
+    ]
+    subjects = []
+    for side, program in enumerate((require_program(a, "a"), require_program(b, "b"))):
+        found = find_all(program, [pair[side] for pair in pairs], "a fetch")
+        names = [getattr(first, "name", first) for first, _ in pairs]
+        outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
+        subjects.append(Subject(program, outputs, weights))
+    device = device_for(default_place() if place is None else as_place(place))
+    return compare(subjects[0], subjects[1], feed, device, Tolerance(rtol, atol), grad)
 
 
 def _translate_from(ir: str, program: Any) -> Translation:

@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 
 from minigraph.core.files import BadFile
+from minigraph.core.text import printable
 
 P = ParamSpec("P")
 
@@ -23,8 +24,9 @@ def command(function: Callable[P, None]) -> Callable[P, None]:
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
             function(*args, **kwargs)
-        except (ValueError, TypeError, NotImplementedError) as error:
-            typer.echo(f"error: {error}", err=True)
+        except (ValueError, TypeError, NotImplementedError, MemoryError) as error:
+            lines = f"error: {str(error) or 'there is not enough memory'}".split("\n")
+            typer.echo("\n".join(map(printable, lines)), err=True)
             raise typer.Exit(COULD_NOT) from None
 
     return guarded

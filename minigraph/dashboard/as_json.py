@@ -6,11 +6,12 @@ from typing import Any
 
 from minigraph.dashboard.board import Board, Cell, Row
 from minigraph.dashboard.coverage import Share
+from minigraph.dashboard.demand import Demand
 from minigraph.dashboard.moves import Move
 from minigraph.evidence.results_file import plain
 
 
-def as_json(board: Board, moves: Sequence[Move] | None) -> str:
+def as_json(board: Board, moves: Sequence[Move] | None, demand: Demand | None = None) -> str:
     document = {
         "format": "minigraph-dashboard",
         "version": 1,
@@ -24,8 +25,17 @@ def as_json(board: Board, moves: Sequence[Move] | None) -> str:
         "other_failures": board.snapshot.other_failures,
         "history": [point._asdict() for point in board.history],
         "moves": None if moves is None else [move._asdict() for move in moves],
+        **(_demand(demand) if demand else {}),
     }
     return json.dumps(document, default=plain, indent=1) + "\n"
+
+
+def demand_as_json(demand: Demand) -> str:
+    return json.dumps(_demand(demand), indent=1) + "\n"
+
+
+def _demand(demand: Demand) -> dict[str, Any]:
+    return {"models": demand.blocked_by, "missing_ops": [need._asdict() for need in demand.needs]}
 
 
 def _row(row: Row) -> dict[str, Any]:

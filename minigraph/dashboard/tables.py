@@ -8,6 +8,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from minigraph.core.text import printable
 from minigraph.dashboard.board import Board, Row, place_title
 from minigraph.dashboard.moves import Move
 from minigraph.dashboard.states import State
@@ -63,22 +64,18 @@ def _summary(board: Board) -> str:
     return f"{board.headline}, at commit {board.commit}.{mutants}"
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def terminal(board: Board, moves: Sequence[Move] | None) -> Group:
     extra = _extra_columns(board)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for title in ("Op", *map(place_title, board.places), *extra):
-        table.add_column(Text(_printable(title)), overflow="fold")
+        table.add_column(Text(printable(title)), overflow="fold")
     for row, *more in zip(board.rows, *extra.values(), strict=True):
         cells = [(str(cell), _COLOURS.get(cell.current_state, "")) for cell in row.cells.values()]
         styled = [(row.op.name, ""), *cells, *((text, "") for text in more)]
-        table.add_row(*(Text(_printable(text), style) for text, style in styled))
-    lines = [Text(), Text(_printable(_summary(board)), "bold")]
+        table.add_row(*(Text(printable(text), style) for text, style in styled))
+    lines = [Text(), Text(printable(_summary(board)), "bold")]
     for title, entries in _sections(board, moves).items():
-        lines += [Text(), Text(title, "bold"), *(Text(f"  {_printable(e)}") for e in entries)]
+        lines += [Text(), Text(title, "bold"), *(Text(f"  {printable(e)}") for e in entries)]
     return Group(table, *lines)
 
 
@@ -86,7 +83,7 @@ def _code(text: str) -> str:
     """A code span, in which nothing is markup, a link or a mention."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " * (len(fence) > 1)
-    return f"{fence}{padding}{_printable(text)}{padding}{fence}"
+    return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
 def _words(text: str) -> str:

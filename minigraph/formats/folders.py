@@ -27,7 +27,7 @@ def graph_file(model: Path, preferred_ir: str | None = None) -> Path:
         return model
     found = [path for suffix in SUFFIXES.values() if (path := Path(f"{model}{suffix}")).is_file()]
     if not found and model.is_dir():
-        found = sorted(filter(_is_graph, model.iterdir()))
+        found = sorted(filter(is_graph, model.iterdir()))
     if len(found) > 1 and preferred_ir and len({path.stem for path in found}) == 1:
         found = [path for path in found if ir_of(path) == preferred_ir]
     if len(found) > 1:
@@ -41,7 +41,7 @@ def graph_file(model: Path, preferred_ir: str | None = None) -> Path:
     raise BadFile(model, f"{what} .pdmodel, PIR .json or __model__")
 
 
-def _is_graph(path: Path) -> bool:
+def is_graph(path: Path) -> bool:
     if path.name.startswith(".") or not path.is_file():
         return False
     if path.suffix != ".json":

@@ -83,6 +83,9 @@ class SavedModel:
             return replace(
                 self.graph, weights=weights.decode(io.BytesIO(combined), self.weight_types)
             )
+        return replace(self.graph, weights=self.read_weights(combined))
+
+    def read_weights(self, combined: Path | None = None) -> Weights:
         found: Weights = {}
         for path, types in self.weight_files(combined).items():
             with _about(path):
@@ -91,7 +94,7 @@ class SavedModel:
                 folders.require_kind(path, "weights")
                 with path.open("rb") as file:
                     found |= weights.decode(file, types)
-        return replace(self.graph, weights=found)
+        return found
 
 
 def _require_inference(listing: Listing) -> None:

@@ -38,7 +38,9 @@ def execute(
         given = clock(seed, scope.run_count)
         given |= {trace.state[name]: array for name, array in state.items()}
         given |= {
-            t: _fed(name, t.type, feed[name]) for name, t in trace.feeds.items() if name in feed
+            t: checked_feed(name, t.type, feed[name])
+            for name, t in trace.feeds.items()
+            if name in feed
         }
         outputs = plan.run(given)
 
@@ -72,7 +74,7 @@ def _stored(name: str, declared: TensorType, scope: Scope) -> Array:
     return _checked(f"the scope's {name!r}", declared, scope.arrays[name])
 
 
-def _fed(name: str, declared: TensorType, value: Any) -> Array:
+def checked_feed(name: str, declared: TensorType, value: Any) -> Array:
     what = f"the feed {name!r}"
     if hasattr(value, "__cuda_array_interface__"):
         value = to_host(value)

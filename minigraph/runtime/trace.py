@@ -3,11 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from minigraph.core.errors import Location
 from minigraph.kernels.philox import RUN_COUNT
 from minigraph.kernels.tracing import Call, Tensor, tensors_in
+
+
+class Application(NamedTuple):
+    """One op of the program, with the tensors that it got and gave."""
+
+    op: Any
+    args: dict[str, Any]
+    results: tuple[Any, ...]
 
 
 @dataclass(eq=False)
@@ -20,6 +28,14 @@ class Trace:
     values: dict[Any, Any] = field(default_factory=dict)
     """What fetching each of the program's variables or values gives."""
     calls: list[Call] = field(default_factory=list)
+    applications: list[Application] = field(default_factory=list)
+
+    def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
+        """The results of an op of either IR, given its arguments as tensors."""
+        results: tuple[Any, ...] = op.definition.apply(args, op.origin.stream)
+        self.record(op.definition.name, op.origin.location, results)
+        self.applications.append(Application(op, args, results))
+        return results
 
     def record(self, op: str, location: Location, results: Iterable[object]) -> None:
         """Adopt the calls that made an op's `results`, so that their errors can name it."""

@@ -213,8 +213,12 @@ class BaseProgram(ABC):
         if self._trace is not None:
             self._trace, self._plans = None, {}
 
+    def trace(self) -> Trace:
+        self._trace = self._trace or self._lower()
+        return self._trace
+
     def plan(self, fetches: Sequence[Operand], device: Device) -> tuple[Trace, Plan]:
-        trace = self._trace = self._trace or self._lower()
+        trace = self.trace()
         for fetch in fetches:
             if fetch not in trace.values:
                 raise ValueError(f"{fetch!r} holds no tensor, so it cannot be fetched")

@@ -15,8 +15,7 @@ def lower(block: Block) -> Trace:
         held[variable] = given[variable.name] = Tensor(variable.declared)
 
     for op in block.operators:
-        results = op.definition.apply(map_operands(held.__getitem__, op.args), op.origin.stream)
-        trace.record(op.type, op.origin.location, results)
+        results = trace.apply(op, map_operands(held.__getitem__, op.args))
         for variable, tensor in op.written(results):
             held[variable] = tensor
             if variable.is_stored:

@@ -13,8 +13,7 @@ def lower(block: Block) -> Trace:
     computed: dict[Value, Any] = {}
     for op in block.operations:
         operands = map_operands(computed.__getitem__, op.inputs())
-        results = op.definition.apply(operands | op.attributes, op.origin.stream)
-        trace.record(op.name(), op.origin.location, results)
+        results = trace.apply(op, operands | op.attributes)
         computed.update(zip(op.values, results, strict=True))
         if op.definition is builtin.data:
             trace.feeds[op.attributes["name"]] = results[0]

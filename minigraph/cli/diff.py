@@ -1,0 +1,122 @@
+"""`minigraph diff`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from minigraph.cli import model_options as shared
+from minigraph.cli.common import CHECK_FAILED, command
+from minigraph.core.files import write_whole
+from minigraph.formats.loading import SavedModel
+from minigraph.formats.model import Model
+from minigraph.models import reduction
+from minigraph.models.conversion import interface_differences
+from minigraph.models.running import describe, subject
+from minigraph.verify.compare import bit_difference
+from minigraph.verify.divergence import Diff, compare
+from minigraph.verify.tolerances import Tolerance
+
+
+@command
+def diff(
+    a: Annotated[Path, Argument(help="A model's file, prefix or folder.")],
+    b: Annotated[Path, Argument(help="Another, in either format.")],
+    grad: Annotated[bool, Option("--grad", help="Compare the backward passes too.")] = False,
+    atol: Annotated[float, Option(min=0, help="With --rtol at 0 too, every bit counts.")] = 0.0,
+    rtol: Annotated[float, Option(min=0, help="Relative to B's element.")] = 0.0,
+    reduce: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the first op that differs as a test.")
+    ] = None,
+    feed: shared.FeedPath = None,
+    shape: shared.Shapes = None,
+    seed: shared.Seed = 0,
+    place: shared.PlaceName = None,
+    force: shared.Force = False,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Run two models on one input, and name the first op whose results differ."""
+    device, tolerance = shared.device_named(place), Tolerance(rtol, atol)
+    paths = (
+        [reduce / name for name in (reduction.TEST_FILE, reduction.ARRAYS_FILE)] if reduce else []
+    )
+    with shared.progress() as step:
+        step("Reading")
+        saved = [SavedModel.at(a), SavedModel.at(b)]
+        shared.require_free(paths, saved, feed, force)
+        ours, theirs = (each.load() for each in saved)
+        _require_same_inputs(ours, theirs)
+        for operand in [*ours.program.list_vars(), *theirs.program.list_vars()]:
+            operand.stops = None  # an export marks values by what its inputs were then
+        step("Comparing")
+        inputs = shared.chosen_feed(ours, feed, shape, seed, device)
+        found = compare(subject(ours), subject(theirs), inputs, device, tolerance, grad)
+        written = paths if found.incidents else []
+        if reduce and written:
+            files = reduction.reduced(found.incidents, tolerance)
+            write_whole({reduce / name: content for name, content in files.items()})
+
+    notes = [*interface_differences(ours, theirs), *_weight_differences(ours, theirs)]
+    notes += [
+        f"the output {o.name!r} is weak evidence, as {o.weakness}"
+        for o in found.outputs
+        if o.weakness
+    ]
+    if grad and all(row.phase == "forward" for row in found.ops):
+        notes.append("no gradient reaches an input or a parameter, so only results were compared")
+    ops = [
+        (
+            r.phase,
+            r.op,
+            _short(r.location),
+            r.other_op,
+            _short(r.other_location),
+            f"{r.error:.3g}",
+            "DIFFERS" * bool(r.difference),
+        )
+        for r in found.ops
+    ]
+    outputs = [
+        (o.name or "", o.other_name or "", f"{o.error:.3g}", o.difference or "")
+        for o in found.outputs
+        if o.difference or not (o.name or "").endswith("@GRAD")
+    ]
+    shared.show(
+        as_document(found) | {"notes": notes, "written": list(map(str, written))},
+        as_json,
+        shared.table(["Pass", "A's op", "Number", "B's op", "Number", "Largest error", ""], ops),
+        *("", shared.table(["A's output", "B's output", "Largest error", ""], outputs), ""),
+        f"Input: {describe(inputs)}",
+        *(f"Note: {note}" for note in notes),
+        str(found),
+        *(f"Wrote {path}" for path in written),
+    )
+    if not found.is_same:
+        raise typer.Exit(CHECK_FAILED)
+
+
+def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
+    return {
+        "same": found.is_same,
+        "first_difference": found.first and found.first._asdict(),
+        "compared": len(found.ops),
+        "unmatched": dict(zip("ab", found.unmatched, strict=True)),
+        "outputs": [output._asdict() for output in found.outputs],
+        **({"ops": [row._asdict() for row in found.ops]} if with_ops else {}),
+    }
+
+
+def _short(location: str) -> str:
+    return location.split()[1]
+
+
+def _require_same_inputs(a: Model, b: Model) -> None:
+    ours, theirs = (sorted(operand.name for operand in model.inputs) for model in (a, b))
+    if ours != theirs:
+        raise ValueError(f"the models cannot take the same input: A takes {ours}, and B {theirs}")
+
+
+def _weight_differences(a: Model, b: Model) -> list[str]:
+    names = [n for n in a.weights if n in b.weights and bit_difference(a.weights[n], b.weights[n])]
+    return [f"{len(names)} parameter(s) differ, such as {names[0]!r}"] if names else []

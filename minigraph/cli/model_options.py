@@ -1,0 +1,112 @@
+"""The arguments and the output that the commands for models share."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from typer import Argument, Option
+
+from minigraph.cli.common import console, refuse_to_overwrite
+from minigraph.core.files import BadFile
+from minigraph.core.places import as_place
+from minigraph.core.text import printable
+from minigraph.formats.loading import SavedModel
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import Device, default_place, device_for
+from minigraph.models.running import Feed, generated_feed, read_feed
+
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+PlaceName = Annotated[
+    str | None, Option("--place", metavar="cpu|gpu", help="Default: the GPU, if there is one.")
+]
+FeedPath = Annotated[Path | None, Option("--feed", help="An .npz with an array for each input.")]
+Shapes = Annotated[
+    list[str] | None,
+    Option("--shape", metavar="x=1,3,48,96", help="A generated input's shape. May be repeated."),
+]
+Seed = Annotated[int, Option(min=0, help="For generated inputs.")]
+
+
+def device_named(place: str | None) -> Device:
+    return device_for(default_place() if place is None else as_place(place))
+
+
+def chosen_feed(
+    model: Model, path: Path | None, shapes: list[str] | None, seed: int, device: Device
+) -> Feed:
+    if path and shapes:
+        raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
+    if path:
+        return read_feed(path, model)
+    chosen = {}
+    for text in shapes or ():
+        if not (match := re.fullmatch(r"(.+)=([0-9]+(?:, ?[0-9]+)*)?", text)):
+            raise ValueError(f"--shape takes a name and sizes, as in x=1,3,48,96, not {text!r}")
+        chosen[match[1]] = tuple(map(int, re.findall("[0-9]+", match[2] or "")))
+    return generated_feed(model, chosen, seed, device)
+
+
+def require_free(
+    outputs: Sequence[Path], sources: Iterable[SavedModel], feed: Path | None, force: bool
+) -> None:
+    files = [path for saved in sources for path in (saved.path, *saved.weight_files())]
+    refuse_to_overwrite(outputs, [*files, *filter(None, [feed])])
+    for path in outputs:
+        if path.is_dir() or (path.is_file() and not force):
+            raise BadFile(
+                path, "it is a folder" if path.is_dir() else "it exists; --force replaces it"
+            )
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Yields a function that shows the step under way, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    with Console(stderr=True).status("") as status:
+        yield lambda step: status.update(Text(printable(step)))
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title in titles:
+        made.add_column(title, overflow="fold")
+    for row in rows:
+        made.add_row(*(Text(printable(str(cell))) for cell in row))
+    return made
+
+
+def show(document: dict[str, Any], as_json: bool, *parts: str | Table) -> None:
+    if as_json:
+        typer.echo(json.dumps(_finite(document), indent=1, allow_nan=False))
+        return
+    for part in parts:
+        console().print(
+            printable(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str)
+        )
+
+
+def typed(name: str, dtype: object, shape: Sequence[int]) -> dict[str, Any]:
+    return {"name": name, "dtype": str(dtype), "shape": list(shape)}
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so that is the string "inf"."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,50 @@
+"""`minigraph run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from minigraph.cli import model_options as shared
+from minigraph.cli.common import command
+from minigraph.core.files import write_whole
+from minigraph.formats.loading import SavedModel
+from minigraph.models import running
+from minigraph.models.arrays import as_npz
+
+
+@command
+def run(
+    model: shared.ModelPath,
+    feed: shared.FeedPath = None,
+    out: Annotated[Path | None, Option(help="Write the outputs to this .npz, by name.")] = None,
+    place: shared.PlaceName = None,
+    shape: shared.Shapes = None,
+    seed: shared.Seed = 0,
+    force: shared.Force = False,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Run a model on --feed, or else on generated inputs."""
+    device = shared.device_named(place)
+    with shared.progress() as step:
+        step(f"Reading {model}")
+        saved = SavedModel.at(model)
+        shared.require_free([out] if out else [], [saved], feed, force)
+        loaded = saved.load()
+        step("Running")
+        inputs = shared.chosen_feed(loaded, feed, shape, seed, device)
+        outputs = running.run(loaded, inputs, device)
+        if out:
+            write_whole({out: as_npz(outputs)})
+
+    ends = {
+        side: [shared.typed(name, array.dtype, array.shape) for name, array in arrays.items()]
+        for side, arrays in (("inputs", inputs), ("outputs", outputs))
+    }
+    shared.show(
+        {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []},
+        as_json,
+        *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
+        shared.table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
+        *([f"Wrote {out}"] if out else []),
+    )

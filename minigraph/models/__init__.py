@@ -1,0 +1,1 @@
+"""What the commands do with saved models: feed, run, convert and compare them."""

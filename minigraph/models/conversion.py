@@ -1,0 +1,43 @@
+"""What must hold of a converted model, and what its user should know."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from minigraph.core.types import TensorType
+from minigraph.formats.model import Model
+from minigraph.ir.common.storage import Release
+
+
+def interface(model: Model) -> dict[str, list[tuple[str, TensorType]]]:
+    return {
+        "inputs": [(operand.name, operand.type) for operand in model.inputs],
+        "outputs": [(name, type) for name, _, type in model.outputs],
+    }
+
+
+def interface_differences(a: Model, b: Model) -> list[str]:
+    def text(ends: list[tuple[str, Any]]) -> str:
+        return ", ".join(f"{name} {type}" for name, type in ends)
+
+    ours, theirs = interface(a), interface(b)
+    return [
+        f"the {side} are ({text(ours[side])}) against ({text(theirs[side])})"
+        for side in ours
+        if ours[side] != theirs[side]
+    ]
+
+
+def release_text(release: Release) -> str:
+    return ".".join(map(str, release))
+
+
+def release_warnings(model: Model, source: Release, target: Release) -> list[str]:
+    """The model's ops that Paddle runs otherwise in the two releases."""
+    oldest, newest = sorted((source, target))
+    found = (
+        f"{op.definition.name} changed in Paddle {release_text(change.release)}: {change.what}"
+        for op, args, _ in model.program.trace().applications
+        for change in op.definition.storage.changes
+        if oldest < change.release <= newest and change.applies(SimpleNamespace(**args))
+    )
+    return list(dict.fromkeys(found))

@@ -1,0 +1,279 @@
+"""Comparing two programs value by value, to find the first op at which they part."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.kernels.devices import Device
+from minigraph.kernels.tracing import Tensor, tensors_in
+from minigraph.verify.compare import HostArray, bit_difference, largest_error, tolerance_difference
+from minigraph.verify.gradient_check import random_weights
+from minigraph.verify.matching import Matching
+from minigraph.verify.recording import Recording, Subject
+from minigraph.verify.tolerances import EXACT, Tolerance
+
+Phase = Literal["forward", "backward"]
+
+
+class OpError(NamedTuple):
+    """How far one result of an op of `a` is from its partner in `b`."""
+
+    phase: Phase
+    op: str
+    location: str
+    other_op: str
+    other_location: str
+    error: float
+    difference: str | None
+    """None if it is within the tolerance."""
+
+
+class OutputError(NamedTuple):
+    name: str | None
+    other_name: str | None
+    """Either is None for an output that only one program has."""
+    error: float
+    difference: str | None
+    weakness: str | None = None
+    """Why its being the same shows little."""
+
+
+class Incident(NamedTuple):
+    """An op, the arrays that it got, and one of its results."""
+
+    definition: Any
+    args: dict[str, Any]
+    result_index: int
+    result: HostArray
+
+
+@dataclass
+class Diff:
+    ops: list[OpError] = field(default_factory=list)
+    outputs: list[OutputError] = field(default_factory=list)
+    unmatched: tuple[int, int] = (0, 0)
+    """How many values of each program have no partner, and so were not compared."""
+    incidents: list[Incident] = field(default_factory=list, repr=False)
+    """The first op that differs, in each program."""
+
+    @property
+    def first(self) -> OpError | None:
+        return next((row for row in self.ops if row.difference), None)
+
+    @property
+    def is_same(self) -> bool:
+        return self.first is None and not any(output.difference for output in self.outputs)
+
+    def __str__(self) -> str:
+        ours, theirs = self.unmatched
+        return (
+            f"{self._verdict()}. {len(self.ops)} value(s) were compared; "
+            f"{ours} of A's and {theirs} of B's stayed unmatched."
+        )
+
+    def _verdict(self) -> str:
+        if first := self.first:
+            return (
+                f"The first op that differs is {first.op} ({first.location}), against "
+                f"{first.other_op} ({first.other_location}): {first.difference}"
+            )
+        for name, other_name, _, difference, _ in self.outputs:
+            if difference:
+                return f"The output {name or other_name!r} differs: {difference}"
+        return "The results are the same"
+
+
+def compare(
+    a: Subject,
+    b: Subject,
+    feed: Mapping[str, object],
+    device: Device,
+    tolerance: Tolerance = EXACT,
+    with_gradients: bool = False,
+) -> Diff:
+    if not (0 <= tolerance.atol < np.inf and 0 <= tolerance.rtol < np.inf):
+        raise ValueError(f"atol and rtol must be finite and not negative, but got {tolerance}")
+    diff = Diff()
+    forward = _Comparison(Recording(a, feed, device), Recording(b, feed, device), tolerance)
+    forward.report("forward", diff)
+    if with_gradients:
+        pairs, cotangents = forward.cotangents()
+        del forward  # it holds every value of both programs
+        backward = [
+            Recording(
+                _differentiated(subject, [p[side] for p in pairs], cotangents),
+                {**feed, **cotangents},
+                device,
+            )
+            for side, subject in enumerate((a, b))
+        ]
+        _Comparison(backward[0], backward[1], tolerance).report("backward", diff)
+    return diff
+
+
+def _differentiated(
+    subject: Subject, names: list[str], cotangents: dict[str, HostArray]
+) -> Subject:
+    """A copy whose outputs are the gradients of the inputs and the parameters."""
+    program = subject.program.clone()
+    sources = [
+        operand for operand in program.list_vars() if operand.is_data or operand.is_parameter
+    ]
+    for source in sources:
+        source.stop_gradient = False
+    targets = [program.resolve(subject.outputs[name]) for name in names]
+    seeds = [
+        program.declare(name, t.versions[-1].type, "data")
+        for name, t in zip(cotangents, targets, strict=True)
+    ]
+    with program.in_role("backward"):
+        found = program.differentiate(list(zip(targets, seeds, strict=True)), sources, ())
+    gradients = {f"{s.name}@GRAD": g for s, g in zip(sources, found, strict=True) if g is not None}
+    return Subject(program, gradients, subject.weights)
+
+
+class _Comparison:
+    def __init__(self, a: Recording, b: Recording, tolerance: Tolerance) -> None:
+        self.a, self.b, self.tolerance = a, b, tolerance
+        self.matching = Matching(a.graph, b.graph)
+        self.output_pairs = self._pair_outputs()
+        self.matching.settle([(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()])
+
+    def report(self, phase: Phase, diff: Diff) -> None:
+        def in_phase(recording: Recording) -> list[Tensor]:
+            return [
+                t
+                for t, step in recording.makers.items()
+                if phase == "forward" or step.op.origin.role == phase
+            ]
+
+        ours = in_phase(self.a)
+        pairs = {t: partner for t in ours if (partner := self._partner(t)) is not None}
+        for tensor, partner in pairs.items():
+            row = self._row(phase, tensor, partner)
+            if row.difference and not diff.incidents:
+                sides = ((self.a, tensor), (self.b, partner))
+                diff.incidents = [_incident(side, t) for side, t in sides if t in side.makers]
+            diff.ops.append(row)
+        left_over = len(ours) - len(pairs), len(set(in_phase(self.b)) - set(pairs.values()))
+        diff.unmatched = diff.unmatched[0] + left_over[0], diff.unmatched[1] + left_over[1]
+        diff.outputs += self._outputs(phase)
+
+    def cotangents(self) -> tuple[list[tuple[str, str]], dict[str, HostArray]]:
+        """The pairs of outputs that can have gradients, and seeded weights for each."""
+        rng, pairs, weights = np.random.default_rng(0), [], {}
+        for ours, theirs in self.output_pairs.items():
+            x, y = self.a.arrays[self.a.outputs[ours]], self.b.arrays[self.b.outputs[theirs]]
+            if dtypes.as_dtype(x.dtype).is_inexact and (x.dtype, x.shape) == (y.dtype, y.shape):
+                pairs.append((ours, theirs))
+                weights[f"{ours}@COTANGENT"] = random_weights(rng, x).astype(x.dtype)
+        return pairs, weights
+
+    def _pair_outputs(self) -> dict[str, str]:
+        """By name, then by how they are computed; and if one is left on each side, those."""
+        ours, theirs = dict(self.a.outputs), dict(self.b.outputs)
+        pairs = {name: name for name in ours if theirs.pop(name, None)}
+        for name in [name for name in ours if name not in pairs]:
+            related = [n for n, t in theirs.items() if self.matching.are_related(ours[name], t)]
+            equal = [
+                n
+                for n in related
+                if not bit_difference(self.a.arrays[ours[name]], self.b.arrays[theirs[n]])
+            ]
+            if related:
+                pairs[name] = (equal or related)[0]
+                del theirs[pairs[name]]
+        left = [name for name in ours if name not in pairs]
+        if len(left) == len(theirs) == 1 and not left[0].endswith("@GRAD"):
+            pairs[left[0]] = next(iter(theirs))
+        return pairs
+
+    def _partner(self, tensor: Tensor) -> Tensor | None:
+        root = self.a.graph.root(tensor)
+        partner, vote = self.matching.partners.get(root), self.matching.votes.get(tensor)
+        if partner is None:
+            return None
+        views = [
+            t
+            for t in (vote, *self.b.views[partner], partner)
+            if t and t.call and t in self.b.arrays
+        ]
+        if tensor is root:
+            views.sort(key=lambda view: view is not partner)
+        shape = _core(self.a.arrays[tensor])
+        alike = (view for view in views if _core(self.b.arrays[view]) == shape)
+        # Another shape is a difference only where the same kernel made it.
+        direct = partner if tensor is root else vote
+        is_twin = (
+            direct in views
+            and direct
+            and direct.call
+            and tensor.call
+            and direct.call.kernel is tensor.call.kernel
+        )
+        return direct if is_twin and tensor is root else next(alike, direct if is_twin else None)
+
+    def _row(self, phase: Phase, tensor: Tensor, partner: Tensor) -> OpError:
+        x, y = self.a.arrays[tensor], self.b.arrays[partner]
+        if _core(x) == _core(y):
+            y = y.reshape(x.shape)
+        if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
+            x, y = x.astype(np.int64), y.astype(np.int64)
+        assert tensor.call and tensor.call.origin and partner.call and partner.call.origin
+        (op, location), (other_op, other_location) = tensor.call.origin, partner.call.origin
+        return OpError(phase, op, str(location), other_op, str(other_location), *self._error(x, y))
+
+    def _outputs(self, phase: Phase) -> Iterator[OutputError]:
+        for name, tensor in self.a.outputs.items():
+            if (other := self.output_pairs.get(name)) is None:
+                yield OutputError(name, None, np.inf, "only A has it")
+            else:
+                x, y = self.a.arrays[tensor], self.b.arrays[self.b.outputs[other]]
+                yield OutputError(
+                    name, other, *self._error(x, y), _weakness(x) if phase == "forward" else None
+                )
+        for other in self.b.outputs:
+            if other not in self.output_pairs.values():
+                yield OutputError(None, other, np.inf, "only B has it")
+
+    def _error(self, x: HostArray, y: HostArray) -> tuple[float, str | None]:
+        difference = bit_difference(x, y)
+        if difference is None:
+            return 0.0, None
+        if self.tolerance != EXACT and x.dtype == y.dtype:
+            difference = tolerance_difference(x, y, self.tolerance, equal_nan=True)
+        return largest_error(x, y), difference
+
+
+def _core(array: HostArray) -> tuple[int, ...]:
+    """The shape without leading 1s, which broadcasting supplies."""
+    first = next((axis for axis, dim in enumerate(array.shape) if dim != 1), array.ndim)
+    return array.shape[first:]
+
+
+def _incident(recording: Recording, tensor: Tensor) -> Incident:
+    def held(arg: Any) -> Any:
+        if isinstance(arg, list):
+            return list(map(held, arg))
+        return recording.arrays[arg] if isinstance(arg, Tensor) else arg
+
+    op, args, results = recording.makers[tensor]
+    index = [t for result in results for t in tensors_in(result)].index(tensor)
+    return Incident(
+        op.definition, {n: held(arg) for n, arg in args.items()}, index, recording.arrays[tensor]
+    )
+
+
+def _weakness(output: HostArray) -> str | None:
+    if not output.size:
+        return "it is empty"
+    if (output != output).any():
+        return "it has nan"
+    if output.size > 1 and (output == output.flat[0]).all():
+        return "it is constant"
+    if output.size > 1 and np.mean(np.abs(output.astype(np.complex64)) < 1e-6) > 0.999:
+        return "it is almost all zeros"
+    return None

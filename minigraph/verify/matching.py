@@ -1,0 +1,117 @@
+"""Which value of one program stands for which of another, going by kernel calls alone.
+
+Forward from the inputs and parameters that share a name, a call's candidates are the other
+program's calls of the same kernel on related operands. Attributes play no part in that, so an
+op with a wrong one still finds its partner. Backward from the outputs, each pair then votes for
+the pairing of its operands, which settles twins and finds ops whose kernel differs.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from minigraph.kernels import layout, unary
+from minigraph.kernels.tracing import Call, Kernel, Tensor, static_argument
+from minigraph.runtime.trace import Trace, calls_behind
+
+_VIEWS = {
+    *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten),
+    *(layout.restore_shape, layout.restore_xshape, unary.identity),
+}
+"""Translators add and drop these freely, so matching looks through them."""
+
+
+class Graph:
+    """The calls that some outputs need."""
+
+    def __init__(self, trace: Trace, outputs: Iterable[Tensor]) -> None:
+        self.trace = trace
+        self.calls = calls_behind(outputs := list(outputs))
+        self.needed = {t for call in self.calls for t, _ in call.inputs()} | set(outputs)
+        self._roots: dict[Tensor, Tensor] = {}
+        self.users: dict[tuple[Tensor, Kernel, int], list[Call]] = defaultdict(list)
+        for call in self.calls:
+            if call.kernel in _VIEWS:
+                self._roots[call.results[0]] = self.root(_operands(call)[-1])
+            else:
+                for position, operand in enumerate(_operands(call)):
+                    self.users[self.root(operand), call.kernel, position].append(call)
+
+    def root(self, tensor: Tensor) -> Tensor:
+        """What `tensor` is a view of, or else itself."""
+        return self._roots.get(tensor, tensor)
+
+
+class Matching:
+    def __init__(self, a: Graph, b: Graph) -> None:
+        self.a, self.b = a, b
+        self.partners: dict[Tensor, Tensor] = {}
+        """Between roots."""
+        self.votes: dict[Tensor, Tensor] = {}
+        """Between the very operands of two partners, which may be views."""
+        for own, others in ((a.trace.feeds, b.trace.feeds), (a.trace.state, b.trace.state)):
+            self.partners |= {own[name]: others[name] for name in own.keys() & others.keys()}
+        self.candidates = {source: [partner] for source, partner in self.partners.items()}
+        self._parameters = set(a.trace.state.values())
+        for call in a.calls:
+            if call.kernel not in _VIEWS and (found := self._calls_like(call)):
+                for position, result in enumerate(call.results):
+                    self.candidates[result] = [c.results[position] for c in found]
+        self._claimed = {tensor for found in self.candidates.values() for tensor in found}
+
+    def are_related(self, ours: Tensor, theirs: Tensor) -> bool:
+        return self.b.root(theirs) in self.candidates.get(self.a.root(ours), ())
+
+    def settle(self, outputs: Sequence[tuple[Tensor, Tensor]]) -> None:
+        for ours, theirs in outputs:
+            self._vote(ours, theirs)
+        for call in reversed(self.a.calls):
+            if call.kernel in _VIEWS:
+                continue
+            voted = (self.partners[r].call for r in call.results if r in self.partners)
+            partner = next(voted, None) or self._likeliest(call)
+            if partner is not None and partner.kernel is call.kernel:
+                for ours, theirs in zip(call.results, partner.results, strict=False):
+                    self.partners.setdefault(ours, theirs)
+                for ours, theirs in zip(_operands(call), _operands(partner), strict=False):
+                    self._vote(ours, theirs)
+
+    def _calls_like(self, call: Call) -> list[Call]:
+        """Those with every known operand related or, failing that, with the same parameter."""
+        roots = [self.a.root(operand) for operand in _operands(call)]
+        known = [(n, root) for n, root in enumerate(roots) if root in self.candidates]
+        using = [
+            dict.fromkeys(
+                user
+                for theirs in self.candidates[root]
+                for user in self.b.users.get((theirs, call.kernel, position), ())
+                if len(user.results) == len(call.results)
+            )
+            for position, root in known
+        ]
+        whole = [user for user in using[0] if all(user in u for u in using)] if using else []
+        by_parameter = (u for u, (_, r) in zip(using, known, strict=True) if r in self._parameters)
+        return whole or list(next(by_parameter, ()))
+
+    def _vote(self, ours: Tensor, theirs: Tensor) -> None:
+        our_root, their_root = self.a.root(ours), self.b.root(theirs)
+        are_orphans = our_root not in self.candidates and their_root not in self._claimed
+        if are_orphans or self.are_related(ours, theirs):
+            self.partners.setdefault(our_root, their_root)
+            self.votes.setdefault(ours, theirs)
+
+    def _likeliest(self, call: Call) -> Call | None:
+        found = [t.call for t in self.candidates.get(call.results[0], ()) if t.call]
+        twins = [other for other in found if _settings(other) == _settings(call)]
+        # Sizes and axes are sliced and cast in many ways, so a lone candidate proves nothing there.
+        is_lone = len(found) == 1 and call.results[0].dtype.is_inexact
+        return twins[0] if twins else found[0] if is_lone else None
+
+
+def _operands(call: Call) -> list[Tensor]:
+    return [tensor for tensor, passing in call.inputs() if not passing.is_by_value]
+
+
+def _settings(call: Call) -> list[Any]:
+    triples = zip(call.args, call.kernel.passing, call.kernel.names, strict=True)
+    return [static_argument(*triple) for triple in triples if triple[1].is_by_value]
