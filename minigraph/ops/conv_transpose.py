@@ -1,0 +1,144 @@
+"""conv2d_transpose."""
+
+from typing import Any
+
+from minigraph.kernels import convolution
+from minigraph.kernels.convolution import Settings
+from minigraph.ops.conv import SPELLINGS, settings
+from minigraph.ops.toolkit import (
+    IntArray,
+    Ints,
+    Operand,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    named,
+    pir_op,
+)
+from minigraph.ops.window_arguments import as_pair, as_size, with_channel_bias
+
+
+def _gradients(*args: object) -> Any:
+    return convolution.conv2d_transpose_x_grad(*args), convolution.conv2d_transpose_filter_grad(
+        *args
+    )
+
+
+@legacy_op(
+    "conv2d_transpose",
+    "Output",
+    api_order="Input Filter output_size strides paddings output_padding padding_algorithm "
+    "groups dilations data_format",
+)
+def legacy_conv2d_transpose(
+    Input: Tensor,
+    Filter: Tensor,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    output_padding: Ints = (),
+    output_size: IntArray = (),
+    padding_algorithm: str = "EXPLICIT",
+    groups: int = 1,
+    dilations: Ints = (1, 1),
+    data_format: str = "NCHW",
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    return convolution.conv2d_transpose(Input, Filter, how, output_size, output_padding)
+
+
+@legacy_conv2d_transpose.gradient_op("Input", "Filter")
+def _(
+    Input: Tensor,
+    Filter: Tensor,
+    Output_GRAD: Tensor,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    padding_algorithm: str = "EXPLICIT",
+    groups: int = 1,
+    dilations: Ints = (1, 1),
+    data_format: str = "NCHW",
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    return _gradients(Input, Filter, Output_GRAD, how)
+
+
+@pir_op("pd_op.conv2d_transpose")
+def pir_conv2d_transpose(
+    x: Tensor,
+    filter: Tensor,
+    output_size: IntArray = (),
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    output_padding: Ints = (),
+    padding_algorithm: str = "EXPLICIT",
+    groups: int = 1,
+    dilations: Ints = (1, 1),
+    data_format: str = "NCHW",
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    return convolution.conv2d_transpose(x, filter, how, output_size, output_padding)
+
+
+@pir_conv2d_transpose.gradient_op("x", "filter")
+def _(
+    x: Tensor,
+    filter: Tensor,
+    out_grad: Tensor,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    padding_algorithm: str = "EXPLICIT",
+    groups: int = 1,
+    dilations: Ints = (1, 1),
+    data_format: str = "NCHW",
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    return _gradients(x, filter, out_grad, how)
+
+
+correspond(
+    legacy_conv2d_transpose,
+    pir_conv2d_transpose,
+    x="Input",
+    output_size="output_size",
+    output_padding="output_padding",
+    **SPELLINGS,
+)
+legacy_conv2d_transpose.stored(ignored={"is_test": None}, version=2)
+
+
+@api
+def conv2d_transpose(
+    x: Operand,
+    weight: Operand,
+    bias: Operand | None = None,
+    stride: object = 1,
+    padding: object = 0,
+    output_padding: object = 0,
+    dilation: object = 1,
+    groups: int = 1,
+    output_size: object = None,
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Any:
+    """The adjoint of conv2d, for a `weight` of shape (channels, filters / groups, height, width).
+
+    With a stride the result can have several sizes: `output_padding` or `output_size` picks one.
+    """
+    extra = as_pair("output_padding", output_padding)
+    if output_size is not None and any(extra):
+        raise ValueError("give output_size or output_padding, but not both")
+    out = emit(
+        pir_conv2d_transpose,
+        x,
+        weight,
+        () if output_size is None else as_size(output_size),
+        output_padding=extra if any(extra) else (),
+        **settings(stride, padding, dilation, groups, data_format),
+    )
+    return named(with_channel_bias(out, bias, data_format), name)

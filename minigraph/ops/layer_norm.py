@@ -1,0 +1,123 @@
+"""layer_norm."""
+
+from numbers import Integral
+from typing import Any
+
+from minigraph.core import shapes
+from minigraph.ir.common import kinds
+from minigraph.kernels import normalization as k
+from minigraph.kernels.tracing import tensors_in
+from minigraph.ops.toolkit import (
+    Build,
+    Operand,
+    OpView,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    require_tensor,
+)
+from minigraph.ops.views import legacy_squeeze, legacy_unsqueeze, pir_squeeze, pir_unsqueeze
+
+
+@legacy_op("layer_norm", "Y Mean Variance")
+def legacy_layer_norm(
+    X: Tensor,
+    Scale: Tensor | None = None,
+    Bias: Tensor | None = None,
+    *,
+    epsilon: float = 1e-5,
+    begin_norm_axis: int = 1,
+) -> Any:
+    return k.layer_norm(X, tensors_in(Scale), tensors_in(Bias), epsilon, begin_norm_axis)
+
+
+@legacy_layer_norm.gradient_op("X", "Scale", "Bias")
+def _(
+    X: Tensor,
+    Y_GRAD: Tensor,
+    Scale: Tensor | None = None,
+    Bias: Tensor | None = None,
+    *,
+    epsilon: float = 1e-5,
+    begin_norm_axis: int = 1,
+) -> Any:
+    affine = tensors_in(Scale), tensors_in(Bias)
+    return k.layer_norm_grad(X, Y_GRAD, *affine, epsilon, begin_norm_axis)
+
+
+@pir_op("pd_op.layer_norm", "out mean variance")
+def pir_layer_norm(
+    x: Tensor,
+    scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    epsilon: float = 1e-5,
+    begin_norm_axis: int = 1,
+) -> Any:
+    return k.layer_norm(x, tensors_in(scale), tensors_in(bias), epsilon, begin_norm_axis)
+
+
+@pir_layer_norm.gradient_op("x", "scale", "bias")
+def _(
+    x: Tensor,
+    out_grad: Tensor,
+    scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    epsilon: float = 1e-5,
+    begin_norm_axis: int = 1,
+) -> Any:
+    affine = tensors_in(scale), tensors_in(bias)
+    return k.layer_norm_grad(x, out_grad, *affine, epsilon, begin_norm_axis)
+
+
+correspond(
+    legacy_layer_norm,
+    pir_layer_norm,
+    x="X",
+    scale="Scale",
+    bias="Bias",
+    epsilon="epsilon",
+    begin_norm_axis="begin_norm_axis",
+)
+legacy_layer_norm.stored(ignored={"is_test": None})
+
+
+# Most of Paddle's releases demand a batch dimension, so a file gets one of size 1.
+@legacy_layer_norm.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if op.begin_norm_axis:
+        return None
+    batch, _ = build(legacy_unsqueeze, op.X, axes=(0,))
+    results = build(legacy_layer_norm, batch, op.Scale, op.Bias, epsilon=op.epsilon)
+    return tuple(build(legacy_squeeze, result, axes=(0,))[0] for result in results)
+
+
+@pir_layer_norm.saved_as
+def _(build: Build, op: OpView) -> Any:
+    if op.begin_norm_axis:
+        return None
+    batch = build(pir_unsqueeze, op.x, (0,))
+    results = build(pir_layer_norm, batch, op.scale, op.bias, epsilon=op.epsilon)
+    return tuple(build(pir_squeeze, result, (0,)) for result in results)
+
+
+@api
+def layer_norm(
+    x: Operand,
+    normalized_shape: object,
+    weight: Operand | None = None,
+    bias: Operand | None = None,
+    epsilon: float = 1e-05,
+    name: str | None = None,
+) -> Any:
+    """Standardise over the last dimensions, then apply `weight` and `bias`, which are flat."""
+    sizes = [normalized_shape] if isinstance(normalized_shape, Integral) else normalized_shape
+    trailing = kinds.accept("normalized_shape", kinds.ints, sizes)
+    axis = require_tensor(x).ndim - len(trailing)
+    if not trailing or not shapes.compatible(tuple(x.shape[axis:]), trailing):
+        raise ValueError(f"the shape of x must end in {list(trailing)}, but is {list(x.shape)}")
+    return emit(pir_layer_norm, x, weight, bias, epsilon, axis, name=name)[0]
