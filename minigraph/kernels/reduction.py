@@ -1,22 +1,27 @@
-"""Sums and means, over axes or over a list of tensors."""
+"""Sums, means and maxima, over axes or over a list of tensors."""
 
 import math
 import operator
 from functools import reduce
+from typing import cast
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.dtypes import INDICES, INEXACT, DType
+from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.shapes import MaybeInts
-from minigraph.core.types import TensorType
+from minigraph.core.types import Shape, TensorType
 from minigraph.kernels.inference import like_first, same_dtype
-from minigraph.kernels.precision import narrow, scalar, widen
+from minigraph.kernels.precision import is_integer, narrow, scalar, widen
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Shaped, Tensor, kernel
 from minigraph.kernels.unary import convert
 
 
-def _total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
-    # The order of a summation follows the memory layout, so the layout must not vary.
-    wide = xp.asarray(widen(x), order="C")
+def canonical(xp: Backend, x: Array) -> Array:
+    """`x` widened and in C order. Layout decides the order of a sum, and which SIMD loop runs."""
+    return xp.asarray(widen(x), order="C")
+
+
+def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
+    wide = canonical(xp, x)
     chosen = shapes.reduction_axes(axes, x.ndim)
     return xp.sum(wide, axis=chosen, dtype=wide.dtype, keepdims=keepdim)
 
@@ -41,7 +46,7 @@ def _infer_sum(x: Tensor, axes: MaybeInts, keepdim: bool, dtype: DType | None) -
 @kernel(_infer_sum)
 def sum_over(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType | None) -> Array:
     x = convert(x, _sum_dtype(dtypes.as_dtype(x.dtype), dtype))
-    return narrow(_total(xp, x, axes, keepdim), x)
+    return narrow(total(xp, x, axes, keepdim), x)
 
 
 @kernel(like_first(INEXACT))
@@ -56,12 +61,61 @@ def _infer_mean(x: Tensor, axes: MaybeInts, keepdim: bool) -> TensorType:
 
 @kernel(_infer_mean)
 def mean(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
-    return narrow(_total(xp, x, axes, keepdim) / scalar(_count(x, axes), x), x)
+    return narrow(total(xp, x, axes, keepdim) / scalar(_count(x, axes), x), x)
 
 
 @kernel(like_first(INEXACT))
 def mean_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
     return _spread(xp, widen(out_grad) / scalar(_count(x, axes), x), x, axes)
+
+
+def _axes_with_a_maximum(shape: Shape, axes: Ints) -> Ints:
+    chosen = shapes.reduction_axes(axes, len(shape))
+    if any(shape[axis] == 0 for axis in chosen):
+        raise ValueError(f"the shape {list(shape)} has no maximum over the axes {list(chosen)}")
+    return chosen
+
+
+def _shape_of_maxima(shape: Shape, axes: MaybeInts, keepdim: bool) -> Shape:
+    if None not in axes:
+        _axes_with_a_maximum(shape, cast(Ints, axes))
+    return shapes.reduced(shape, axes, keepdim)
+
+
+def _infer_max(x: Tensor, axes: MaybeInts, keepdim: bool) -> TensorType:
+    dtypes.require(x.dtype, INDICES + FLOATS)
+    return TensorType(x.dtype, _shape_of_maxima(x.shape, axes, keepdim))
+
+
+@kernel(_infer_max)
+def max_over(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
+    chosen = _axes_with_a_maximum(x.shape, axes)
+    return narrow(xp.max(canonical(xp, x), axis=chosen, keepdims=keepdim), x)
+
+
+@kernel(like_first(FLOATS))
+def max_grad(xp: Backend, x: Array, out: Array, out_grad: Array, axes: Ints) -> Array:
+    """Ties share the gradient. Nothing equals a maximum of nan, which makes each share nan."""
+    kept = shapes.reduced(x.shape, axes, True)
+    peak, grad = widen(out).reshape(kept), widen(out_grad).reshape(kept)
+    winners = (widen(x) == peak).astype(grad.dtype)
+    return narrow(winners * (grad / total(xp, winners, axes, True)), x)
+
+
+def _infer_argmax(x: Tensor, axes: MaybeInts, keepdim: bool, dtype: DType) -> TensorType:
+    dtypes.require(x.dtype, INTEGERS + FLOATS)
+    dtypes.require(dtype, INDICES, "the result")
+    return TensorType(dtype, _shape_of_maxima(x.shape, axes, keepdim))
+
+
+@kernel(_infer_argmax)
+def argmax(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType) -> Array:
+    """Along one axis or, given none, in the flattened tensor. As in Paddle, a nan never wins."""
+    chosen = _axes_with_a_maximum(x.shape, axes)
+    dtypes.convert_number(_count(x, axes) - 1, dtype)  # raises if the last index does not fit
+    scores = x if is_integer(x) else xp.fmax(widen(x), scalar(-math.inf, x))
+    indices = xp.argmax(scores, axis=chosen[0] if len(chosen) == 1 else None)
+    return convert(indices, dtype).reshape(shapes.reduced(x.shape, axes, keepdim))
 
 
 def _infer_add_n(terms: list[Tensor]) -> TensorType:

@@ -1,15 +1,23 @@
-"""mean and sum."""
+"""Reductions over axes: mean, sum, max, argmax, all and any."""
 
+from numbers import Integral
 from typing import Any
 
-from minigraph.core import dtypes
-from minigraph.kernels import reduction
+from minigraph.core import dtypes, shapes
+from minigraph.core.errors import require_default
+from minigraph.ir.common import kinds
+from minigraph.kernels import logic, reduction
+from minigraph.kernels.tracing import Kernel
 from minigraph.ops.cast import cast_if_needed
 from minigraph.ops.toolkit import (
+    Change,
     DType,
     IntArray,
+    Ints,
     Link,
     Operand,
+    PirOp,
+    Scalar,
     Tensor,
     api,
     correspond,
@@ -25,6 +33,8 @@ _AXES = Link(
     read=lambda op: () if op.reduce_all else op.dim,
     write=lambda build, axis: {"dim": axis, "reduce_all": isinstance(axis, tuple) and not axis},
 )
+# Every legacy reduction carries both dtypes, though only reduce_sum has a use for them.
+_NO_DTYPES: dict[str, Any] = {"ignored": {"in_dtype": -1}, "fixed": {"out_dtype": -1}}
 
 
 @legacy_op("mean")
@@ -73,6 +83,7 @@ def _(x: Tensor, out_grad: Tensor, axis: IntArray = ()) -> Any:
 
 
 correspond(legacy_reduce_mean, pir_mean, x="X", axis=_AXES, keepdim="keep_dim")
+legacy_reduce_mean.stored(**_NO_DTYPES)
 
 
 @api
@@ -145,3 +156,149 @@ def sum(
 ) -> Any:
     """The sum over `axis`, of `x` cast to `dtype`. By default bool and int32 sum as int64."""
     return emit(pir_sum, x, () if axis is None else axis, dtype, keepdim, name=name)
+
+
+@legacy_op("reduce_max")
+def legacy_reduce_max(
+    X: Tensor, *, dim: IntArray = (0,), keep_dim: bool = False, reduce_all: bool = False
+) -> Any:
+    return reduction.max_over(X, () if reduce_all else dim, keep_dim)
+
+
+@legacy_reduce_max.gradient_op("X")
+def _(
+    X: Tensor, Out: Tensor, Out_GRAD: Tensor, *, dim: IntArray = (0,), reduce_all: bool = False
+) -> Any:
+    return reduction.max_grad(X, Out, Out_GRAD, () if reduce_all else dim)
+
+
+@pir_op("pd_op.max")
+def pir_max(x: Tensor, axis: IntArray = (), *, keepdim: bool = False) -> Any:
+    return reduction.max_over(x, axis, keepdim)
+
+
+@pir_max.gradient_op("x")
+def _(x: Tensor, out: Tensor, out_grad: Tensor, axis: IntArray = ()) -> Any:
+    return reduction.max_grad(x, out, out_grad, axis)
+
+
+correspond(legacy_reduce_max, pir_max, x="X", axis=_AXES, keepdim="keep_dim")
+_MAX_CHANGES = [
+    Change((3, 0), "any nan makes the maximum nan"),
+    Change((3, 1), "ties share the gradient"),
+]
+legacy_reduce_max.stored(**_NO_DTYPES, changes=_MAX_CHANGES)
+pir_max.stored(changes=_MAX_CHANGES)
+
+
+@api
+def max(x: Operand, axis: object = None, keepdim: bool = False, name: str | None = None) -> Any:
+    """The largest element along `axis`, or nan. Ties share the gradient."""
+    return emit(pir_max, x, () if axis is None else axis, keepdim, name=name)
+
+
+def _argmax(x: Tensor, axis: Scalar, keepdims: bool, flatten: bool, dtype: DType) -> Any:
+    if not isinstance(axis, Tensor):  # Paddle checks it even if it flattens
+        shapes.normalize_axis(kinds.accept("axis", kinds.integer, axis), x.ndim)
+    return reduction.argmax(x, () if flatten else (axis,), keepdims, dtype)
+
+
+@legacy_op("arg_max", differentiable=False)
+def legacy_arg_max(
+    X: Tensor,
+    *,
+    axis: Scalar,
+    keepdims: bool = False,
+    flatten: bool = False,
+    dtype: DType | None = dtypes.int64,
+) -> Any:
+    return _argmax(X, axis, keepdims, flatten, dtype or dtypes.int64)
+
+
+@pir_op("pd_op.argmax", differentiable=False)
+def pir_argmax(
+    x: Tensor,
+    axis: Scalar,
+    *,
+    keepdims: bool = False,
+    flatten: bool = False,
+    dtype: DType = dtypes.int64,
+) -> Any:
+    return _argmax(x, axis, keepdims, flatten, dtype)
+
+
+correspond(
+    legacy_arg_max,
+    pir_argmax,
+    x="X",
+    axis="axis",
+    keepdims="keepdims",
+    flatten="flatten",
+    dtype=Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t}),
+)
+legacy_arg_max.stored(wide="axis")
+
+
+@api
+def argmax(
+    x: Operand,
+    axis: int | Operand | None = None,
+    keepdim: bool = False,
+    dtype: object = "int64",
+    name: str | None = None,
+) -> Any:
+    """The index of the first largest element along `axis`, or in the flattened `x`. Skips nan."""
+    return emit(pir_argmax, x, 0 if axis is None else axis, keepdim, axis is None, dtype, name=name)
+
+
+def _quantifier(name: str, forward: Kernel) -> PirOp:
+    @legacy_op(f"reduce_{name}", differentiable=False)
+    def legacy(
+        X: Tensor, *, dim: Ints = (0,), keep_dim: bool = False, reduce_all: bool = False
+    ) -> Any:
+        return forward(X, () if reduce_all else dim, keep_dim)
+
+    @pir_op(f"pd_op.{name}", differentiable=False)
+    def pir(x: Tensor, *, axis: Ints = (), keepdim: bool = False) -> Any:
+        return forward(x, axis, keepdim)
+
+    correspond(legacy, pir, x="X", axis=_AXES, keepdim="keep_dim")
+    legacy.stored(wide="dim", **_NO_DTYPES)
+    pir.stored(wide="axis")
+    return pir
+
+
+pir_all = _quantifier("all", logic.all_over)
+pir_any = _quantifier("any", logic.any_over)
+
+
+def _listed(axis: object) -> object:
+    return () if axis is None else [axis] if isinstance(axis, Integral) else axis
+
+
+@api
+def all(
+    x: Operand,
+    axis: object = None,
+    keepdim: bool = False,
+    name: str | None = None,
+    *,
+    out: None = None,
+) -> Any:
+    """Whether no element along `axis` is 0. Of nothing, it is true."""
+    require_default("out", out, None)
+    return emit(pir_all, x, _listed(axis), keepdim, name=name)
+
+
+@api
+def any(
+    x: Operand,
+    axis: object = None,
+    keepdim: bool = False,
+    name: str | None = None,
+    *,
+    out: None = None,
+) -> Any:
+    """Whether some element along `axis` is not 0. Of nothing, it is false."""
+    require_default("out", out, None)
+    return emit(pir_any, x, _listed(axis), keepdim, name=name)

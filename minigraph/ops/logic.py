@@ -1,0 +1,69 @@
+"""logical_and, logical_or and logical_not."""
+
+from typing import Any
+
+from minigraph.core.errors import require_default
+from minigraph.kernels import logic
+from minigraph.kernels.tracing import Kernel
+from minigraph.ops.promotion import promoted
+from minigraph.ops.toolkit import (
+    Operand,
+    PirOp,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+)
+
+
+def _connective(name: str, forward: Kernel) -> PirOp:
+    @legacy_op(name, differentiable=False)
+    def legacy(X: Tensor, Y: Tensor) -> Any:
+        return forward(X, Y)
+
+    @pir_op(f"pd_op.{name}", differentiable=False)
+    def pir(x: Tensor, y: Tensor) -> Any:
+        return forward(x, y)
+
+    correspond(legacy, pir, x="X", y="Y")
+    return pir
+
+
+pir_logical_and = _connective("logical_and", logic.logical_and)
+pir_logical_or = _connective("logical_or", logic.logical_or)
+
+
+@api
+def logical_and(x: Operand, y: Operand, name: str | None = None, *, out: None = None) -> Any:
+    """Where neither x nor y is 0, as bool."""
+    require_default("out", out, None)
+    return emit(pir_logical_and, *promoted(x, y), name=name)
+
+
+@api
+def logical_or(x: Operand, y: Operand, name: str | None = None, *, out: None = None) -> Any:
+    """Where x or y is not 0, as bool."""
+    require_default("out", out, None)
+    return emit(pir_logical_or, *promoted(x, y), name=name)
+
+
+@legacy_op("logical_not", differentiable=False)
+def legacy_logical_not(X: Tensor) -> Any:
+    return logic.logical_not(X)
+
+
+@pir_op("pd_op.logical_not", differentiable=False)
+def pir_logical_not(x: Tensor) -> Any:
+    return logic.logical_not(x)
+
+
+correspond(legacy_logical_not, pir_logical_not, x="X")
+
+
+@api
+def logical_not(x: Operand, name: str | None = None, *, out: None = None) -> Any:
+    """Where x is 0, as bool."""
+    require_default("out", out, None)
+    return emit(pir_logical_not, x, name=name)

@@ -1,0 +1,144 @@
+"""softmax, alone and with a cross-entropy."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.errors import require_default
+from minigraph.kernels import softmax as k
+from minigraph.ops.cast import cast_if_needed
+from minigraph.ops.pointwise import IS_TEST
+from minigraph.ops.toolkit import (
+    Operand,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    require_tensor,
+)
+from minigraph.ops.views import unsqueeze
+
+
+@legacy_op("softmax")
+def legacy_softmax(X: Tensor, *, axis: int = -1) -> Any:
+    return k.softmax(X, axis)
+
+
+@legacy_softmax.gradient_op("X")
+def _(Out: Tensor, Out_GRAD: Tensor, *, axis: int = -1) -> Any:
+    return k.softmax_grad(Out, Out_GRAD, axis)
+
+
+@pir_op("pd_op.softmax")
+def pir_softmax(x: Tensor, *, axis: int = -1) -> Any:
+    return k.softmax(x, axis)
+
+
+@pir_softmax.gradient_op("x")
+def _(out: Tensor, out_grad: Tensor, *, axis: int = -1) -> Any:
+    return k.softmax_grad(out, out_grad, axis)
+
+
+correspond(legacy_softmax, pir_softmax, x="X", axis="axis")
+legacy_softmax.stored(ignored={**IS_TEST, "data_format": None})
+
+
+@api
+def softmax(
+    x: Operand, axis: int = -1, dtype: object = None, name: str | None = None, *, out: None = None
+) -> Any:
+    """exp(x) over its sum along `axis`, of `x` cast to `dtype`."""
+    require_default("out", out, None)
+    if dtype is not None:
+        x = cast_if_needed(require_tensor(x), dtypes.as_dtype(dtype))
+    return emit(pir_softmax, x, axis, name=name)
+
+
+@legacy_op("softmax_with_cross_entropy", "Softmax Loss")
+def legacy_cross_entropy(
+    Logits: Tensor,
+    Label: Tensor,
+    *,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    axis: int = -1,
+) -> Any:
+    return k.cross_entropy(Logits, Label, soft_label, ignore_index, axis)
+
+
+@legacy_cross_entropy.gradient_op("Logits")
+def _(
+    Softmax: Tensor,
+    Label: Tensor,
+    Softmax_GRAD: Tensor,
+    Loss_GRAD: Tensor,
+    *,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    axis: int = -1,
+) -> Any:
+    grads = Softmax_GRAD, Loss_GRAD
+    return k.cross_entropy_grad(Softmax, Label, *grads, soft_label, ignore_index, axis)
+
+
+@pir_op("pd_op.cross_entropy_with_softmax", "softmax loss")
+def pir_cross_entropy(
+    input: Tensor,
+    label: Tensor,
+    *,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    axis: int = -1,
+) -> Any:
+    return k.cross_entropy(input, label, soft_label, ignore_index, axis)
+
+
+@pir_cross_entropy.gradient_op("input")
+def _(
+    softmax: Tensor,
+    label: Tensor,
+    softmax_grad: Tensor,
+    loss_grad: Tensor,
+    *,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    axis: int = -1,
+) -> Any:
+    grads = softmax_grad, loss_grad
+    return k.cross_entropy_grad(softmax, label, *grads, soft_label, ignore_index, axis)
+
+
+correspond(
+    legacy_cross_entropy,
+    pir_cross_entropy,
+    input="Logits",
+    label="Label",
+    soft_label="soft_label",
+    ignore_index="ignore_index",
+    axis="axis",
+)
+for _op in (legacy_cross_entropy, pir_cross_entropy):
+    _op.stored(fixed={"use_softmax": True}, ignored={"numeric_stable_mode": True})
+
+
+@api
+def softmax_with_cross_entropy(
+    logits: Operand,
+    label: Operand,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    numeric_stable_mode: bool = True,
+    return_softmax: bool = False,
+    axis: int = -1,
+) -> Any:
+    """The cross-entropy along `axis`, which keeps a size of 1; and the softmax, if asked for.
+
+    A hard label is the index of a class, or `ignore_index` for a loss of 0. Soft labels weigh every
+    class, and get no gradient. The computation is always the numerically stable one.
+    """
+    rank = require_tensor(logits, "logits").ndim
+    if not soft_label and require_tensor(label, "label").ndim == rank - 1:
+        label = unsqueeze(label, axis)
+    probabilities, loss = emit(pir_cross_entropy, logits, label, soft_label, ignore_index, axis)
+    return (loss, probabilities) if return_softmax else loss
