@@ -248,6 +248,8 @@ def argmax(
     name: str | None = None,
 ) -> Any:
     """The index of the first largest element along `axis`, or in the flattened `x`. Skips nan."""
+    if axis is not None and not isinstance(axis, Operand):
+        axis = kinds.accept("axis", kinds.integer, axis)
     return emit(pir_argmax, x, 0 if axis is None else axis, keepdim, axis is None, dtype, name=name)
 
 
