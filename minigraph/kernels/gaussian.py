@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from numpy.polynomial.chebyshev import cheb2poly
 
 from minigraph.kernels.tracing import Array, Backend
@@ -19,10 +18,7 @@ _SERIES = (
     *(4.656555405e-09, 7.26731898e-10, -1.87607096e-10, -1.3548475e-11, 6.754835e-12),
     *(2.83898e-13, -2.4705e-13, -9.045e-15, 9.451e-15, 4.82e-16, -3.75e-16, -3.2e-17),
 )
-_POLYNOMIALS = {
-    np.dtype(dtype): cheb2poly(_SERIES[:terms]).tolist()
-    for dtype, terms in (("float32", 10), ("float64", 24))
-}
+_DOUBLE, _SINGLE = cheb2poly(_SERIES).tolist(), cheb2poly(_SERIES[:10]).tolist()
 
 
 def density(xp: Backend, x: Array) -> Array:
@@ -33,7 +29,7 @@ def tail(xp: Backend, a: Array) -> Array:
     """P(N > a), or erfc(a / √2) / 2, for a finite a >= 0."""
     shifted = a + 5
     u = (a - 5) / shifted
-    *lower, total = _POLYNOMIALS[a.dtype]
+    *lower, total = _DOUBLE if a.dtype == "float64" else _SINGLE
     for coefficient in reversed(lower):
         total *= u
         total += coefficient
