@@ -38,21 +38,30 @@ class TestClip(OpTest):
     def test_a_tensor_overrides_its_attribute(self, tensors, attrs):
         self.check(X, -0.5, 0.75, tensors, **attrs)
 
-    def test_the_bounds_have_a_gradient_and_nan_has_none(self):
-        self.inputs = {"X": np.array([0, 1, np.nan, -np.inf, np.inf])}
-        self.attrs, self.outputs = {"min": 0.0, "max": 1.0}, {"Out": np.array([0, 1, np.nan, 0, 1])}
+    @cases(
+        # As float32s, both of these bounds would lie further in.
+        closed=(0.1, 0.7, [0.1, 0.7, np.nan, 0.1, 0.7], [3, 3, 0, 0, 0]),
+        open_below=(-np.inf, 0.1, [0.1, 0.1, np.nan, -np.inf, 0.1], [3, 0, 0, 3, 0]),
+    )
+    def test_the_bounds_have_a_gradient_and_nan_has_none(self, low, high, out, grad):
+        self.inputs = {"X": np.array([0.1, 0.7, np.nan, -np.inf, np.inf])}
+        self.attrs, self.outputs = {"min": low, "max": high}, {"Out": np.array(out)}
         self.check_output(equal_nan=True)
-        for bounds, slopes in (((0.0, 1.0), [1, 1, 0, 0, 0]), ((-np.inf, 0.0), [1, 0, 0, 1, 0])):
-            self.attrs = dict(zip(("min", "max"), bounds, strict=True))
-            self.check_grad(
-                ["X"],
-                "Out",
-                user_defined_grads=[3.0 * np.array(slopes)],
-                user_defined_grad_outputs=[np.full(5, 3.0)],
-            )
+        self.check_grad(
+            ["X"],
+            "Out",
+            user_defined_grads=[np.array(grad, "float64")],
+            user_defined_grad_outputs=[np.full(5, 3.0)],
+        )
 
     @cases(
-        exact=("int64", [-(2**60), 5, 2**60], -3, 2**53 + 1, [-3, 5, 2**53 + 1]),
+        exact=(
+            "int64",
+            [-(2**60), 5, 2**60],
+            -(2**53) - 1,
+            2**53 + 1,
+            [-(2**53) - 1, 5, 2**53 + 1],
+        ),
         truncated=("int32", [-4, 0, 4], -1.5, 2.5, [-1, 0, 2]),
         beyond_the_range=("int32", [-(2**31), 2**31 - 1], -np.inf, 3e38, [-(2**31), 2**31 - 1]),
     )

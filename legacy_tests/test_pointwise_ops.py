@@ -115,6 +115,14 @@ class TestAbs(PointwiseCase, OpTest):
         self.check_output()
 
 
+class TestHardSwish(PointwiseCase, OpTest):
+    op_type = "hard_swish"
+    python_api = F.hardswish
+
+    def test_a_large_half_does_not_overflow(self):
+        self.check(np.array([40000], "float16"), lambda x: x)
+
+
 class TestHardSigmoid(PointwiseCase, OpTest):
     op_type = "hard_sigmoid"
     python_api = F.hardsigmoid

@@ -64,3 +64,7 @@ class TestSoftmaxWithCrossEntropy(OpTest):
             user_defined_grads=[np.array([[3, -3], [0, 0], [0, 0], [nan, nan]])],
             user_defined_grad_outputs=[np.full((4, 1), 3.0)],
         )
+
+    def test_halves_accumulate_in_float32(self):
+        label = np.array([[36000, 30000]], "float16")
+        self.check(np.zeros((1, 2), "float16"), label, soft_label=True)

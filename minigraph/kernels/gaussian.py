@@ -25,12 +25,14 @@ def density(xp: Backend, x: Array) -> Array:
     return xp.exp(x * x * -0.5) / math.sqrt(2 * math.pi)
 
 
-def tail(xp: Backend, a: Array) -> Array:
-    """P(N > a), or erfc(a / √2) / 2, for a finite a >= 0."""
-    shifted = a + 5
-    u = (a - 5) / shifted
-    *lower, total = _DOUBLE if a.dtype == "float64" else _SINGLE
+def _polynomial(u: Array) -> Array:
+    *lower, total = _DOUBLE if u.dtype == "float64" else _SINGLE
     for coefficient in reversed(lower):
         total *= u
         total += coefficient
-    return total / shifted * xp.exp(a * a * -0.5)
+    return total
+
+
+def tail(xp: Backend, a: Array) -> Array:
+    """P(N > a), or erfc(a / √2) / 2, for a finite a >= 0."""
+    return xp.exp(a * a * -0.5) * _polynomial((a - 5) / (a + 5)) / (a + 5)

@@ -98,8 +98,9 @@ magnitude_grad = _gradient(lambda xp, x, grad: select(xp, x != 0, grad * (x / xp
 
 
 def _gelu(xp: Backend, x: Array) -> Array:
-    distance = xp.minimum(xp.abs(x), gaussian.FAR)
-    return xp.maximum(x, 0) - distance * gaussian.tail(xp, distance)
+    distance = xp.clip(xp.abs(x), 0, gaussian.FAR)
+    shortfall = gaussian.tail(xp, distance) * distance
+    return xp.clip(x, 0, math.inf) - shortfall
 
 
 def _gelu_slope(xp: Backend, x: Array) -> Array:
