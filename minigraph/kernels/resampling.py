@@ -1,0 +1,201 @@
+"""Resizing images, one spatial axis after another.
+
+Along an axis, each output position is a weighted sum of input positions. The host works out which,
+and the device only gathers. So does the gradient, which therefore needs no atomic additions.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import FLOATS, INDICES
+from minigraph.core.shapes import MaybeInts
+from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.devices import to_host
+from minigraph.kernels.inference import like_first
+from minigraph.kernels.precision import compute_dtype, narrow, widen
+from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Known, Shaped, Tensor, kernel
+
+Scale = tuple[float, ...]
+
+_LARGEST_SIZE = 2**31 - 1
+
+
+def spatial_axes(rank: int, layout: str) -> range:
+    if layout not in ("NCHW", "NHWC"):
+        raise ValueError(f"the layout must be 'NCHW' or 'NHWC', but is {layout!r}")
+    if rank not in (4, 5):
+        raise ValueError(f"x must be 4-D or 5-D, but is {rank}-D")
+    return range(2, rank) if layout == "NCHW" else range(1, rank - 1)
+
+
+def _checked_scale(scale: Sequence[Any], count: int) -> Sequence[Any]:
+    if len(scale) != count or not all(math.isfinite(factor) and factor > 0 for factor in scale):
+        given = list(map(float, scale))
+        raise ValueError(f"the scale must be {count} positive numbers, but is {given}")
+    return scale
+
+
+def _factors(tensor: Arrays, scale: Scale, count: int) -> Sequence[Any]:
+    """One for each axis, from the tensor if there is one, in the precision that they came in."""
+    if tensor:
+        given = list(to_host(tensor[0]).reshape(-1))
+        return _checked_scale(given * count if len(given) == 1 else given, count)
+    # Most files hold a float32, whose 0.7 is a little less, and must still make 7 of 10.
+    with np.errstate(over="ignore"):
+        singles = np.array(_checked_scale(scale, count), np.float32)
+    return list(singles) if singles.tolist() == list(scale) else scale
+
+
+def _scaled(shape: Shape, tensor: Arrays, scale: Scale, layout: str) -> Known:
+    sizes = [shape[axis] for axis in spatial_axes(len(shape), layout)]
+    factors = _factors(tensor, scale, len(sizes))
+    if any(size * float(f) > _LARGEST_SIZE for size, f in zip(sizes, factors, strict=True)):
+        raise ValueError(f"the scale {list(map(float, factors))} is too large for {list(shape)}")
+    return tuple(None if n == OPEN else int(n * f) for n, f in zip(sizes, factors, strict=True))
+
+
+def _infer_scaled_size(x: Tensor, tensor: list[Tensor], scale: Scale, layout: str) -> TensorType:
+    for given in tensor:
+        dtypes.require(given.dtype, (dtypes.float32, dtypes.float64), "the tensor for the scale")
+    return TensorType(dtypes.int32, (len(spatial_axes(x.ndim, layout)),))
+
+
+def _fold_scaled_size(x: Tensor, tensor: list[Tensor], scale: Scale, layout: str) -> Known | None:
+    return None if tensor else _scaled(x.shape, (), scale, layout)
+
+
+@kernel(_infer_scaled_size, fold=_fold_scaled_size)
+def scaled_size(xp: Backend, x: Shaped, tensor: Arrays, scale: Scale, layout: str) -> Array:
+    """The spatial sizes of `x` times a scale, rounded down."""
+    return xp.asarray(_scaled(x.shape, tensor, scale, layout), dtype=np.int32)
+
+
+def _resized(shape: Shape, size: MaybeInts, layout: str) -> Shape:
+    axes = spatial_axes(len(shape), layout)
+    if len(size) != len(axes) or not all(n is None or 0 < n <= _LARGEST_SIZE for n in size):
+        raise ValueError(f"the new size must be {len(axes)} positive ints, but is {list(size)}")
+    if 0 in shape[axes.start : axes.stop]:
+        raise ValueError(f"x has no pixels to resize: its shape is {list(shape)}")
+    return (*shape[: axes.start], *(n or OPEN for n in size), *shape[axes.stop :])
+
+
+class Sampling(NamedTuple):
+    """Where in the input each output pixel is taken from."""
+
+    layout: str
+    method: str
+    align_corners: bool
+    align_mode: int
+
+    def positions(self, old: int, new: int, factor: float | None, real: Any) -> Any:
+        steps = np.arange(new, dtype=real)
+        if new == 1:
+            return steps
+        if self.align_corners:
+            return steps * real((old - 1) / (new - 1))
+        ratio = real(old / new if factor is None else 1 / float(factor))
+        if self.method == "bilinear" and self.align_mode == 0:
+            return np.maximum((steps + 0.5) * ratio - 0.5, 0)  # from centre to centre
+        return steps * ratio
+
+
+class _Tap(NamedTuple):
+    """For each output position along an axis, an input position and its weight, if not 1."""
+
+    sources: NDArray[np.int64]
+    weights: NDArray[Any] | None = None
+
+    def weigh(self, xp: Backend, values: Array, axis: int) -> Array:
+        if self.weights is None:
+            return values
+        return values * xp.asarray(self.weights.reshape(-1, *[1] * (values.ndim - axis - 1)))
+
+
+def _taps(x: Shaped, axis: int, new: int, factor: float | None, how: Sampling) -> list[_Tap]:
+    old = x.shape[axis]
+
+    def inside(positions: NDArray[Any]) -> Any:
+        return np.minimum(positions.astype(np.int64), old - 1)
+
+    if how.method == "nearest":
+        # In float32 for every dtype, since its rounding decides which pixel Paddle takes.
+        positions = how.positions(old, new, factor, np.float32)
+        return [_Tap(inside(positions.astype(np.float64) + (0.5 if how.align_corners else 0)))]
+    positions = how.positions(old, new, factor, compute_dtype(x.dtype).type)
+    before, beyond = np.divmod(positions, 1)
+    return [_Tap(inside(before), 1 - beyond), _Tap(inside(before + 1), beyond)]
+
+
+def _passes(
+    x: Shaped, shape: Shape, tensor: Arrays, scale: Scale, how: Sampling
+) -> list[tuple[int, list[_Tap]]]:
+    """Each spatial axis with its taps. To resize to the same shape is to copy, at any scale."""
+    axes = spatial_axes(x.ndim, how.layout)
+    factors = _factors(tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
+    return [
+        (axis, _taps(x, axis, shape[axis], factor, how))
+        for axis, factor in zip(axes, factors, strict=True)
+        if shape != x.shape
+    ]
+
+
+def _infer_resize(
+    x: Tensor, size: MaybeInts, tensor: list[Tensor], scale: Scale, how: Sampling
+) -> TensorType:
+    if how.method not in ("nearest", "bilinear"):
+        raise NotImplementedError(
+            f"interp_method={how.method!r} is not supported; it must be 'nearest' or 'bilinear'"
+        )
+    if how.method == "bilinear" and x.ndim != 4:
+        raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
+    if how.align_mode not in (0, 1):
+        raise ValueError(f"align_mode must be 0 or 1, but is {how.align_mode}")
+    dtypes.require(
+        x.dtype, (dtypes.uint8, *INDICES, *FLOATS) if how.method == "nearest" else FLOATS
+    )
+    if scale:
+        _checked_scale(scale, x.ndim - 2)
+    return TensorType(x.dtype, _resized(x.shape, size, how.layout))
+
+
+@kernel(_infer_resize)
+def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how: Sampling) -> Array:
+    """Pixels are 1 / scale apart in `x`; without a scale, as far as the two sizes make them."""
+    passes = _passes(x, _resized(x.shape, size, how.layout), tensor, scale, how)
+    result = widen(x)
+    # The last axis is the slowest to gather along, so it goes first, before an image has grown.
+    for axis, taps in reversed(passes):
+        result, *others = [
+            tap.weigh(xp, xp.take(result, xp.asarray(tap.sources), axis), axis) for tap in taps
+        ]
+        for other in others:
+            result += other
+    return narrow(result, x)
+
+
+def _readers(sources: NDArray[np.int64], count: int) -> NDArray[np.int64]:
+    """A column for each of `count` positions: where `sources` names it, padded with its length."""
+    order = np.argsort(sources, kind="stable")
+    columns = sources[order]
+    rows = np.arange(len(sources)) - np.searchsorted(columns, columns)
+    table = np.full((rows.max() + 1, count), len(sources))
+    table[rows, columns] = order
+    return table
+
+
+@kernel(like_first(FLOATS))
+def resize_grad(
+    xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
+) -> Array:
+    grad = widen(out_grad)
+    for axis, taps in _passes(x, out_grad.shape, tensor, scale, how):
+        padding = xp.zeros((*grad.shape[:axis], 1, *grad.shape[axis + 1 :]), dtype=grad.dtype)
+        shares = xp.concatenate([*(tap.weigh(xp, grad, axis) for tap in taps), padding], axis)
+        readers = _readers(np.concatenate([tap.sources for tap in taps]), x.shape[axis])
+        grad = xp.sum(xp.take(shares, xp.asarray(readers), axis), axis=axis)
+    return narrow(grad, x)

@@ -1,0 +1,5 @@
+"""Computer vision."""
+
+from minigraph.vision import ops
+
+__all__ = ["ops"]
