@@ -33,6 +33,11 @@ def spatial_axes(rank: int, layout: str) -> range:
     return range(2, rank) if layout == "NCHW" else range(1, rank - 1)
 
 
+def as_float32(scale: Scale) -> Scale:
+    with np.errstate(over="ignore"):
+        return tuple(np.array(scale, np.float32).tolist())
+
+
 def _checked_scale(scale: Sequence[Any], count: int) -> Sequence[Any]:
     if len(scale) != count or not all(math.isfinite(factor) and factor > 0 for factor in scale):
         given = list(map(float, scale))
@@ -46,9 +51,8 @@ def _factors(tensor: Arrays, scale: Scale, count: int) -> Sequence[Any]:
         given = list(to_host(tensor[0]).reshape(-1))
         return _checked_scale(given * count if len(given) == 1 else given, count)
     # Most files hold a float32, whose 0.7 is a little less, and must still make 7 of 10.
-    with np.errstate(over="ignore"):
-        singles = np.array(_checked_scale(scale, count), np.float32)
-    return list(singles) if singles.tolist() == list(scale) else scale
+    is_single = _checked_scale(scale, count) == as_float32(scale)
+    return list(map(np.float32, scale)) if is_single else scale
 
 
 def _scaled(shape: Shape, tensor: Arrays, scale: Scale, layout: str) -> Known:
@@ -92,16 +96,31 @@ class Sampling(NamedTuple):
     align_corners: bool
     align_mode: int
 
-    def positions(self, old: int, new: int, factor: float | None, real: Any) -> Any:
-        steps = np.arange(new, dtype=real)
+    def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: float | None) -> Any:
+        """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
+        # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
+        real = np.float32 if self.method == "nearest" else compute_dtype(dtype).type
         if new == 1:
-            return steps
+            return real(0)
         if self.align_corners:
-            return steps * real((old - 1) / (new - 1))
-        ratio = real(old / new if factor is None else 1 / float(factor))
-        if self.method == "bilinear" and self.align_mode == 0:
-            return np.maximum((steps + 0.5) * ratio - 0.5, 0)  # from centre to centre
-        return steps * ratio
+            return real((old - 1) / (new - 1))
+        return real(old / new if factor is None else 1 / float(factor))
+
+
+def without_doubles(x: Tensor, scale: Scale, how: Sampling) -> tuple[Known, Scale] | None:
+    """The size that `scale` gives, and float32s or no scale that space the pixels as it does."""
+    old = [x.shape[axis] for axis in spatial_axes(x.ndim, how.layout)]
+    size, singles = _scaled(x.shape, (), scale, how.layout), as_float32(scale)
+    if singles == scale or None in size:
+        return None
+
+    def spacings(factors: Sequence[float | None]) -> list[Any]:
+        return [how.spacing(x.dtype.numpy, *axis) for axis in zip(old, size, factors, strict=True)]
+
+    if spacings([None] * len(size)) == spacings(scale):
+        return size, ()
+    is_same = _scaled(x.shape, (), singles, how.layout) == size
+    return (size, singles) if is_same and spacings(singles) == spacings(scale) else None
 
 
 class _Tap(NamedTuple):
@@ -122,11 +141,12 @@ def _taps(x: Shaped, axis: int, new: int, factor: float | None, how: Sampling) -
     def inside(positions: NDArray[Any]) -> Any:
         return np.minimum(positions.astype(np.int64), old - 1)
 
+    spacing = how.spacing(x.dtype, old, new, factor)
+    steps = np.arange(new, dtype=spacing.dtype)
     if how.method == "nearest":
-        # In float32 for every dtype, since its rounding decides which pixel Paddle takes.
-        positions = how.positions(old, new, factor, np.float32)
-        return [_Tap(inside(positions.astype(np.float64) + (0.5 if how.align_corners else 0)))]
-    positions = how.positions(old, new, factor, compute_dtype(x.dtype).type)
+        return [_Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
+    by_centres = how.align_mode == 0 and not how.align_corners
+    positions = np.maximum((steps + 0.5) * spacing - 0.5, 0) if by_centres else steps * spacing
     before, beyond = np.divmod(positions, 1)
     return [_Tap(inside(before), 1 - beyond), _Tap(inside(before + 1), beyond)]
 

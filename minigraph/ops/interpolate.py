@@ -4,11 +4,13 @@ The size comes from the first that is given of a list of tensors, a tensor, a sc
 attributes. As in Paddle, `interp_method` chooses the method, whatever the op is called.
 """
 
+from functools import partial
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import operands_in
 from minigraph.kernels import resampling, unary
 from minigraph.kernels.resampling import Sampling
 from minigraph.ops.cast import cast_if_needed, legacy_cast
@@ -16,9 +18,11 @@ from minigraph.ops.full import full
 from minigraph.ops.toolkit import (
     Build,
     Change,
+    LegacyOp,
     Link,
     Numbers,
     Operand,
+    OpView,
     PirOp,
     Tensor,
     Tensors,
@@ -142,6 +146,19 @@ _DOUBLE_SCALE = Change(
 )
 
 
+def _narrowed(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
+    """Most files hold the scale as a float32. Unless that changes nothing, they refuse it."""
+    x, *tensors = (getattr(op, name) for name in definition.signature.inputs)
+    layout, *_ = (getattr(op, name) for name in definition.signature.attributes)
+    if not op.scale or next(operands_in(tensors), None) is not None:
+        return None
+    how = Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
+    if not (found := resampling.without_doubles(x.symbol, op.scale, how)):
+        return None
+    size, scale = found
+    return build(definition, **vars(op) | _size_arguments(size, len(size)) | {"scale": scale})
+
+
 def _define(method: str) -> PirOp:
     legacy = legacy_op(f"{method}_interp_v2")(_legacy)
     legacy.gradient_op("X")(_legacy_grad)
@@ -151,6 +168,8 @@ def _define(method: str) -> PirOp:
     pir.gradient_op("x")(_pir_grad)
     pir.stored(wide="scale@4", exact="scale", changes=[_DOUBLE_SCALE])
 
+    for definition in (legacy, pir):
+        definition.saved_as(partial(_narrowed, definition))
     correspond(
         legacy,
         pir,

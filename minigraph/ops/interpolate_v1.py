@@ -6,8 +6,6 @@ which is another number wherever the size was rounded down.
 
 from typing import Any
 
-import numpy as np
-
 from minigraph.core import dtypes
 from minigraph.kernels import resampling
 from minigraph.kernels.resampling import Sampling
@@ -20,8 +18,7 @@ from minigraph.ops.toolkit import Build, OpView, PirOp, Tensor, Tensors, legacy_
 
 def _factors(scale: float) -> tuple[float, ...]:
     """The scale of each axis, as a float32. One that is not positive stands for none."""
-    with np.errstate(over="ignore"):
-        return (float(np.float32(scale)),) * 2 if scale > 0 else ()
+    return resampling.as_float32((scale, scale)) if scale > 0 else ()
 
 
 def _forward(
