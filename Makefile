@@ -11,7 +11,7 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz peers wheels gpu-check
+.PHONY: dashboard browser-test mutants pir test lint fuzz peers models wheels gpu-check
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
@@ -63,6 +63,11 @@ fuzz: .venv/suite
 peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 	$(BIN)/python -m tools.peers
 
+## Real models through every command, and each op's saved form, against Paddle and OpenVINO.
+models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers/$(peer)/installed)
+	$(BIN)/python -m tools.models
+	$(BIN)/python -m tools.models.every_op
+
 ## What a GPU machine without a network may lack, to copy there with the checkout.
 wheels: .venv/suite
 	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest .wheels parameterized
@@ -88,6 +93,12 @@ $(BIN)/uv:
 
 .venv/browser: .venv/suite
 	$(INSTALL) .venv --editable ".[browser]"
+	touch $@
+
+# Without its dependencies, since one of them is its telemetry.
+.peers/openvino/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	$(INSTALL) $(@D) --no-deps openvino numpy packaging
 	touch $@
 
 .peers/2.6.2/installed: NEEDS := "numpy<2"

@@ -1,0 +1,1 @@
+"""Real saved models, through minigraph and through Paddle. See docs/models.md."""

@@ -1,0 +1,44 @@
+"""Prints the table of docs/models.md. Exits 1 if any cell fails."""
+
+import argparse
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tools.models.catalogue import MODELS
+from tools.models.checks import Failed, Trip
+
+
+def row(name: str) -> tuple[dict[str, str], list[str]]:
+    cells, failures = {"Model": name}, []
+    with tempfile.TemporaryDirectory() as scratch:
+        for title, check in Trip(MODELS[name], Path(scratch)).checks.items():
+            try:
+                cells[title] = check()
+            except Failed as failure:
+                cells[title] = "FAILED"
+                failures.append(f"{name}, {title}: {failure}")
+    return cells, failures
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tools.models", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="MODEL", help=", ".join(MODELS))
+    names = parser.parse_args().names or list(MODELS)
+    if unknown := [name for name in names if name not in MODELS]:
+        parser.error(f"there is no model {unknown[0]!r}")
+    for name in names:
+        MODELS[name].folder()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        rows, failures = zip(*pool.map(row, names), strict=True)
+    for line in (rows[0], ["---"] * len(rows[0]), *(cells.values() for cells in rows)):
+        print(f"| {' | '.join(line)} |")
+    for failure in (failure for found in failures for failure in found):
+        print(f"FAILED: {failure}")
+    return int(any(failures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,125 @@
+"""One real model through every command, and what they write through every peer."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from minigraph.models.arrays import read_npz
+from tools.models.catalogue import RealModel
+from tools.models.peers import LEGACY_PEER, LIMIT, TARGETS, Job, Outputs, relative_error, run_in
+from tools.models.pictures import feed_for
+
+_IN_OPENVINO = ("pir_ocrv5_det", "pir_ocrv5_rec")
+
+
+class Failed(Exception):
+    pass
+
+
+def minigraph(*arguments: object, status: int = 0) -> Any:
+    command = [sys.executable, "-m", "minigraph", *map(str, arguments), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != status:
+        raise Failed(
+            f"{arguments[0]} exited with {done.returncode}: {done.stderr or done.stdout[:2000]}"
+        )
+    return json.loads(done.stdout)
+
+
+class Trip:
+    """Each check returns the text of its cell in the table, or raises `Failed`."""
+
+    def __init__(self, model: RealModel, scratch: Path) -> None:
+        self.name, self.scratch = model.name, scratch
+        self.facts = minigraph("inspect", model.folder())
+        self.source, self.feed = Path(self.facts["path"]), scratch / "feed.npz"
+        feed = feed_for(model.shapes)
+        np.savez(self.feed, **{end["name"]: feed[end["name"]] for end in self.facts["inputs"]})  # type: ignore[arg-type]
+        self.is_legacy = self.facts["format"] == "legacy"
+        self.reference = self._in_peer(
+            LEGACY_PEER if self.is_legacy else TARGETS["3.3"], "executor", self.source
+        )
+
+    @property
+    def checks(self) -> dict[str, Callable[[], str]]:
+        def in_release(target: str, how: str = "executor") -> Callable[[], str]:
+            return lambda: self._close(self._in_peer(TARGETS[target], how, self._json(target)))
+
+        return {
+            "Ops": lambda: str(sum(self.facts["ops"].values())),
+            "minigraph": self.runs,
+            "There and back": self.comes_back,
+            **{f".json in {TARGETS[target]}": in_release(target) for target in TARGETS},
+            "jit.load": in_release("3.3", "jit"),
+            ".pdmodel in 2.6.2": lambda: self._close(
+                self._in_peer(LEGACY_PEER, "executor", self._pdmodel())
+            ),
+            "OpenVINO": self.runs_in_openvino,
+            "Planted bug": self.finds_a_planted_bug,
+        }
+
+    def runs(self) -> str:
+        minigraph("run", self.source, "--feed", self.feed, "--out", self.scratch / "out.npz")
+        return self._close(list(read_npz(self.scratch / "out.npz").values()))
+
+    def comes_back(self) -> str:
+        back = self._pdmodel() if self.is_legacy else self._convert(self._pdmodel(), "back.json")
+        there = self._json("3.3") if self.is_legacy else self._pdmodel()
+        for other in (there, back):
+            found = minigraph("diff", self.source, other, "--grad", "--feed", self.feed)
+        if weak := [output["name"] for output in found["outputs"] if output["weakness"]]:
+            raise Failed(f"these outputs are weak evidence: {weak}")
+        forward = sum(row["phase"] == "forward" for row in found["ops"])
+        return f"{forward:,} + {len(found['ops']) - forward:,}"
+
+    def runs_in_openvino(self) -> str:
+        if self.name not in _IN_OPENVINO:
+            return "not tried"
+        return self._close(self._in_peer("openvino", "openvino", self._pdmodel()))
+
+    def finds_a_planted_bug(self) -> str:
+        """The middle batch norm gets another epsilon."""
+        document = json.loads(self._json("3.3").read_bytes())
+        ops = document["program"]["regions"][0]["blocks"][0]["ops"]
+        ops = [op for op in ops if op["#"] not in ("p", "1.data")]
+        norms = [number for number, op in enumerate(ops) if op["#"] == "1.batch_norm_"]
+        number = norms[len(norms) // 2]
+        next(a for a in ops[number]["A"] if a["N"] == "epsilon")["AT"]["D"] *= 10
+        planted = self.scratch / "planted.json"
+        planted.write_text(json.dumps(document))
+        planted.with_suffix(".pdiparams").symlink_to(self._json("3.3").with_suffix(".pdiparams"))
+        first = minigraph("diff", self.source, planted, "--feed", self.feed, status=1)[
+            "first_difference"
+        ]
+        if first["other_location"] != f"op {number} of {planted}":
+            raise Failed(f"op {number} was changed, but diff names {first}")
+        return "found"
+
+    def _json(self, target: str) -> Path:
+        return self._convert(
+            self.source, f"for_{TARGETS[target].replace('.', '_')}.json", "--target", target
+        )
+
+    def _pdmodel(self) -> Path:
+        return self._convert(self._json("3.3") if self.is_legacy else self.source, "legacy.pdmodel")
+
+    def _convert(self, source: Path, name: str, *options: str) -> Path:
+        if not (path := self.scratch / name).exists():
+            minigraph("convert", source, "-o", path, "--feed", self.feed, *options)
+        return path
+
+    def _in_peer(self, peer: str, how: str, graph: Path) -> Outputs:
+        [outcome] = run_in(peer, how, [Job(graph, self.feed)])
+        if isinstance(outcome, str):
+            raise Failed(f"{peer} cannot run {graph.name}: {outcome}")
+        return outcome
+
+    def _close(self, outputs: Outputs) -> str:
+        if not (error := relative_error(outputs, self.reference)) <= LIMIT:
+            raise Failed(f"it is off by {error:.1e}")
+        return f"{error:.0e}".replace("e-0", "e-") if error else "0"

@@ -1,0 +1,39 @@
+"""The op tests' cases, each as a model that can be saved."""
+
+from collections import defaultdict
+from unittest import mock
+
+from minigraph.core.places import CPUPlace
+from minigraph.formats.model import Model, Output
+from minigraph.testing.op_case import OpCase
+from minigraph.testing.parity import ParityCheck
+from minigraph.testing.routes import build_legacy
+from minigraph.verify.compare import HostArray
+from tools.mutants.suite import op_tests
+
+
+def cases_by_op() -> dict[str, list[OpCase]]:
+    """Of the ops that an inference model can have."""
+    found = defaultdict(list)
+
+    def note(check: ParityCheck) -> None:
+        if check.request is None and not {"Param", "Grad"} <= check.case.inputs.keys():
+            found[check.case.definition.name].append(check.case)
+
+    with mock.patch.object(ParityCheck, "run", note):
+        for test in op_tests():
+            test.failure()
+    return dict(sorted(found.items()))
+
+
+def as_model(case: OpCase) -> tuple[Model, dict[str, HostArray]]:
+    """The op with its first output slot, and what that holds."""
+    built = build_legacy(case)
+    built.program.random_seed = 0  # files have no place for one
+    names = case.output_names(next(iter(case.output_slots)))
+    outputs = [
+        Output(built.fetches[n].name, built.fetches[n], built.fetches[n].type) for n in names
+    ]
+    results = built.run(CPUPlace())
+    model = Model(built.program, [built.program.find(name) for name in case.feed], outputs)
+    return model, {output.name: results[name] for name, output in zip(names, outputs, strict=True)}

@@ -1,0 +1,57 @@
+"""Runs saved models in a peer's own interpreter, each in a fork, since a peer may crash.
+
+Usage: python -m tools.models.worker executor|jit|openvino (GRAPH FEED.npz OUT.npz)...
+"""
+
+import importlib
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+SECONDS_FOR_A_MODEL = 120
+
+
+def executor(paddle: Any, graph: Path, feed: dict[str, Any]) -> Any:
+    paddle.enable_static()
+    runner = paddle.static.Executor(paddle.CPUPlace())
+    program, names, fetches = paddle.static.load_inference_model(str(graph.with_suffix("")), runner)
+    if names != list(feed):
+        raise ValueError(f"its inputs are {names}, not {list(feed)}")
+    return runner.run(program, feed=feed, fetch_list=fetches)
+
+
+def jit(paddle: Any, graph: Path, feed: dict[str, Any]) -> Any:
+    layer = paddle.jit.load(str(graph.with_suffix("")))
+    layer.eval()
+    results = layer(*map(paddle.to_tensor, feed.values()))
+    return [y.numpy() for y in (results if isinstance(results, list | tuple) else [results])]
+
+
+def openvino(ov: Any, graph: Path, feed: dict[str, Any]) -> Any:
+    # It would compute in bfloat16 on a CPU that has that.
+    compiled = ov.Core().compile_model(str(graph), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return compiled(feed).values()
+
+
+def main(how: str, *paths: str) -> None:
+    library = importlib.import_module("openvino" if how == "openvino" else "paddle")
+    run = {"executor": executor, "jit": jit, "openvino": openvino}[how]
+    for graph, feed, out in zip(*[map(Path, paths)] * 3, strict=True):
+        if child := os.fork():
+            os.waitpid(child, 0)
+            continue
+        try:
+            signal.alarm(SECONDS_FOR_A_MODEL)
+            np.savez(out, *run(library, graph, dict(np.load(feed))))
+        except Exception as error:
+            out.with_suffix(".error").write_text(f"{type(error).__name__}: {error}")
+        finally:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
