@@ -61,5 +61,11 @@ class TestBatchNorm(OpTest):
     def test_optional(self, affine):
         self.check(sample((4, 3)), NUMBERS, False, affine)
 
+    def test_a_nan_variance_spoils_its_channel(self):
+        self.inputs = {"X": np.ones((1, 2)), "Mean": np.zeros(2), "Variance": np.array([np.nan, 4])}
+        self.attrs = {"is_test": True, "epsilon": 0.0}
+        self.outputs = {"Y": np.array([[np.nan, 0.5]])}
+        self.check_output(equal_nan=True)
+
     def test_a_variance_beyond_float16(self):
         self.check(sample((8, 2), "float16") * np.float16(1000), {}, False)

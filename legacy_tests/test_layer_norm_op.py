@@ -36,7 +36,6 @@ class TestLayerNorm(OpTest):
 
     @cases(
         defaults=((2, 3, 2), {}),
-        everything=((2, 3), {"begin_norm_axis": 0}),
         empty_batch=((0, 2, 3), {"begin_norm_axis": 2}),
         no_scale=((2, 4), {}, ["Bias"]),
         no_bias=((2, 4), {}, ["Scale"]),

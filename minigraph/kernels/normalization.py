@@ -172,8 +172,10 @@ def reserve_space(xp: Backend) -> Array:
 
 
 def _by_layer(shape: Shape, begin_axis: int) -> Shape:
-    if not 0 <= begin_axis < len(shape):
-        raise ValueError(f"begin_norm_axis {begin_axis} is not an axis of the shape {list(shape)}")
+    if not 0 < begin_axis < len(shape):
+        raise ValueError(
+            f"begin_norm_axis must be an axis of {list(shape)} after the first, but is {begin_axis}"
+        )
     return shapes.size(shape[:begin_axis]), shapes.size(shape[begin_axis:]), 1
 
 

@@ -7,14 +7,12 @@ from minigraph.kernels.tracing import tensors_in
 from minigraph.ops.assign import overwrite
 from minigraph.ops.toolkit import (
     Operand,
-    Scalar,
     Tensor,
     api,
     correspond,
     emit,
     legacy_op,
     pir_op,
-    require_real,
 )
 
 _FLAGS = ("is_test", "use_global_stats", "trainable_statistics")
@@ -30,12 +28,11 @@ def _forward(
     running: tuple[Tensor, Tensor],
     scale: Tensor | None,
     bias: Tensor | None,
-    momentum: Scalar,
+    momentum: float,
     epsilon: float,
     data_format: str,
     is_frozen: bool,
 ) -> Any:
-    require_real(momentum=momentum)
     mean, variance = running if is_frozen else k.batch_moments(x, data_format)
     if not is_frozen:
         running = (
@@ -60,7 +57,6 @@ def legacy_batch_norm(
     Variance: Tensor,
     Scale: Tensor | None = None,
     Bias: Tensor | None = None,
-    MomentumTensor: Tensor | None = None,
     *,
     is_test: bool = False,
     momentum: float = 0.9,
@@ -70,8 +66,7 @@ def legacy_batch_norm(
     trainable_statistics: bool = False,
 ) -> Any:
     is_frozen = _is_frozen(is_test, use_global_stats, trainable_statistics)
-    kept = MomentumTensor or momentum
-    return _forward(X, (Mean, Variance), Scale, Bias, kept, epsilon, data_layout, is_frozen)
+    return _forward(X, (Mean, Variance), Scale, Bias, momentum, epsilon, data_layout, is_frozen)
 
 
 @legacy_batch_norm.gradient_op("X", "Scale", "Bias")

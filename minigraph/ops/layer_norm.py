@@ -8,9 +8,7 @@ from minigraph.ir.common import kinds
 from minigraph.kernels import normalization as k
 from minigraph.kernels.tracing import tensors_in
 from minigraph.ops.toolkit import (
-    Build,
     Operand,
-    OpView,
     Tensor,
     api,
     correspond,
@@ -19,7 +17,6 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_tensor,
 )
-from minigraph.ops.views import legacy_squeeze, legacy_unsqueeze, pir_squeeze, pir_unsqueeze
 
 
 @legacy_op("layer_norm", "Y Mean Variance")
@@ -84,25 +81,6 @@ correspond(
     begin_norm_axis="begin_norm_axis",
 )
 legacy_layer_norm.stored(ignored={"is_test": None})
-
-
-# Most of Paddle's releases demand a batch dimension, so a file gets one of size 1.
-@legacy_layer_norm.saved_as
-def _(build: Build, op: OpView) -> Any:
-    if op.begin_norm_axis:
-        return None
-    batch, _ = build(legacy_unsqueeze, op.X, axes=(0,))
-    results = build(legacy_layer_norm, batch, op.Scale, op.Bias, epsilon=op.epsilon)
-    return tuple(build(legacy_squeeze, result, axes=(0,))[0] for result in results)
-
-
-@pir_layer_norm.saved_as
-def _(build: Build, op: OpView) -> Any:
-    if op.begin_norm_axis:
-        return None
-    batch = build(pir_unsqueeze, op.x, (0,))
-    results = build(pir_layer_norm, batch, op.scale, op.bias, epsilon=op.epsilon)
-    return tuple(build(pir_squeeze, result, (0,)) for result in results)
 
 
 @api
