@@ -107,20 +107,18 @@ class Sampling(NamedTuple):
         return real(old / new if factor is None else 1 / float(factor))
 
 
-def without_doubles(x: Tensor, scale: Scale, how: Sampling) -> tuple[Known, Scale] | None:
-    """The size that `scale` gives, and float32s or no scale that space the pixels as it does."""
+def narrowest_scale(x: Tensor, size: Known, scale: Scale, how: Sampling) -> Scale:
+    """No scale, or else float32s, if that gives `size` and the same pixels; otherwise `scale`."""
     old = [x.shape[axis] for axis in spatial_axes(x.ndim, how.layout)]
-    size, singles = _scaled(x.shape, (), scale, how.layout), as_float32(scale)
-    if singles == scale or None in size:
-        return None
 
     def spacings(factors: Sequence[float | None]) -> list[Any]:
         return [how.spacing(x.dtype.numpy, *axis) for axis in zip(old, size, factors, strict=True)]
 
     if spacings([None] * len(size)) == spacings(scale):
-        return size, ()
-    is_same = _scaled(x.shape, (), singles, how.layout) == size
-    return (size, singles) if is_same and spacings(singles) == spacings(scale) else None
+        return ()
+    singles = as_float32(scale)
+    has_size = _scaled(x.shape, (), singles, how.layout) == size
+    return singles if has_size and spacings(singles) == spacings(scale) else scale
 
 
 class _Tap(NamedTuple):

@@ -13,6 +13,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.operand import operands_in
 from minigraph.kernels import resampling, unary
 from minigraph.kernels.resampling import Sampling
+from minigraph.ops.assign import pir_assign_value
 from minigraph.ops.cast import cast_if_needed, legacy_cast
 from minigraph.ops.full import full
 from minigraph.ops.toolkit import (
@@ -138,25 +139,35 @@ _SIZE_LIST = Link(
     write=lambda build, sizes: {"SizeTensor": [_as_int32(build, size) for size in sizes or ()]},
 )
 _ALIGNMENT = ("interp_method", "align_corners", "align_mode")
+
+
+def _is_short(factor: float) -> bool:
+    """A multiple of 1/256 is the same number, and gives the same sizes, in either precision."""
+    return factor * 256 % 1 == 0
+
+
 _DOUBLE_SCALE = Change(
     (3, 3),
     "the scale has a double's precision, which can make the result a pixel smaller",
-    # A multiple of 1/256 is the same number, and gives the same sizes, in either precision.
-    lambda op: op.scale_tensor is not None or any(factor * 256 % 1 for factor in op.scale),
+    lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
 )
 
 
-def _narrowed(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
-    """Most files hold the scale as a float32. Unless that changes nothing, they refuse it."""
+def _portable(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
+    """The op in a form that depends less on the scale's precision, where its sizes are known."""
     x, *tensors = (getattr(op, name) for name in definition.signature.inputs)
     layout, *_ = (getattr(op, name) for name in definition.signature.attributes)
-    if not op.scale or next(operands_in(tensors), None) is not None:
+    if all(map(_is_short, op.scale)) or next(operands_in(tensors), None) is not None:
+        return None
+    size = resampling.scaled_size(x.symbol, [], op.scale, layout).known
+    if None in size:
         return None
     how = Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
-    if not (found := resampling.without_doubles(x.symbol, op.scale, how)):
-        return None
-    size, scale = found
-    return build(definition, **vars(op) | _size_arguments(size, len(size)) | {"scale": scale})
+    scale = resampling.narrowest_scale(x.symbol, size, op.scale, how)
+    arguments = vars(op) | _size_arguments(size, len(size)) | {"scale": scale}
+    if scale and isinstance(definition, PirOp):  # or Paddle 3.3 may round the size down further
+        arguments["out_size"] = build(pir_assign_value, (len(size),), dtypes.int32, size)
+    return build(definition, **arguments)
 
 
 def _define(method: str) -> PirOp:
@@ -169,7 +180,7 @@ def _define(method: str) -> PirOp:
     pir.stored(wide="scale@4", exact="scale", changes=[_DOUBLE_SCALE])
 
     for definition in (legacy, pir):
-        definition.saved_as(partial(_narrowed, definition))
+        definition.saved_as(partial(_portable, definition))
     correspond(
         legacy,
         pir,
