@@ -16,13 +16,13 @@ from minigraph.core.dtypes import FLOATS, INDICES
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host
-from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import compute_dtype, narrow, widen
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Known, Shaped, Tensor, kernel
 
 Scale = tuple[float, ...]
 
 _LARGEST_SIZE = 2**31 - 1
+_DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": FLOATS}
 
 
 def spatial_axes(rank: int, layout: str) -> range:
@@ -96,6 +96,17 @@ class Sampling(NamedTuple):
     align_corners: bool
     align_mode: int
 
+    def check(self, x: Tensor) -> None:
+        if self.method not in _DTYPES:
+            raise NotImplementedError(
+                f"interp_method={self.method!r} is not supported; it must be in {list(_DTYPES)}"
+            )
+        if self.method == "bilinear" and x.ndim != 4:
+            raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
+        if self.align_mode not in (0, 1):
+            raise ValueError(f"align_mode must be 0 or 1, but is {self.align_mode}")
+        dtypes.require(x.dtype, _DTYPES[self.method])
+
     def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: float | None) -> Any:
         """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
         # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
@@ -165,17 +176,7 @@ def _passes(
 def _infer_resize(
     x: Tensor, size: MaybeInts, tensor: list[Tensor], scale: Scale, how: Sampling
 ) -> TensorType:
-    if how.method not in ("nearest", "bilinear"):
-        raise NotImplementedError(
-            f"interp_method={how.method!r} is not supported; it must be 'nearest' or 'bilinear'"
-        )
-    if how.method == "bilinear" and x.ndim != 4:
-        raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
-    if how.align_mode not in (0, 1):
-        raise ValueError(f"align_mode must be 0 or 1, but is {how.align_mode}")
-    dtypes.require(
-        x.dtype, (dtypes.uint8, *INDICES, *FLOATS) if how.method == "nearest" else FLOATS
-    )
+    how.check(x)
     if scale:
         _checked_scale(scale, x.ndim - 2)
     return TensorType(x.dtype, _resized(x.shape, size, how.layout))
@@ -206,7 +207,14 @@ def _readers(sources: NDArray[np.int64], count: int) -> NDArray[np.int64]:
     return table
 
 
-@kernel(like_first(FLOATS))
+def _infer_resize_grad(
+    x: Tensor, out_grad: Tensor, tensor: list[Tensor], scale: Scale, how: Sampling
+) -> TensorType:
+    how.check(x)
+    return x.type
+
+
+@kernel(_infer_resize_grad)
 def resize_grad(
     xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
 ) -> Array:
