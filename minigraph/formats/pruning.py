@@ -17,11 +17,12 @@ from minigraph.ir.common.storage import survives_narrowing
 def for_saving(model: Model) -> Model:
     """In the result each variable is written once, and has its output's name if it is one."""
     ends = [output.operand.versions[-1] for output in model.outputs]
-    ops, sources = _needed(model.program, ends, model.inputs)
+    fed = set(model.inputs)
+    ops, sources = _needed(model.program, ends, fed)
     program = type(model.program)()
     copies = {}
-    for source in (*model.inputs, *(source for source in sources if source not in model.inputs)):
-        is_fed = source in model.inputs
+    for source in dict.fromkeys([*model.inputs, *sources]):
+        is_fed = source in fed
         if not is_fed and source.name not in model.weights:
             what = "is not among the inputs" if source.is_data else "has no value in the scope"
             raise ValueError(f"the outputs need {source.name!r}, which {what}")
@@ -42,7 +43,7 @@ def for_saving(model: Model) -> Model:
         for old, new in made:
             if old.stops and not new.is_stored:
                 new.stop_gradient = True
-            if old not in model.inputs or old.is_data:  # or else the graph is cut there
+            if old not in fed or old.is_data:  # or else the graph is cut there
                 copies[old] = new
     outputs = [o._replace(operand=copies[end]) for o, end in zip(model.outputs, ends, strict=True)]
     if isinstance(program, legacy.Program):
@@ -50,7 +51,7 @@ def for_saving(model: Model) -> Model:
     return Model(program, inputs, outputs, weights)
 
 
-def _needed(program: Any, ends: list[Any], inputs: list[Any]) -> tuple[list[Any], list[Any]]:
+def _needed(program: Any, ends: list[Any], inputs: set[Any]) -> tuple[list[Any], list[Any]]:
     """The ops that `ends` depend on, and what those start from."""
     live, ops = dict.fromkeys(ends), []
     for op in reversed(program.global_block().ops):
@@ -143,7 +144,7 @@ def _named(outputs: list[Output], program: legacy.Program) -> list[Output]:
             raise NotImplementedError(
                 f"an output and an input or parameter are both named {name!r}"
             )
-        if variable.name != name and (not variable.is_written or variable in by_name.values()):
+        if variable.name != name and (not variable.is_written or variable.name in by_name):
             variable = legacy.Builder(block)("assign", variable)
         program.claim(variable, name)
         by_name[name] = variable

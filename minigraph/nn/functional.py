@@ -1,6 +1,22 @@
 """Neural-network functions."""
 
 from minigraph.ops.activation import leaky_relu, relu
+from minigraph.ops.batch_norm import batch_norm
+from minigraph.ops.conv import conv2d
+from minigraph.ops.conv_transpose import conv2d_transpose
 from minigraph.ops.dropout import dropout
+from minigraph.ops.layer_norm import layer_norm
+from minigraph.ops.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
 
-__all__ = ["dropout", "leaky_relu", "relu"]
+__all__ = [
+    "adaptive_avg_pool2d",
+    "avg_pool2d",
+    "batch_norm",
+    "conv2d",
+    "conv2d_transpose",
+    "dropout",
+    "layer_norm",
+    "leaky_relu",
+    "max_pool2d",
+    "relu",
+]

@@ -105,7 +105,12 @@ def as_text(op: OpView) -> dict[str, Any]:
 
 @legacy_fill_constant.saved_as
 def _(build: Build, op: OpView) -> Any:
-    return build(legacy_fill_constant, **vars(op) | as_text(op))
+    """Paddle reads even the text through a double, which cannot hold every int64."""
+    args = vars(op) | as_text(op)
+    number = parse_number(args["str_value"])
+    if op.ValueTensor is None and op.dtype is dtypes.int64 and abs(number) > 2**53:
+        args["ValueTensor"] = build("assign_value", (1,), op.dtype, int64_values=[int(number.real)])
+    return build(legacy_fill_constant, **args)
 
 
 @pir_full.saved_as

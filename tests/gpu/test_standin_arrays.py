@@ -45,8 +45,13 @@ def assert_cupy_takes_the_same_arguments(ours, theirs):
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [(xp, cupy), (xp.cuda, cupy.cuda), (DeviceArray, cupy.ndarray)],
-    ids=["module", "cuda", "ndarray"],
+    [
+        (xp, cupy),
+        (xp.cuda, cupy.cuda),
+        (xp.lib.stride_tricks, cupy.lib.stride_tricks),
+        (DeviceArray, cupy.ndarray),
+    ],
+    ids=["module", "cuda", "stride_tricks", "ndarray"],
 )
 def test_cupy_has_every_name(ours, theirs):
     names = {

@@ -90,9 +90,16 @@ def _sum(
         return DeviceArray(np.sum(_widened(a), axis, dtype, keepdims=keepdims))
 
 
-def matmul(x: DeviceArray, y: DeviceArray, /) -> DeviceArray:
+def matmul(x: DeviceArray, y: DeviceArray, /, *, out: DeviceArray | None = None) -> DeviceArray:
+    target = None if out is None else memory_of(out)
     with np.errstate(all="ignore"):
-        return DeviceArray(np.matmul(_widened(x), _widened(y)))
+        product = np.matmul(_widened(x), _widened(y), out=target)
+    return DeviceArray(product) if out is None else out
+
+
+def sliding_window_view(x: DeviceArray, window_shape: Shape, axis: Any = None) -> DeviceArray:
+    windows = np.lib.stride_tricks.sliding_window_view(memory_of(x), window_shape, axis)
+    return DeviceArray(windows, x if x.base is None else x.base)
 
 
 def stack(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
@@ -152,5 +159,6 @@ vars(xp).update(
     FUNCTIONS | {name: _ufunc(name) for name in UFUNCS},
     ndarray=DeviceArray,
     RawModule=RawModule,
+    lib=SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=sliding_window_view)),
     cuda=SimpleNamespace(Device=_device),
 )
