@@ -40,18 +40,18 @@ class TestClip(OpTest):
 
     @cases(
         # As float32s, both of these bounds would lie further in.
-        closed=(0.1, 0.7, [0.1, 0.7, np.nan, 0.1, 0.7], [3, 3, 0, 0, 0]),
-        open_below=(-np.inf, 0.1, [0.1, 0.1, np.nan, -np.inf, 0.1], [3, 0, 0, 3, 0]),
+        closed=(0.1, 0.7, [0.1, 0.7, 0.7, np.nan, 0.1, 0.7], [3, 3, 3, 0, 0, 0]),
+        open_below=(-np.inf, 0.1, [0.1, 0.1, 0.1, np.nan, -np.inf, 0.1], [3, 0, 0, 0, 3, 0]),
     )
     def test_the_bounds_have_a_gradient_and_nan_has_none(self, low, high, out, grad):
-        self.inputs = {"X": np.array([0.1, 0.7, np.nan, -np.inf, np.inf])}
+        self.inputs = {"X": np.array([0.1, 0.7, 0.7, np.nan, -np.inf, np.inf])}
         self.attrs, self.outputs = {"min": low, "max": high}, {"Out": np.array(out)}
         self.check_output(equal_nan=True)
         self.check_grad(
             ["X"],
             "Out",
             user_defined_grads=[np.array(grad, "float64")],
-            user_defined_grad_outputs=[np.full(5, 3.0)],
+            user_defined_grad_outputs=[np.full(6, 3.0)],
         )
 
     @cases(

@@ -51,10 +51,13 @@ class TestLogicalNot(OpTest):
 
 
 @parameterized_class(
-    ("op_type", "python_api", "reference"),
+    ("op_type", "function", "reference"),
     [("reduce_all", paddle.all, np.all), ("reduce_any", paddle.any, np.any)],
 )
 class TestQuantifier(OpTest):
+    def python_api(self, x, axis, keepdim, reduce_all):
+        return type(self).function(x, None if reduce_all else axis, keepdim)
+
     def check(self, x, axis, **attrs):
         out = type(self).reference(x, axis, keepdims=attrs.get("keep_dim", False))
         self.inputs, self.attrs, self.outputs = {"X": x}, attrs, {"Out": np.asarray(out)}

@@ -1,17 +1,14 @@
 """Activations, clip, softmax, logic and maxima, as their API functions give them."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from api_calls import cases, counting, differentiate, evaluate
-from helpers import assert_same, run
+from api_calls import cases, differentiate, evaluate
+from helpers import assert_same
 
 import minigraph as paddle
 from minigraph import static
-from minigraph.ir.legacy import Builder
-from minigraph.ops.clip import legacy_clip
 from minigraph.pir_utils import OldIrGuard, test_with_pir_api
 
 F = paddle.nn.functional
@@ -165,21 +162,17 @@ def test_attributes_of_old_files_are_taken_only_at_their_usual_values():
 
 
 @cases(
-    "dtype, low, high, slots",
-    float32_needs_no_more=("float32", 0.1, 2.1, None),
-    exact_in_float32=("float64", 1.5, math.inf, None),
-    float64=("float64", 1.5, 2.1, ["Max"]),
-    int64=("int64", 2**24 + 1, 2**53 + 1, ["Min", "Max"]),
+    "dtype, low, high",
+    float32=("float32", 1.1, None),
+    float64=("float64", 1.1, None),
+    int32=("int32", None, 2**24 + 1),
+    int64=("int64", 2**24 + 1, 2**53 + 1),
 )
-def test_a_legacy_file_holds_wide_bounds_in_tensors(dtype, low, high, slots):
-    with OldIrGuard(), static.program_guard(static.Program(), static.Program()):
-        x, block = static.data("x", [3], dtype), static.default_main_program().global_block()
-        plain = paddle.clip(x, low, high)
-        saved = legacy_clip.storage.rule(Builder(block), SimpleNamespace(**block.ops[-1].args))
-        if slots is None:
-            assert saved is None
-        else:
-            assert [
-                slot for slot in ("Min", "Max") if block.ops[-1].args[slot] is not None
-            ] == slots
-            assert_same(*run([saved, plain], x=counting(3, dtype=dtype) ** 39))
+@test_with_pir_api
+def test_a_file_holds_the_bounds_of_clip_exactly(dtype, low, high, tmp_path):
+    array, executor = np.array([1, 2**30], dtype) ** (2 if "64" in dtype else 1), static.Executor()
+    with static.program_guard(static.Program(), static.Program()):
+        x = static.data("x", [2], dtype)
+        static.save_inference_model(tmp_path / "clip", [x], [x.clip(low, high)], executor)
+        program, _, fetches = static.load_inference_model(tmp_path / "clip", executor)
+        assert_same(executor.run(program, {"x": array}, fetches)[0], array.clip(low, high))

@@ -25,6 +25,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_real,
     require_tensor,
+    survives_narrowing,
 )
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -80,14 +81,18 @@ pir_clip.stored(changes=_CHANGES)
 def _(build: Build, op: OpView) -> Any:
     """The attributes are float32, so a bound that needs more goes into a tensor."""
     dtype = op.X.dtype
-    if dtype not in (dtypes.float64, *dtypes.INDICES):
-        return None
-    exact = {
-        slot: build("fill_constant", shape=(1,), dtype=dtype, value=k.rounded(bound, dtype))
-        for slot, bound in (("Min", op.min), ("Max", op.max))
-        if getattr(op, slot) is None and float(k.rounded(bound, dtypes.float32)) != bound
-    }
-    return build(legacy_clip, **vars(op) | exact) if exact else None
+
+    def constant(number: Any) -> Any:
+        if dtype is dtypes.int64:  # Paddle 2.6 reads a fill_constant's text as a double
+            return build("assign_value", shape=(1,), dtype=dtype, int64_values=(int(number),))
+        return build("fill_constant", dtype=dtype, str_value=str(number))
+
+    def held(name: str, tensor: Operand | None, bound: float) -> dict[str, Any]:
+        if tensor is None and not survives_narrowing(bound, dtype):
+            tensor = constant(k.rounded(bound, dtype))
+        return {name: bound} if tensor is None else {name.title(): tensor}
+
+    return build(legacy_clip, op.X, **held("min", op.Min, op.min), **held("max", op.Max, op.max))
 
 
 def _widest(dtype: DType) -> tuple[float, float]:

@@ -236,7 +236,7 @@ correspond(
     flatten="flatten",
     dtype=Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t}),
 )
-legacy_arg_max.stored(wide="axis")
+legacy_arg_max.stored(wide="axis", integers="axis")
 
 
 @api
