@@ -39,6 +39,7 @@ from minigraph.framework import (
     in_dynamic_mode,
     is_compiled_with_cuda,
 )
+from minigraph.ops.activation import sigmoid, tanh
 from minigraph.ops.add_n import add_n
 from minigraph.ops.assign import assign
 from minigraph.ops.binary import (
@@ -58,13 +59,17 @@ from minigraph.ops.binary import (
     subtract,
 )
 from minigraph.ops.cast import cast
+from minigraph.ops.clip import clip
 from minigraph.ops.full import full, full_like, ones, ones_like, zeros, zeros_like
+from minigraph.ops.logic import logical_and, logical_not, logical_or
 from minigraph.ops.matmul import matmul
+from minigraph.ops.pointwise import abs, exp, sqrt
 from minigraph.ops.power import pow
 from minigraph.ops.random import normal, rand, randn, uniform
-from minigraph.ops.reduce import mean, sum
+from minigraph.ops.reduce import all, any, argmax, max, mean, sum
 from minigraph.ops.scale import scale
 from minigraph.ops.shape import shape
+from minigraph.ops.softmax import softmax
 from minigraph.ops.stack import stack
 from minigraph.ops.views import flatten, reshape, squeeze, unsqueeze
 from minigraph.static.inputs import ParamAttr, create_parameter
@@ -77,13 +82,18 @@ __all__ = [
     "ParamAttr",
     "_C_ops",
     "__version__",
+    "abs",
     "add",
     "add_n",
+    "all",
+    "any",
+    "argmax",
     "assign",
     "base",
     "bfloat16",
     "bool",
     "cast",
+    "clip",
     "complex64",
     "complex128",
     "create_parameter",
@@ -92,6 +102,7 @@ __all__ = [
     "dtype",
     "enable_static",
     "equal",
+    "exp",
     "extend",
     "flatten",
     "float16",
@@ -113,7 +124,11 @@ __all__ = [
     "is_compiled_with_cuda",
     "less_equal",
     "less_than",
+    "logical_and",
+    "logical_not",
+    "logical_or",
     "matmul",
+    "max",
     "maximum",
     "mean",
     "minimum",
@@ -136,11 +151,15 @@ __all__ = [
     "seed",
     "set_default_dtype",
     "shape",
+    "sigmoid",
+    "softmax",
+    "sqrt",
     "squeeze",
     "stack",
     "static",
     "subtract",
     "sum",
+    "tanh",
     "tensor",
     "uint8",
     "uniform",

@@ -1,12 +1,24 @@
 """Neural-network functions."""
 
-from minigraph.ops.activation import leaky_relu, relu
+from minigraph.ops.activation import (
+    gelu,
+    hardsigmoid,
+    hardswish,
+    leaky_relu,
+    relu,
+    relu6,
+    sigmoid,
+    silu,
+    swish,
+    tanh,
+)
 from minigraph.ops.batch_norm import batch_norm
 from minigraph.ops.conv import conv2d
 from minigraph.ops.conv_transpose import conv2d_transpose
 from minigraph.ops.dropout import dropout
 from minigraph.ops.layer_norm import layer_norm
 from minigraph.ops.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
+from minigraph.ops.softmax import softmax, softmax_with_cross_entropy
 
 __all__ = [
     "adaptive_avg_pool2d",
@@ -15,8 +27,18 @@ __all__ = [
     "conv2d",
     "conv2d_transpose",
     "dropout",
+    "gelu",
+    "hardsigmoid",
+    "hardswish",
     "layer_norm",
     "leaky_relu",
     "max_pool2d",
     "relu",
+    "relu6",
+    "sigmoid",
+    "silu",
+    "softmax",
+    "softmax_with_cross_entropy",
+    "swish",
+    "tanh",
 ]

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from minigraph.core.dtypes import bool_
 from minigraph.ir.common.operand import Operand
-from minigraph.ops import binary, reduce, views
+from minigraph.ops import activation, binary, logic, pointwise, reduce, views
 from minigraph.ops.assign import assign, detach
 from minigraph.ops.cast import cast
+from minigraph.ops.clip import clip
 from minigraph.ops.matmul import matmul
 from minigraph.ops.power import pow
 from minigraph.ops.promotion import is_number, with_number
 from minigraph.ops.scale import scale
+from minigraph.ops.softmax import softmax
 from minigraph.ops.toolkit import api
 
 Binary = Callable[[Any, Any], Any]
@@ -51,6 +54,18 @@ def _deferring(function: Binary) -> Binary:
     return operator
 
 
+def _on_bools(function: Callable[..., Any]) -> Callable[..., Any]:
+    """In Paddle `&`, `|` and `~` are bitwise, which only for bools is the same as logical."""
+
+    def operator(*operands: Any) -> Any:
+        if not all(isinstance(v, Operand) and v.dtype is bool_ for v in operands):
+            raise TypeError("&, | and ~ take only bool tensors; there are no bitwise ops")
+        return function(*operands)
+
+    operator.__name__ = function.__name__
+    return api(operator)
+
+
 @api
 def item(x: Operand) -> Operand:
     """There is no number to return before a run, so as in Paddle this checks `x` and returns it."""
@@ -80,6 +95,8 @@ _OPERATORS: dict[str, Binary] = {
     "le": binary.less_equal,
     "gt": binary.greater_than,
     "ge": binary.greater_equal,
+    "and": _on_bools(logic.logical_and),
+    "or": _on_bools(logic.logical_or),
 }
 _PLAIN: dict[str, Binary] = {
     "truediv": binary.divide,  # never a scale: x * (1 / c) is not x / c
@@ -96,6 +113,9 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(binary.remainder, binary.maximum, binary.minimum, binary.equal, binary.not_equal),
     *(binary.less_than, binary.less_equal, binary.greater_than, binary.greater_equal),
     *(views.reshape, views.squeeze, views.unsqueeze, views.flatten, reduce.mean, reduce.sum),
+    *(pointwise.abs, pointwise.exp, pointwise.sqrt, activation.sigmoid, activation.tanh),
+    *(logic.logical_and, logic.logical_or, logic.logical_not, clip, softmax),
+    *(reduce.max, reduce.argmax, reduce.all, reduce.any),
     *(pow, matmul, scale, cast, detach, item),
 ]
 
@@ -103,6 +123,8 @@ _METHODS: dict[str, object] = {
     **{function.__name__: function for function in _FUNCTIONS},
     **{f"__{name}__": _deferring(function) for name, function in _OPERATORS.items()},
     "__neg__": lambda x: scale(x, -1),
+    "__abs__": pointwise.abs,
+    "__invert__": _on_bools(logic.logical_not),
     "numpy": _numpy,
     "place": property(_place),
     "astype": cast,

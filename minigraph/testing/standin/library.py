@@ -68,6 +68,10 @@ def where(condition: DeviceArray, x: object, y: object) -> DeviceArray:
     return DeviceArray(np.where(memory_of(condition), *choices))
 
 
+def clip(a: DeviceArray, a_min: object, a_max: object) -> DeviceArray:
+    return DeviceArray(np.clip(_widened(a), operand(a_min), operand(a_max)))
+
+
 def zeros(shape: Shape, dtype: DTypeLike) -> DeviceArray:
     return DeviceArray(np.zeros(shape, dtype))
 
@@ -134,6 +138,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "arange": arange,
     "asarray": asarray,
     "broadcast_to": broadcast_to,
+    "clip": clip,
     "concatenate": concatenate,
     "empty": empty,
     "full": full,
