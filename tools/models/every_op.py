@@ -71,8 +71,7 @@ def main() -> int:
         case
         for each in by_op.values()
         for case in each
-        if case.dtype in _USUAL
-        and all(x.size for x in (*case.feed.values(), *case.expected.values()))
+        if case.dtype in _USUAL and all(x.size for x in case.feed.values())
     ]
     peers, failures = options.peer or list(VERSIONS), 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,8 +1,9 @@
-"""Runs saved models in a peer's own interpreter, each in a fork, since a peer may crash.
+"""Runs saved models in a peer's own interpreter, in forks, since a peer may crash.
 
 Usage: python -m tools.models.worker executor|jit|openvino (GRAPH FEED.npz OUT.npz)...
 """
 
+import gc
 import importlib
 import os
 import signal
@@ -13,15 +14,18 @@ from typing import Any
 import numpy as np
 
 SECONDS_FOR_A_MODEL = 120
+MODELS_IN_A_FORK = 64
 
 
 def executor(paddle: Any, graph: Path, feed: dict[str, Any]) -> Any:
-    paddle.enable_static()
     runner = paddle.static.Executor(paddle.CPUPlace())
-    program, names, fetches = paddle.static.load_inference_model(str(graph.with_suffix("")), runner)
-    if names != list(feed):
-        raise ValueError(f"its inputs are {names}, not {list(feed)}")
-    return runner.run(program, feed=feed, fetch_list=fetches)
+    with paddle.static.scope_guard(paddle.static.Scope()):
+        program, names, fetches = paddle.static.load_inference_model(
+            str(graph.with_suffix("")), runner
+        )
+        if names != list(feed):
+            raise ValueError(f"its inputs are {names}, not {list(feed)}")
+        return list(map(np.array, runner.run(program, feed, fetches, return_numpy=False)))
 
 
 def jit(paddle: Any, graph: Path, feed: dict[str, Any]) -> Any:
@@ -40,17 +44,28 @@ def openvino(ov: Any, graph: Path, feed: dict[str, Any]) -> Any:
 def main(how: str, *paths: str) -> None:
     library = importlib.import_module("openvino" if how == "openvino" else "paddle")
     run = {"executor": executor, "jit": jit, "openvino": openvino}[how]
-    for graph, feed, out in zip(*[map(Path, paths)] * 3, strict=True):
+    if how == "executor":
+        library.enable_static()
+    gc.freeze()  # or a collection in a fork copies every page
+    pending = list(zip(*[map(Path, paths)] * 3, strict=True))
+    while pending:
         if child := os.fork():
             os.waitpid(child, 0)
+            left = [
+                job
+                for job in pending
+                if not (job[2].exists() or job[2].with_suffix(".error").exists())
+            ]
+            # An earlier model may have done the damage, so only a fork's first takes the blame.
+            pending = left[1:] if len(left) == len(pending) else left
             continue
-        try:
+        for graph, feed, out in pending[:MODELS_IN_A_FORK]:
             signal.alarm(SECONDS_FOR_A_MODEL)
-            np.savez(out, *run(library, graph, dict(np.load(feed))))
-        except Exception as error:
-            out.with_suffix(".error").write_text(f"{type(error).__name__}: {error}")
-        finally:
-            os._exit(0)
+            try:
+                np.savez(out, *run(library, graph, dict(np.load(feed))))
+            except Exception as error:
+                out.with_suffix(".error").write_text(f"{type(error).__name__}: {error}")
+        os._exit(0)
 
 
 if __name__ == "__main__":
