@@ -46,6 +46,17 @@ def flatten(xp: Backend, x: Array, start_axis: int, stop_axis: int) -> Array:
     return x.reshape(shapes.flattened(x.shape, start_axis, stop_axis))
 
 
+def _matrix(shape: Shape, axis: int) -> Shape:
+    if not 0 <= axis <= len(shape):
+        raise ValueError(f"axis {axis} is out of range; it must be in [0, {len(shape)}]")
+    return shapes.size(shape[:axis]), shapes.size(shape[axis:])
+
+
+@_view(_matrix)
+def flatten_to_matrix(xp: Backend, x: Array, axis: int) -> Array:
+    return x.reshape(_matrix(x.shape, axis))
+
+
 @kernel(like_first())
 def restore_shape(xp: Backend, x: Shaped, out_grad: Array) -> Array:
     """The gradient of every view of `x`."""

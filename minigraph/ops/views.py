@@ -28,22 +28,28 @@ from minigraph.ops.toolkit import (
 )
 
 
-def _define_gradients(legacy: LegacyOp, pir: PirOp, identity: dict[str, Any]) -> None:
-    """`identity` is what makes the legacy op accept any input, so that it can supply an XShape."""
-
+def _define_legacy_gradient(legacy: LegacyOp, pir_grad: PirOp) -> Any:
     @legacy.gradient_op("X")
     def legacy_grad(XShape: Tensor, Out_GRAD: Tensor) -> Any:
         return layout.restore_xshape(XShape, Out_GRAD)
-
-    @pir.gradient_op("x")
-    def pir_grad(x: Tensor, out_grad: Tensor) -> Any:
-        return layout.restore_shape(x, out_grad)
 
     @to_pir(legacy_grad)
     def _(build: Build, op: OpView) -> Any:
         if not isinstance(op.XShape, ShapeOf):
             raise NotImplementedError("its XShape does not come straight from the forward op")
         return build(pir_grad, op.XShape.value, op.Out_GRAD)
+
+    return legacy_grad
+
+
+def _define_gradients(legacy: LegacyOp, pir: PirOp, identity: dict[str, Any]) -> None:
+    """`identity` is what makes the legacy op accept any input, so that it can supply an XShape."""
+
+    @pir.gradient_op("x")
+    def pir_grad(x: Tensor, out_grad: Tensor) -> Any:
+        return layout.restore_shape(x, out_grad)
+
+    legacy_grad = _define_legacy_gradient(legacy, pir_grad)
 
     @to_legacy(pir_grad)
     def _(build: Build, op: OpView) -> Any:
@@ -133,3 +139,23 @@ correspond(legacy_flatten, pir_flatten, x="X", start_axis="start_axis", stop_axi
 def flatten(x: Operand, start_axis: int = 0, stop_axis: int = -1, name: str | None = None) -> Any:
     """Merge the dimensions from `start_axis` to `stop_axis`, both included."""
     return emit(pir_flatten, x, start_axis, stop_axis, name=name)
+
+
+@legacy_op("flatten2", "Out XShape", retired=True)
+def legacy_flatten2(X: Tensor, *, axis: int = 1) -> Any:
+    """A matrix whose rows are the dimensions before `axis`."""
+    return layout.flatten_to_matrix(X, axis), layout.xshape(X)
+
+
+_define_legacy_gradient(legacy_flatten2, pir_flatten.grad_op)
+
+
+@to_pir(legacy_flatten2)
+def _(build: Build, op: OpView) -> Any:
+    # Not a reshape, whose target could infer only one of two open sizes.
+    x, axis = op.X, op.axis
+    if axis == x.ndim:
+        x = build(pir_unsqueeze, x, -1)
+    if axis == 0:
+        x, axis = build(pir_unsqueeze, x, 0), 1
+    return build(pir_flatten, build(pir_flatten, x, axis, -1), 0, axis - 1), ShapeOf(op.X)

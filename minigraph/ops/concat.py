@@ -1,0 +1,133 @@
+"""concat and split."""
+
+from numbers import Integral
+from typing import Any
+
+from minigraph.core.errors import require_default
+from minigraph.kernels import joining
+from minigraph.ops import integers
+from minigraph.ops.integers import integer
+from minigraph.ops.toolkit import (
+    Build,
+    IntArray,
+    Ints,
+    Operand,
+    OpView,
+    Scalar,
+    Tensor,
+    Tensors,
+    alternatives,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    named,
+    pir_op,
+    to_legacy,
+    to_pir,
+)
+
+
+@legacy_op("concat", api_order="X AxisTensor|axis")
+def legacy_concat(X: Tensors, AxisTensor: Tensor | None = None, *, axis: int = 0) -> Any:
+    return joining.concat(X, integer("axis", AxisTensor or axis))
+
+
+@legacy_concat.gradient_op("X")
+def _(X: Tensors, Out_GRAD: Tensor, AxisTensor: Tensor | None = None, *, axis: int = 0) -> Any:
+    return list(joining.concat_grad(X, Out_GRAD, AxisTensor or axis))
+
+
+@pir_op("pd_op.concat")
+def pir_concat(x: Tensors, axis: Scalar = 0) -> Any:
+    return joining.concat(x, integer("axis", axis))
+
+
+@pir_concat.gradient_op("x")
+def _(x: Tensors, out_grad: Tensor, axis: Scalar = 0) -> Any:
+    return list(joining.concat_grad(x, out_grad, axis))
+
+
+correspond(legacy_concat, pir_concat, x="X", axis="AxisTensor|axis")
+
+
+@api
+def concat(x: object, axis: object = 0, name: str | None = None, *, out: None = None) -> Any:
+    """Join tensors of one dtype along an axis, the only one in which their shapes may differ."""
+    require_default("out", out, None)
+    return emit(pir_concat, x, integer("axis", axis), name=name)
+
+
+@legacy_op("split", api_order="X SectionsTensorList|sections|num AxisTensor|axis")
+def legacy_split(
+    X: Tensor,
+    AxisTensor: Tensor | None = None,
+    SectionsTensorList: Tensors = (),
+    *,
+    sections: Ints = (),
+    num: int = 0,
+    axis: int = 0,
+) -> Any:
+    along = integer("axis", AxisTensor or axis)
+    return list(joining.split(X, SectionsTensorList or sections, num, along))
+
+
+@legacy_split.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"X": build(legacy_concat, op.Out_GRAD, op.AxisTensor, axis=op.axis)}
+
+
+@pir_op("pd_op.split")
+def pir_split(x: Tensor, sections: IntArray, axis: Scalar) -> Any:
+    return list(joining.split(x, sections, 0, integer("axis", axis)))
+
+
+@pir_op("pd_op.split_with_num")
+def pir_split_with_num(x: Tensor, axis: Scalar, *, num: int) -> Any:
+    return list(joining.split(x, (), num, integer("axis", axis)))
+
+
+@pir_split.gradient
+@pir_split_with_num.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"x": build(pir_concat, op.out_grad, op.axis)}
+
+
+_axis = alternatives(legacy_split, "AxisTensor|axis")
+_sections = alternatives(legacy_split, "SectionsTensorList|sections")
+
+
+@to_pir(legacy_split)
+def _(build: Build, op: OpView) -> Any:
+    if op.num:
+        return build(pir_split_with_num, op.X, _axis.read(op), op.num)
+    return build(pir_split, op.X, _sections.read(op), _axis.read(op))
+
+
+@to_legacy(pir_split)
+def _(build: Build, op: OpView) -> Any:
+    sections = _sections.write(build, integers.one_by_one(build, op.sections))
+    return build(legacy_split, op.x, **sections, **_axis.write(build, op.axis))
+
+
+@to_legacy(pir_split_with_num)
+def _(build: Build, op: OpView) -> Any:
+    return build(legacy_split, op.x, num=op.num, **_axis.write(build, op.axis))
+
+
+@legacy_split.saved_as
+def _(build: Build, op: OpView) -> Any:
+    """Paddle counts the parts by `sections`, even where tensors override it."""
+    sections = [-1] * len(op.SectionsTensorList) or op.sections
+    return build(legacy_split, **vars(op) | {"sections": sections})
+
+
+@api
+def split(x: Operand, num_or_sections: object, axis: object = 0, name: str | None = None) -> Any:
+    """A list of that many equal parts, or of parts with those sizes, where -1 takes the rest."""
+    axis = integer("axis", axis)
+    if isinstance(num_or_sections, Integral):
+        parts = emit(pir_split_with_num, x, axis, num_or_sections)
+    else:
+        parts = emit(pir_split, x, num_or_sections, axis)
+    return [named(part, name, f".tmp_{index}") for index, part in enumerate(parts)]

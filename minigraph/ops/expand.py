@@ -1,0 +1,48 @@
+"""expand, which broadcasts a tensor to a shape."""
+
+from typing import Any
+
+from minigraph.kernels import rearranging
+from minigraph.ops.toolkit import (
+    IntArray,
+    Ints,
+    Operand,
+    Tensor,
+    Tensors,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+)
+
+
+@legacy_op("expand_v2", api_order="X Shape|expand_shapes_tensor|shape")
+def legacy_expand(
+    X: Tensor, Shape: Tensor | None = None, expand_shapes_tensor: Tensors = (), *, shape: Ints = ()
+) -> Any:
+    return rearranging.expand(X, Shape or expand_shapes_tensor or shape)
+
+
+@legacy_expand.gradient_op("X")
+def _(X: Tensor, Out_GRAD: Tensor) -> Any:
+    return rearranging.expand_grad(X, Out_GRAD)
+
+
+@pir_op("pd_op.expand")
+def pir_expand(x: Tensor, shape: IntArray = ()) -> Any:
+    return rearranging.expand(x, shape)
+
+
+@pir_expand.gradient_op("x")
+def _(x: Tensor, out_grad: Tensor) -> Any:
+    return rearranging.expand_grad(x, out_grad)
+
+
+correspond(legacy_expand, pir_expand, x="X", shape="Shape|expand_shapes_tensor|shape")
+
+
+@api
+def expand(x: Operand, shape: object, name: str | None = None) -> Any:
+    """`x` broadcast to `shape`, in which -1 keeps a dimension."""
+    return emit(pir_expand, x, shape, name=name)

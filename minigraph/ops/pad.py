@@ -1,0 +1,169 @@
+"""Padding with a constant: pad for any axes, and pad3d for those of a volume.
+
+As in Paddle, the API pads the spatial axes of a 3-D or 4-D tensor by making it 5-D for pad3d.
+"""
+
+from typing import Any
+
+from minigraph.core.errors import require_default
+from minigraph.ir.common import kinds
+from minigraph.kernels import padding
+from minigraph.ops import integers
+from minigraph.ops.toolkit import (
+    Build,
+    IntArray,
+    Ints,
+    Link,
+    Operand,
+    Scalar,
+    Tensor,
+    alternatives,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    named,
+    pir_op,
+    require_tensor,
+)
+from minigraph.ops.views import squeeze, unsqueeze
+
+
+def _every_axis(x: Tensor, paddings: Ints) -> tuple[Ints, Ints]:
+    if any(width < 0 for width in paddings):
+        raise ValueError(f"the paddings {list(paddings)} cannot be negative")
+    return tuple(range(x.ndim)), paddings
+
+
+@legacy_op("pad")
+def legacy_pad(X: Tensor, *, paddings: Ints, pad_value: Scalar = 0.0) -> Any:
+    return padding.pad(X, *_every_axis(X, paddings), pad_value)
+
+
+@legacy_pad.gradient_op("X")
+def _(X: Tensor, Out_GRAD: Tensor, *, paddings: Ints) -> Any:
+    return padding.pad_grad(X, Out_GRAD, *_every_axis(X, paddings))
+
+
+@pir_op("pd_op.pad")
+def pir_pad(x: Tensor, pad_value: Scalar, *, paddings: Ints) -> Any:
+    return padding.pad(x, *_every_axis(x, paddings), pad_value)
+
+
+@pir_pad.gradient_op("x")
+def _(x: Tensor, out_grad: Tensor, *, paddings: Ints) -> Any:
+    return padding.pad_grad(x, out_grad, *_every_axis(x, paddings))
+
+
+correspond(legacy_pad, pir_pad, x="X", pad_value="pad_value", paddings="paddings")
+
+
+def _volume_axes(x: Tensor, data_format: str) -> Ints:
+    if data_format not in ("NCDHW", "NDHWC"):
+        raise ValueError(f"data_format must be 'NCDHW' or 'NDHWC', but is {data_format!r}")
+    if x.ndim != 5:
+        raise ValueError(f"the input must be 5-D, but its shape is {list(x.shape)}")
+    return tuple(map(data_format.index, "WHD"))
+
+
+@legacy_op("pad3d", api_order="X Paddings|paddings value data_format")
+def legacy_pad3d(
+    X: Tensor,
+    Paddings: Tensor | None = None,
+    *,
+    paddings: Ints = (),
+    value: float = 0.0,
+    data_format: str = "NCDHW",
+) -> Any:
+    return padding.pad(X, _volume_axes(X, data_format), Paddings or paddings, value)
+
+
+@legacy_pad3d.gradient_op("X")
+def _(
+    X: Tensor,
+    Out_GRAD: Tensor,
+    Paddings: Tensor | None = None,
+    *,
+    paddings: Ints = (),
+    data_format: str = "NCDHW",
+) -> Any:
+    return padding.pad_grad(X, Out_GRAD, _volume_axes(X, data_format), Paddings or paddings)
+
+
+@pir_op("pd_op.pad3d")
+def pir_pad3d(
+    x: Tensor, paddings: IntArray, *, pad_value: float = 0.0, data_format: str = "NCDHW"
+) -> Any:
+    return padding.pad(x, _volume_axes(x, data_format), paddings, pad_value)
+
+
+@pir_pad3d.gradient_op("x")
+def _(x: Tensor, out_grad: Tensor, paddings: IntArray, *, data_format: str = "NCDHW") -> Any:
+    return padding.pad_grad(x, out_grad, _volume_axes(x, data_format), paddings)
+
+
+_paddings = alternatives(legacy_pad3d, "Paddings|paddings")
+
+
+def _write_paddings(build: Build, paddings: Any) -> Any:
+    if isinstance(paddings, list):  # the legacy op has no slot for a list of tensors
+        integers.known(paddings)
+        paddings = build("stack", [integers.as_int64(build, width) for width in paddings])
+    return _paddings.write(build, paddings)
+
+
+correspond(
+    legacy_pad3d,
+    pir_pad3d,
+    x="X",
+    paddings=Link(_paddings.names, _paddings.read, _write_paddings),
+    pad_value="value",
+    data_format="data_format",
+)
+legacy_pad3d.stored(fixed={"mode": "constant"})
+pir_pad3d.stored(wide="pad_value@4", fixed={"mode": "constant"})
+
+_FORMATS = {3: ("NCL", "NLC"), 4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
+
+
+@api
+def pad(
+    x: Operand,
+    pad: object,
+    mode: str = "constant",
+    value: object = 0.0,
+    data_format: str | None = None,
+    pad_from_left_axis: bool = True,
+    name: str | None = None,
+) -> Any:
+    """`pad` has two widths for an axis, before it and after, and starts at the last axis.
+
+    If it has two for each spatial axis, it starts at the last of those, may hold tensors, and
+    crops where it is negative. If it has two for every axis, `pad_from_left_axis` applies.
+    """
+    require_default("mode", mode, "constant")
+    rank, widths = require_tensor(x).ndim, kinds.accept("pad", kinds.int_array, pad)
+    count = len(integers.known(widths))
+    if rank in _FORMATS and count == 2 * (rank - 2):
+        return named(_pad_spatial(x, widths, value, data_format), name)
+    if not isinstance(widths, tuple):
+        raise ValueError("pad can hold tensors only if it has two widths for each spatial axis")
+    if count % 2 or count > 2 * rank:
+        raise ValueError(f"pad must have two widths for each of up to {rank} axes, but has {count}")
+    if count < 2 * rank or not pad_from_left_axis:
+        widths += (0,) * (2 * rank - count)
+        widths = [width for axis in reversed(range(rank)) for width in widths[2 * axis :][:2]]
+    return emit(pir_pad, x, value, widths, name=name)
+
+
+def _pad_spatial(x: Operand, widths: Any, value: object, data_format: str | None) -> Any:
+    formats = _FORMATS[x.ndim]
+    chosen = formats[0] if data_format is None else str(data_format).upper()
+    if chosen not in formats:
+        raise ValueError(f"data_format must be one of {list(formats)}, but is {data_format!r}")
+    volume = _FORMATS[5][formats.index(chosen)]
+    added = [volume.index(letter) for letter in "DH"[: 5 - x.ndim]]
+    if not added:
+        return emit(pir_pad3d, x, widths, value, volume)
+    padded = emit(pir_pad3d, unsqueeze(x, added), [*widths, *[0, 0] * len(added)], value, volume)
+    return squeeze(padded, added)

@@ -1,0 +1,44 @@
+"""pixel_shuffle."""
+
+from typing import Any
+
+from minigraph.kernels import rearranging
+from minigraph.ops.toolkit import Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+
+
+@legacy_op("pixel_shuffle")
+def legacy_pixel_shuffle(X: Tensor, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+    return rearranging.pixel_shuffle(X, upscale_factor, data_format)
+
+
+@legacy_pixel_shuffle.gradient_op("X")
+def _(X: Tensor, Out_GRAD: Tensor, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+    return rearranging.pixel_shuffle_grad(X, Out_GRAD, upscale_factor, data_format)
+
+
+@pir_op("pd_op.pixel_shuffle")
+def pir_pixel_shuffle(x: Tensor, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+    return rearranging.pixel_shuffle(x, upscale_factor, data_format)
+
+
+@pir_pixel_shuffle.gradient_op("x")
+def _(x: Tensor, out_grad: Tensor, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+    return rearranging.pixel_shuffle_grad(x, out_grad, upscale_factor, data_format)
+
+
+correspond(
+    legacy_pixel_shuffle,
+    pir_pixel_shuffle,
+    x="X",
+    upscale_factor="upscale_factor",
+    data_format="data_format",
+)
+legacy_pixel_shuffle.stored(version=1)
+
+
+@api
+def pixel_shuffle(
+    x: Operand, upscale_factor: int, data_format: str = "NCHW", name: str | None = None
+) -> Any:
+    """Spread each run of `upscale_factor ** 2` channels over a square of that many pixels."""
+    return emit(pir_pixel_shuffle, x, upscale_factor, data_format, name=name)
