@@ -12,6 +12,7 @@ from minigraph import (
     static,
     tensor,
     utils,
+    vision,
 )
 from minigraph.core.dtypes import DType as dtype
 from minigraph.core.dtypes import (
@@ -165,6 +166,7 @@ __all__ = [
     "uniform",
     "unsqueeze",
     "utils",
+    "vision",
     "zeros",
     "zeros_like",
 ]

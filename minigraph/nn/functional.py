@@ -16,6 +16,7 @@ from minigraph.ops.batch_norm import batch_norm
 from minigraph.ops.conv import conv2d
 from minigraph.ops.conv_transpose import conv2d_transpose
 from minigraph.ops.dropout import dropout
+from minigraph.ops.interpolate import interpolate, upsample
 from minigraph.ops.layer_norm import layer_norm
 from minigraph.ops.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
 from minigraph.ops.softmax import softmax, softmax_with_cross_entropy
@@ -30,6 +31,7 @@ __all__ = [
     "gelu",
     "hardsigmoid",
     "hardswish",
+    "interpolate",
     "layer_norm",
     "leaky_relu",
     "max_pool2d",
@@ -41,4 +43,5 @@ __all__ = [
     "softmax_with_cross_entropy",
     "swish",
     "tanh",
+    "upsample",
 ]

@@ -64,7 +64,7 @@ def _losses(parameter: Parameter) -> Iterator[Mistake]:
     if kind is kinds.optional_tensor:
         yield Mistake("lose tensor", "is lost", lambda _: None)
     elif kind is kinds.tensors and default is not REQUIRED:
-        yield Mistake("lose tensor", "is lost", lambda parts: parts[:0])
+        yield Mistake("lose tensor", "is lost", lambda parts: parts and parts[:0])
     elif kind is kinds.tensors:
         yield Mistake("lose tensor", "loses its last tensor", lambda parts: parts[:-1] or parts)
     elif kind in (kinds.scalar, kinds.int_array):

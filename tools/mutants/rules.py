@@ -47,7 +47,7 @@ def rule_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
             yield made
         # A gradient op may take a list only for its length.
         if p.kind is kinds.tensors and not definition.forward_op:
-            reverse = partial(_one, p.name, lambda parts: parts[::-1])
+            reverse = partial(_one, p.name, lambda parts: parts and parts[::-1])
             yield mutant("swap operands", f"{p.name} is reversed", reverse)
 
     for a, b in pairwise(p.name for p in parameters if p.kind is kinds.tensor):
