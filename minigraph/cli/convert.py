@@ -64,7 +64,7 @@ def convert(
             ]
             lines.append(
                 f"Verified on {describe(inputs)}: {len(diff.outputs)} output(s) and "
-                f"{len(diff.ops)} inner value(s) are bit-identical."
+                f"the results of {len(diff.ops)} op(s) are bit-identical."
             )
         if not problems:
             step("Writing")

@@ -47,8 +47,8 @@ def diff(
         shared.require_free(paths, saved, feed, force)
         ours, theirs = (each.load() for each in saved)
         _require_same_inputs(ours, theirs)
-        for operand in [*ours.program.list_vars(), *theirs.program.list_vars()]:
-            operand.stops = None  # an export marks values by what its inputs were then
+        for operand in [*ours.program.trace().values, *theirs.program.trace().values]:
+            operand.stops = None  # so that gradients pass through every op
         step("Comparing")
         inputs = shared.chosen_feed(ours, feed, shape, seed, device)
         found = compare(subject(ours), subject(theirs), inputs, device, tolerance, grad)

@@ -19,7 +19,7 @@ Phase = Literal["forward", "backward"]
 
 
 class OpError(NamedTuple):
-    """How far one result of an op of `a` is from its partner in `b`."""
+    """How far the results of an op of A are from their partners in B, at worst."""
 
     phase: Phase
     op: str
@@ -70,8 +70,8 @@ class Diff:
     def __str__(self) -> str:
         ours, theirs = self.unmatched
         return (
-            f"{self._verdict()}. {len(self.ops)} value(s) were compared; "
-            f"{ours} of A's and {theirs} of B's stayed unmatched."
+            f"{self._verdict()}. {len(self.ops)} op(s) were compared; "
+            f"{ours} of A's values and {theirs} of B's stayed unmatched."
         )
 
     def _verdict(self) -> str:
@@ -138,7 +138,7 @@ def _differentiated(
 class _Comparison:
     def __init__(self, a: Recording, b: Recording, tolerance: Tolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
-        self.matching = Matching(a.graph, b.graph)
+        self.matching = Matching(a.graph, b.graph, self._agree)
         self.output_pairs = self._pair_outputs()
         self.matching.settle([(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()])
 
@@ -152,12 +152,14 @@ class _Comparison:
 
         ours = in_phase(self.a)
         pairs = {t: partner for t in ours if (partner := self._partner(t)) is not None}
+        rows: dict[object, OpError] = {}
         for tensor, partner in pairs.items():
-            row = self._row(phase, tensor, partner)
+            row, op = self._row(phase, tensor, partner), self.a.makers[tensor].op
             if row.difference and not diff.incidents:
                 sides = ((self.a, tensor), (self.b, partner))
                 diff.incidents = [_incident(side, t) for side, t in sides if t in side.makers]
-            diff.ops.append(row)
+            rows[op] = max(rows.get(op, row), row, key=lambda r: (bool(r.difference), r.error))
+        diff.ops += rows.values()
         left_over = len(ours) - len(pairs), len(set(in_phase(self.b)) - set(pairs.values()))
         diff.unmatched = diff.unmatched[0] + left_over[0], diff.unmatched[1] + left_over[1]
         diff.outputs += self._outputs(phase)
@@ -216,15 +218,28 @@ class _Comparison:
         )
         return direct if is_twin and tensor is root else next(alike, direct if is_twin else None)
 
-    def _row(self, phase: Phase, tensor: Tensor, partner: Tensor) -> OpError:
+    def _agree(self, ours: Tensor, theirs: Tensor) -> bool:
+        return theirs in self.b.arrays and self._inner_error(ours, theirs)[1] is None
+
+    def _inner_error(self, tensor: Tensor, partner: Tensor) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
         if _core(x) == _core(y):
             y = y.reshape(x.shape)
         if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
             x, y = x.astype(np.int64), y.astype(np.int64)
+        return self._error(x, y)
+
+    def _row(self, phase: Phase, tensor: Tensor, partner: Tensor) -> OpError:
         assert tensor.call and tensor.call.origin and partner.call and partner.call.origin
         (op, location), (other_op, other_location) = tensor.call.origin, partner.call.origin
-        return OpError(phase, op, str(location), other_op, str(other_location), *self._error(x, y))
+        return OpError(
+            phase,
+            op,
+            str(location),
+            other_op,
+            str(other_location),
+            *self._inner_error(tensor, partner),
+        )
 
     def _outputs(self, phase: Phase) -> Iterator[OutputError]:
         for name, tensor in self.a.outputs.items():

@@ -7,11 +7,12 @@ the pairing of its operands, which settles twins and finds ops whose kernel diff
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from minigraph.core import dtypes
 from minigraph.kernels import layout, unary
-from minigraph.kernels.tracing import Call, Kernel, Tensor, static_argument
+from minigraph.kernels.tracing import Call, Kernel, Passing, Tensor, static_argument
 from minigraph.runtime.trace import Trace, calls_behind
 
 _VIEWS = {
@@ -31,7 +32,7 @@ class Graph:
         self._roots: dict[Tensor, Tensor] = {}
         self.users: dict[tuple[Tensor, Kernel, int], list[Call]] = defaultdict(list)
         for call in self.calls:
-            if call.kernel in _VIEWS:
+            if _is_view(call):
                 self._roots[call.results[0]] = self.root(_operands(call)[-1])
             else:
                 for position, operand in enumerate(_operands(call)):
@@ -43,8 +44,8 @@ class Graph:
 
 
 class Matching:
-    def __init__(self, a: Graph, b: Graph) -> None:
-        self.a, self.b = a, b
+    def __init__(self, a: Graph, b: Graph, agree: Callable[[Tensor, Tensor], bool]) -> None:
+        self.a, self.b, self._agree = a, b, agree
         self.partners: dict[Tensor, Tensor] = {}
         """Between roots."""
         self.votes: dict[Tensor, Tensor] = {}
@@ -54,7 +55,7 @@ class Matching:
         self.candidates = {source: [partner] for source, partner in self.partners.items()}
         self._parameters = set(a.trace.state.values())
         for call in a.calls:
-            if call.kernel not in _VIEWS and (found := self._calls_like(call)):
+            if not _is_view(call) and (found := self._calls_like(call)):
                 for position, result in enumerate(call.results):
                     self.candidates[result] = [c.results[position] for c in found]
         self._claimed = {tensor for found in self.candidates.values() for tensor in found}
@@ -66,7 +67,7 @@ class Matching:
         for ours, theirs in outputs:
             self._vote(ours, theirs)
         for call in reversed(self.a.calls):
-            if call.kernel in _VIEWS:
+            if _is_view(call):
                 continue
             voted = (self.partners[r].call for r in call.results if r in self.partners)
             partner = next(voted, None) or self._likeliest(call)
@@ -75,6 +76,9 @@ class Matching:
                     self.partners.setdefault(ours, theirs)
                 for ours, theirs in zip(_operands(call), _operands(partner), strict=False):
                     self._vote(ours, theirs)
+                for size, other in _sizes(call, partner):
+                    if self.are_related(size, other):
+                        self._vote(size, other)
 
     def _calls_like(self, call: Call) -> list[Call]:
         """Those with every known operand related or, failing that, with the same parameter."""
@@ -101,15 +105,41 @@ class Matching:
             self.votes.setdefault(ours, theirs)
 
     def _likeliest(self, call: Call) -> Call | None:
-        found = [t.call for t in self.candidates.get(call.results[0], ()) if t.call]
-        twins = [other for other in found if _settings(other) == _settings(call)]
-        # Sizes and axes are sliced and cast in many ways, so a lone candidate proves nothing there.
-        is_lone = len(found) == 1 and call.results[0].dtype.is_inexact
-        return twins[0] if twins else found[0] if is_lone else None
+        """For a call that has no vote: one with the same result, or else its only twin."""
+        result = next(tensor for tensor in call.results if tensor in self.a.needed)
+        found = self.candidates.get(result, [])
+        for other in found:
+            if self._agree(result, other):
+                return other.call
+        twins = [t for t in found if t.call and _settings(t.call) == _settings(call)] or found
+        # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
+        return twins[0].call if len(twins) == 1 and result.dtype.is_inexact else None
+
+
+def _is_view(call: Call) -> bool:
+    widens_a_size = (
+        call.kernel is unary.cast and (call.args[0].dtype, call.args[1]) == dtypes.INDICES
+    )
+    return widens_a_size or call.kernel in _VIEWS
 
 
 def _operands(call: Call) -> list[Tensor]:
     return [tensor for tensor, passing in call.inputs() if not passing.is_by_value]
+
+
+def _sizes(call: Call, partner: Call) -> Iterator[tuple[Tensor, Tensor]]:
+    """The tensors in the same places of the two calls' lists of ints, which PIR stacks first."""
+
+    def entries(arg: Any) -> Any:
+        if not isinstance(arg, Tensor):
+            return arg
+        return arg.call.args[0] if arg.call and arg.call.kernel is layout.stack else [arg]
+
+    for ours, theirs, passing in zip(call.args, partner.args, call.kernel.passing, strict=True):
+        if passing is Passing.INTS and len(entries(ours)) == len(entries(theirs)):
+            for pair in zip(entries(ours), entries(theirs), strict=True):
+                if all(isinstance(entry, Tensor) for entry in pair):
+                    yield pair
 
 
 def _settings(call: Call) -> list[Any]:

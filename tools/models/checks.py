@@ -26,7 +26,7 @@ def minigraph(*arguments: object, status: int = 0) -> Any:
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != status:
         raise Failed(
-            f"{arguments[0]} exited with {done.returncode}: {done.stderr or done.stdout[:2000]}"
+            f"{arguments[0]} exited with {done.returncode}: {done.stderr or done.stdout[:600]}"
         )
     return json.loads(done.stdout)
 
@@ -89,7 +89,7 @@ class Trip:
         ops = [op for op in ops if op["#"] not in ("p", "1.data")]
         norms = [number for number, op in enumerate(ops) if op["#"] == "1.batch_norm_"]
         number = norms[len(norms) // 2]
-        next(a for a in ops[number]["A"] if a["N"] == "epsilon")["AT"]["D"] *= 10
+        next(a for a in ops[number]["A"] if a["N"] == "epsilon")["AT"]["D"] = 1000.0
         planted = self.scratch / "planted.json"
         planted.write_text(json.dumps(document))
         planted.with_suffix(".pdiparams").symlink_to(self._json("3.3").with_suffix(".pdiparams"))

@@ -1,6 +1,7 @@
 """The op tests' cases, each as a model that can be saved."""
 
 from collections import defaultdict
+from functools import cache
 from unittest import mock
 
 from minigraph.core.places import CPUPlace
@@ -12,6 +13,7 @@ from minigraph.verify.compare import HostArray
 from tools.mutants.suite import op_tests
 
 
+@cache
 def cases_by_op() -> dict[str, list[OpCase]]:
     """Of the ops that an inference model can have."""
     found = defaultdict(list)
