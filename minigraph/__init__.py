@@ -61,7 +61,10 @@ from minigraph.ops.binary import (
 )
 from minigraph.ops.cast import cast
 from minigraph.ops.clip import clip
+from minigraph.ops.concat import concat, split
+from minigraph.ops.expand import expand
 from minigraph.ops.full import full, full_like, ones, ones_like, zeros, zeros_like
+from minigraph.ops.gather import gather
 from minigraph.ops.logic import logical_and, logical_not, logical_or
 from minigraph.ops.matmul import matmul
 from minigraph.ops.pointwise import abs, exp, sqrt
@@ -70,8 +73,11 @@ from minigraph.ops.random import normal, rand, randn, uniform
 from minigraph.ops.reduce import all, any, argmax, max, mean, sum
 from minigraph.ops.scale import scale
 from minigraph.ops.shape import shape
+from minigraph.ops.slice import slice
 from minigraph.ops.softmax import softmax
 from minigraph.ops.stack import stack
+from minigraph.ops.strided_slice import strided_slice
+from minigraph.ops.transpose import transpose
 from minigraph.ops.views import flatten, reshape, squeeze, unsqueeze
 from minigraph.static.inputs import ParamAttr, create_parameter
 
@@ -97,6 +103,7 @@ __all__ = [
     "clip",
     "complex64",
     "complex128",
+    "concat",
     "create_parameter",
     "disable_static",
     "divide",
@@ -104,6 +111,7 @@ __all__ = [
     "enable_static",
     "equal",
     "exp",
+    "expand",
     "extend",
     "flatten",
     "float16",
@@ -114,6 +122,7 @@ __all__ = [
     "framework",
     "full",
     "full_like",
+    "gather",
     "get_default_dtype",
     "greater_equal",
     "greater_than",
@@ -153,15 +162,19 @@ __all__ = [
     "set_default_dtype",
     "shape",
     "sigmoid",
+    "slice",
     "softmax",
+    "split",
     "sqrt",
     "squeeze",
     "stack",
     "static",
+    "strided_slice",
     "subtract",
     "sum",
     "tanh",
     "tensor",
+    "transpose",
     "uint8",
     "uniform",
     "unsqueeze",

@@ -28,7 +28,10 @@ def convert(x: Array, dtype: DType) -> Array:
 
 
 def _fold_cast(x: Tensor, dtype: DType) -> Known | None:
-    return x.known if x.dtype in INDICES and dtype is dtypes.int64 else None
+    if x.known is None or x.dtype not in INDICES or dtype not in INDICES:
+        return None
+    bound = 2 ** (dtype.bits - 1)
+    return x.known if all(n is None or -bound <= n < bound for n in x.known) else None
 
 
 @kernel(lambda x, dtype: TensorType(dtype, x.shape), fold=_fold_cast)

@@ -16,8 +16,11 @@ from minigraph.ops.batch_norm import batch_norm
 from minigraph.ops.conv import conv2d
 from minigraph.ops.conv_transpose import conv2d_transpose
 from minigraph.ops.dropout import dropout
+from minigraph.ops.embedding import embedding, one_hot
 from minigraph.ops.interpolate import interpolate, upsample
 from minigraph.ops.layer_norm import layer_norm
+from minigraph.ops.pad import pad
+from minigraph.ops.pixel_shuffle import pixel_shuffle
 from minigraph.ops.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
 from minigraph.ops.softmax import softmax, softmax_with_cross_entropy
 
@@ -28,6 +31,7 @@ __all__ = [
     "conv2d",
     "conv2d_transpose",
     "dropout",
+    "embedding",
     "gelu",
     "hardsigmoid",
     "hardswish",
@@ -35,6 +39,9 @@ __all__ = [
     "layer_norm",
     "leaky_relu",
     "max_pool2d",
+    "one_hot",
+    "pad",
+    "pixel_shuffle",
     "relu",
     "relu6",
     "sigmoid",

@@ -179,7 +179,10 @@ pir_strided_slice.stored(
         Change(
             (3, 0),
             "with a negative stride, an end that is out of range takes in the first element",
-            lambda op: _may_go_backwards(op.strides) and None in integers.known(op.ends),
+            lambda op: (
+                _may_go_backwards(op.strides)
+                and any(end is None or -FAR < end < -1 for end in integers.known(op.ends))
+            ),
         )
     ]
 )

@@ -8,16 +8,22 @@ import numpy as np
 
 from minigraph.core.dtypes import bool_
 from minigraph.ir.common.operand import Operand
-from minigraph.ops import activation, binary, logic, pointwise, reduce, views
+from minigraph.ops import activation, binary, logic, pointwise, reduce, subscript, views
 from minigraph.ops.assign import assign, detach
 from minigraph.ops.cast import cast
 from minigraph.ops.clip import clip
+from minigraph.ops.concat import concat, split
+from minigraph.ops.expand import expand
+from minigraph.ops.gather import gather
 from minigraph.ops.matmul import matmul
 from minigraph.ops.power import pow
 from minigraph.ops.promotion import is_number, with_number
 from minigraph.ops.scale import scale
+from minigraph.ops.slice import slice
 from minigraph.ops.softmax import softmax
+from minigraph.ops.strided_slice import strided_slice
 from minigraph.ops.toolkit import api
+from minigraph.ops.transpose import transpose
 
 Binary = Callable[[Any, Any], Any]
 
@@ -117,6 +123,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(logic.logical_and, logic.logical_or, logic.logical_not, clip, softmax),
     *(reduce.max, reduce.argmax, reduce.all, reduce.any),
     *(pow, matmul, scale, cast, detach, item),
+    *(concat, split, expand, gather, slice, strided_slice, transpose),
 ]
 
 _METHODS: dict[str, object] = {
@@ -125,6 +132,9 @@ _METHODS: dict[str, object] = {
     "__neg__": lambda x: scale(x, -1),
     "__abs__": pointwise.abs,
     "__invert__": _on_bools(logic.logical_not),
+    "__getitem__": subscript.getitem,
+    "__iter__": subscript.iterate,
+    "__contains__": subscript.contains,
     "numpy": _numpy,
     "place": property(_place),
     "astype": cast,

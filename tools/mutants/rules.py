@@ -101,5 +101,8 @@ def _commutes(definition: Definition, a: str, b: str) -> bool:
         trace.record(definition.name, user_location(), results)
         plan = Plan(trace, results, HOST)
         runs = (plan.run(dict(zip((x, y), order, strict=True))) for order in (pairs, pairs[::-1]))
-        return all(map(np.array_equal, *runs))
+        try:
+            return all(map(np.array_equal, *runs))
+        except ValueError:  # one of them holds indices, and these are out of range
+            return False
     return False

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType, SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -119,6 +119,14 @@ def take(a: DeviceArray, indices: DeviceArray, axis: int) -> DeviceArray:
     return DeviceArray(np.take(memory_of(a), memory_of(indices), axis, mode="wrap"))
 
 
+def argsort(a: DeviceArray, *, kind: Literal["stable"]) -> DeviceArray:
+    return DeviceArray(np.argsort(memory_of(a), kind=kind))
+
+
+def searchsorted(a: DeviceArray, v: DeviceArray, side: Literal["left", "right"]) -> DeviceArray:
+    return DeviceArray(np.searchsorted(memory_of(a), memory_of(v), side))
+
+
 def broadcast_to(array: DeviceArray, shape: Shape) -> DeviceArray:
     return derived(array, np.broadcast_to(memory_of(array), shape))
 
@@ -136,6 +144,7 @@ def _device(device: int) -> AbstractContextManager[None]:
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _reduction(getattr(np, name)) for name in ("all", "any", "argmax", "max", "min")},
     "arange": arange,
+    "argsort": argsort,
     "asarray": asarray,
     "broadcast_to": broadcast_to,
     "clip": clip,
@@ -144,6 +153,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "full": full,
     "matmul": matmul,
     "moveaxis": moveaxis,
+    "searchsorted": searchsorted,
     "stack": stack,
     "sum": _sum,
     "take": take,
