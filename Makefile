@@ -55,9 +55,10 @@ browser-test: .venv/browser
 		$(SUDO) apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
 	$(BIN)/pytest -q tests/dashboard/page_in_chromium.py
 
-## A hundred times the random graphs of `make test`.
+## A hundred times the random graphs and damaged files of `make test`.
 fuzz: .venv/suite
-	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py
+	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
+		tests/models/test_bad_files.py
 
 ## The same cases on real Paddle and on minigraph.
 peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed

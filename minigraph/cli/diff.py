@@ -108,8 +108,8 @@ def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
 
 
 def _short(location: str) -> str:
-    """Nothing for an op that only starts a backward pass."""
-    return location.split()[1] if location.startswith("op ") else ""
+    """The number in "op 12 of FILE"."""
+    return location.partition(" of ")[0].removeprefix("op ")
 
 
 def _require_same_inputs(a: Model, b: Model) -> None:

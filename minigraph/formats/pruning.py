@@ -81,7 +81,9 @@ def _copy_pir(op: pir.Operation, block: pir.Block, copies: dict[Any, Any]) -> It
     if results is None:
         operands = [None if operand is None else copies[operand] for operand in op.operands]
         results = block.append(op.definition, operands, op.attributes, op.origin).values
-    return zip(op.values, results, strict=True)
+    # A builder hands over the parts of a vector, which it has split.
+    values = [r[0].producer.operands[0] if isinstance(r, list) else r for r in results]
+    return zip(op.values, values, strict=True)
 
 
 def _copy_legacy(op: legacy.Operator, block: legacy.Block, copies: dict[Any, Any]) -> Iterable[Any]:

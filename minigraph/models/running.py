@@ -61,10 +61,12 @@ def generated_feed(model: Model, chosen: Mapping[str, Shape], seed: int, device:
     guesses = dict.fromkeys(
         tuple(_closed(type, size) for type in types.values()) for size in _SIZES
     )
-    failures = []
+    has_images, failures = any(len(type.shape) >= 4 for type in types.values()), []
     for guess in guesses:
         rng = np.random.default_rng(seed)
-        feed = {name: _sample(type, rng) for name, type in zip(types, guess, strict=True)}
+        feed = {
+            name: _sample(type, rng, has_images) for name, type in zip(types, guess, strict=True)
+        }
         try:
             if len(guesses) > 1:
                 run(model, feed, device)
@@ -90,13 +92,15 @@ def _closed(type: TensorType, size: int) -> TensorType:
     return type._replace(shape=tuple(dims))
 
 
-def _sample(type: TensorType, rng: np.random.Generator) -> HostArray:
-    """0 and 1 are valid as any index, and a few floats are often scales, so those are positive."""
+def _sample(type: TensorType, rng: np.random.Generator, has_images: bool) -> HostArray:
+    """0 and 1 are valid as any index. A few floats beside an image are its sizes or scales."""
     count = shapes.size(type.shape)
     limits.require_within(count, limits.ELEMENTS, "elements in one input")
     values: HostArray
     if type.dtype.category < Category.FLOAT:
         values = rng.integers(0, 2, type.shape)
+    elif has_images and count <= _FEW and len(type.shape) <= 2:
+        values = rng.uniform(0.5, 1.5, type.shape)
     else:
-        values = rng.uniform(0.5, 1.5, type.shape) if count <= _FEW else rng.normal(size=type.shape)
+        values = rng.normal(size=type.shape)
     return np.asarray(values).astype(type.dtype.numpy)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -143,11 +144,14 @@ class _Comparison:
         self.matching.settle([(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()])
 
     def report(self, phase: Phase, diff: Diff) -> None:
-        def in_phase(recording: Recording) -> list[Tensor]:
+        def in_phase(side: Recording) -> list[Tensor]:
+            """The copies of the cotangents, which start a backward pass, are not the program's."""
+            if phase == "forward":
+                return list(side.makers)
             return [
-                t
-                for t, step in recording.makers.items()
-                if phase == "forward" or step.op.origin.role == phase
+                tensor
+                for tensor, step in side.makers.items()
+                if step.op.origin.role == "backward" and side.graph.root(tensor).call
             ]
 
         ours = in_phase(self.a)
@@ -175,48 +179,39 @@ class _Comparison:
         return pairs, weights
 
     def _pair_outputs(self) -> dict[str, str]:
-        """By name, then by how they are computed; and if one is left on each side, those."""
-        ours, theirs = dict(self.a.outputs), dict(self.b.outputs)
-        pairs = {name: name for name in ours if theirs.pop(name, None)}
-        for name in [name for name in ours if name not in pairs]:
-            related = [n for n, t in theirs.items() if self.matching.are_related(ours[name], t)]
-            equal = [
-                n
-                for n in related
-                if not bit_difference(self.a.arrays[ours[name]], self.b.arrays[theirs[n]])
-            ]
-            if related:
-                pairs[name] = (equal or related)[0]
-                del theirs[pairs[name]]
-        left = [name for name in ours if name not in pairs]
-        if len(left) == len(theirs) == 1 and not left[0].endswith("@GRAD"):
-            pairs[left[0]] = next(iter(theirs))
+        """By name; then by how they are computed and what they hold; and then the last two left."""
+        ours, theirs = self.a.outputs, self.b.outputs
+
+        def are_related(x: str, y: str) -> bool:
+            return self.matching.are_related(ours[x], theirs[y])
+
+        def agree(x: str, y: str) -> bool:
+            return self._agree(ours[x], theirs[y])
+
+        def are_last(x: str, y: str) -> bool:
+            return len(ours) == len(theirs) == len(pairs) + 1
+
+        pairs = {name: name for name in ours if name in theirs}
+        if not any(name.endswith("@GRAD") for name in ours):  # a gradient goes by its name alone
+            for tests in ((are_related, agree), (are_related,), (agree,), (are_last,)):
+                for x, y in product(ours, theirs):
+                    if x not in pairs and y not in pairs.values() and all(t(x, y) for t in tests):
+                        pairs[x] = y
         return pairs
 
     def _partner(self, tensor: Tensor) -> Tensor | None:
-        root = self.a.graph.root(tensor)
-        partner, vote = self.matching.partners.get(root), self.matching.votes.get(tensor)
-        if partner is None:
-            return None
-        views = [
-            t
-            for t in (vote, *self.b.views[partner], partner)
-            if t and t.call and t in self.b.arrays
-        ]
-        if tensor is root:
-            views.sort(key=lambda view: view is not partner)
+        """Another shape is a difference only where the same kernel made it."""
+        matching, root = self.matching, self.a.graph.root(tensor)
+        if tensor in matching.scales or root not in matching.partners:
+            return matching.scales.get(tensor)
+        their_root = matching.partners[root]
+        direct = their_root if tensor is root else matching.votes.get(tensor)
+        choices = (direct, *self.b.views[their_root], their_root)
+        views = [view for view in choices if view and view.call and view in self.b.arrays]
         shape = _core(self.a.arrays[tensor])
-        alike = (view for view in views if _core(self.b.arrays[view]) == shape)
-        # Another shape is a difference only where the same kernel made it.
-        direct = partner if tensor is root else vote
-        is_twin = (
-            direct in views
-            and direct
-            and direct.call
-            and tensor.call
-            and direct.call.kernel is tensor.call.kernel
-        )
-        return direct if is_twin and tensor is root else next(alike, direct if is_twin else None)
+        alike = [view for view in views if _core(self.b.arrays[view]) == shape]
+        twin = [view for view in views if view is direct and _kernel(view) is _kernel(tensor)]
+        return next(iter(twin + alike if tensor is root else alike + twin), None)
 
     def _agree(self, ours: Tensor, theirs: Tensor) -> bool:
         return theirs in self.b.arrays and self._inner_error(ours, theirs)[1] is None
@@ -261,6 +256,10 @@ class _Comparison:
         if self.tolerance != EXACT and x.dtype == y.dtype:
             difference = tolerance_difference(x, y, self.tolerance, equal_nan=True)
         return largest_error(x, y), difference
+
+
+def _kernel(tensor: Tensor) -> object:
+    return tensor.call and tensor.call.kernel
 
 
 def _core(array: HostArray) -> tuple[int, ...]:

@@ -50,6 +50,8 @@ class Matching:
         """Between roots."""
         self.votes: dict[Tensor, Tensor] = {}
         """Between the very operands of two partners, which may be views."""
+        self.scales: dict[Tensor, Tensor] = {}
+        """Between two scales of the same value, of which one is by 1 and so a view."""
         for own, others in ((a.trace.feeds, b.trace.feeds), (a.trace.state, b.trace.state)):
             self.partners |= {own[name]: others[name] for name in own.keys() & others.keys()}
         self.candidates = {source: [partner] for source, partner in self.partners.items()}
@@ -103,6 +105,9 @@ class Matching:
         if are_orphans or self.are_related(ours, theirs):
             self.partners.setdefault(our_root, their_root)
             self.votes.setdefault(ours, theirs)
+        elif ours.call and theirs.call and ours.call.kernel is theirs.call.kernel is unary.scale:
+            if self.are_related(ours.call.args[0], theirs.call.args[0]):
+                self.scales[ours] = theirs
 
     def _likeliest(self, call: Call) -> Call | None:
         """For a call that has no vote: one with the same result, or else its only twin."""
@@ -117,10 +122,11 @@ class Matching:
 
 
 def _is_view(call: Call) -> bool:
-    widens_a_size = (
-        call.kernel is unary.cast and (call.args[0].dtype, call.args[1]) == dtypes.INDICES
-    )
-    return widens_a_size or call.kernel in _VIEWS
+    if call.kernel is unary.scale:  # Paddle's export puts a scale by 1 before each output
+        return _settings(call)[:2] == [1, 0]
+    if call.kernel is unary.cast:  # a size, widened
+        return (call.args[0].dtype, call.args[1]) == dtypes.INDICES
+    return call.kernel in _VIEWS
 
 
 def _operands(call: Call) -> list[Tensor]:

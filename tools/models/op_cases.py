@@ -4,8 +4,9 @@ from collections import defaultdict
 from functools import cache
 from unittest import mock
 
-from minigraph.core.places import CPUPlace
 from minigraph.formats.model import Model, Output
+from minigraph.kernels.devices import HOST
+from minigraph.models import running
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck
 from minigraph.testing.routes import build_legacy
@@ -24,7 +25,8 @@ def cases_by_op() -> dict[str, list[OpCase]]:
 
     with mock.patch.object(ParityCheck, "run", note):
         for test in op_tests():
-            test.failure()
+            if test.is_op_test:
+                test.failure()
     return dict(sorted(found.items()))
 
 
@@ -36,6 +38,5 @@ def as_model(case: OpCase) -> tuple[Model, dict[str, HostArray]]:
     outputs = [
         Output(built.fetches[n].name, built.fetches[n], built.fetches[n].type) for n in names
     ]
-    results = built.run(CPUPlace())
     model = Model(built.program, [built.program.find(name) for name in case.feed], outputs)
-    return model, {output.name: results[name] for name, output in zip(names, outputs, strict=True)}
+    return model, running.run(model, case.feed, HOST)

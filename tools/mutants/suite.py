@@ -9,6 +9,7 @@ from minigraph.core.places import CPUPlace
 from minigraph.core.scoping import bound
 from minigraph.ir import pir
 from minigraph.static.isolation import isolated
+from minigraph.testing import OpTest
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.trial import Trial, current_trial
 
@@ -19,6 +20,7 @@ class Test:
     def __init__(self, case: unittest.TestCase) -> None:
         self._case = case
         self.name = case.id()
+        self.is_op_test = isinstance(case, OpTest)
         self.op: str | None = getattr(case, "op_type", None)
         """None if the test is of no one op, or says which only when it runs."""
 
