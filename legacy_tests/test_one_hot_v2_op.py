@@ -20,3 +20,9 @@ class TestOneHotV2(OpTest):
         self.attrs = {"depth": depth, "dtype": 5, "allow_out_of_range": False}
         self.outputs = {"Out": np.eye(4, dtype="float32")[ids]}
         self.check_output()
+
+    def test_depth_beyond_what_a_float32_counts(self):
+        depth = 2**24 + 1
+        self.inputs, self.attrs = {"X": index_tensor([])}, {"depth": depth}
+        self.outputs = {"Out": np.zeros((0, depth), "float32")}
+        self.check_output()

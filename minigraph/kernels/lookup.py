@@ -143,4 +143,5 @@ def _infer_one_hot(x: Tensor, classes: int | None) -> TensorType:
 def one_hot(xp: Backend, x: Array, classes: int) -> Array:
     shape, column = _with_classes(x.shape, classes), x.reshape(x.size, 1).astype("int64")
     _require_within(xp, column, 0, classes)
-    return (column == xp.arange(classes, dtype="int64")).astype("float32").reshape(shape)
+    every = xp.arange(classes if x.size else 0, dtype="int64")
+    return (column == every).astype("float32").reshape(shape)

@@ -3,6 +3,7 @@
 from numbers import Integral
 from typing import Any
 
+from minigraph.core import shapes
 from minigraph.core.errors import require_default
 from minigraph.kernels import joining
 from minigraph.ops import integers
@@ -23,6 +24,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     named,
     pir_op,
+    require_tensor,
     to_legacy,
     to_pir,
 )
@@ -97,11 +99,18 @@ _axis = alternatives(legacy_split, "AxisTensor|axis")
 _sections = alternatives(legacy_split, "SectionsTensorList|sections")
 
 
+def _from_the_front(axis: Any, x: Operand) -> Any:
+    """Paddle's op cuts in the wrong places along a negative axis, which its API never passes."""
+    [number] = integers.known([axis])
+    return axis if number is None or number >= 0 else shapes.normalize_axis(number, x.ndim)
+
+
 @to_pir(legacy_split)
 def _(build: Build, op: OpView) -> Any:
+    axis = _from_the_front(_axis.read(op), op.X)
     if op.num:
-        return build(pir_split_with_num, op.X, _axis.read(op), op.num)
-    return build(pir_split, op.X, _sections.read(op), _axis.read(op))
+        return build(pir_split_with_num, op.X, axis, op.num)
+    return build(pir_split, op.X, _sections.read(op), axis)
 
 
 @to_legacy(pir_split)
@@ -142,7 +151,7 @@ def _(build: Build, op: OpView) -> Any:
 @api
 def split(x: Operand, num_or_sections: object, axis: object = 0, name: str | None = None) -> Any:
     """A list of that many equal parts, or of parts with those sizes, where -1 takes the rest."""
-    axis = integer("axis", axis)
+    axis = _from_the_front(integer("axis", axis), require_tensor(x))
     if isinstance(num_or_sections, Integral):
         parts = emit(pir_split_with_num, x, axis, num_or_sections)
     else:
