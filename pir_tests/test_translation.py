@@ -176,3 +176,18 @@ def test_ops_that_only_pir_has_become_legacy_ones():
     fetches = [values[program.find(name)] for name in ("%a", "%b")]
     results = static.Executor().run(back, {"x": np.ones((2, 3), "float32")}, fetches)
     assert [(a.dtype, a.tolist()) for a in results] == [("int64", [2, 3]), ("int64", [5, 7])]
+
+
+def test_the_ops_that_only_paddle_s_files_have():
+    program = paddle.pir.parse(
+        """
+        %0 = pd_op.full() {shape=[2], value=0, dtype=float32}
+        %1 = pd_op.assign_value_(%0) {shape=[2], dtype=float32, values=[1.5, 2.5]}
+        %2 = builtin.combine(%0, %1)
+        %3 = builtin.slice(%2) {index=1}
+        """
+    )
+    in_legacy, values = paddle.pir.translate(program)
+    result = program.find("%3")
+    for each, fetch in ((program, result), (in_legacy, values[result])):
+        assert paddle.static.Executor().run(each, fetch_list=[fetch])[0].tolist() == [1.5, 2.5]

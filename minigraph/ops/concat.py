@@ -124,22 +124,6 @@ def _(build: Build, op: OpView) -> Any:
     return build(legacy_split, op.x, num=op.num, **_axis.write(build, op.axis))
 
 
-def _from_the_front(axis: Any, x: Operand) -> Any:
-    """Paddle's op cuts in the wrong places along a negative axis, which its API never passes."""
-    [number] = integers.known([axis])
-    return axis if number is None or number >= 0 else number + x.ndim
-
-
-@pir_split.saved_as
-def _(build: Build, op: OpView) -> Any:
-    return build(pir_split, op.x, op.sections, _from_the_front(op.axis, op.x))
-
-
-@pir_split_with_num.saved_as
-def _(build: Build, op: OpView) -> Any:
-    return build(pir_split_with_num, op.x, _from_the_front(op.axis, op.x), op.num)
-
-
 @legacy_split.saved_as
 def _(build: Build, op: OpView) -> Any:
     """Paddle counts the parts by `sections`, even where tensors override it."""

@@ -105,9 +105,8 @@ class Matching:
         if are_orphans or self.are_related(ours, theirs):
             self.partners.setdefault(our_root, their_root)
             self.votes.setdefault(ours, theirs)
-        elif ours.call and theirs.call and ours.call.kernel is theirs.call.kernel is unary.scale:
-            if self.are_related(ours.call.args[0], theirs.call.args[0]):
-                self.scales[ours] = theirs
+        elif (x := _scaled(ours)) and (y := _scaled(theirs)) and self.are_related(x, y):
+            self.scales[ours] = theirs
 
     def _likeliest(self, call: Call) -> Call | None:
         """For a call that has no vote: one with the same result, or else its only twin."""
@@ -127,6 +126,10 @@ def _is_view(call: Call) -> bool:
     if call.kernel is unary.cast:  # a size, widened
         return (call.args[0].dtype, call.args[1]) == dtypes.INDICES
     return call.kernel in _VIEWS
+
+
+def _scaled(tensor: Tensor) -> Tensor | None:
+    return tensor.call.args[0] if tensor.call and tensor.call.kernel is unary.scale else None
 
 
 def _operands(call: Call) -> list[Tensor]:
