@@ -9,9 +9,11 @@ from pathlib import Path
 from minigraph.core.files import BadFile
 from minigraph.core.types import TensorType
 from minigraph.formats import folders, json_reader, limits, pdmodel_reader, weights
-from minigraph.formats.assembly import Blocker, assemble
+from minigraph.formats.assembly import Blocker
+from minigraph.formats.legacy_assembly import LegacyAssembler
 from minigraph.formats.listing import Listing
 from minigraph.formats.model import Model, Weights
+from minigraph.formats.pir_assembly import PirAssembler
 
 _OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
 
@@ -53,7 +55,8 @@ class SavedModel:
             reader = json_reader if folders.ir_of(path) == "PIR" else pdmodel_reader
             listing = reader.decode(content)
             _require_inference(listing)
-            return cls(path, listing, *assemble(listing, path))
+            assembler = PirAssembler if listing.ir == "PIR" else LegacyAssembler
+            return cls(path, listing, *assembler(listing).assemble(path))
 
     @property
     def weight_types(self) -> dict[str, TensorType]:

@@ -136,6 +136,15 @@ def test_persistable_data_is_a_weight_and_a_weight_may_be_read_twice():
     assert_as_in_paddle(outputs_of("new").values())
 
 
+def test_a_shape_may_be_a_vector_as_from_paddle_s_translator():
+    with editing_json() as document:
+        stack = json_op(document, "1.stack")
+        ops_of(document).remove(stack)
+        [reshape] = (op for op in ops_of(document) if {"%": stack["O"][0]["%"]} in op.get("I", ()))
+        reshape["I"][1] = stack["I"][0]
+    assert_as_in_paddle(outputs_of("new").values())
+
+
 def test_builtin_slice_picks_a_part_and_has_a_gradient():
     shutil.copytree("new", "split")
     with editing_json() as document:

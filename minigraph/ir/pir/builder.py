@@ -9,7 +9,7 @@ from minigraph.ir.common.program import Origin
 from minigraph.ir.common.signature import REQUIRED, Parameter
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
-from minigraph.ir.pir.graph import Block, Value
+from minigraph.ir.pir.graph import Block, Operation, Value
 from minigraph.kernels.tracing import Passing, static_argument
 
 
@@ -25,7 +25,7 @@ class Builder:
             raise TypeError(f"{definition!r} cannot be part of a PIR program")
         signature = definition.signature
         bound = signature.bind(args, kwargs)
-        operands = [self._operand(signature.parameters[n], bound[n]) for n in signature.inputs]
+        operands = [self.operand(signature.parameters[n], bound[n]) for n in signature.inputs]
         attributes = {name: bound[name] for name in signature.attributes}
         op = self.block.append(definition, operands, attributes, self.origin)
         names = self.block.program.result_names(op.name().rpartition(".")[2])
@@ -40,7 +40,24 @@ class Builder:
 
         return as_returned([named(value) for value in op.values])
 
-    def _operand(self, parameter: Parameter, arg: Any) -> Value | None:
+    def verbatim(
+        self, definition: PirOp, operands: list[Any], attributes: dict[str, Any]
+    ) -> Operation:
+        """Append just this op, as text or a file gives it, after checking its arguments."""
+        signature = definition.signature
+        args = [operands] if definition is builtin.combine else operands
+        if len(args) != len(signature.inputs):
+            raise ValueError(f"expected the operands {signature.inputs}, but got {len(args)}")
+        for name in attributes.keys() & signature.inputs:
+            raise ValueError(f"{name} is an operand, not an attribute")
+        bound = signature.bind(args, attributes)
+        for name, arg in zip(signature.inputs, args, strict=True):
+            if isinstance(bound[name], list) and isinstance(arg, Value):
+                raise TypeError(f"{name} must be a vector, such as builtin.combine makes")
+        checked = {name: bound[name] for name in signature.attributes}
+        return self.block.append(definition, operands, checked, self.origin)
+
+    def operand(self, parameter: Parameter, arg: Any) -> Value | None:
         if arg is None or isinstance(arg, Value):
             return arg
         if parameter.kind is kinds.tensors:

@@ -10,7 +10,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import Location, blame
 from minigraph.ir.common import kinds
 from minigraph.ir.common.program import Origin, Role
-from minigraph.ir.pir import builtin
+from minigraph.ir.pir.builder import Builder
 from minigraph.ir.pir.definition import PirOp
 from minigraph.ir.pir.graph import Operation, Value
 from minigraph.ir.pir.printer import type_text
@@ -68,27 +68,11 @@ class _Parser:
         if role not in get_args(Role):
             raise ValueError(f"a role is one of {get_args(Role)}, not {role!r}")
         origin = Origin(location, role, None if stream is None else kinds.integer(stream))
-        op = self._append(definition, operands, attributes, origin)
-        self._define(op, labels, types)
-        self._annotate(op, notes)
-
-    def _append(
-        self, definition: PirOp, operands: list[Any], attributes: dict[str, Any], origin: Origin
-    ) -> Operation:
-        signature = definition.signature
-        args = [operands] if definition is builtin.combine else operands
-        if len(args) != len(signature.inputs):
-            raise ValueError(f"expected the operands {signature.inputs}, but got {len(args)}")
         if not all(operand is None or isinstance(operand, Value) for operand in operands):
             raise ValueError("an operand is a value such as %0, or null")
-        for name in attributes.keys() & signature.inputs:
-            raise ValueError(f"{name} is an operand, not an attribute")
-        bound = signature.bind(args, attributes)
-        for name, arg in zip(signature.inputs, args, strict=True):
-            if isinstance(bound[name], list) and isinstance(arg, Value):
-                raise TypeError(f"{name} must be a vector, such as builtin.combine makes")
-        checked = {name: bound[name] for name in signature.attributes}
-        return self.program.global_block().append(definition, operands, checked, origin)
+        op = Builder(self.program.global_block(), origin).verbatim(definition, operands, attributes)
+        self._define(op, labels, types)
+        self._annotate(op, notes)
 
     def _define(self, op: Operation, labels: list[str], types: list[str]) -> None:
         if len(labels) != len(op.values):

@@ -1,0 +1,72 @@
+"""Assembling a legacy program."""
+
+from typing import Any
+
+from minigraph.formats.assembly import Assembler
+from minigraph.formats.listing import Entry, Key, Listing, Reference
+from minigraph.ir import legacy
+from minigraph.ir.common.definition import Definition, as_tuple
+from minigraph.ir.common.operand import operands_in
+from minigraph.ir.common.program import Origin
+from minigraph.ir.legacy.definition import slot_label
+
+
+class LegacyAssembler(Assembler):
+    """Each write goes to a new variable, and the last of a name's variables keeps the name."""
+
+    def __init__(self, listing: Listing) -> None:
+        super().__init__(listing)
+        self.program = legacy.Program()
+        self.weights_read: set[Key] = set()
+
+    def definition(self, type: str) -> Definition | None:
+        return legacy.LegacyOp.registry.get(type)
+
+    def build(
+        self, definition: Any, entry: Entry, attributes: dict[str, Any], origin: Origin
+    ) -> dict[Key, Any]:
+        block = self.program.global_block()
+        inputs = {slot: list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys}
+        args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
+        build = legacy.Builder(block, origin)
+        results = dict(
+            zip(
+                map(slot_label, definition.outputs),
+                as_tuple(build(definition, **args)),
+                strict=True,
+            )
+        )
+        self.weights_read.update(
+            key for keys in entry.inputs.values() for key in keys if key in self.listing.weights
+        )
+
+        made = {}
+        for slot, keys in entry.outputs.items():
+            variables = list(operands_in(results.get(slot)))
+            if keys and len(keys) != len(variables):
+                raise ValueError(
+                    f"its output {slot} has {len(keys)} variable(s), for {len(variables)} result(s)"
+                )
+            for key, variable in zip(keys, variables, strict=False):
+                if key in self.weights_read and slot not in definition.storage.in_place:
+                    raise NotImplementedError(f"it updates {key!r}, which makes the model stateful")
+                made[key] = self._named(str(key), self._as_declared(key, variable, build))
+        return made
+
+    def _resolved(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._resolved, value))
+        return self.read(value.key) if isinstance(value, Reference) else value
+
+    def _as_declared(self, key: Key, variable: Any, build: legacy.Builder) -> Any:
+        """Before Paddle 2.5 there were no 0-D tensors, and such a result had the shape [1]."""
+        declared = self.declared_type(key)
+        if variable.ndim == 0 and declared and declared.shape == (1,):
+            return build("reshape2", variable, shape=(1,))[0]
+        return variable
+
+    def _named(self, name: str, variable: Any) -> Any:
+        holder = self.program.named.get(name)
+        if holder is None or holder.is_written:
+            self.program.claim(variable, name)
+        return variable
