@@ -61,6 +61,9 @@ class TestBatchNorm(OpTest):
     def test_optional(self, affine):
         self.check(sample((4, 3)), NUMBERS, False, affine)
 
+    def test_as_in_a_saved_model(self):
+        self.check(sample((2, 3, 2, 2), "float32"), {"is_test": True}, is_frozen=True)
+
     def test_a_nan_variance_spoils_its_channel(self):
         self.inputs = {"X": np.ones((1, 2)), "Mean": np.zeros(2), "Variance": np.array([np.nan, 4])}
         self.attrs = {"is_test": True, "epsilon": 0.0}

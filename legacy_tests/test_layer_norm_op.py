@@ -43,5 +43,8 @@ class TestLayerNorm(OpTest):
     def test_shape(self, shape, *rest):
         self.check(sample(shape), *rest)
 
+    def test_as_in_a_saved_model(self):
+        self.check(sample((2, 3, 4), "float32"), {"begin_norm_axis": 2})
+
     def test_float32_parameters_and_a_variance_beyond_float16(self):
         self.check(sample((2, 8), "float16") * np.float16(1000), {}, affine_dtype="float32")

@@ -44,7 +44,7 @@ def verdicts(peer: str, cases: list[OpCase]) -> list[tuple[OpCase, str | None]]:
                 continue
             write_whole({job.feed: as_npz(case.feed)})
             saved.append((case, job, list(expected.values())))
-        outcomes = run_in(peer, "executor", [job for _, job, _ in saved])
+        outcomes = run_in(peer, "executor", [job for _, job, _ in saved], seconds_each=5)
     return [
         (c, _fault(c, got, wanted)) for (c, _, wanted), got in zip(saved, outcomes, strict=True)
     ]

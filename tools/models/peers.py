@@ -25,12 +25,21 @@ class Job(NamedTuple):
     feed: Path
 
 
-def run_in(peer: str, how: str, jobs: Sequence[Job]) -> list[Outputs | str]:
+def run_in(
+    peer: str, how: str, jobs: Sequence[Job], seconds_each: int = 120
+) -> list[Outputs | str]:
     """For each job its outputs, or what went wrong."""
     with tempfile.TemporaryDirectory() as scratch:
         outs = [Path(scratch, f"{number}.npz") for number in range(len(jobs))]
         paths = [path for job, out in zip(jobs, outs, strict=True) for path in (*job, out)]
-        command = [ROOT / ".peers" / peer / "bin/python", "-m", "tools.models.worker", how, *paths]
+        command = [
+            ROOT / ".peers" / peer / "bin/python",
+            "-m",
+            "tools.models.worker",
+            how,
+            seconds_each,
+            *paths,
+        ]
         subprocess.run(list(map(str, command)), cwd=ROOT, capture_output=True, check=True)
         return list(map(_outcome, outs))
 

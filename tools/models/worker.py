@@ -1,6 +1,6 @@
 """Runs saved models in a peer's own interpreter, in forks, since a peer may crash.
 
-Usage: python -m tools.models.worker executor|jit|openvino (GRAPH FEED.npz OUT.npz)...
+Usage: python -m tools.models.worker executor|jit|openvino SECONDS_EACH (GRAPH FEED.npz OUT.npz)...
 """
 
 import gc
@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-SECONDS_FOR_A_MODEL = 120
 MODELS_IN_A_FORK = 64
 
 
@@ -41,7 +40,7 @@ def openvino(ov: Any, graph: Path, feed: dict[str, Any]) -> Any:
     return compiled(feed).values()
 
 
-def main(how: str, *paths: str) -> None:
+def main(how: str, seconds: str, *paths: str) -> None:
     library = importlib.import_module("openvino" if how == "openvino" else "paddle")
     run = {"executor": executor, "jit": jit, "openvino": openvino}[how]
     if how == "executor":
@@ -60,7 +59,7 @@ def main(how: str, *paths: str) -> None:
             pending = left[1:] if len(left) == len(pending) else left
             continue
         for graph, feed, out in pending[:MODELS_IN_A_FORK]:
-            signal.alarm(SECONDS_FOR_A_MODEL)
+            signal.alarm(int(seconds))
             try:
                 np.savez(out, *run(library, graph, dict(np.load(feed))))
             except Exception as error:
