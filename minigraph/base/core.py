@@ -4,12 +4,14 @@ from minigraph.core import dtypes
 from minigraph.core.places import CPUPlace, CUDAPlace
 from minigraph.framework import is_compiled_with_cuda
 from minigraph.kernels.devices import device_for
+from minigraph.passes import PassVersionChecker
 from minigraph.runtime.scope import Scope
 
 __all__ = [
     "CPUPlace",
     "CUDAPlace",
     "DataType",
+    "PassVersionChecker",
     "Scope",
     "VarDesc",
     "is_bfloat16_supported",

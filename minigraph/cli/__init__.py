@@ -2,7 +2,7 @@
 
 import typer
 
-from minigraph.cli import convert, dashboard, diff, inspect, port, run
+from minigraph.cli import convert, dashboard, diff, inspect, optimize, port, run
 
 app = typer.Typer(
     help="Move static graphs between Paddle's legacy IR and PIR, and prove that nothing changed.",
@@ -11,7 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (inspect.inspect, run.run, convert.convert, diff.diff):
+for _command in (inspect.inspect, run.run, convert.convert, optimize.optimize, diff.diff):
     app.command()(_command)
 app.command(cls=dashboard.WithManyModels)(dashboard.dashboard)
 app.command()(port.port)

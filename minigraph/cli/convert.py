@@ -1,6 +1,5 @@
 """`minigraph convert`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,13 +8,15 @@ from typer import Option
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
 from minigraph.cli.diff import as_document
-from minigraph.core.files import BadFile
 from minigraph.formats import folders
-from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
-from minigraph.ir.common.storage import Release
-from minigraph.models.conversion import interface_differences, release_text, release_warnings
+from minigraph.models.conversion import (
+    interface_differences,
+    release_text,
+    release_warnings,
+    weak_evidence,
+)
 from minigraph.models.running import describe, subject
 from minigraph.verify.divergence import compare
 
@@ -23,14 +24,8 @@ from minigraph.verify.divergence import compare
 @command
 def convert(
     model: shared.ModelPath,
-    output: Annotated[
-        Path,
-        Option("--output", "-o", help="OUT.json or OUT.pdmodel. OUT.pdiparams goes beside it."),
-    ],
-    target: Annotated[
-        str | None,
-        Option(metavar="3.0|3.1|3.2|3.3", help="The Paddle that a .json is for. Default: 3.3."),
-    ] = None,
+    output: shared.OutputPath,
+    target: shared.Target = None,
     verify: Annotated[bool, Option(help="Keep the result only if it gives the same bits.")] = True,
     feed: shared.FeedPath = None,
     shape: shared.Shapes = None,
@@ -40,7 +35,7 @@ def convert(
     as_json: shared.AsJson = False,
 ) -> None:
     """Convert a model to the other IR, or to another version of PIR, and prove it unchanged."""
-    version, release = _target(output, target)
+    version, release = shared.target_of(output, target)
     files, diff, problems, lines = [output, folders.weights_file(output)], None, [], []
     with shared.progress() as step:
         step(f"Reading {model}")
@@ -57,11 +52,7 @@ def convert(
             inputs = shared.chosen_feed(source, feed, shape, seed, device)
             diff = compare(subject(source), subject(result), inputs, device)
             problems = interface_differences(source, result) + [str(diff)] * (not diff.is_same)
-            warnings += [
-                f"the output {o.name!r} is weak evidence, as {o.weakness}; --feed a real input"
-                for o in diff.outputs
-                if o.weakness
-            ]
+            warnings += weak_evidence(diff)
             lines.append(
                 f"Verified on {describe(inputs)}: {len(diff.outputs)} output(s) and "
                 f"the results of {len(diff.ops)} op(s) are bit-identical."
@@ -86,16 +77,3 @@ def convert(
     shared.show(document, as_json, *lines, *(f"Warning: {warning}" for warning in warnings))
     if problems:
         raise typer.Exit(CHECK_FAILED)
-
-
-def _target(output: Path, target: str | None) -> tuple[int, Release]:
-    """The version of the format, and the release that it is for."""
-    if output.suffix not in folders.SUFFIXES.values():
-        raise BadFile(output, "the output must end in .json, for PIR, or in .pdmodel, for legacy")
-    releases = PIR_RELEASES if folders.ir_of(output) == "PIR" else {0: LEGACY_RELEASE}
-    by_text = {release_text(release): (version, release) for version, release in releases.items()}
-    if target is not None and target not in by_text:
-        raise ValueError(
-            f"--target for a {output.suffix} must be {' or '.join(by_text)}, not {target!r}"
-        )
-    return by_text[target or max(by_text)]

@@ -12,7 +12,7 @@ from minigraph.core.files import write_whole
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.models import reduction
-from minigraph.models.conversion import interface_differences
+from minigraph.models.conversion import interface_differences, weak_evidence
 from minigraph.models.running import describe, subject
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.divergence import Diff, compare
@@ -58,11 +58,7 @@ def diff(
             write_whole({reduce / name: content for name, content in files.items()})
 
     notes = [*interface_differences(ours, theirs), *_weight_differences(ours, theirs)]
-    notes += [
-        f"the output {o.name!r} is weak evidence, as {o.weakness}"
-        for o in found.outputs
-        if o.weakness
-    ]
+    notes += weak_evidence(found)
     if grad and all(row.phase == "forward" for row in found.ops):
         notes.append("no gradient reaches an input or a parameter, so only results were compared")
     ops = [

@@ -20,12 +20,23 @@ from minigraph.cli.common import console, refuse_to_overwrite
 from minigraph.core.files import BadFile
 from minigraph.core.places import as_place
 from minigraph.core.text import printable
+from minigraph.formats import folders
+from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
+from minigraph.ir.common.storage import Release
 from minigraph.kernels.devices import Device, default_place, device_for
+from minigraph.models.conversion import release_text
 from minigraph.models.running import Feed, generated_feed, read_feed
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
+OutputPath = Annotated[
+    Path, Option("--output", "-o", help="OUT.json or OUT.pdmodel. OUT.pdiparams goes beside it.")
+]
+Target = Annotated[
+    str | None,
+    Option(metavar="3.0|3.1|3.2|3.3", help="The Paddle that a .json is for. Default: 3.3."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 PlaceName = Annotated[
@@ -41,6 +52,19 @@ Seed = Annotated[int, Option(min=0, help="For generated inputs.")]
 
 def device_named(place: str | None) -> Device:
     return device_for(default_place() if place is None else as_place(place))
+
+
+def target_of(output: Path, target: str | None) -> tuple[int, Release]:
+    """The version of the format, and the release that it is for."""
+    if output.suffix not in folders.SUFFIXES.values():
+        raise BadFile(output, "the output must end in .json, for PIR, or in .pdmodel, for legacy")
+    releases = PIR_RELEASES if folders.ir_of(output) == "PIR" else {0: LEGACY_RELEASE}
+    by_text = {release_text(release): (version, release) for version, release in releases.items()}
+    if target is not None and target not in by_text:
+        raise ValueError(
+            f"--target for a {output.suffix} must be {' or '.join(by_text)}, not {target!r}"
+        )
+    return by_text[target or max(by_text)]
 
 
 def chosen_feed(

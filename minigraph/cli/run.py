@@ -11,6 +11,8 @@ from minigraph.core.files import write_whole
 from minigraph.formats.loading import SavedModel
 from minigraph.models import running
 from minigraph.models.arrays import as_npz
+from minigraph.models.optimization import Optimization
+from minigraph.passes.registry import every_pass
 
 
 @command
@@ -21,6 +23,7 @@ def run(
     place: shared.PlaceName = None,
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
+    optimize: Annotated[bool, Option("--optimize", help="Apply every pass first.")] = False,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
@@ -31,6 +34,9 @@ def run(
         saved = SavedModel.at(model)
         shared.require_free([out] if out else [], [saved], feed, force)
         loaded = saved.load()
+        if optimize:
+            step("Optimising")
+            loaded = Optimization(loaded, every_pass()).model
         step("Running")
         inputs = shared.chosen_feed(loaded, feed, shape, seed, device)
         outputs = running.run(loaded, inputs, device)

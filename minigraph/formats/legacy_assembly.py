@@ -1,5 +1,7 @@
 """Assembling a legacy program."""
 
+from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 from minigraph.formats.assembly import Assembler
@@ -8,6 +10,7 @@ from minigraph.ir import legacy
 from minigraph.ir.common.definition import Definition, as_tuple
 from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.program import Origin
+from minigraph.ir.legacy import versions
 from minigraph.ir.legacy.definition import slot_label
 
 
@@ -22,6 +25,21 @@ class LegacyAssembler(Assembler):
     def definition(self, type: str) -> Definition | None:
         return legacy.LegacyOp.registry.get(type)
 
+    def look_up(self, entry: Entry) -> tuple[Any, dict[str, Any]] | None:
+        definition, version = legacy.LegacyOp.registry.get(entry.type), self._version(entry)
+        if definition is None:
+            return super().look_up(entry)
+        if version > (newest := max(definition.version, definition.version_elsewhere)):
+            self.causes[
+                entry.type, f"its version is {version}, newer than {newest}; upgrade minigraph"
+            ] += 1
+            return None
+        implied = versions.implied_attributes(definition.checkpoints[version:])
+        return super().look_up(replace(entry, attributes=implied | entry.attributes))
+
+    def _version(self, entry: Entry) -> int:
+        return max(self.listing.op_versions.get(entry.type, 0), 0)
+
     def build(
         self, definition: Any, entry: Entry, attributes: dict[str, Any], origin: Origin
     ) -> dict[Key, Any]:
@@ -29,13 +47,10 @@ class LegacyAssembler(Assembler):
         inputs = {slot: list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys}
         args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
         build = legacy.Builder(block, origin)
-        results = dict(
-            zip(
-                map(slot_label, definition.outputs),
-                as_tuple(build(definition, **args)),
-                strict=True,
-            )
-        )
+        later = definition.checkpoints[self._version(entry) :]
+        older = versions.older_behaviour(later, build, SimpleNamespace(**args))
+        built = build(definition, **args) if older is None else older
+        results = dict(zip(map(slot_label, definition.outputs), as_tuple(built), strict=True))
         self.weights_read.update(
             key for keys in entry.inputs.values() for key in keys if key in self.listing.weights
         )

@@ -51,9 +51,7 @@ def encode(model: Model) -> bytes:
     for column, output in enumerate(model.outputs):
         _add_op(block, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
 
-    for name, version in sorted(
-        {op.type: op.definition.storage.version for op in operators}.items()
-    ):
+    for name, version in sorted({op.type: op.definition.version for op in operators}.items()):
         program.op_version_map.pair.add(op_name=name, op_version={"version": version})
     content: bytes = program.SerializeToString()
     return content

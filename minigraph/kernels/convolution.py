@@ -6,7 +6,7 @@ only swaps the roles of image and response.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from minigraph.core import shapes
@@ -57,15 +57,20 @@ class _Convolution(NamedTuple):
     def response_shape(self) -> Shape:
         return self.batch, self.filter_shape[0], self.rows.stops, self.columns.stops
 
-    def response(self, xp: Backend, image: Array, filter: Array) -> Array:
+    def response(
+        self, xp: Backend, image: Array, filter: Array, finish: Callable[..., None] | None = None
+    ) -> Array:
+        """`finish` gets each tile, to change in place, and its index in the grouped response."""
         weights, patches = self._as_matrices(xp, filter), self._patches(xp, image)
         response = xp.empty(self.response_shape, weights.dtype)
-        grouped = self._grouped(response)
+        grouped = self.grouped(response)
         for images, groups, rows in self._tiles():
             product = _flat(grouped[images, groups, :, rows])
             xp.matmul(
                 weights[groups], _unfolded(patches[images, groups, ..., rows, :]), out=product
             )
+            if finish:
+                finish(grouped[images, groups, :, rows], (images, groups, slice(None), rows))
         return response
 
     def image(self, xp: Backend, response: Array, filter: Array) -> Array:
@@ -73,8 +78,8 @@ class _Convolution(NamedTuple):
         weights = self._as_matrices(xp, filter).swapaxes(1, 2)
         image = xp.zeros(self.image_shape, weights.dtype)
         for images, groups, rows in self._tiles():
-            source = self._grouped(response)[images, groups, :, rows]
-            target = self._grouped(image)[images, groups]
+            source = self.grouped(response)[images, groups, :, rows]
+            target = self.grouped(image)[images, groups]
             patches = xp.matmul(weights[groups], _flat(source)).reshape(
                 *source.shape[:2], *self.filter_shape[1:], *source.shape[3:]
             )
@@ -84,7 +89,7 @@ class _Convolution(NamedTuple):
         return image
 
     def filter(self, xp: Backend, image: Array, response: Array) -> Array:
-        patches, grouped = self._patches(xp, image), self._grouped(response)
+        patches, grouped = self._patches(xp, image), self.grouped(response)
         filter = xp.zeros(self.filter_shape, image.dtype)
         weights = self._as_matrices(xp, filter)
         for images, groups, rows in self._tiles():
@@ -94,7 +99,7 @@ class _Convolution(NamedTuple):
             )
         return filter
 
-    def _grouped(self, x: Array) -> Array:
+    def grouped(self, x: Array) -> Array:
         return x.reshape(self.batch, self.groups, x.shape[1] // self.groups, *x.shape[2:])
 
     def _as_matrices(self, xp: Backend, filter: Array) -> Array:
@@ -111,7 +116,7 @@ class _Convolution(NamedTuple):
             padded[..., _unpadded(rows), _unpadded(columns)] = image
             image = padded
         windows = xp.lib.stride_tricks.sliding_window_view(
-            self._grouped(image), (rows.span, columns.span), (3, 4)
+            self.grouped(image), (rows.span, columns.span), (3, 4)
         )
         taps = windows[..., :: rows.dilation, :: columns.dilation].transpose(0, 1, 2, 5, 6, 3, 4)
         return taps[..., _strided(rows), _strided(columns)]
@@ -171,7 +176,7 @@ def _require_channels(actual: int, expected: int, filter: Shape, how: Settings) 
         )
 
 
-def _from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
+def from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
     batch, channels, *lengths = nchw_shape(x, how.data_format)
     rows, columns = (sweep.counted() for sweep in _sweeps(tuple(lengths), filter, how))
     convolution = _Convolution(batch, how.groups, filter, rows, columns)
@@ -180,20 +185,20 @@ def _from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
 
 
 def _infer(x: Tensor, filter: Tensor, how: Settings) -> TensorType:
-    shape = _from_image(x.shape, filter.shape, how).response_shape
+    shape = from_image(x.shape, filter.shape, how).response_shape
     return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
 
 
 @kernel(_infer)
 def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
-    convolution = _from_image(x.shape, filter.shape, how)
+    convolution = from_image(x.shape, filter.shape, how)
     response = convolution.response(xp, to_nchw(xp, x, how.data_format), filter)
     return from_nchw(response, x, how.data_format)
 
 
 @kernel(like_first(FLOATS))
 def conv2d_x_grad(xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings) -> Array:
-    convolution = _from_image(x.shape, filter.shape, how)
+    convolution = from_image(x.shape, filter.shape, how)
     image = convolution.image(xp, to_nchw(xp, out_grad, how.data_format), filter)
     return from_nchw(image, x, how.data_format)
 
@@ -203,7 +208,7 @@ def conv2d_filter_grad(
     xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
 ) -> Array:
     image, response = (to_nchw(xp, array, how.data_format) for array in (x, out_grad))
-    return narrow(_from_image(x.shape, filter.shape, how).filter(xp, image, response), filter)
+    return narrow(from_image(x.shape, filter.shape, how).filter(xp, image, response), filter)
 
 
 def _from_response(x: Shape, filter: Shape, how: Settings, image_size: Shape) -> _Convolution:

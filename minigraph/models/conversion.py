@@ -6,6 +6,7 @@ from typing import Any
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
 from minigraph.ir.common.storage import Release
+from minigraph.verify.divergence import Diff
 
 
 def interface(model: Model) -> dict[str, list[tuple[str, TensorType]]]:
@@ -24,6 +25,14 @@ def interface_differences(a: Model, b: Model) -> list[str]:
         f"the {side} are ({text(ours[side])}) against ({text(theirs[side])})"
         for side in ours
         if ours[side] != theirs[side]
+    ]
+
+
+def weak_evidence(diff: Diff) -> list[str]:
+    return [
+        f"the output {output.name!r} is weak evidence, as {output.weakness}; --feed a real input"
+        for output in diff.outputs
+        if output.weakness
     ]
 
 

@@ -8,7 +8,19 @@ from minigraph.kernels import pointwise as k
 from minigraph.kernels import unary
 from minigraph.ops.pointwise import IS_TEST, as_float, define
 from minigraph.ops.softmax import pir_softmax
-from minigraph.ops.toolkit import Change, Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import (
+    BugfixWithBehaviorChanged,
+    Build,
+    Change,
+    Operand,
+    OpView,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+)
 
 pir_relu = define("relu", unary.relu, unary.relu_grad, "out")
 pir_relu6 = define("relu6", k.relu6, k.relu6_grad, "out", threshold=6.0)
@@ -94,7 +106,18 @@ def _(x: Tensor, out_grad: Tensor, *, negative_slope: float = 0.02) -> Any:
 
 
 correspond(legacy_leaky_relu, pir_leaky_relu, x="X", negative_slope="alpha")
-legacy_leaky_relu.stored(version=1, ignored=IS_TEST)
+
+
+def _as_a_maximum(build: Build, op: OpView) -> Any:
+    return (
+        build("elementwise_max", op.X, build("scale", op.X, scale=op.alpha))
+        if op.alpha > 1
+        else None
+    )
+
+
+legacy_leaky_relu.checkpoint("it was max(x, alpha * x)", BugfixWithBehaviorChanged(_as_a_maximum))
+legacy_leaky_relu.stored(ignored=IS_TEST)
 pir_leaky_relu.stored(
     wide="negative_slope@4",
     changes=[

@@ -111,6 +111,7 @@ legacy_assign_value.stored(
     integers="bool_values int32_values int64_values",
     ignored={"values": None},  # Paddle 2.6 lacks it
 )
+legacy_assign_value.version_elsewhere = 1
 pir_assign_value.stored(wide="values", ignored={"place": "any"})
 
 

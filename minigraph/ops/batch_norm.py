@@ -18,7 +18,7 @@ from minigraph.ops.toolkit import (
 _FLAGS = ("is_test", "use_global_stats", "trainable_statistics")
 
 
-def _is_frozen(is_test: bool, use_global_stats: bool, trainable_statistics: bool) -> bool:
+def is_frozen(is_test: bool, use_global_stats: bool, trainable_statistics: bool) -> bool:
     """Whether the running statistics are used as they are, in place of the batch's."""
     return use_global_stats or (is_test and not trainable_statistics)
 
@@ -31,10 +31,10 @@ def _forward(
     momentum: float,
     epsilon: float,
     data_format: str,
-    is_frozen: bool,
+    frozen: bool,
 ) -> Any:
-    mean, variance = running if is_frozen else k.batch_moments(x, data_format)
-    if not is_frozen:
+    mean, variance = running if frozen else k.batch_moments(x, data_format)
+    if not frozen:
         running = (
             k.moving_average(x, running[0], mean, momentum),
             k.moving_average(x, running[1], variance, momentum),
@@ -65,8 +65,8 @@ def legacy_batch_norm(
     use_global_stats: bool = False,
     trainable_statistics: bool = False,
 ) -> Any:
-    is_frozen = _is_frozen(is_test, use_global_stats, trainable_statistics)
-    return _forward(X, (Mean, Variance), Scale, Bias, momentum, epsilon, data_layout, is_frozen)
+    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
+    return _forward(X, (Mean, Variance), Scale, Bias, momentum, epsilon, data_layout, frozen)
 
 
 @legacy_batch_norm.gradient_op("X", "Scale", "Bias")
@@ -82,9 +82,9 @@ def _(
     use_global_stats: bool = False,
     trainable_statistics: bool = False,
 ) -> Any:
-    is_frozen = _is_frozen(is_test, use_global_stats, trainable_statistics)
+    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
     saved = SavedMean, SavedVariance
-    return k.batch_norm_grad(X, Y_GRAD, *saved, tensors_in(Scale), data_layout, is_frozen)
+    return k.batch_norm_grad(X, Y_GRAD, *saved, tensors_in(Scale), data_layout, frozen)
 
 
 @pir_op("pd_op.batch_norm_", "out mean_out variance_out saved_mean saved_variance reserve_space")
@@ -102,8 +102,8 @@ def pir_batch_norm(
     use_global_stats: bool = False,
     trainable_statistics: bool = False,
 ) -> Any:
-    is_frozen = _is_frozen(is_test, use_global_stats, trainable_statistics)
-    return _forward(x, (mean, variance), scale, bias, momentum, epsilon, data_format, is_frozen)
+    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
+    return _forward(x, (mean, variance), scale, bias, momentum, epsilon, data_format, frozen)
 
 
 @pir_batch_norm.gradient_op("x", "scale", "bias")
@@ -119,9 +119,9 @@ def _(
     use_global_stats: bool = False,
     trainable_statistics: bool = False,
 ) -> Any:
-    is_frozen = _is_frozen(is_test, use_global_stats, trainable_statistics)
+    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
     saved = saved_mean, saved_variance
-    return k.batch_norm_grad(x, out_grad, *saved, tensors_in(scale), data_format, is_frozen)
+    return k.batch_norm_grad(x, out_grad, *saved, tensors_in(scale), data_format, frozen)
 
 
 correspond(
@@ -179,7 +179,7 @@ def batch_norm(
 def normalized_batch(x: Operand, mean: Operand, variance: Operand, *args: Any, **attrs: Any) -> Any:
     """The op's first result. The next two become `mean` and `variance`, if they can differ."""
     out, new_mean, new_variance, *_ = emit(pir_batch_norm, x, mean, variance, *args, **attrs)
-    if not _is_frozen(*(attrs[flag] for flag in _FLAGS)):
+    if not is_frozen(*(attrs[flag] for flag in _FLAGS)):
         overwrite(mean, new_mean)
         overwrite(variance, new_variance)
     return out

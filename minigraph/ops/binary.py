@@ -16,6 +16,8 @@ from minigraph.ops.promotion import is_number, promoted
 from minigraph.ops.toolkit import (
     Build,
     Change,
+    ModifyAttr,
+    NewAttr,
     Operand,
     OpView,
     PirOp,
@@ -30,7 +32,7 @@ from minigraph.ops.toolkit import (
 )
 from minigraph.ops.views import pir_unsqueeze
 
-_FIRST_VERSIONS = ("elementwise_max", "elementwise_min", "elementwise_mod", "elementwise_floordiv")
+_UNVERSIONED = ("elementwise_max", "elementwise_min", "elementwise_mod", "elementwise_floordiv")
 
 
 def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
@@ -75,7 +77,13 @@ def _define(
 
     is_extremum = pir_name in ("maximum", "minimum")
     changes = [Change((3, 1), "nan is passed on, and a tie shares the gradient")] * is_extremum
-    legacy.stored(version=int(legacy_name not in _FIRST_VERSIONS), changes=changes)
+    legacy.stored(changes=changes)
+    if legacy_name in _UNVERSIONED:
+        legacy.version_elsewhere = 1
+    elif legacy_name.startswith("elementwise_"):
+        legacy.checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
+    else:
+        legacy.checkpoint("the result stays on its device", ModifyAttr("force_cpu", False))
     pir.stored(changes=changes)
     to_pir(legacy)(lambda build, op: build(pir, *_padded_in_pir(build, op)))
     to_legacy(pir)(lambda build, op: build(legacy, op.x, op.y))

@@ -14,6 +14,7 @@ from minigraph.ops.toolkit import (
     Build,
     Change,
     DType,
+    NewInput,
     Operand,
     OpView,
     Scalar,
@@ -73,7 +74,8 @@ def _(x: Tensor, out_grad: Tensor, min: Scalar, max: Scalar) -> Any:
 
 correspond(legacy_clip, pir_clip, x="X", min="Min|min", max="Max|max")
 _CHANGES = [Change((3, 1), "an element that equals a bound has a gradient")]
-legacy_clip.stored(version=1, changes=_CHANGES)
+legacy_clip.stored(changes=_CHANGES)
+legacy_clip.checkpoint("the bounds may be tensors", NewInput("Min"), NewInput("Max"))
 pir_clip.stored(changes=_CHANGES)
 
 

@@ -6,6 +6,7 @@ from minigraph.kernels import convolution
 from minigraph.kernels.convolution import Settings
 from minigraph.ops.toolkit import (
     Ints,
+    NewAttr,
     Operand,
     Tensor,
     api,
@@ -92,7 +93,6 @@ def pir_conv2d_grad(
 
 
 correspond(legacy_conv2d, pir_conv2d, input="Input", **SPELLINGS)
-legacy_conv2d.stored(ignored={"is_test": None}, version=1)
 
 legacy_depthwise_conv2d = legacy_op(
     "depthwise_conv2d",
@@ -120,7 +120,9 @@ def pir_depthwise_conv2d(
 
 pir_depthwise_conv2d.gradient_op("input", "filter")(pir_conv2d_grad.meaning)
 correspond(legacy_depthwise_conv2d, pir_depthwise_conv2d, input="Input", **SPELLINGS)
-legacy_depthwise_conv2d.stored(ignored={"is_test": None}, version=1)
+for _op in (legacy_conv2d, legacy_depthwise_conv2d):
+    _op.stored(ignored={"is_test": None})
+    _op.checkpoint("a gradient may accumulate in place", NewAttr("use_addto", False))
 
 
 def settings(

@@ -8,6 +8,7 @@ from minigraph.ops.conv import SPELLINGS, settings
 from minigraph.ops.toolkit import (
     IntArray,
     Ints,
+    NewAttr,
     Operand,
     Tensor,
     api,
@@ -109,7 +110,11 @@ correspond(
     output_padding="output_padding",
     **SPELLINGS,
 )
-legacy_conv2d_transpose.stored(ignored={"is_test": None}, version=2)
+legacy_conv2d_transpose.stored(ignored={"is_test": None})
+legacy_conv2d_transpose.checkpoint("the output may be padded", NewAttr("output_padding", []))
+legacy_conv2d_transpose.checkpoint(
+    "for oneDNN", NewAttr("force_fp32_output", False), NewAttr("mkldnn_data_type", "float32")
+)
 
 
 @api

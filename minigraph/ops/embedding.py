@@ -10,7 +10,9 @@ from minigraph.kernels import lookup, slicing
 from minigraph.kernels.lookup import NO_PADDING
 from minigraph.ops.integers import FAR, integer
 from minigraph.ops.toolkit import (
+    BugfixWithBehaviorChanged,
     Build,
+    NewAttr,
     Operand,
     OpView,
     Scalar,
@@ -58,7 +60,8 @@ def pir_embedding_grad(
 
 
 correspond(legacy_embedding, pir_embedding, x="Ids", weight="W", padding_idx="padding_idx")
-legacy_embedding.stored(wide="padding_idx", ignored=_TRAINING, version=1)
+legacy_embedding.stored(wide="padding_idx", ignored=_TRAINING)
+legacy_embedding.checkpoint("the ids may be int32", BugfixWithBehaviorChanged())
 pir_embedding.stored(wide="padding_idx", ignored={**_TRAINING, "sparse": False})
 
 
@@ -109,7 +112,8 @@ def legacy_lookup_table_grad(
     return lookup.embedding_grad(W, Ids, Out_GRAD, padding_idx)
 
 
-legacy_lookup_table.stored(wide="padding_idx", ignored=_TRAINING, version=1)
+legacy_lookup_table.stored(wide="padding_idx", ignored=_TRAINING)
+legacy_lookup_table.checkpoint("for parameter servers", NewAttr("entry_config", ""))
 
 
 @to_pir(legacy_lookup_table)

@@ -11,6 +11,8 @@ from minigraph.ops.toolkit import (
     DType,
     IntArray,
     Ints,
+    NewAttr,
+    NewInput,
     Operand,
     OpView,
     Scalar,
@@ -90,7 +92,9 @@ def _(build: Build, op: OpView) -> Any:
     return build(legacy_fill_constant, **_shape.write(build, op.shape), **fill, dtype=op.dtype)
 
 
-legacy_fill_constant.stored(wide="shape", version=2)
+legacy_fill_constant.stored(wide="shape")
+legacy_fill_constant.checkpoint("the value may be a tensor", NewInput("ValueTensor"))
+legacy_fill_constant.checkpoint("the place may be chosen", NewAttr("place_type", -1))
 pir_full.stored(wide="shape value", ignored={"place": "any"})
 
 

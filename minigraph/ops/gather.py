@@ -8,6 +8,7 @@ from minigraph.ops.integers import integer
 from minigraph.ops.toolkit import (
     Build,
     Change,
+    NewInput,
     Operand,
     OpView,
     Scalar,
@@ -43,7 +44,8 @@ def _(x: Tensor, index: Tensor, out_grad: Tensor, axis: Scalar = 0) -> Any:
 
 
 correspond(legacy_gather, pir_gather, x="X", index="Index", axis="Axis|axis")
-legacy_gather.stored(version=1, ignored={"overwrite": None})
+legacy_gather.stored(ignored={"overwrite": None})
+legacy_gather.checkpoint("the axis may be a tensor", NewInput("Axis"))
 pir_gather.stored(
     ignored={"overwrite": None},
     changes=[Change((3, 0), "a negative index counts from the end, and is no error")],

@@ -7,6 +7,7 @@ from minigraph.ops.promotion import promoted
 from minigraph.ops.scale import pir_scale
 from minigraph.ops.toolkit import (
     Build,
+    NewAttr,
     Operand,
     OpView,
     Tensor,
@@ -78,7 +79,8 @@ def legacy_matmul(
     return unary.scale(linalg.matmul(X, Y, transpose_X, transpose_Y), alpha, 0.0, True)
 
 
-legacy_matmul.stored(fixed={"head_number": 1}, version=1)
+legacy_matmul.stored(fixed={"head_number": 1})
+legacy_matmul.checkpoint("for oneDNN", NewAttr("fused_reshape_Y", []))
 
 
 @legacy_matmul.saved_as

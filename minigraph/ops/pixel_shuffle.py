@@ -3,7 +3,7 @@
 from typing import Any
 
 from minigraph.kernels import rearranging
-from minigraph.ops.toolkit import Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import NewAttr, Operand, Tensor, api, correspond, emit, legacy_op, pir_op
 
 
 @legacy_op("pixel_shuffle")
@@ -33,7 +33,7 @@ correspond(
     upscale_factor="upscale_factor",
     data_format="data_format",
 )
-legacy_pixel_shuffle.stored(version=1)
+legacy_pixel_shuffle.checkpoint("channels may come last", NewAttr("data_format", "NCHW"))
 
 
 @api

@@ -102,6 +102,7 @@ correspond(
     legacy_gaussian, pir_gaussian, shape=_SHAPE, mean="mean", std="std", seed="seed", dtype="dtype"
 )
 legacy_gaussian.stored(wide="shape")
+legacy_gaussian.version_elsewhere = 1
 pir_gaussian.stored(ignored={"place": "any"})
 
 

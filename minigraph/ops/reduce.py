@@ -237,6 +237,7 @@ correspond(
     dtype=Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t}),
 )
 legacy_arg_max.stored(wide="axis", integers="axis")
+legacy_arg_max.version_elsewhere = 1
 
 
 @api

@@ -120,6 +120,7 @@ correspond(
 )
 for _op in (legacy_cross_entropy, pir_cross_entropy):
     _op.stored(fixed={"use_softmax": True}, ignored={"numeric_stable_mode": True})
+legacy_cross_entropy.version_elsewhere = 1
 
 
 @api

@@ -10,12 +10,20 @@ from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit, named
 from minigraph.ir.correspondence import Link, alternatives, correspond
 from minigraph.ir.legacy import LegacyOp, legacy_op
+from minigraph.ir.legacy.versions import (
+    BugfixWithBehaviorChanged,
+    ModifyAttr,
+    NewAttr,
+    NewInput,
+    NewOutput,
+)
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.philox import Stream
 from minigraph.kernels.tracing import Ints, Tensor
 
 __all__ = [
+    "BugfixWithBehaviorChanged",
     "Build",
     "Change",
     "DType",
@@ -23,6 +31,10 @@ __all__ = [
     "Ints",
     "LegacyOp",
     "Link",
+    "ModifyAttr",
+    "NewAttr",
+    "NewInput",
+    "NewOutput",
     "Numbers",
     "OpView",
     "Operand",

@@ -4,7 +4,17 @@ from typing import Any
 
 from minigraph.kernels import boxes
 from minigraph.kernels.boxes import YoloHead
-from minigraph.ops.toolkit import Ints, Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import (
+    Ints,
+    NewAttr,
+    Operand,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+)
 
 
 @legacy_op("yolo_box", "Boxes Scores", differentiable=False)
@@ -50,7 +60,9 @@ correspond(
     img_size="ImgSize",
     **{name: name for name in YoloHead._fields},
 )
-legacy_yolo_box.stored(version=1)
+legacy_yolo_box.checkpoint(
+    "scores may weigh in the IoU", NewAttr("iou_aware", False), NewAttr("iou_aware_factor", 0.5)
+)
 
 
 @api

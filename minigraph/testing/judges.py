@@ -11,7 +11,13 @@ from minigraph.core.places import Place
 from minigraph.testing.bfloat16 import as_array
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest, build_legacy
-from minigraph.verify.compare import HostArray, in_double, largest_error, tolerance_difference
+from minigraph.verify.compare import (
+    HostArray,
+    in_double,
+    largest_error,
+    largest_size,
+    tolerance_difference,
+)
 from minigraph.verify.gradient_check import GradientCheck, random_weights
 from minigraph.verify.tolerances import (
     FINITE_DIFFERENCE_RTOL,
@@ -168,9 +174,8 @@ class GradientJudge:
             types = f"{actual.dtype}{list(actual.shape)} against {fed.dtype}{list(fed.shape)}"
             return Verdict(f"{name}@GRAD", "its input's type", np.inf, f"it is {types}")
         # A gradient's scale is arbitrary, so atol follows its largest element.
-        sizes = np.abs(in_double(expected))
         table = tolerance_for(dtypes.as_dtype(actual.dtype))
-        scale = sizes[np.isfinite(sizes)].max(initial=0.0)
+        scale = largest_size(expected)
         if self.given_gradients is None and actual.dtype == expected.dtype and scale < _CANCELLED:
             scale = 1.0  # that of the weights: all that is left of the terms is their rounding
         scaled_atol = table.atol * scale

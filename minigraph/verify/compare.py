@@ -76,3 +76,16 @@ def tolerance_difference(
         first = element_name(int(np.argmax(nans)), expected.shape)
         return f"element {first} is nan in both; pass equal_nan=True if that is meant"
     return None
+
+
+def largest_size(array: HostArray) -> float:
+    """Of its finite elements."""
+    sizes = np.abs(in_double(array))
+    return float(sizes[np.isfinite(sizes)].max(initial=0.0))
+
+
+def relative_error(actual: HostArray, expected: HostArray) -> float:
+    """As a share of the largest expected element."""
+    if actual.dtype != expected.dtype:
+        return float("inf")
+    return largest_error(actual, expected) / (largest_size(expected) or 1.0)

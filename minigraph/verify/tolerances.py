@@ -30,3 +30,16 @@ FINITE_DIFFERENCE_RTOL = 1e-6
 
 def tolerance_for(dtype: DType) -> Tolerance:
     return _BY_DTYPE.get(dtype, EXACT)
+
+
+_AFTER_REWRITING = {
+    dtypes.bfloat16: 5e-2,
+    dtypes.float16: 1e-2,
+    **dict.fromkeys([dtypes.float32, dtypes.complex64], 1e-4),
+    **dict.fromkeys([dtypes.float64, dtypes.complex128], 1e-10),
+}
+
+
+def rewrite_limit(dtype: DType) -> float:
+    """How far a pass or an engine may move a value, as a share of that value's largest element."""
+    return _AFTER_REWRITING.get(dtype, 0.0)

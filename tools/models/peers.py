@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minigraph.verify.compare import in_double, largest_error
+from minigraph.verify import compare
 
 ROOT = Path(__file__).parents[2]
 TARGETS = {"3.0": "3.0.0", "3.1": "3.1.1", "3.2": "3.2.2", "3.3": "3.3.1"}
@@ -54,11 +54,6 @@ def _outcome(out: Path) -> Outputs | str:
 
 def relative_error(actual: Outputs, expected: Outputs) -> float:
     """The largest over the outputs, each relative to its own largest value."""
-    if [(x.dtype, x.shape) for x in actual] != [(y.dtype, y.shape) for y in expected]:
+    if len(actual) != len(expected):
         return float("inf")
-
-    def scale(y: NDArray[Any]) -> float:
-        sizes = np.abs(in_double(y))
-        return float(sizes[np.isfinite(sizes)].max(initial=0.0)) or 1.0
-
-    return max(largest_error(x, y) / scale(y) for x, y in zip(actual, expected, strict=True))
+    return max(map(compare.relative_error, actual, expected))

@@ -40,6 +40,7 @@ class Definition:
         self.signature = Signature(meaning)
         self.outputs = tuple(outputs)
         self.differentiable = differentiable
+        self.is_for_inference = False
         self.gradient_rule: GradientRule | None = None
         self.grad_op: Any = None
         self.forward_op: Any = None
@@ -83,6 +84,14 @@ class Definition:
 
         return define
 
+    def for_inference_only(self) -> None:
+        """Its result depends smoothly on its inputs, but asking for a gradient is an error."""
+        self.differentiable, self.is_for_inference = False, True
+
+    @property
+    def passes_gradients(self) -> bool:
+        return self.differentiable or self.is_for_inference
+
     def stored(
         self,
         *,
@@ -92,7 +101,6 @@ class Definition:
         fixed: Mapping[str, Any] | None = None,
         ignored: Mapping[str, Any] | None = None,
         in_place: Mapping[str, str] | None = None,
-        version: int = 0,
         changes: Sequence[Change] = (),
     ) -> None:
         """Fill in the op's `Storage`. In `wide`, "slope@4" means from PIR version 4 on."""
@@ -102,7 +110,7 @@ class Definition:
             frozenset(exact.split()),
             frozenset(integers.split()),
             *(fixed or {}, ignored or {}, in_place or {}),
-            *(version, tuple(changes), self.storage.rule),
+            *(tuple(changes), self.storage.rule),
         )
 
     def does_without(self, name: str, value: object) -> bool:

@@ -58,8 +58,6 @@ class Storage:
     """Paddle's attributes that change no result, with the value to write, or None for none."""
     in_place: Mapping[str, str] = field(default_factory=dict)
     """Outputs that Paddle requires to be the same variable as an input."""
-    version: int = 0
-    """A legacy op's entry in `op_version_map`."""
     changes: tuple[Change, ...] = ()
     rule: Callable[[Any, Any], Any] | None = None
 

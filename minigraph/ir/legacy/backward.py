@@ -47,7 +47,7 @@ class Backward:
             self._new_version(variable, Tensor(variable.declared), None, False)
         for op in block.operators:
             read = {variable: self.history[variable][-1] for variable in op.reads()}
-            active = op.definition.differentiable and any(
+            active = op.definition.passes_gradients and any(
                 read[variable].is_active
                 for slot in op.definition.signature.differentiable
                 for variable in operands_in(op.args[slot])

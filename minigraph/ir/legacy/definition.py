@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from minigraph.ir.common.definition import Definition, Meaning
+from minigraph.ir.legacy.versions import Checkpoint, Step
 
 
 class LegacyOp(Definition):
@@ -26,6 +27,17 @@ class LegacyOp(Definition):
         self.api_order = [tuple(argument.split("|")) for argument in order]
         self.legacy_only = frozenset(legacy_only)
         self.retired = retired
+        self.checkpoints: list[Checkpoint] = []
+        self.version_elsewhere = 0
+        """The highest that another release of Paddle than 2.6 writes for this same op."""
+
+    @property
+    def version(self) -> int:
+        return len(self.checkpoints)
+
+    def checkpoint(self, note: str, *steps: Step) -> None:
+        """Record a change to the op, which gives it its next version."""
+        self.checkpoints.append(Checkpoint(note, steps))
 
 
 def legacy_op(

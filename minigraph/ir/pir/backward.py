@@ -25,7 +25,7 @@ class Backward:
         self.totals: dict[Value, Any] = {}
 
         for op in block.operations:
-            from_active = op.definition.differentiable and not self.active.isdisjoint(
+            from_active = op.definition.passes_gradients and not self.active.isdisjoint(
                 op.differentiable_operands()
             )
             if from_active:

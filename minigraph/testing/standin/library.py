@@ -28,10 +28,13 @@ _UNWRITTEN = 0xA5
 
 
 def _ufunc(name: str) -> Callable[..., DeviceArray]:
-    def call(*operands: object) -> DeviceArray:
+    def call(*operands: object, out: DeviceArray | None = None) -> DeviceArray:
         if len(operands) != UFUNCS[name]:
             raise TypeError(f"{name} takes {UFUNCS[name]} operand(s), but got {len(operands)}")
-        return elementwise(name, *operands)
+        result = elementwise(name, *operands)
+        if out is not None:
+            np.copyto(memory_of(out), memory_of(result), "same_kind")
+        return result if out is None else out
 
     return call
 

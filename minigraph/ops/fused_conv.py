@@ -1,0 +1,70 @@
+"""fused_conv2d_add_act, which the passes make of a convolution and the ops after it."""
+
+from typing import Any
+
+from minigraph.kernels.convolution import Settings
+from minigraph.kernels.fused_convolution import conv2d_add_act
+from minigraph.kernels.tracing import tensors_in
+from minigraph.ops.conv import SPELLINGS
+from minigraph.ops.toolkit import Ints, Tensor, correspond, legacy_op, pir_op
+
+# The second result would hold the parts of the first, by split_channels.
+_UNSPLIT: dict[str, Any] = {"split_channels": []}
+
+
+@legacy_op("fused_conv2d_add_act", "Output Outputs")
+def legacy_fused_conv(
+    Input: Tensor,
+    Filter: Tensor,
+    Bias: Tensor | None = None,
+    ResidualData: Tensor | None = None,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    padding_algorithm: str = "EXPLICIT",
+    dilations: Ints = (1, 1),
+    groups: int = 1,
+    data_format: str = "NCHW",
+    activation: str = "relu",
+    fuse_alpha: float = 0.0,
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    addends = tensors_in(Bias), tensors_in(ResidualData)
+    return conv2d_add_act(Input, Filter, *addends, how, activation, fuse_alpha), []
+
+
+@pir_op("pd_op.fused_conv2d_add_act", "output outputs")
+def pir_fused_conv(
+    input: Tensor,
+    filter: Tensor,
+    bias: Tensor | None = None,
+    residual_data: Tensor | None = None,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    padding_algorithm: str = "EXPLICIT",
+    dilations: Ints = (1, 1),
+    groups: int = 1,
+    data_format: str = "NCHW",
+    activation: str = "relu",
+    fuse_alpha: float = 0.0,
+) -> Any:
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    addends = tensors_in(bias), tensors_in(residual_data)
+    return conv2d_add_act(input, filter, *addends, how, activation, fuse_alpha), []
+
+
+correspond(
+    legacy_fused_conv,
+    pir_fused_conv,
+    input="Input",
+    bias="Bias",
+    residual_data="ResidualData",
+    activation="activation",
+    fuse_alpha="fuse_alpha",
+    **SPELLINGS,
+)
+legacy_fused_conv.for_inference_only()
+pir_fused_conv.for_inference_only()
+legacy_fused_conv.stored(fixed=_UNSPLIT, ignored={"is_test": True})
+pir_fused_conv.stored(fixed=_UNSPLIT, ignored={"exhaustive_search": False, "workspace_size_MB": 32})

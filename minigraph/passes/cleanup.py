@@ -1,0 +1,86 @@
+"""Passes that take away what inference does not need."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minigraph.core import dtypes, shapes
+from minigraph.ir.pir import Operation, Value, builtin
+from minigraph.kernels.precision import scalar
+from minigraph.passes.capability import EQ
+from minigraph.passes.registry import register
+from minigraph.passes.rewriter import Rewriter, parts_of, require
+
+_STRUCTURE = (builtin.data, builtin.parameter, builtin.set_parameter)
+_SMALL = 1024
+
+
+@register("dead_code_elimination_pass", stage=0, capability=[])
+def erase_unused(op: Operation, rewriter: Rewriter) -> None:
+    if rewriter.is_dead(op):
+        rewriter.erase(op)
+
+
+@register(
+    "delete_dropout_op_pass", roots=["pd_op.dropout"], stage=10, capability=[[EQ("dropout", 0)]]
+)
+def remove_dropout(op: Operation, rewriter: Rewriter) -> None:
+    (out, mask), x = op.values, op.inputs()["x"]
+    require(op.attributes["is_test"], "it is in training")
+    require(not rewriter.is_used(mask), "its mask is used")
+    if op.attributes["mode"] != "upscale_in_train":
+        p: Any = rewriter.constant(op.inputs()["p"])
+        require(p is not None, "its probability is not a constant")
+        like = np.empty(0, x.dtype.numpy)
+        x = rewriter.build("pd_op.scale", x, float(scalar(1, like) - scalar(p.item(), like)))
+    rewriter.replace(op, {out: x})
+
+
+@register("constant_folding_pass", stage=20, capability=[])
+def fold(op: Operation, rewriter: Rewriter) -> None:
+    sources = [part for operand in op.operands for part in parts_of(operand)]
+    if (
+        op.definition in _STRUCTURE
+        or not sources
+        or any(v.is_vector for v in (*sources, *op.values))
+    ):
+        return
+    arrays: dict[Value, Any] = {source: rewriter.constant(source) for source in sources}
+    if any(array is None for array in arrays.values()) or op.name() == "pd_op.assign":
+        return
+    require(not op.definition.signature.is_random, "it is random")
+    room = max(sum(array.size for array in arrays.values()), _SMALL)
+    fits = all(0 <= shapes.size(value.type.shape) <= room for value in op.values)
+    require(fits, "its result would be larger than its operands, or of unknown size")
+    results = zip(op.values, rewriter.evaluate(op, arrays), strict=True)
+    rewriter.replace(
+        op, {v: _held(v, array, rewriter) for v, array in results if rewriter.is_used(v)}
+    )
+
+
+def _held(value: Value, array: NDArray[Any], rewriter: Rewriter) -> Any:
+    """Sizes stay in the graph, where shape inference can see them."""
+    if value.dtype in dtypes.INDICES and value.symbol.known is not None:
+        if array.ndim == 1:
+            return rewriter.build("pd_op.full_int_array", array.tolist(), value.dtype)
+        return rewriter.build(
+            "pd_op.assign_value", array.shape, value.dtype, array.ravel().tolist()
+        )
+    return rewriter.new_weight("folded", array)
+
+
+@register("common_subexpression_elimination_pass", stage=30, capability=[])
+def merge_twins(op: Operation, rewriter: Rewriter) -> None:
+    if op.definition in _STRUCTURE:
+        return
+    # By their text, since 0.0 == -0.0 and 1 == 1.0.
+    key = (op.definition, *map(id, op.operands), repr(op.attributes))
+    twin = rewriter.memo.setdefault(key, op)
+    if twin is op:
+        return
+    require(not op.definition.signature.is_random, "it is random, and draws numbers of its own")
+    require(op.origin.role == twin.origin.role, "its twin belongs to another part of training")
+    stops = [[bool(value.stops) for value in each.values] for each in (op, twin)]
+    require(stops[0] == stops[1], "its twin has another stop_gradient")
+    rewriter.replace(op, dict(zip(op.values, twin.values, strict=True)))

@@ -1,0 +1,173 @@
+"""The one door through which a pass changes a program."""
+
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from minigraph.core import dtypes
+from minigraph.core.types import TensorType
+from minigraph.ir import pir
+from minigraph.ir.common.operand import map_operands, operands_in
+from minigraph.ir.pir import Operation, Value, builtin
+from minigraph.ir.pir.graph import Use
+from minigraph.kernels.devices import HOST, to_host
+from minigraph.kernels.tracing import Tensor
+from minigraph.runtime.plan import Plan
+from minigraph.runtime.trace import Trace
+
+Pattern = Callable[[Operation, "Rewriter"], None]
+"""Looks at an op, and may replace or erase it. It builds nothing until every `require` is met."""
+
+LITERALS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value")
+_VIEWS = ("pd_op.reshape", "pd_op.unsqueeze", "pd_op.squeeze", "pd_op.flatten", "pd_op.assign")
+
+
+class NearMiss(Exception):
+    """The ops have the pattern's form, but must stay as they are."""
+
+
+def require(condition: object, reason: str) -> None:
+    """A pattern's guard. `reason` says why nothing is done if it fails."""
+    if not condition:
+        raise NearMiss(reason)
+
+
+class Rewriter:
+    def __init__(
+        self, program: pir.Program, outputs: Sequence[Value], weights: MutableMapping[str, Any]
+    ) -> None:
+        self.program, self.weights = program, weights
+        self.build = pir.Builder(program.global_block())
+        """Appends ops just before the one that the pattern is looking at."""
+        self.memo: dict[Any, Any] = {}
+        """For a pattern's own notes during one sweep."""
+        self._outputs = set(outputs)
+        self._successors: dict[Value, Value] = {}
+        self._erased: set[Operation] = set()
+        self._first_new = 0
+        stores = (op for op in program.global_block().ops if op.definition is builtin.set_parameter)
+        self._updated = {op.attributes["parameter_name"] for op in stores}
+
+    def sweep(
+        self, pattern: Pattern, roots: Sequence[str]
+    ) -> Iterator[tuple[Operation, str | None]]:
+        """Try `pattern` on each op in order. Yields each match, and each near miss with why."""
+        block, self.memo = self.program.global_block(), {}
+        pending, block.operations = block.operations, []
+        for op in pending:
+            if op not in self._erased and (not roots or op.name() in roots):
+                self.build, self._first_new = pir.Builder(block, op.origin), len(block.operations)
+                try:
+                    pattern(op, self)
+                except NearMiss as reason:
+                    yield op, str(reason)
+                if op in self._erased:
+                    yield op, None
+            block.operations.append(op)
+        block.operations = [op for op in block.operations if op not in self._erased]
+        self.program.changed()
+
+    # What a pattern may ask.
+
+    def is_used(self, value: Value) -> bool:
+        return bool(value.uses) or self.is_fetched(value)
+
+    def is_fetched(self, value: Value) -> bool:
+        return value in self._outputs
+
+    def has_one_use(self, value: Value) -> bool:
+        return len(value.uses) == 1 and not self.is_fetched(value)
+
+    def is_weight(self, value: Value) -> bool:
+        """Whether it is a parameter that has a value, and that the program does not update."""
+        is_parameter = value.producer.definition is builtin.parameter
+        return is_parameter and value.name in self.weights and value.name not in self._updated
+
+    def constant(self, value: Value) -> NDArray[Any] | None:
+        """The elements of a weight or a literal, or of a view of one."""
+        source = value
+        while source.producer.name() in _VIEWS:
+            source = source.producer.inputs()["x"]
+        if min(value.type.shape, default=0) < 0:
+            return None
+        if self.is_weight(source):
+            return to_host(self.weights[source.name]).reshape(value.type.shape)
+        if source.producer.name() in LITERALS:
+            return self.evaluate(source.producer, {})[0].reshape(value.type.shape)
+        return None
+
+    def evaluate(self, op: Operation, arrays: Mapping[Value, NDArray[Any]]) -> list[NDArray[Any]]:
+        """The results of `op`, given an array for each operand, or for each part of one."""
+        tensors = {value: Tensor(value.type, value.symbol.known) for value in arrays}
+
+        def tensor(value: Value) -> Any:
+            return (
+                [tensors[part] for part in parts_of(value)] if value.is_vector else tensors[value]
+            )
+
+        trace = Trace()
+        results = trace.apply(op, map_operands(tensor, op.inputs()) | op.attributes)
+        outputs = Plan(trace, results, HOST).run({tensors[v]: a for v, a in arrays.items()})
+        return list(map(to_host, outputs))
+
+    def latest(self, value: Value) -> Value | None:
+        """What stands for `value` now, if anything."""
+        while value in self._successors:
+            value = self._successors[value]
+        return None if value.producer in self._erased else value
+
+    # What it may do.
+
+    def new_weight(self, stem: str, array: NDArray[Any]) -> Value:
+        """Under a new name, since an old weight may have other users, here or in other programs."""
+        while (name := self.program.fresh_name(stem)) in self.weights:
+            pass
+        self.weights[name] = array.copy()
+        type = TensorType(dtypes.as_dtype(array.dtype), array.shape)
+        return self.program.declare(name, type, "parameter")
+
+    def replace(self, op: Operation, replacements: Mapping[Value, Value]) -> None:
+        """Give the users of `op`'s results these values, and erase it and what only it needs."""
+        built = set(self.program.global_block().operations[self._first_new :])
+        for old, new in replacements.items():
+            is_fresh = new.producer in built and not new.is_stored and not self.is_fetched(new)
+            if self.is_fetched(old) and not is_fresh:  # an output needs a name of its own
+                new, is_fresh = self.build("pd_op.assign", new), True
+            if is_fresh:
+                label, new.stops = old.label, old.stops
+                self.program.rename(old, None)
+                self.program.rename(new, label)
+            if self.is_fetched(old):
+                self._outputs ^= {old, new}
+            for user, position in old.uses:
+                user.operands = (*user.operands[:position], new, *user.operands[position + 1 :])
+            new.uses += old.uses
+            old.uses, self._successors[old] = [], new
+        self.erase(op)
+
+    def erase(self, op: Operation) -> None:
+        if any(map(self.is_used, op.values)):
+            raise ValueError(f"{op.name()} cannot be erased, since its results are still used")
+        pending = [op]
+        while pending:
+            self._erased.add(dead := pending.pop())
+            for value in dead.values:
+                self.program.rename(value, None)
+            for position, operand in enumerate(dead.operands):
+                if operand is not None:
+                    operand.uses.remove(Use(dead, position))
+                    if self.is_dead(operand.producer):
+                        pending.append(operand.producer)
+
+    def is_dead(self, op: Operation) -> bool:
+        """An input stays, as part of the interface."""
+        has_effect = op.definition in (builtin.data, builtin.set_parameter)
+        return not has_effect and not any(map(self.is_used, op.values))
+
+
+def parts_of(value: Value | None) -> list[Value]:
+    """The tensors that an operand is, or combines."""
+    if value is not None and value.producer.definition is builtin.combine:
+        return list(operands_in(list(value.producer.operands)))
+    return [] if value is None else [value]
