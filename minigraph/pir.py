@@ -64,14 +64,15 @@ def diff(
     atol: float = 0.0,
     rtol: float = 0.0,
     place: Place | str | None = None,
-    scope: Scope | None = None,
+    scope: Scope | tuple[Scope, Scope] | None = None,
 ) -> Diff:
     """Run two programs of either IR, and find the first op whose results differ.
 
     An output is a name in both, or a pair of values; by default they are all that nothing reads.
-    With no tolerance every bit counts. The scope supplies the parameters, and is not changed.
+    With no tolerance every bit counts. The scope supplies the parameters, and is not changed;
+    for two models with weights of their own, give a pair of scopes.
     """
-    weights = (global_scope() if scope is None else require_scope(scope)).arrays
+    scopes = scope if isinstance(scope, tuple) else [scope or global_scope()] * 2
     pairs: list[Any] = [
         (item, item) if isinstance(item, str) else item for item in fetch_list or ()
     ]
@@ -80,7 +81,7 @@ def diff(
         found = find_all(program, [pair[side] for pair in pairs], "a fetch")
         names = [getattr(first, "name", first) for first, _ in pairs]
         outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
-        subjects.append(Subject(program, outputs, weights))
+        subjects.append(Subject(program, outputs, require_scope(scopes[side]).arrays))
     device = device_for(default_place() if place is None else as_place(place))
     return compare(subjects[0], subjects[1], feed, device, Tolerance(rtol, atol), grad)
 

@@ -238,10 +238,10 @@ def test_a_file_holds_a_fill_value_exactly(build, value, text):
 @cases(
     "size, arguments, saved",
     as_a_size=(10, {"scale": [1.1, 1.1]}, (11, [])),
-    as_float32s=(5, {"scale": [0.7, 0.7]}, (3, [float(np.float32(0.7))] * 2)),
-    float32s_would_move_the_pixels=(15, {"scale": [1.1, 1.1]}, (16, [1.1, 1.1])),
+    as_float32s=(5, {"scale": [0.7, 0.7]}, (0, [float(np.float32(0.7))] * 2)),
+    float32s_would_move_the_pixels=(15, {"scale": [1.1, 1.1]}, (0, [1.1, 1.1])),
     but_not_between_corners=(15, {"scale": [1.1, 1.1], "align_corners": True}, (16, [])),
-    float32s_would_change_the_size=(5, {"scale": [2 - 1e-10] * 2}, (9, [2 - 1e-10] * 2)),
+    float32s_would_change_the_size=(5, {"scale": [2 - 1e-10] * 2}, (0, [2 - 1e-10] * 2)),
     open_size=(-1, {"scale": [0.7, 0.7]}, None),
     same_in_any_precision=(10, {"scale": [1.5, 1.5]}, None),
     no_scale=(10, {"out_h": 3, "out_w": 3}, None),

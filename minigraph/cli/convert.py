@@ -44,6 +44,7 @@ def convert(
         source = saved.load()
         step("Converting")
         encoded = encode(source, output, version)
+        encoded.spare_sibling()
         warnings = release_warnings(source, saved.listing.release, release)
         if verify:
             step("Verifying")
@@ -61,13 +62,14 @@ def convert(
             step("Writing")
             encoded.write()
 
+    written = [] if problems else list(map(str, reversed(encoded.files)))
     if problems:
         lines = ["The result differs from its source, so nothing was written.", *problems]
     else:
         lines = lines or ["NOT VERIFIED: --no-verify was given."]
-        lines.append(f"Wrote {files[0]} and {files[1]}, for Paddle {release_text(release)}.")
+        lines.append(f"Wrote {' and '.join(written)}, for Paddle {release_text(release)}.")
     document = {
-        "written": [] if problems else list(map(str, files)),
+        "written": written,
         "target": release_text(release),
         "verified": verify and not problems,
         "problems": problems,

@@ -109,3 +109,5 @@ def _show_demand(demand: Demand, json: Path | None) -> None:
     if demand.needs:
         console().print(table(["Missing op", "Would unblock", "Needed by"], demand.needs), "")
     console().print(demand.headline)
+    if demand.unreadable:
+        raise ValueError("\n".join(demand.unreadable))

@@ -8,12 +8,14 @@ from typer import Argument, Option
 
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
+from minigraph.core import shapes
 from minigraph.core.files import write_whole
+from minigraph.core.types import TensorType
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
-from minigraph.models.running import describe, subject
+from minigraph.models.running import describe, input_types, subject
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.divergence import Diff, compare
 from minigraph.verify.tolerances import Tolerance
@@ -46,11 +48,11 @@ def diff(
         saved = [SavedModel.at(a), SavedModel.at(b)]
         shared.require_free(paths, saved, feed, force)
         ours, theirs = (each.load() for each in saved)
-        _require_same_inputs(ours, theirs)
+        types = _for_both(ours, theirs)
         for operand in [*ours.program.trace().values, *theirs.program.trace().values]:
             operand.stops = None  # so that gradients pass through every op
         step("Comparing")
-        inputs = shared.chosen_feed(ours, feed, shape, seed, device)
+        inputs = shared.chosen_feed(ours, feed, shape, seed, device, types)
         found = compare(subject(ours), subject(theirs), inputs, device, tolerance, grad)
         written = paths if found.incidents else []
         if reduce and written:
@@ -58,7 +60,7 @@ def diff(
             write_whole({reduce / name: content for name, content in files.items()})
 
     notes = [*interface_differences(ours, theirs), *_weight_differences(ours, theirs)]
-    notes += weak_evidence(found)
+    notes += _reordering(found, theirs) + weak_evidence(found)
     if grad and all(row.phase == "forward" for row in found.ops):
         notes.append("no gradient reaches an input or a parameter, so only results were compared")
     ops = [
@@ -108,10 +110,22 @@ def _short(location: str) -> str:
     return location.partition(" of ")[0].removeprefix("op ")
 
 
-def _require_same_inputs(a: Model, b: Model) -> None:
-    ours, theirs = (sorted(operand.name for operand in model.inputs) for model in (a, b))
-    if ours != theirs:
-        raise ValueError(f"the models cannot take the same input: A takes {ours}, and B {theirs}")
+def _for_both(a: Model, b: Model) -> dict[str, TensorType]:
+    """The types of the inputs that both models take."""
+    ours, theirs = input_types(a), input_types(b)
+    if ours.keys() != theirs.keys() or not all(
+        type.dtype is theirs[name].dtype and shapes.compatible(type.shape, theirs[name].shape)
+        for name, type in ours.items()
+    ):
+        texts = [", ".join(f"{n} {type}" for n, type in each.items()) for each in (ours, theirs)]
+        raise ValueError(f"the models cannot take the same input: A takes {texts[0]}; B {texts[1]}")
+    return {n: t._replace(shape=shapes.common([t.shape, theirs[n].shape])) for n, t in ours.items()}
+
+
+def _reordering(found: Diff, b: Model) -> list[str]:
+    names = [output.name for output in b.outputs]
+    order = [names.index(o.other_name) for o in found.outputs if o.name and o.other_name in names]
+    return [f"THE OUTPUTS ARE REORDERED: A's are B's numbers {order}"] * (order != sorted(order))
 
 
 def _weight_differences(a: Model, b: Model) -> list[str]:

@@ -20,6 +20,7 @@ from minigraph.cli.common import console, refuse_to_overwrite
 from minigraph.core.files import BadFile
 from minigraph.core.places import as_place
 from minigraph.core.text import printable
+from minigraph.core.types import TensorType
 from minigraph.formats import folders
 from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
 from minigraph.formats.loading import SavedModel
@@ -27,7 +28,7 @@ from minigraph.formats.model import Model
 from minigraph.ir.common.storage import Release
 from minigraph.kernels.devices import Device, default_place, device_for
 from minigraph.models.conversion import release_text
-from minigraph.models.running import Feed, generated_feed, read_feed
+from minigraph.models.running import Feed, generated_feed, input_types, read_feed
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
 OutputPath = Annotated[
@@ -68,18 +69,25 @@ def target_of(output: Path, target: str | None) -> tuple[int, Release]:
 
 
 def chosen_feed(
-    model: Model, path: Path | None, shapes: list[str] | None, seed: int, device: Device
+    model: Model,
+    path: Path | None,
+    shapes: list[str] | None,
+    seed: int,
+    device: Device,
+    types: dict[str, TensorType] | None = None,
 ) -> Feed:
+    """`types` narrows those of the model's inputs."""
+    types = types or input_types(model)
     if path and shapes:
         raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
     if path:
-        return read_feed(path, model)
+        return read_feed(path, types)
     chosen = {}
     for text in shapes or ():
         if not (match := re.fullmatch(r"(.+)=([0-9]+(?:, ?[0-9]+)*)?", text)):
             raise ValueError(f"--shape takes a name and sizes, as in x=1,3,48,96, not {text!r}")
         chosen[match[1]] = tuple(map(int, re.findall("[0-9]+", match[2] or "")))
-    return generated_feed(model, chosen, seed, device)
+    return generated_feed(model, types, chosen, seed, device)
 
 
 def require_free(

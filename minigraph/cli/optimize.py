@@ -61,6 +61,7 @@ def optimize(
         step("Optimising")
         done = Optimization(source, [each for each in chosen if each not in left_out])
         encoded = encode(done.model, output, version)
+        encoded.spare_sibling()
         result = SavedModel.decoded(encoded.graph, output)
         if verify:
             step("Verifying")
@@ -85,7 +86,7 @@ def optimize(
         ]
     else:
         lines.append("NOT VERIFIED: --no-verify was given.")
-    written = [] if found["problems"] else list(map(str, files))
+    written = [] if found["problems"] else list(map(str, reversed(encoded.files)))
     if written:
         lines.append(f"Wrote {' and '.join(written)}, for Paddle {release_text(release)}.")
     document = found | {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from minigraph.core.files import BadFile
 from minigraph.formats import folders
 from minigraph.formats.loading import SavedModel
 
@@ -21,11 +22,21 @@ class Need(NamedTuple):
 class Demand:
     blocked_by: dict[str, list[str]]
     """For each model's file, the ops that block it."""
+    unreadable: list[str]
+    """A message for each model that could not be read."""
 
     @classmethod
     def of(cls, paths: Sequence[Path]) -> "Demand":
         graphs = dict.fromkeys(graph for path in paths for graph in _graphs(path))
-        return cls({str(g): sorted({b.op for b in SavedModel.at(g).blockers}) for g in graphs})
+        demand = cls({}, [])
+        for graph in graphs:
+            try:
+                demand.blocked_by[str(graph)] = sorted(
+                    {b.op for b in SavedModel.at(graph).blockers}
+                )
+            except BadFile as error:
+                demand.unreadable.append(str(error))
+        return demand
 
     @property
     def needs(self) -> list[Need]:

@@ -48,7 +48,13 @@ def stored_attributes(
             element = "int"
         if element in ("int", "float"):
             precision = dtypes.float64 if name in storage.exact else dtype
-            items = [_number(name, item, element, is_wide, precision) for item in items]
+            try:
+                items = [_number(name, item, element, is_wide, precision) for item in items]
+            except NotImplementedError as error:
+                way_out = (
+                    "a newer --target" if name in storage.wide and not is_wide else "another format"
+                )
+                raise NotImplementedError(f"{error}; use {way_out}, or another value") from None
         yield Attribute(name, element, is_wide, items if is_list else items[0])
 
 

@@ -82,8 +82,7 @@ class Listing:
 
 def tensor_type(dtype: DType, dims: Sequence[int]) -> TensorType:
     limits.require_within(len(dims), limits.RANK, "dimensions in one tensor")
-    if any(dim < OPEN for dim in dims):
-        raise ValueError(f"it is damaged: a tensor has the shape {list(dims)}")
     size = shapes.size([dim for dim in dims if dim > 0])
     limits.require_within(size, limits.ELEMENTS, "elements in one tensor")
-    return TensorType(dtype, tuple(dims))
+    # Some of Paddle's ops multiply an open size, so any negative one is open.
+    return TensorType(dtype, tuple(max(dim, OPEN) for dim in dims))

@@ -44,7 +44,8 @@ def encode(model: Model) -> bytes:
         if variable not in unused:
             _add_variable(block, variable, declared.get(variable, variable.type))
 
-    for column, variable in enumerate(model.inputs):
+    # Last first, as Paddle writes them: its jit.load goes by that, and not by `col`.
+    for column, variable in reversed(list(enumerate(model.inputs))):
         _add_op(block, "feed", {"X": ["feed"]}, {"Out": [variable.name]}, [_column(column)])
     for op in operators:
         _add_operator(block, op)

@@ -37,8 +37,8 @@ def run(model: Model, feed: Feed, device: Device) -> Feed:
     return dict(zip(runnable.outputs, runnable.run(plan, feed, device), strict=True))
 
 
-def read_feed(path: Path, model: Model) -> Feed:
-    feed, types = read_npz(path), _input_types(model)
+def read_feed(path: Path, types: Mapping[str, TensorType]) -> Feed:
+    feed = read_npz(path)
     for name in (name for name in feed if name not in types):
         raise BadFile(path, f"it has {name!r}, which is not an input; {suggestion(name, types)}")
     for name in (name for name in types if name not in feed):
@@ -49,9 +49,15 @@ def read_feed(path: Path, model: Model) -> Feed:
         raise BadFile(path, str(error)) from None
 
 
-def generated_feed(model: Model, chosen: Mapping[str, Shape], seed: int, device: Device) -> Feed:
+def generated_feed(
+    model: Model,
+    declared: Mapping[str, TensorType],
+    chosen: Mapping[str, Shape],
+    seed: int,
+    device: Device,
+) -> Feed:
     """Dimensions that `chosen` leaves open get the first usual size that the model takes."""
-    types = _input_types(model)
+    types = dict(declared)
     for name, shape in chosen.items():
         if name not in types:
             raise ValueError(f"--shape: {name!r} is not an input; {suggestion(name, types)}")
@@ -82,7 +88,7 @@ def describe(arrays: Feed) -> str:
     return ", ".join(f"{n} {a.dtype}{list(a.shape)}" for n, a in arrays.items()) or "no input"
 
 
-def _input_types(model: Model) -> dict[str, TensorType]:
+def input_types(model: Model) -> dict[str, TensorType]:
     return {operand.name: operand.type for operand in model.inputs}
 
 
@@ -95,7 +101,8 @@ def _closed(type: TensorType, size: int) -> TensorType:
 def _sample(type: TensorType, rng: np.random.Generator, has_images: bool) -> HostArray:
     """0 and 1 are valid as any index. A few floats beside an image are its sizes or scales."""
     count = shapes.size(type.shape)
-    limits.require_within(count, limits.ELEMENTS, "elements in one input")
+    if count > limits.ELEMENTS:
+        raise ValueError(f"an input of {type} would have more than {limits.ELEMENTS:,} elements")
     values: HostArray
     if type.dtype.category < Category.FLOAT:
         values = rng.integers(0, 2, type.shape)

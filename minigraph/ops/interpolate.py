@@ -164,7 +164,8 @@ def _portable(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
         return None
     how = Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
     scale = resampling.narrowest_scale(x.symbol, size, op.scale, how)
-    arguments = vars(op) | _size_arguments(size, len(size)) | {"scale": scale}
+    # Never both: Paddle would go by the scale, and OpenVINO by the size.
+    arguments = vars(op) | {"scale": scale} | ({} if scale else _size_arguments(size, len(size)))
     if scale and isinstance(definition, PirOp):  # or Paddle 3.3 may round the size down further
         arguments["out_size"] = build(pir_assign_value, (len(size),), dtypes.int32, size)
     return build(definition, **arguments)

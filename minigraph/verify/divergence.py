@@ -10,7 +10,13 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.kernels.devices import Device
 from minigraph.kernels.tracing import Tensor, tensors_in
-from minigraph.verify.compare import HostArray, bit_difference, largest_error, tolerance_difference
+from minigraph.verify.compare import (
+    HostArray,
+    bit_difference,
+    in_double,
+    largest_error,
+    tolerance_difference,
+)
 from minigraph.verify.gradient_check import random_weights
 from minigraph.verify.matching import Matching
 from minigraph.verify.recording import Recording, Subject
@@ -222,6 +228,10 @@ class _Comparison:
             y = y.reshape(x.shape)
         if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
             x, y = x.astype(np.int64), y.astype(np.int64)
+        elif (
+            x.dtype != y.dtype and x.dtype.kind == y.dtype.kind == "f"
+        ):  # a constant, before its cast
+            x, y = in_double(x), in_double(y)
         return self._error(x, y)
 
     def _row(self, phase: Phase, tensor: Tensor, partner: Tensor) -> OpError:

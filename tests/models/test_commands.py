@@ -92,6 +92,13 @@ def test_the_dashboard_ranks_missing_ops_by_the_models_that_they_unblock():
     assert ranks == [["gru", 1, 1], ["rnn", 0, 2], ["crf", 0, 1], ["lstm", 0, 1]]
     results = Path(__file__).parents[1] / "samples/results-v1.json"
     assert "Would unblock" in command("dashboard", results, "--models zoo").stdout
+    NEW.write_text("")
+    result = command("dashboard --models zoo new")
+    assert (result.exit_code, "gru" in result.stdout, "it is empty" in result.stderr) == (
+        2,
+        True,
+        True,
+    )
     assert "name a results file" in refusal("dashboard --models zoo --html page.html")
 
 

@@ -13,6 +13,7 @@ from minigraph.formats.loading import SavedModel
 from minigraph.ir import legacy, pir
 from minigraph.ir.pir import PirOp
 from minigraph.nn import functional as F
+from tools.models.small_net import FEED
 
 MATRIX = ([4, 4], "float32")
 X = {"x": np.linspace(-2, 2, 16, dtype="float32").reshape(4, 4)}
@@ -110,7 +111,7 @@ def test_models_with_other_inputs_or_outputs():
     save("c.json", lambda y: y.argmax(), y=MATRIX)
     assert "'exp_0.tmp_0' differs: only A has it" in command("diff a b").stdout
     assert "'exp_0.tmp_0' differs: only B has it" in command("diff b a").stdout
-    assert "A takes ['x'], and B ['y']" in refusal("diff a c")
+    assert "A takes x float32[4, 4]; B y float32[4, 4]" in refusal("diff a c")
     assert "no gradient reaches" in report("diff c c --grad")["notes"][0]
 
 
@@ -171,3 +172,19 @@ def test_parameters_anchor_the_matching_after_ops_that_are_spelled_otherwise():
 def test_a_translation_draws_the_same_masks():
     (a, _), _ = programs(F.dropout, F.dropout)
     assert paddle.pir.diff(a, paddle.pir.translate_to_pir(a), X, grad=True).is_same
+
+
+def test_generated_input_suits_both_and_swapped_outputs_are_noted():
+    save("a.json", lambda x: [x.exp(), x.tanh()], x=([-1, -1], "float32"))
+    save("b.json", lambda x: [x.tanh(), x.exp()], x=([3, 5], "float32"))
+    assert "THE OUTPUTS ARE REORDERED: A's are B's numbers [1, 0]" in report("diff a b")["notes"]
+
+
+def test_each_program_may_have_a_scope_of_its_own():
+    scopes, loaded = (static.Scope(), static.Scope()), []
+    for scope, folder in zip(scopes, ("old", "new"), strict=True):
+        with static.scope_guard(scope):
+            loaded.append(static.load_inference_model(folder, static.Executor())[0])
+    assert paddle.pir.diff(*loaded, FEED, scope=scopes).is_same
+    scopes[1].var("head").get_tensor().set(np.ones((16, 3), "float32"))
+    assert paddle.pir.diff(*loaded, FEED, scope=scopes).first.op == "pd_op.matmul"

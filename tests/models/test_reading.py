@@ -168,3 +168,10 @@ def test_numbers_that_json_lacks(text, number):
     np.savez("in.npz", gain=FEED["gain"])
     [result] = outputs_of(path).values()
     np.testing.assert_array_equal(result, [[number], [number]])
+
+
+def test_any_negative_size_is_open():
+    with editing_pdmodel() as program:
+        [picture] = (variable for variable in program.blocks[0].vars if variable.name == "picture")
+        picture.type.dense.tensor.dims[3] = -2
+    assert report("inspect old")["inputs"][0]["shape"] == [-1, 2, -1, -1]

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from saved import SAMPLES, assert_as_in_paddle, json_attribute, report, save
+from saved import SAMPLES, assert_as_in_paddle, json_attribute, refusal, report, save
 
 import minigraph as paddle
 from minigraph import static
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
+from minigraph.formats.schema import ProgramDesc
 from minigraph.kernels.devices import HOST
 from minigraph.models import running
 from minigraph.nn import functional as F
@@ -151,3 +152,24 @@ def test_every_op_s_cases_come_back_bit_for_bit_or_are_refused(suffix):
                 assert bit_difference(results[name], array) is None, (op, case.attrs)
             survivors += 1
         assert survivors, f"no case of {op} can be saved"
+
+
+def test_feed_ops_come_in_the_order_that_paddle_writes():
+    def feeds(path):
+        ops = ProgramDesc.FromString(Path(path).read_bytes()).blocks[0].ops
+        return [op.outputs[0].arguments[0] for op in ops if op.type == "feed"]
+
+    report("convert new -o out.pdmodel")
+    assert feeds("out.pdmodel") == feeds("old/net.pdmodel") == ["gain", "picture"]
+
+
+def test_a_model_without_weights_has_no_file_of_them():
+    save("m.json", F.relu, x=([2], "float32"))
+    assert report("convert m -o new/net.json --force")["written"] == ["new/net.json"]
+    assert not Path("m.pdiparams").exists() and not Path("new/net.pdiparams").exists()
+
+
+def test_even_force_spares_the_weights_of_the_other_format_s_model():
+    save("m.json", lambda x: static.nn.fc(x, 1), x=([1, 2], "float32"))
+    assert "holds the weights of net.json" in refusal("convert m -o new/net.pdmodel --force")
+    assert report("convert old -o new/net.pdmodel --force")["verified"]

@@ -55,9 +55,12 @@ class Trip:
             "minigraph": self.runs,
             "There and back": self.comes_back,
             **{f".json in {TARGETS[target]}": in_release(target) for target in TARGETS},
-            "jit.load": in_release("3.3", "jit"),
+            "jit.load in 3.3.1": in_release("3.3", "jit"),
             ".pdmodel in 2.6.2": lambda: self._close(
                 self._in_peer(LEGACY_PEER, "executor", self._pdmodel())
+            ),
+            "jit.load in 2.6.2": lambda: self._close(
+                self._in_peer(LEGACY_PEER, "jit", self._pdmodel())
             ),
             "OpenVINO": self.runs_in_openvino,
             "Planted bug": self.finds_a_planted_bug,
