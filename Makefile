@@ -11,13 +11,13 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz peers models wheels gpu-check
+.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models wheels gpu-check
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
 	rm -f results/local.json
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -q -n auto --migration-results results/local.json legacy_tests; \
+	$(BIN)/coverage run -m pytest -q -n auto --migration-results results/local.json $(SUITE); \
 	status=$$?; \
 	$(BIN)/coverage combine --quiet && \
 	$(BIN)/coverage json --quiet --fail-under 0 -o results/coverage.out && \
@@ -59,6 +59,10 @@ browser-test: .venv/browser
 fuzz: .venv/suite
 	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
 		tests/models/test_bad_files.py
+
+## A hundred times the programs that `make test` draws for each pass.
+scan: .venv/suite
+	$(PYTEST) --scan-scale 100 --timeout 3600 -k Scan pir_tests
 
 ## The same cases on real Paddle and on minigraph.
 peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed

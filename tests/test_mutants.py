@@ -14,6 +14,7 @@ from minigraph.testing import OpTest
 from tools.mutants import report
 from tools.mutants.catalogue import candidates
 from tools.mutants.framework import EDITS
+from tools.mutants.guards import guard_edits
 from tools.mutants.hunt import hunt
 from tools.mutants.suite import tests_in as collected
 from tools.mutants.survey import Unfit, survey
@@ -52,7 +53,7 @@ def test_a_test_that_fails_anyway_catches_nothing():
         survivors(np.ones(2), np.zeros(2), False)
 
 
-@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit.name)
+@pytest.mark.parametrize("edit", [*EDITS, *guard_edits()], ids=lambda edit: edit.name)
 def test_each_listed_bug_still_fits_the_source(edit):
     with edit.planted() as code:
         assert code.co_qualname == edit.function.partition(":")[2]

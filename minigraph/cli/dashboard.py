@@ -10,7 +10,6 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from minigraph.cli.common import CHECK_FAILED, command, console, refuse_to_overwrite
-from minigraph.cli.model_options import table
 from minigraph.core.errors import suggestion
 from minigraph.core.files import write_whole
 from minigraph.dashboard import tables
@@ -20,6 +19,7 @@ from minigraph.dashboard.coverage import CoverageReport
 from minigraph.dashboard.demand import Demand
 from minigraph.dashboard.moves import moves_since
 from minigraph.dashboard.page import page
+from minigraph.dashboard.plain_table import table
 from minigraph.evidence.provenance import head_commit
 from minigraph.evidence.results_file import read_run
 
@@ -81,7 +81,7 @@ def dashboard(
 
     report = CoverageReport(coverage) if coverage else None
     board = Board(list(map(read_run, files)), op or (), report, head_commit(Path.cwd()))
-    if op and not board.rows:
+    if op and not board.rows and not board.passes:
         raise ValueError(f"no op matches {', '.join(op)}; {suggestion(op[0], board.snapshot.ops)}")
     moves = moves_since(Board(list(map(read_run, baseline)), op or ()), board) if baseline else None
 

@@ -11,6 +11,7 @@ from minigraph.cli.common import CHECK_FAILED, command
 from minigraph.core import shapes
 from minigraph.core.files import write_whole
 from minigraph.core.types import TensorType
+from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.models import reduction
@@ -83,8 +84,8 @@ def diff(
     shared.show(
         as_document(found) | {"notes": notes, "written": list(map(str, written))},
         as_json,
-        shared.table(["Pass", "A's op", "Number", "B's op", "Number", "Largest error", ""], ops),
-        *("", shared.table(["A's output", "B's output", "Largest error", ""], outputs), ""),
+        table(["Pass", "A's op", "Number", "B's op", "Number", "Largest error", ""], ops),
+        *("", table(["A's output", "B's output", "Largest error", ""], outputs), ""),
         f"Input: {describe(inputs)}",
         *(f"Note: {note}" for note in notes),
         str(found),

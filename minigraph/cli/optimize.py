@@ -9,6 +9,7 @@ from typer import Option
 
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
+from minigraph.dashboard.plain_table import table
 from minigraph.formats import folders
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
@@ -99,11 +100,11 @@ def optimize(
         ],
     }
     changed = [(op, before[op], after[op]) for op in before | after if before[op] != after[op]]
-    counts: list[Any] = [shared.table(["Op", "Before", "After"], changed), ""] if changed else []
+    counts: list[Any] = [table(["Op", "Before", "After"], changed), ""] if changed else []
     shared.show(
         document,
         as_json,
-        *(shared.table(["Pass", "Matches", "Left alone"], map(_row, reports)), ""),
+        *(table(["Pass", "Matches", "Left alone"], map(_row, reports)), ""),
         *counts,
         *lines,
         *(f"Warning: {warning}" for warning in warnings),

@@ -8,6 +8,7 @@ from typer import Option
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
 from minigraph.core.files import write_whole
+from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
 from minigraph.models import running
 from minigraph.models.arrays import as_npz
@@ -51,6 +52,6 @@ def run(
         {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []},
         as_json,
         *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
-        shared.table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
+        table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
         *([f"Wrote {out}"] if out else []),
     )

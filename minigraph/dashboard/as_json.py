@@ -22,6 +22,14 @@ def as_json(board: Board, moves: Sequence[Move] | None, demand: Demand | None = 
         "mutants_caught": _share(board.mutants_caught),
         "notes": board.notes,
         "ops": {row.op.name: _row(row) for row in board.rows},
+        "passes": {
+            row.facts.name: {
+                "places": {place: cell.word for place, cell in row.cells.items()},
+                "mutants_caught": _share(row.mutants_caught),
+                "scans": row.scans,
+            }
+            for row in board.passes
+        },
         "other_failures": board.snapshot.other_failures,
         "history": [point._asdict() for point in board.history],
         "moves": None if moves is None else [move._asdict() for move in moves],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from minigraph.dashboard.coverage import Coverage, CoverageReport, Share
 from minigraph.dashboard.merging import Snapshot, by_commit
+from minigraph.dashboard.scans import PassRow, Scanned
 from minigraph.dashboard.states import State, is_complete, state_of
 from minigraph.evidence.records import Mutant, OpFacts, Result, Run
 
@@ -95,6 +96,7 @@ class Board:
         self.commit = short(self.snapshot.commit)
         self.created = self.snapshot.runs[-1].created
         others = {place for snapshot in self._snapshots for place in snapshot.places}
+        others |= {scan.place for scan in self.snapshot.scans}
         self.places = [*REAL_PLACES, *sorted(others.difference(REAL_PLACES))]
         self.places_run = [place for place in REAL_PLACES if place in self.snapshot.places]
         self.mutants = [mutant for mutant in self.snapshot.mutants if self._is_chosen(mutant.op)]
@@ -117,6 +119,25 @@ class Board:
         """How many ops are in each state at this commit, best first."""
         counts = Counter(row.cells[place].current_state for row in self.rows)
         return {state: counts[state] for state in reversed(State) if counts[state]}
+
+    @cached_property
+    def passes(self) -> list[PassRow]:
+        """None unless a pass was scanned, since most projects have only ops."""
+        if not any(scan.kind == "pass" for scan in self.snapshot.scans):
+            return []
+        return [
+            PassRow(
+                facts,
+                {place: self.scanned("pass", facts.name, place) for place in self.places},
+                caught([mutant for mutant in self.mutants if mutant.op == facts.name]),
+            )
+            for facts in self.snapshot.passes
+            if self._is_chosen(facts.name)
+        ]
+
+    def scanned(self, kind: str, subject: str, place: str) -> Scanned:
+        scans = self.snapshot.scans
+        return Scanned([s for s in scans if (s.kind, s.subject, s.place) == (kind, subject, place)])
 
     @cached_property
     def history(self) -> list[Point]:

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from minigraph.evidence.records import Failure, Machine, Mutant, OpFacts, Result, Run
+from minigraph.evidence.records import (
+    Failure,
+    Machine,
+    Mutant,
+    OpFacts,
+    PassFacts,
+    Result,
+    Run,
+    Scan,
+)
 
 
 @dataclass
@@ -42,6 +51,15 @@ class Snapshot:
         return dict(grouped)
 
     @cached_property
+    def passes(self) -> list[PassFacts]:
+        return list({each.name: each for run in self.runs for each in run.passes}.values())
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        pairs = zip(self.runs, self._replaced_tests, strict=True)
+        return [scan for run, replaced in pairs for scan in run.scans if scan.test not in replaced]
+
+    @cached_property
     def places(self) -> set[str]:
         return {place for _, place in self.results}
 
@@ -67,6 +85,7 @@ class Snapshot:
         """For each run, the tests that ran again later, unskipped, on the same kind of machine."""
         tests = [
             {r.test for r in run.results if r.outcome != "skipped"}
+            | {s.test for s in run.scans if s.outcome != "skipped"}
             | {f.test for f in run.other_failures}
             for run in self.runs
         ]

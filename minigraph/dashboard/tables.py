@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from minigraph.core.text import printable
+from minigraph.dashboard import plain_table
 from minigraph.dashboard.board import Board, Row, place_title
 from minigraph.dashboard.moves import Move
 from minigraph.dashboard.states import State
@@ -36,6 +37,28 @@ def _extra_columns(board: Board) -> dict[str, list[str]]:
         "Lacks": list(map(lacks, board.rows)),
     }
     return {title: cells for title, cells in columns.items() if any(cells)}
+
+
+def _passes(board: Board) -> list[list[str]]:
+    """A table, with its titles first."""
+    if not board.passes:
+        return []
+    titles = [
+        "Pass",
+        *map(place_title, board.places),
+        *board.passes[0].counts,
+        "Guards tested",
+        "Notes",
+    ]
+    return [titles] + [
+        [
+            row.facts.name,
+            *map(str, [*row.cells.values(), *row.counts.values()]),
+            "{}/{}".format(*row.mutants_caught) if row.mutants_caught else "",
+            "; ".join(row.notes),
+        ]
+        for row in board.passes
+    ]
 
 
 def _sections(board: Board, moves: Sequence[Move] | None) -> dict[str, list[str]]:
@@ -73,7 +96,10 @@ def terminal(board: Board, moves: Sequence[Move] | None) -> Group:
         cells = [(str(cell), _COLOURS.get(cell.current_state, "")) for cell in row.cells.values()]
         styled = [(row.op.name, ""), *cells, *((text, "") for text in more)]
         table.add_row(*(Text(printable(text), style) for text, style in styled))
-    lines = [Text(), Text(printable(_summary(board)), "bold")]
+    lines: list[Text | Table] = []
+    if passes := _passes(board):
+        lines += [Text(), plain_table.table(passes[0], passes[1:])]
+    lines += [Text(), Text(printable(_summary(board)), "bold")]
     for title, entries in _sections(board, moves).items():
         lines += [Text(), Text(title, "bold"), *(Text(f"  {printable(e)}") for e in entries)]
     return Group(table, *lines)
@@ -95,12 +121,23 @@ def _words(text: str) -> str:
 def markdown(board: Board, moves: Sequence[Move] | None) -> str:
     extra = _extra_columns(board)
     titles = ["Op", *map(place_title, board.places), *extra]
-    rows = [list(map(_words, titles)), ["---"] * len(titles)]
+    rows = [list(map(_words, titles))]
     for row, *more in zip(board.rows, *extra.values(), strict=True):
         rows.append([_code(row.op.name), *map(_words, [*map(str, row.cells.values()), *more])])
     lines = ["## Migration to PIR", "", _words(_summary(board)), ""]
     for title, entries in _sections(board, moves).items():
         lines += [f"### {title}", "", *(f"- {_words(entry)}" for entry in entries), ""]
-    lines += ["### Ops", ""]
-    lines += ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    lines += ["### Ops", "", *_markdown_table(rows)]
+    if passes := _passes(board):
+        lines += [
+            "",
+            "### Passes",
+            "",
+            *_markdown_table([list(map(_words, row)) for row in passes]),
+        ]
     return "\n".join(lines) + "\n"
+
+
+def _markdown_table(rows: list[list[str]]) -> list[str]:
+    ruled = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in ruled]

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
-from minigraph.evidence.records import OpFacts
+from minigraph.evidence.records import OpFacts, PassFacts
 from minigraph.evidence.references import line_span, references
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.literals import literal
@@ -17,6 +17,7 @@ from minigraph.ir.legacy.definition import slot_label
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
 from minigraph.kernels.tracing import Kernel
+from minigraph.passes.registry import every_pass
 
 D = TypeVar("D", bound=Definition)
 
@@ -110,6 +111,14 @@ class Port:
 
 def all_facts(root: Path) -> list[OpFacts]:
     return [Port(op).facts(root) for op in forward_ops(LegacyOp)]
+
+
+def pass_facts() -> list[PassFacts]:
+    def text(capability: Any) -> str:
+        either = " or ".join(", ".join(map(str, combination)) for combination in capability or ())
+        return either or ("no capability" if capability is None else "any version")
+
+    return [PassFacts(each.name, text(each.capability), each.objection) for each in every_pass()]
 
 
 def signature_text(op: Definition) -> str:

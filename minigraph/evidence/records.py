@@ -82,6 +82,35 @@ class Mutant:
 
 
 @dataclass
+class PassFacts:
+    name: str
+    capability: str
+    objection: str | None
+
+
+@dataclass
+class Scan:
+    """One test's programs, through one pass or one op's rule for an engine, on one place."""
+
+    kind: Literal["pass", "engine"]
+    subject: str
+    place: str
+    outcome: Outcome = "failed"
+    taken: int = 0
+    """The programs that were rewritten or offloaded."""
+    refused: int = 0
+    invalid: int = 0
+    ignored: dict[str, int] = field(default_factory=dict)
+    largest_error: float = 0.0
+    idle_attributes: list[str] = field(default_factory=list)
+    test: str = ""
+
+    def count(self, is_taken: bool, error: float) -> None:
+        self.taken, self.refused = self.taken + is_taken, self.refused + (not is_taken)
+        self.largest_error = max(self.largest_error, error)
+
+
+@dataclass
 class Machine:
     versions: dict[str, str]
     device: dict[str, str | None]
@@ -98,3 +127,5 @@ class Run:
     other_failures: list[Failure] = field(default_factory=list)
     stopped_early: bool = False
     mutants: list[Mutant] = field(default_factory=list)
+    passes: list[PassFacts] = field(default_factory=list)
+    scans: list[Scan] = field(default_factory=list)

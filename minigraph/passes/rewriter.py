@@ -46,8 +46,12 @@ class Rewriter:
         self._successors: dict[Value, Value] = {}
         self._erased: set[Operation] = set()
         self._first_new = 0
-        stores = (op for op in program.global_block().ops if op.definition is builtin.set_parameter)
-        self._updated = {op.attributes["parameter_name"] for op in stores}
+        trace = program.trace()
+        self._updated = {n for n, new in trace.updates.items() if new is not trace.state.get(n)}
+        for op in program.global_block().ops:  # at inference a batch norm stores what it has read
+            is_store = op.definition is builtin.set_parameter
+            if is_store and op.attributes["parameter_name"] not in self._updated:
+                self.erase(op)
 
     def sweep(
         self, pattern: Pattern, roots: Sequence[str]

@@ -11,10 +11,9 @@ from minigraph.ir.common.program import BaseProgram
 from minigraph.pir_utils import DualRun
 from minigraph.static.run_log import Compared
 from minigraph.testing import rigour
-from minigraph.testing.trial import Trial
+from minigraph.testing.auto_scan import AutoScanTest
+from minigraph.testing.trial import NOT_APPLICABLE, Trial
 from minigraph.testing.variants import Variant, dual_settings
-
-NOT_APPLICABLE = "not applicable: "
 
 
 @dataclass
@@ -52,6 +51,9 @@ def conclude(
         if result.outcome in ("failed", "known_gap", "rejected"):
             result.message, result.rerun = failure_message(report), witness.trial.rerun_command
 
+    for scan in witness.trial.scans:
+        scan.outcome, scan.test = outcome, report.nodeid
+
     example = None
     if witness.trial.example and results and item.config.getoption("migration_results"):
         old, new = witness.trial.example
@@ -59,6 +61,7 @@ def conclude(
     vars(report)["minigraph"] = {
         "place": variant.place.label,
         "results": list(map(plain, results)),
+        "scans": list(map(plain, witness.trial.scans)),
         "example": example,
         "compared": [tuple(witness.compared)] if witness.compared else [],
     }
@@ -93,7 +96,9 @@ def _broken_rules(
 
     trial = witness.trial
     broken = [*dict.fromkeys(trial.broken_rules), *rigour.ops_left_behind(witness.default_programs)]
-    if item.cls and not dual_settings(item.function):
+    if isinstance(item.instance, AutoScanTest) and not dual_settings(item.function):
+        broken += rigour.nothing_scanned(trial.scan_checks or report.skipped)
+    elif item.cls and not dual_settings(item.function):
         broken += rigour.nothing_compared(trial.results)
         broken += rigour.gradient_unchecked(item.cls, trial.cases)
     elif variant.route == "pir":

@@ -21,7 +21,6 @@ from minigraph.static.isolation import isolated
 from minigraph.static.run_log import RunLog, compare_runs
 from minigraph.testing.baseline import legacy_baseline
 from minigraph.testing.conclusion import (
-    NOT_APPLICABLE,
     Witness,
     conclude,
     conclude_helpers,
@@ -30,7 +29,7 @@ from minigraph.testing.conclusion import (
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.mentions import seems_to_run_pir
 from minigraph.testing.reporting import Reporter, worker_facts
-from minigraph.testing.trial import Trial, current_trial, places_present
+from minigraph.testing.trial import NOT_APPLICABLE, Trial, current_trial, places_present
 from minigraph.testing.variants import (
     Variant,
     dual_settings,
@@ -60,6 +59,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--exhaustive-gradients",
         action="store_true",
         help="check every element of each gradient by finite differences",
+    )
+    group.addoption(
+        "--scan-scale", type=int, default=1, metavar="N", help="draw N times as many programs"
     )
     group.addoption("--migration-results", metavar="FILE", help="write what really ran, as JSON")
 
@@ -174,7 +176,9 @@ def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
     test = f"{path}::{item.nodeid.partition('::')[2]}"
     command = ["pytest", test, "--place", variant.place.label]
     command += ["--exhaustive-gradients"] * exhaustive
-    return Trial((variant.route,), [variant.place], shlex.join(command), exhaustive)
+    scale = item.config.getoption("scan_scale")
+    command += [f"--scan-scale={scale}"] * (scale != 1)
+    return Trial((variant.route,), [variant.place], shlex.join(command), exhaustive, scale)
 
 
 @pytest.hookimpl(wrapper=True)

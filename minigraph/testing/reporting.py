@@ -7,9 +7,18 @@ from typing import Any
 import pytest
 
 from minigraph.core.files import BadFile
-from minigraph.evidence.inventory import all_facts
+from minigraph.evidence.inventory import all_facts, pass_facts
 from minigraph.evidence.provenance import new_run, this_machine
-from minigraph.evidence.records import Example, Failure, Machine, OpFacts, Result, Run
+from minigraph.evidence.records import (
+    Example,
+    Failure,
+    Machine,
+    OpFacts,
+    PassFacts,
+    Result,
+    Run,
+    Scan,
+)
 from minigraph.evidence.results_file import write_run
 from minigraph.kernels.devices import find_gpus, unused_gpu_notice
 from minigraph.static.run_log import Compared
@@ -19,13 +28,18 @@ from minigraph.testing.summary import op_table
 
 def worker_facts(config: pytest.Config) -> dict[str, Any]:
     """Only a process that ran tests knows its device, and the ops that their modules registered."""
-    return {"machine": asdict(this_machine()), "ops": list(map(asdict, all_facts(config.rootpath)))}
+    return {
+        "machine": asdict(this_machine()),
+        "ops": list(map(asdict, all_facts(config.rootpath))),
+        "passes": list(map(asdict, pass_facts())),
+    }
 
 
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.results: list[Result] = []
+        self.scans: list[Scan] = []
         self.other_failures: list[Failure] = []
         self.examples: dict[str, tuple[tuple[object, ...], Example]] = {}
         self.workers: list[dict[str, Any]] = []
@@ -42,6 +56,7 @@ class Reporter:
         if attached := getattr(report, "minigraph", None):
             results = [Result(**fields) for fields in attached["results"]]
             self.results += results
+            self.scans += [Scan(**fields) for fields in attached.get("scans", ())]
             self.compared += [Compared(*fields) for fields in attached["compared"]]
             if "place" in attached:
                 self.items_by_place[attached["place"]] += 1
@@ -83,6 +98,10 @@ class Reporter:
             _, ops[name].example = self.examples[name]
         run.machines = [machine for _, machine in sorted(machines.items())]
         run.ops = [op for _, op in sorted(ops.items())]
+        passes = {
+            each["name"]: PassFacts(**each) for source in sources for each in source["passes"]
+        }
+        run.passes, run.scans = list(passes.values()), sorted(self.scans, key=lambda s: s.test)
         # A test may register an op for its own duration.
         run.results = sorted((r for r in self.results if r.op in ops), key=lambda r: r.test)
         run.other_failures = sorted(self.other_failures, key=lambda failure: failure.test)

@@ -32,6 +32,10 @@ def failure_caught(results: Sequence[Result]) -> list[str]:
     return []
 
 
+def nothing_scanned(checks: int) -> list[str]:
+    return [] if checks else ["This scan never compares anything. Call self.run_and_statis(...)."]
+
+
 def no_pir_op_built(count: int) -> list[str]:
     if count:
         return []

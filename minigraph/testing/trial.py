@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
-from minigraph.evidence.records import ROUTES, Result, Route
+from minigraph.evidence.records import ROUTES, Result, Route, Scan
 from minigraph.kernels.devices import find_gpus
 from minigraph.testing.op_case import OpCase
+
+NOT_APPLICABLE = "not applicable: "
+"""How the reason for a skip begins, if the test has nothing to show by that route and place."""
 
 
 @dataclass
@@ -18,6 +21,9 @@ class Trial:
     places: list[Place] = field(default_factory=lambda: places_present())
     rerun_command: str | None = None
     exhaustive: bool = False
+    scan_scale: int = 1
+    scans: list[Scan] = field(default_factory=list)
+    scan_checks: int = 0
     results: list[Result] = field(default_factory=list)
     cases: list[OpCase] = field(default_factory=list)
     example: tuple[Any, Any] | None = None

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from minigraph import pir_utils
 from minigraph.core.places import Place
 from minigraph.evidence.records import ROUTES, Route
+from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.op_test import OpTest
 
 
@@ -31,7 +32,9 @@ def dual_settings(test: object) -> pir_utils.DualTest | None:
 
 def variants_of(test: object, cls: type | None, places: Places) -> list[Variant]:
     is_op_test = cls is not None and issubclass(cls, OpTest)
-    routes = ROUTES[:2] if dual_settings(test) else ROUTES if is_op_test else ()
+    routes: tuple[Route, ...] = ROUTES[:2] if dual_settings(test) else ROUTES if is_op_test else ()
+    if not routes and cls is not None and issubclass(cls, AutoScanTest):
+        routes = ROUTES[2:]  # its legacy programs get to a pass or an engine by translation
     return [Variant(route, place) for route in routes for place in places()]
 
 

@@ -15,11 +15,13 @@ from minigraph.evidence import records
 from minigraph.evidence.inventory import all_facts
 from minigraph.evidence.provenance import new_run, this_machine
 from minigraph.evidence.results_file import write_run
+from minigraph.passes.registry import PASSES
 from tools.mutants import report, under_pytest
 from tools.mutants.catalogue import candidates
 from tools.mutants.edits import Edit
 from tools.mutants.forks import Job, run_all
 from tools.mutants.framework import EDITS
+from tools.mutants.guards import guard_edits
 from tools.mutants.hunt import hunt
 from tools.mutants.mutant import FRAMEWORK, Mutant
 from tools.mutants.suite import ROOT, op_tests
@@ -31,13 +33,15 @@ REASONS = Path(__file__).with_name("equivalent.toml")
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.mutants", description=__doc__)
-    parser.add_argument("globs", nargs="*", metavar="OP_GLOB", help=f"ops, or {FRAMEWORK!r}")
+    parser.add_argument("globs", nargs="*", metavar="OP_GLOB", help=f"ops, passes or {FRAMEWORK!r}")
     parser.add_argument("--results", type=Path, metavar="FILE", help="for `minigraph dashboard`")
     options = parser.parse_args(arguments)
     start, run = time.monotonic(), new_run(ROOT)
     run.ops, run.machines = all_facts(ROOT), [this_machine()]
     for glob in options.globs:
-        if not any(fnmatchcase(op, glob) for op in [FRAMEWORK, *(op.name for op in run.ops)]):
+        if not any(
+            fnmatchcase(op, glob) for op in [FRAMEWORK, *PASSES, *(op.name for op in run.ops)]
+        ):
             parser.error(f"no op matches {glob!r}")
 
     def is_chosen(op: str) -> bool:
@@ -75,7 +79,7 @@ def _judge(is_chosen: Callable[[str], bool]) -> list[tuple[Mutant | Edit, Verdic
     tests = [test for test in op_tests() if test.op is None or is_chosen(test.op)]
     print(f"Running {len(tests)} tests with nothing planted", flush=True)
     targets = survey(candidates(is_chosen), tests)
-    edits = [edit for edit in EDITS if is_chosen(edit.op)]
+    edits = [edit for edit in (*EDITS, *guard_edits()) if is_chosen(edit.op)]
     print(f"Planting {len(edits) + len(targets)} mutants", flush=True)
 
     # An edit's own limit must come first, since it is that which ends its pytest.

@@ -22,6 +22,8 @@ class Edit(NamedTuple):
     tests: tuple[str, ...]
     """Paths or node ids for pytest, from the repository's root."""
     op: str = FRAMEWORK
+    may_crash: bool = False
+    """Whether the function's breaking down is the bug's own effect, as without a guard."""
 
     @contextmanager
     def planted(self) -> Iterator[CodeType]:

@@ -46,7 +46,7 @@ class _Planter:
         error = call.excinfo.value if call.excinfo else None
         if call.when == "collect":
             self.verdict = Verdict(fault=f"{node.nodeid} cannot be collected")
-        elif is_own_fault(error, self.code):
+        elif not self.edit.may_crash and is_own_fault(error, self.code):
             self.verdict = Verdict(fault=f"its own code failed in {node.nodeid}: {error!r}")
         else:
             self.verdict = self.verdict._replace(caught_by=node.nodeid)

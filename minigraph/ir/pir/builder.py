@@ -31,6 +31,8 @@ class Builder:
         names = self.block.program.result_names(op.name().rpartition(".")[2])
 
         def named(value: Value) -> Any:
+            if value.is_vector and not value.symbol:
+                return []
             if value.is_vector:
                 parts = self.block.append(builtin.split, [value], {}, self.origin)
                 return [named(part) for part in parts.values]
