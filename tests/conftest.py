@@ -6,16 +6,18 @@ from minigraph.ir import pir
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
+from minigraph.passes.registry import PASSES
 from minigraph.static.isolation import isolated
 
 
 @pytest.fixture
 def restoring_registry():
-    """A context in which ops and rules that are registered or replaced are put back afterwards."""
+    """A context after which the ops, rules and passes are as they were."""
 
     @contextmanager
     def restoring():
-        tables = [(table, dict(table)) for table in (LegacyOp.registry, PirOp.registry, RULES)]
+        registries = (LegacyOp.registry, PirOp.registry, RULES, PASSES)
+        tables = [(table, dict(table)) for table in registries]
         try:
             yield
         finally:

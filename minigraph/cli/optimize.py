@@ -64,6 +64,9 @@ def optimize(
         encoded = encode(done.model, output, version)
         encoded.spare_sibling()
         result = SavedModel.decoded(encoded.graph, output)
+        unoptimized = saved
+        if saved.listing.ir != result.listing.ir:  # PIR has ops for what legacy has attributes
+            unoptimized = SavedModel.decoded(encode(source, output, version).graph, output)
         if verify:
             step("Verifying")
             device = shared.device_named(place)
@@ -73,7 +76,7 @@ def optimize(
             encoded.write()
 
     reports = done.reports + [PassReport(each.name, skipped=_NO_CPU_KERNEL) for each in left_out]
-    before, after = saved.listing.op_counts, result.listing.op_counts
+    before, after = unoptimized.listing.op_counts, result.listing.op_counts
     warnings = release_warnings(source, saved.listing.release, release) + found.pop("warnings")
     lines = [f"Ops: {before.total()} before, {after.total()} after."]
     if found["problems"]:

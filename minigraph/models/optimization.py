@@ -16,7 +16,7 @@ from minigraph.runtime.trace import calls_behind
 from minigraph.verify.compare import relative_error
 from minigraph.verify.tolerances import rewrite_limit
 
-_TIMED_RUNS = 3
+_TIMED_RUNS = 5
 
 
 class Drift(NamedTuple):

@@ -61,8 +61,10 @@ class _Translator:
         elif op.definition is builtin.combine:
             self.variables[op.result(0)] = [self.variables[v] for v in op.inputs()["inputs"]]
         elif op.definition is builtin.split:
-            for value, part in zip(op.values, self.variables[op.inputs()["vector"]], strict=True):
-                self._define(value, build("assign", part))
+            vector = op.inputs()["vector"]
+            is_shared = len(vector.uses) > 1 or vector.producer.definition is builtin.combine
+            for value, part in zip(op.values, self.variables[vector], strict=True):
+                self._define(value, build("assign", part) if is_shared else part)
         elif op.definition is builtin.slice_:
             part = self.variables[op.inputs()["vector"]][op.attributes["index"]]
             self._define(op.result(0), build("assign", part))
@@ -70,12 +72,19 @@ class _Translator:
             first_new = len(self.block.operators)
             results = apply_rule(op.definition, build, self._arguments(op))
             unclaimed = {w.variable for new in self.block.operators[first_new:] for w in new.writes}
+
+            def own(variable: legacy.Variable) -> Any:
+                """A rule may pass on a variable that means something else."""
+                if variable not in unclaimed:
+                    return build("assign", variable)
+                unclaimed.remove(variable)
+                return variable
+
             for value, result in zip(op.values, results, strict=True):
                 if value.is_vector:
-                    self.variables[value] = result
-                else:  # a rule may pass on a variable that means something else
-                    self._define(value, result if result in unclaimed else build("assign", result))
-                    unclaimed.discard(result)
+                    self.variables[value] = list(map(own, result))
+                else:
+                    self._define(value, own(result))
 
     def finish(self) -> Translation:
         for name, (variable, op) in self.final_writes.items():

@@ -185,7 +185,8 @@ def test_a_narrow_screen_does_not_scroll_sideways(visit, html, width):
     assert tab.locator(".cases table:visible").count() > 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     if width <= PHONE["width"]:
-        assert tab.locator(".frame").evaluate("frame => frame.scrollWidth - frame.clientWidth") == 0
+        frame = tab.locator(".frame:has(#matrix)")
+        assert frame.evaluate("frame => frame.scrollWidth - frame.clientWidth") == 0
 
 
 def luminance(colour):

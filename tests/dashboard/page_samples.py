@@ -14,8 +14,10 @@ from minigraph.evidence.records import (
     Machine,
     Mutant,
     OpFacts,
+    PassFacts,
     Result,
     Run,
+    Scan,
 )
 
 TODAY = datetime(2025, 3, 20, 9, 30, tzinfo=UTC)
@@ -87,6 +89,14 @@ def mixed_runs():
         Mutant("cast", "drop an attribute", "cast without in_dtype", None, "it is never read"),
     ]
     failures = [Failure("test_conv.py", "ImportError: no module named scipy")]
+    names = ("conv_bn_fuse_pass", "conv_elementwise_add2_act_fuse_pass", "constant_folding_pass")
+    scanned = {
+        "passes": [PassFacts(name, "conv2d <= 1", None) for name in names],
+        "scans": [
+            Scan("pass", names[0], "cpu", "passed", 40, 20, idle_attributes=["conv2d.groups"]),
+            Scan("pass", names[1], "cpu", "failed", 3, 1),
+        ],
+    }
 
     def earlier(days_ago, commit, names, places=("cpu",), gpu=None):
         results = [r for name in names for place in places for r in verified(name, place)]
@@ -96,7 +106,7 @@ def mixed_runs():
         earlier(30, "a11ce00", ["relu"]),
         earlier(19, "b0b0b0b", ["relu", "mul"]),
         earlier(6, "decade5", ["relu", "mul", "matmul_v2"], ("cpu", "gpu"), "NVIDIA H100"),
-        run(ops, results, mutants=mutants, other_failures=failures, stopped_early=True),
+        run(ops, results, mutants=mutants, other_failures=failures, stopped_early=True, **scanned),
     ]
 
 
@@ -117,6 +127,8 @@ def hostile_page():
     today = run([facts], failed, commit=text, other_failures=[Failure(text, text)])
     today.machines = [Machine({text: text}, {"cpu": text})]
     today.mutants = [Mutant(text, text, text, None, text)]
+    today.passes = [PassFacts(text, text, text)]
+    today.scans = [Scan("pass", text, "cpu", ignored={text: 1}, idle_attributes=[text])]
     before = run([facts], verified(text) + verified(text, "gpu"), 1, "<b>old</b>")
     board = Board([before, today], checkout="<i>new</i>")
     return page(board, moves_since(Board([before]), board))

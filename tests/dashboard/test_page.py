@@ -58,6 +58,14 @@ def test_results_from_another_commit_show_as_not_run():
     assert sum("data-other-commit" in cell for cell in cells) == 3
 
 
+def test_a_pass_shows_what_its_scans_showed_and_nothing_else():
+    section = mixed_page().partition('<section id="passes"')[2].partition("</section>")[0]
+    cells = [cell["text"].strip() for cell in Page(section).all("td")]
+    assert cells[:4] == ["● verified", "– not run", "40", "20"]  # noqa: RUF001
+    assert cells[5] == "conv2d <= 1; conv2d.groups never mattered"
+    assert (cells[6], cells[8], cells[12]) == ("✗ diverging", "0", cells[1])
+
+
 def test_a_failure_comes_first_with_its_message_and_command():
     details = Page(mixed_page()).details()[4]
     assert details["problems"][0][-2:] == [MESSAGE, "pytest -k matmul"]

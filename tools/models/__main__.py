@@ -1,20 +1,24 @@
-"""Prints the table of docs/models.md. Exits 1 if any cell fails."""
+"""Prints the docs' tables of real models. Exits 1 if any cell fails."""
 
 import argparse
 import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tools.models.catalogue import MODELS
 from tools.models.checks import Failed, Trip
+from tools.models.optimizing import Optimizing
+
+TABLES = {"convert": Trip, "optimize": Optimizing}
 
 
-def row(name: str) -> tuple[dict[str, str], list[str]]:
+def row(trip: type[Trip], name: str) -> tuple[dict[str, str], list[str]]:
     cells, failures = {"Model": name}, []
     with tempfile.TemporaryDirectory() as scratch:
-        for title, check in Trip(MODELS[name], Path(scratch)).checks.items():
+        for title, check in trip(MODELS[name], Path(scratch)).checks.items():
             try:
                 cells[title] = check()
             except Failed as failure:
@@ -26,17 +30,25 @@ def row(name: str) -> tuple[dict[str, str], list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.models", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="MODEL", help=", ".join(MODELS))
-    names = parser.parse_args().names or list(MODELS)
+    parser.add_argument("--table", action="append", choices=list(TABLES))
+    options = parser.parse_args()
+    names = options.names or list(MODELS)
     if unknown := [name for name in names if name not in MODELS]:
         parser.error(f"there is no model {unknown[0]!r}")
     for name in names:
         MODELS[name].folder()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        rows, failures = zip(*pool.map(row, names), strict=True)
+    return max([print_table(TABLES[table], names) for table in options.table or TABLES])
+
+
+def print_table(trip: type[Trip], names: list[str]) -> int:
+    is_timed = trip is not Trip
+    with ThreadPoolExecutor(1 if is_timed else os.cpu_count()) as pool:
+        rows, failures = zip(*pool.map(partial(row, trip), names), strict=True)
     for line in (rows[0], ["---"] * len(rows[0]), *(cells.values() for cells in rows)):
         print(f"| {' | '.join(line)} |")
     for failure in (failure for found in failures for failure in found):
         print(f"FAILED: {failure}")
+    print(flush=True)
     return int(any(failures))
 
 

@@ -67,6 +67,7 @@ def main() -> int:
     parser.add_argument("--peer", action="append", choices=list(VERSIONS))
     options = parser.parse_args()
     by_op = {op: cases for op, cases in cases_by_op().items() if fnmatchcase(op, options.glob)}
+    by_op.pop("fused_conv2d_add_act", None)  # Paddle has only a GPU kernel for it
     cases = [
         case
         for each in by_op.values()
