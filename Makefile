@@ -60,7 +60,7 @@ fuzz: .venv/suite
 	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
 		tests/models/test_bad_files.py
 
-## A hundred times the programs that `make test` draws for each pass.
+## A hundred times the programs that `make test` draws in each scan.
 scan: .venv/suite
 	$(PYTEST) --scan-scale 100 --timeout 3600 -k Scan pir_tests
 

@@ -38,6 +38,17 @@ class TestAssignValue(OpTest):
         self.check(sample(shape))
 
 
+class TestAssignValueInPlace(unittest.TestCase):
+    """Only Paddle's PIR files have this op. It becomes assign_value."""
+
+    @test_with_pir_api
+    def test_only_its_attributes_count(self):
+        old = paddle.zeros([3], "int32")
+        values = paddle._C_ops.assign_value_(old, [1, 2], "float64", [0.1, -2.5])
+        [result] = paddle.static.Executor().run(fetch_list=[values])
+        np.testing.assert_array_equal(result, np.array([[0.1, -2.5]]), strict=True)
+
+
 class TestFullIntArray(unittest.TestCase):
     """Only PIR has this op. It becomes assign_value."""
 

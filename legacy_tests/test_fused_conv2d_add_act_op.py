@@ -43,7 +43,7 @@ class TestFusedConv2dAddAct(OpTest):
             x, arrays["ResidualData"], out = (a.transpose(0, 2, 3, 1) for a in images)
         self.inputs = {"Input": x, "Filter": filter, **{slot: arrays[slot] for slot in slots}}
         self.attrs, self.outputs = attrs, {"Output": out, "Outputs": []}
-        self.check_output()
+        self.check_output(equal_nan=True)
 
     @each(FLOATS)
     def test_dtype(self, dtype):
@@ -68,5 +68,6 @@ class TestFusedConv2dAddAct(OpTest):
     def test_empty_batch(self):
         self.check({}, x=sample((0, 4, 4, 5)))
 
-    def test_relu_makes_zero_of_nan(self):
-        self.check({}, x=np.full((1, 4, 2, 3), np.nan))
+    @each(ACTIVATIONS)
+    def test_nan(self, activation):
+        self.check({"activation": activation}, x=np.full((1, 4, 2, 3), np.nan))

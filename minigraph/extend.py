@@ -18,6 +18,7 @@ from minigraph.ops.toolkit import (
     NewInput,
     NewOutput,
     Numbers,
+    OnnxBuilder,
     Scalar,
     Tensor,
     Tensors,
@@ -27,6 +28,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 
@@ -49,6 +51,7 @@ __all__ = [
     "NewInput",
     "NewOutput",
     "Numbers",
+    "OnnxBuilder",
     "PirOp",
     "Scalar",
     "Shaped",
@@ -66,6 +69,7 @@ __all__ = [
     "pir_op",
     "scalar",
     "to_legacy",
+    "to_onnx",
     "to_pir",
     "widen",
 ]

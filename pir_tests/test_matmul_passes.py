@@ -57,6 +57,7 @@ NOT_FLATTENED = "the view is not known to keep the first dimension and flatten t
         (product(y=weight("y", [6, 6, 5])), "Y is not a matrix"),
         (product(dtype="int32"), "mul takes only floats"),
         (product(ints=(4, 3), y=weight("y", [3, 5])), NOT_FLATTENED),
+        (product(x=(-1, 6, 1, 1)), "only one of X and its view has an open size"),
         (product(x=(2, -1, 3, 1)), NOT_FLATTENED),
         (product(x=(6,), ints=(6, 1), y=weight("y", [1, 5])), NOT_FLATTENED),
         (

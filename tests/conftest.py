@@ -1,4 +1,4 @@
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 
@@ -31,6 +31,14 @@ def restoring_registry():
 @pytest.fixture
 def scratch_registry(restoring_registry):
     with restoring_registry():
+        yield
+
+
+@pytest.fixture
+def clean_slate(request):
+    """Fresh programs and scope under PIR, unless the plugin has chosen an IR."""
+    is_dual = hasattr(request.function, "under_both_irs")
+    with nullcontext() if is_dual else isolated(pir.Program):
         yield
 
 

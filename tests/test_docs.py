@@ -49,6 +49,15 @@ def test_the_guide_s_pass_passes_its_scan(pytester, scratch_registry):
     pytester.runpytest("--place", "cpu").assert_outcomes(passed=1, warnings=0)
 
 
+@pytest.mark.pir
+def test_the_examples_for_engines_run(pytester):
+    offloading, scan = examples("docs/engines.md")
+    with isolated(pir.Program):
+        exec(offloading, {})
+    pytester.makepyfile(test_guide=scan)
+    pytester.runpytest("--place", "cpu").assert_outcomes(passed=1, warnings=0)
+
+
 def test_the_api_page_lists_exactly_what_is_public():
     rows = re.findall(r"^\| `(minigraph[\w.]*)` \|(.*)", (ROOT / "docs/api.md").read_text(), re.M)
     listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}

@@ -9,6 +9,7 @@ from typing import ParamSpec
 import typer
 from rich.console import Console
 
+from minigraph.core.errors import MissingExtra
 from minigraph.core.files import BadFile
 from minigraph.core.text import printable
 
@@ -24,7 +25,7 @@ def command(function: Callable[P, None]) -> Callable[P, None]:
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
             function(*args, **kwargs)
-        except (ValueError, TypeError, NotImplementedError, MemoryError) as error:
+        except (ValueError, TypeError, NotImplementedError, MemoryError, MissingExtra) as error:
             lines = f"error: {str(error) or 'there is not enough memory'}".split("\n")
             typer.echo("\n".join(map(printable, lines)), err=True)
             raise typer.Exit(COULD_NOT) from None

@@ -1,5 +1,7 @@
 """`minigraph convert`."""
 
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,9 +10,11 @@ from typer import Option
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
 from minigraph.cli.diff import as_document
+from minigraph.cli.export import export
 from minigraph.formats import folders
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
+from minigraph.kernels.devices import HOST
 from minigraph.models.conversion import (
     interface_differences,
     release_text,
@@ -24,9 +28,12 @@ from minigraph.verify.divergence import compare
 @command
 def convert(
     model: shared.ModelPath,
-    output: shared.OutputPath,
+    output: Annotated[
+        Path,
+        Option("--output", "-o", help="OUT.json or OUT.pdmodel, with OUT.pdiparams; or OUT.onnx."),
+    ],
     target: shared.Target = None,
-    verify: Annotated[bool, Option(help="Keep the result only if it gives the same bits.")] = True,
+    verify: Annotated[bool, Option(help="Keep the result only if it gives the same.")] = True,
     feed: shared.FeedPath = None,
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
@@ -34,7 +41,14 @@ def convert(
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
-    """Convert a model to the other IR, or to another version of PIR, and prove it unchanged."""
+    """Convert a model to the other IR, another version of PIR or ONNX, and prove it unchanged."""
+    if output.suffix == ".onnx":
+        if target or place not in (None, "cpu"):
+            raise ValueError("an .onnx has no --target, and is verified on the CPU")
+        shared.require_free([output], [saved := SavedModel.at(model)], feed, force)
+        feed_for = partial(shared.chosen_feed, path=feed, shapes=shape, seed=seed, device=HOST)
+        export(saved, output, feed_for if verify else None, as_json)
+        return
     version, release = shared.target_of(output, target)
     files, diff, problems, lines = [output, folders.weights_file(output)], None, [], []
     with shared.progress() as step:

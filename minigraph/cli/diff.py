@@ -6,8 +6,10 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
+from minigraph.cli.engine_diff import diff_on_engine
 from minigraph.core import shapes
 from minigraph.core.files import write_whole
 from minigraph.core.types import TensorType
@@ -25,7 +27,7 @@ from minigraph.verify.tolerances import Tolerance
 @command
 def diff(
     a: Annotated[Path, Argument(help="A model's file, prefix or folder.")],
-    b: Annotated[Path, Argument(help="Another, in either format.")],
+    b: Annotated[Path | None, Argument(help="Another, in either format; or give --engine.")] = None,
     grad: Annotated[bool, Option("--grad", help="Compare the backward passes too.")] = False,
     atol: Annotated[float, Option(min=0, help="With --rtol at 0 too, every bit counts.")] = 0.0,
     rtol: Annotated[float, Option(min=0, help="Relative to B's element.")] = 0.0,
@@ -36,11 +38,27 @@ def diff(
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
     place: shared.PlaceName = None,
+    engine: engines.EngineName = None,
+    deny: engines.Deny = None,
+    min_subgraph_size: engines.MinSize = 1,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
-    """Run two models on one input, and name the first op whose results differ."""
+    """Run two models, or one with and without an engine, and name the first op that differs."""
     device, tolerance = shared.device_named(place), Tolerance(rtol, atol)
+    if (b is None) == (engine is None):
+        raise ValueError("give either a second model or --engine")
+    settings = engines.settings(engine, deny, min_subgraph_size)
+    if b is None:
+        if grad or reduce:
+            raise ValueError("--grad and --reduce are for two models, and cannot go with --engine")
+        assert settings
+        model = SavedModel.at(a).load()
+        inputs = shared.chosen_feed(model, feed, shape, seed, device)
+        diff_on_engine(
+            model, settings, inputs, device, tolerance if any(tolerance) else None, as_json
+        )
+        return
     paths = (
         [reduce / name for name in (reduction.TEST_FILE, reduction.ARRAYS_FILE)] if reduce else []
     )

@@ -31,7 +31,7 @@ from minigraph.models.running import Feed, generated_feed, input_types, read_fee
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
 OutputPath = Annotated[
-    Path, Option("--output", "-o", help="OUT.json or OUT.pdmodel. OUT.pdiparams goes beside it.")
+    Path, Option("--output", "-o", help="OUT.json or OUT.pdmodel, with OUT.pdiparams beside it.")
 ]
 Target = Annotated[
     str | None,
@@ -57,7 +57,11 @@ def device_named(place: str | None) -> Device:
 def target_of(output: Path, target: str | None) -> tuple[int, Release]:
     """The version of the format, and the release that it is for."""
     if output.suffix not in folders.SUFFIXES.values():
-        raise BadFile(output, "the output must end in .json, for PIR, or in .pdmodel, for legacy")
+        raise BadFile(
+            output,
+            "the output must end in .json, for PIR, or in .pdmodel, for legacy; "
+            "convert also writes .onnx",
+        )
     releases = PIR_RELEASES if folders.ir_of(output) == "PIR" else {0: LEGACY_RELEASE}
     by_text = {release_text(release): (version, release) for version, release in releases.items()}
     if target is not None and target not in by_text:
@@ -81,12 +85,16 @@ def chosen_feed(
         raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
     if path:
         return read_feed(path, types)
+    return generated_feed(model, types, named_shapes("--shape", shapes), seed, device)
+
+
+def named_shapes(option: str, texts: list[str] | None) -> dict[str, tuple[int, ...]]:
     chosen = {}
-    for text in shapes or ():
+    for text in texts or ():
         if not (match := re.fullmatch(r"(.+)=([0-9]+(?:, ?[0-9]+)*)?", text)):
-            raise ValueError(f"--shape takes a name and sizes, as in x=1,3,48,96, not {text!r}")
+            raise ValueError(f"{option} takes a name and sizes, as in x=1,3,48,96, not {text!r}")
         chosen[match[1]] = tuple(map(int, re.findall("[0-9]+", match[2] or "")))
-    return generated_feed(model, types, chosen, seed, device)
+    return chosen
 
 
 def require_free(

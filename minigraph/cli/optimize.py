@@ -22,6 +22,7 @@ from minigraph.models.conversion import (
     weak_evidence,
 )
 from minigraph.models.optimization import Optimization, seconds_to_run
+from minigraph.models.rewriting import Reference
 from minigraph.models.running import Feed, describe, subject
 from minigraph.passes import PassReport, registry
 from minigraph.verify.divergence import compare
@@ -118,9 +119,9 @@ def optimize(
 
 def _verified(done: Optimization, read_back: Model, feed: Feed, device: Device) -> dict[str, Any]:
     """The passes may move a value a little, and the file not at all."""
-    drifts = done.drifts(feed, device)
+    drifts = done.drifts(Reference(done.source, feed, device), feed, device)
     saving = compare(subject(done.model), subject(read_back), feed, device)
-    problems = [str(drift) for drift in drifts if not drift.error <= drift.limit][:1]
+    problems = [str(drift) for drift in drifts if drift.is_too_far][:1]
     problems += interface_differences(done.source, read_back) + [str(saving)] * (not saving.is_same)
     before, after = seconds_to_run([done.source, read_back], feed, device)
     return {

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
 from minigraph.core.files import write_whole
@@ -12,6 +13,7 @@ from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
 from minigraph.models import running
 from minigraph.models.arrays import as_npz
+from minigraph.models.offloading import Offloading
 from minigraph.models.optimization import Optimization
 from minigraph.passes.registry import every_pass
 
@@ -25,11 +27,18 @@ def run(
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
     optimize: Annotated[bool, Option("--optimize", help="Apply every pass first.")] = False,
+    engine: engines.EngineName = None,
+    deny: engines.Deny = None,
+    min_subgraph_size: engines.MinSize = 1,
+    min_shape: engines.Ends = None,
+    opt_shape: engines.Ends = None,
+    max_shape: engines.Ends = None,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
     """Run a model on --feed, or else on generated inputs."""
     device = shared.device_named(place)
+    settings = engines.settings(engine, deny, min_subgraph_size, min_shape, opt_shape, max_shape)
     with shared.progress() as step:
         step(f"Reading {model}")
         saved = SavedModel.at(model)
@@ -38,9 +47,18 @@ def run(
         if optimize:
             step("Optimising")
             loaded = Optimization(loaded, every_pass()).model
+        types = running.input_types(loaded)
+        if settings and not feed and not shape:
+            types |= {
+                n: types[n]._replace(shape=s[1]) for n, s in settings.shapes.items() if n in types
+            }
+        offloaded = None
+        if settings:
+            step("Compiling")
+            offloaded = Offloading(loaded, settings)
         step("Running")
-        inputs = shared.chosen_feed(loaded, feed, shape, seed, device)
-        outputs = running.run(loaded, inputs, device)
+        inputs = shared.chosen_feed(loaded, feed, shape, seed, device, types)
+        outputs = running.run(offloaded.model if offloaded else loaded, inputs, device)
         if out:
             write_whole({out: as_npz(outputs)})
 
@@ -49,8 +67,10 @@ def run(
         for side, arrays in (("inputs", inputs), ("outputs", outputs))
     }
     shared.show(
-        {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []},
+        {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []}
+        | ({"engine": engines.as_document(offloaded)} if offloaded else {}),
         as_json,
+        *(engines.as_text(offloaded) if offloaded else []),
         *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
         table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
         *([f"Wrote {out}"] if out else []),

@@ -9,6 +9,10 @@ from typing import NamedTuple
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
+class MissingExtra(ImportError):
+    """An optional library is not installed."""
+
+
 class Location(NamedTuple):
     file: str
     line: int

@@ -51,6 +51,7 @@ def _row(row: Row) -> dict[str, Any]:
         "is_complete": row.is_complete,
         "lacks": row.op.lacks,
         "places": {place: _cell(cell) for place, cell in row.cells.items()},
+        "engines": {name: cell.word for name, cell in row.engines.items()},
         "lines_covered": _share(row.coverage.lines if row.coverage else None),
         "branches_covered": _share(row.coverage.branches if row.coverage else None),
         "mutants_caught": _share(row.mutants_caught),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from minigraph.dashboard.coverage import Coverage, CoverageReport, Share
 from minigraph.dashboard.merging import Snapshot, by_commit
-from minigraph.dashboard.scans import PassRow, Scanned
+from minigraph.dashboard.scans import InEngine, PassRow, Scanned
 from minigraph.dashboard.states import State, is_complete, state_of
 from minigraph.evidence.records import Mutant, OpFacts, Result, Run
 
@@ -55,6 +55,7 @@ class Row:
     """On every real place that ran at this commit."""
     coverage: Coverage | None
     mutants: list[Mutant]
+    engines: dict[str, InEngine]
 
     @property
     def mutants_caught(self) -> Share | None:
@@ -100,6 +101,7 @@ class Board:
         self.places = [*REAL_PLACES, *sorted(others.difference(REAL_PLACES))]
         self.places_run = [place for place in REAL_PLACES if place in self.snapshot.places]
         self.mutants = [mutant for mutant in self.snapshot.mutants if self._is_chosen(mutant.op)]
+        self.engines = sorted({scan.engine for scan in self.snapshot.scans if scan.engine})
         self.rows = [self._row(op) for op in self.snapshot.ops.values() if self._is_chosen(op.name)]
 
     @property
@@ -183,6 +185,13 @@ class Board:
             bool(complete) and all(complete),
             self._coverage.of(op) if self._coverage else None,
             [mutant for mutant in self.mutants if mutant.op == op.name],
+            {engine: self._in_engine(op, engine) for engine in self.engines},
+        )
+
+    def _in_engine(self, op: OpFacts, engine: str) -> InEngine:
+        scans = (scan for scan in self.snapshot.scans if scan.place in REAL_PLACES)
+        return InEngine(
+            [s for s in scans if (s.engine, s.subject) == (engine, op.name)], op.has_onnx_rule
         )
 
     def _cell(self, op: OpFacts, place: str) -> Cell:

@@ -31,6 +31,7 @@ def columns(board: Board) -> list[Column]:
     """Those after the op's name, without any that would be empty."""
     every = [
         *(Column(place_title(p), partial(_state, p), place=p) for p in board.places),
+        *(Column(engine, partial(_in_engine, engine)) for engine in board.engines),
         Column("Cases", _cases, is_numeric=True),
         Column("Lines", lambda row: _percent(row.coverage and row.coverage.lines), True),
         Column("Branches", lambda row: _percent(row.coverage and row.coverage.branches), True),
@@ -50,6 +51,14 @@ def _state(place: str, row: Row) -> Entry:
     elif rejected := cell.count("rejected"):
         note = f"{rejected:,} rejected"
     return Entry(state, list(State).index(state), state, note, None, bool(cell.other_commit))
+
+
+def _in_engine(engine: str, row: Row) -> Entry:
+    cell = row.engines[engine]
+    passed = [scan for scan in cell.scans if scan.outcome == "passed"]
+    taken, refused = sum(scan.taken for scan in passed), sum(scan.refused for scan in passed)
+    note = f"{taken:,} taken, {refused:,} declined" if passed else ""
+    return Entry(cell.word, list(State).index(cell.state), cell.state, note)
 
 
 def _cases(row: Row) -> Entry:

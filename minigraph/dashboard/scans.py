@@ -1,4 +1,4 @@
-"""What the scans have shown of each pass."""
+"""What the scans have shown of each pass, and of each op in an engine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ _WORDS = {
     State.KNOWN_GAP: "known gap",
     State.GRADIENT: "verified",
     State.NOT_RUN: "not run",
+    State.LEGACY_ONLY: "no ONNX rule",
 }
 
 
@@ -39,6 +40,21 @@ class Scanned:
 
     def __str__(self) -> str:
         return f"{self.state.symbol} {self.word}"
+
+
+@dataclass
+class InEngine(Scanned):
+    """One op in one engine. Only a program that the engine took verifies it."""
+
+    has_rule: bool
+
+    @property
+    def state(self) -> State:
+        state = super().state
+        is_shown = any(scan.taken for scan in self.scans if scan.outcome == "passed")
+        if state in (State.DIVERGING, State.KNOWN_GAP) or is_shown:
+            return state
+        return State.NOT_RUN if self.has_rule else State.LEGACY_ONLY
 
 
 @dataclass

@@ -29,6 +29,7 @@ def _extra_columns(board: Board) -> dict[str, list[str]]:
         return ", ".join(row.op.lacks) if row.op.has_rule else ""
 
     columns = {
+        **{engine: [str(row.engines[engine]) for row in board.rows] for engine in board.engines},
         "Lines": [str(row.coverage.lines) if row.coverage else "" for row in board.rows],
         "Branches": [str(row.coverage.branches) if row.coverage else "" for row in board.rows],
         "Mutants caught": [

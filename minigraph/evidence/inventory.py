@@ -14,6 +14,7 @@ from minigraph.ir.common.literals import literal
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
+from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
 from minigraph.kernels.tracing import Kernel
@@ -78,6 +79,10 @@ class Port:
         inputs = op.signature.differentiable if op.differentiable else []
         return [name for name in inputs if parameters[name].default is REQUIRED]
 
+    @property
+    def has_onnx_rule(self) -> bool:
+        return bool(self.pir_ops) and all(op in ONNX_RULES for op in self.pir_ops)
+
     @cached_property
     def _code(self) -> list[object]:
         own = _with_gradients([self.legacy, *([] if self.legacy.retired else self.pir_ops)])
@@ -106,6 +111,7 @@ class Port:
             pir_signatures=list(map(signature_text, _with_gradients(self.pir_ops))),
             source_spans=sorted(spans),
             gradient_slots=self.gradient_slots,
+            has_onnx_rule=self.has_onnx_rule,
         )
 
 

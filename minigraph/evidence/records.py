@@ -70,6 +70,7 @@ class OpFacts:
     example: Example | None = None
     gradient_slots: list[str] = field(default_factory=list)
     """The inputs whose gradients must be checked."""
+    has_onnx_rule: bool = False
 
 
 @dataclass
@@ -103,6 +104,7 @@ class Scan:
     ignored: dict[str, int] = field(default_factory=dict)
     largest_error: float = 0.0
     idle_attributes: list[str] = field(default_factory=list)
+    engine: str | None = None
     test: str = ""
 
     def count(self, is_taken: bool, error: float) -> None:

@@ -184,12 +184,12 @@ def from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
     return convolution
 
 
-def _infer(x: Tensor, filter: Tensor, how: Settings) -> TensorType:
+def result_type(x: Tensor, filter: Tensor, how: Settings) -> TensorType:
     shape = from_image(x.shape, filter.shape, how).response_shape
     return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
 
 
-@kernel(_infer)
+@kernel(result_type)
 def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
     convolution = from_image(x.shape, filter.shape, how)
     response = convolution.response(xp, to_nchw(xp, x, how.data_format), filter)

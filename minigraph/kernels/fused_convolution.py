@@ -37,7 +37,7 @@ def _infer(
             f"activation={activation!r} is not supported; it must be one of {list(_ACTIVATIONS)}"
         )
     same_dtype([x, *bias, *residual], FLOATS)
-    result: TensorType = convolution.conv2d.infer(x, filter, how)
+    result: TensorType = convolution.result_type(x, filter, how)
     channels = nchw_shape(result.shape, how.data_format)[1]
     for each in bias:
         if not shapes.compatible((shapes.size(each.shape),), (channels,)):

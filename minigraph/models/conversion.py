@@ -1,5 +1,6 @@
 """What must hold of a converted model, and what its user should know."""
 
+from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,10 +30,14 @@ def interface_differences(a: Model, b: Model) -> list[str]:
 
 
 def weak_evidence(diff: Diff) -> list[str]:
+    return weak_outputs({output.name: output.weakness for output in diff.outputs})
+
+
+def weak_outputs(weaknesses: Mapping[Any, str | None]) -> list[str]:
     return [
-        f"the output {output.name!r} is weak evidence, as {output.weakness}; --feed a real input"
-        for output in diff.outputs
-        if output.weakness
+        f"the output {name!r} is weak evidence, as {why}; --feed a real input"
+        for name, why in weaknesses.items()
+        if why
     ]
 
 

@@ -1,8 +1,9 @@
 """Activation functions."""
 
+import math
 from typing import Any
 
-from minigraph.core.dtypes import float64
+from minigraph.core.dtypes import float16, float32, float64
 from minigraph.core.errors import require_default
 from minigraph.kernels import pointwise as k
 from minigraph.kernels import unary
@@ -12,6 +13,7 @@ from minigraph.ops.toolkit import (
     BugfixWithBehaviorChanged,
     Build,
     Change,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -20,6 +22,8 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    same_in_onnx,
+    to_onnx,
 )
 
 pir_relu = define("relu", unary.relu, unary.relu_grad, "out")
@@ -212,3 +216,28 @@ def activate(x: Operand, activation: str | None) -> Any:
     if activation is not None and activation not in _BY_NAME:
         raise ValueError(f"the activation must be one of {list(_BY_NAME)}, but is {activation!r}")
     return x if activation is None else emit(_BY_NAME[activation], x)
+
+
+same_in_onnx(pir_relu, "Relu")
+same_in_onnx(pir_sigmoid, "Sigmoid")
+same_in_onnx(pir_tanh, "Tanh")
+same_in_onnx(pir_hardswish, "HardSwish", (float16, float32))  # its 1/6 is a float32
+to_onnx(pir_relu6)(lambda onnx, op: onnx("Clip", op.x, 0, 6))
+to_onnx(pir_leaky_relu)(lambda onnx, op: onnx("LeakyRelu", op.x, alpha=float(op.negative_slope)))
+for _op in (pir_silu, pir_swish):
+    to_onnx(_op)(lambda onnx, op: onnx("Mul", op.x, onnx("Sigmoid", op.x)))
+
+
+@to_onnx(pir_hardsigmoid)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("HardSigmoid", op.x, alpha=float(op.slope), beta=float(op.offset))
+
+
+@to_onnx(pir_gelu)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    if op.approximate:
+        cubic = onnx("Add", op.x, onnx("Mul", onnx("Pow", op.x, 3), 0.044715))
+        curve = onnx("Tanh", onnx("Mul", cubic, math.sqrt(2 / math.pi)))
+    else:
+        curve = onnx("Erf", onnx("Div", op.x, math.sqrt(2)))
+    return onnx("Mul", onnx("Mul", op.x, onnx("Add", curve, 1)), 0.5)

@@ -4,7 +4,17 @@ from typing import Any
 
 from minigraph.kernels import reduction
 from minigraph.ops.assign import legacy_assign, pir_assign
-from minigraph.ops.toolkit import Build, OpView, Tensors, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import (
+    Build,
+    OpView,
+    Tensors,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_onnx,
+)
 
 
 @legacy_op("sum")
@@ -34,3 +44,6 @@ correspond(legacy_sum, pir_add_n, inputs="X")
 def add_n(inputs: object, name: str | None = None) -> Any:
     """The sum of tensors of one shape and dtype, from left to right."""
     return emit(pir_add_n, inputs, name=name)
+
+
+to_onnx(pir_add_n)(lambda onnx, op: onnx("Sum", *op.inputs))

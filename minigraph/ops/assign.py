@@ -8,11 +8,13 @@ from minigraph.core import dtypes
 from minigraph.ir.context import default_main_program
 from minigraph.kernels import creation, unary
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     DType,
     Ints,
     Link,
     Numbers,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -23,6 +25,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_tensor,
     to_legacy,
+    to_onnx,
 )
 
 
@@ -189,3 +192,14 @@ def overwrite(target: Operand, fresh: Operand) -> Operand:
 def detach(x: Operand) -> Any:
     """The value of `x`, through which no gradient flows."""
     return emit(pir_share_data, x)
+
+
+for _op in (pir_assign, pir_share_data):
+    to_onnx(_op, ONNX_DTYPES)(lambda onnx, op: op.x)
+to_onnx(pir_full_int_array, ONNX_DTYPES)(lambda onnx, op: onnx.constant(op.value, op.dtype))
+
+
+@to_onnx(pir_assign_value, ONNX_DTYPES)
+@to_onnx(pir_assign_value_over, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx.constant(creation.constant.compute(np, op.shape, op.values, op.dtype), op.dtype)

@@ -5,14 +5,18 @@ from typing import Any
 from minigraph.kernels import normalization as k
 from minigraph.kernels.tracing import tensors_in
 from minigraph.ops.assign import overwrite
+from minigraph.ops.onnx_windows import channels_first
 from minigraph.ops.toolkit import (
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     api,
     correspond,
     emit,
     legacy_op,
     pir_op,
+    to_onnx,
 )
 
 _FLAGS = ("is_test", "use_global_stats", "trainable_statistics")
@@ -183,3 +187,20 @@ def normalized_batch(x: Operand, mean: Operand, variance: Operand, *args: Any, *
         overwrite(mean, new_mean)
         overwrite(variance, new_variance)
     return out
+
+
+@to_onnx(pir_batch_norm, ranks=range(2, 6))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(is_frozen(*(getattr(op, flag) for flag in _FLAGS)), "it is in training")
+    scale, bias = (
+        onnx("Expand", onnx.scalar(neutral, op.mean.dtype), onnx("Shape", op.mean))
+        if given is None
+        else given
+        for given, neutral in ((op.scale, 1), (op.bias, 0))
+    )
+
+    def normalized(x: Any) -> Any:
+        statistics = op.mean, op.variance
+        return onnx("BatchNormalization", x, scale, bias, *statistics, epsilon=float(op.epsilon))
+
+    return channels_first(onnx, op.x, op.data_format, normalized), op.mean, op.variance

@@ -14,10 +14,12 @@ from minigraph.kernels.tracing import Kernel
 from minigraph.ops.cast import cast_if_needed
 from minigraph.ops.promotion import is_number, promoted
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Build,
     Change,
     ModifyAttr,
     NewAttr,
+    OnnxBuilder,
     Operand,
     OpView,
     PirOp,
@@ -27,7 +29,9 @@ from minigraph.ops.toolkit import (
     legacy_op,
     named,
     pir_op,
+    same_in_onnx,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 from minigraph.ops.views import pir_unsqueeze
@@ -174,3 +178,26 @@ def divide(x: Operand, y: Operand, name: str | None = None) -> Any:
         for v in (x, y)
     ]
     return named(emit(pir_divide, *promoted(*floats)), name, suffix="")
+
+
+# Integers are left out of Div, where a zero would kill the process, and out of Pow.
+for _name, _type in {"divide": "Div", "elementwise_pow": "Pow"}.items():
+    same_in_onnx(PirOp.named(f"pd_op.{_name}"), _type)
+for _name, _type in {
+    "add": "Add",
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "maximum": "Max",
+    "minimum": "Min",
+    "equal": "Equal",
+    "less_than": "Less",
+    "less_equal": "LessOrEqual",
+    "greater_than": "Greater",
+    "greater_equal": "GreaterOrEqual",
+}.items():
+    same_in_onnx(PirOp.named(f"pd_op.{_name}"), _type, ONNX_NUMBERS)
+
+
+@to_onnx(PirOp.named("pd_op.not_equal"), ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Not", onnx("Equal", op.x, op.y))

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from minigraph.core import dtypes
 from minigraph.kernels import unary
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     DType,
     Link,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -15,6 +18,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    to_onnx,
 )
 
 
@@ -56,3 +60,10 @@ def cast(x: Operand, dtype: object) -> Any:
 
 def cast_if_needed(x: Operand, dtype: DType) -> Any:
     return x if x.dtype is dtype else cast(x, dtype)
+
+
+@to_onnx(pir_cast, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    is_narrow = op.dtype in (dtypes.uint8, dtypes.int8, dtypes.int16)
+    onnx.require(not (is_narrow and op.x.dtype.is_inexact), "ONNX does not say how it wraps")
+    return onnx.cast(op.x, op.dtype)

@@ -11,10 +11,12 @@ from minigraph.ir.common import kinds
 from minigraph.kernels import clip as k
 from minigraph.ops.cast import cast
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Build,
     Change,
     DType,
     NewInput,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -27,6 +29,7 @@ from minigraph.ops.toolkit import (
     require_real,
     require_tensor,
     survives_narrowing,
+    to_onnx,
 )
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -128,3 +131,9 @@ def clip(
         x = cast(x, dtypes.float32)
     low, high = _widest(x.dtype)
     return emit(pir_clip, x, given.get("min", low), given.get("max", high), name=name)
+
+
+@to_onnx(pir_clip, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    bounds = [k.rounded(onnx.fixed(bound, "bound"), op.x.dtype) for bound in (op.min, op.max)]
+    return onnx("Clip", op.x, *(onnx.constant(bound, op.x.dtype) for bound in bounds))

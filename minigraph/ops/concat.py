@@ -5,13 +5,16 @@ from typing import Any
 
 from minigraph.core import shapes
 from minigraph.core.errors import require_default
+from minigraph.core.types import OPEN
 from minigraph.kernels import joining
 from minigraph.ops import integers
 from minigraph.ops.integers import integer
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     IntArray,
     Ints,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -26,6 +29,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_tensor,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 
@@ -141,3 +145,23 @@ def split(x: Operand, num_or_sections: object, axis: object = 0, name: str | Non
     else:
         parts = emit(pir_split, x, num_or_sections, axis)
     return [named(part, name, f".tmp_{index}") for index, part in enumerate(parts)]
+
+
+@to_onnx(pir_concat, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Concat", *op.x, axis=onnx.fixed(op.axis, "axis"))
+
+
+@to_onnx(pir_split, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    axis, sections = onnx.fixed(op.axis, "axis"), onnx.fixed(op.sections, "sections")
+    sizes = [part.shape[axis] for part in joining.split(op.x.symbol, sections, 0, axis)]
+    onnx.require(OPEN not in sizes, "a section takes the rest of an open size")
+    return onnx("Split", op.x, sizes, axis=axis, outputs=len(sizes))
+
+
+@to_onnx(pir_split_with_num, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    axis = onnx.fixed(op.axis, "axis")
+    onnx.require(op.x.shape[axis] != OPEN, "ONNX would also split a size that does not divide")
+    return onnx("Split", op.x, [op.x.shape[axis] // op.num] * op.num, axis=axis, outputs=op.num)

@@ -4,10 +4,13 @@ from typing import Any
 
 from minigraph.kernels import convolution
 from minigraph.kernels.convolution import Settings
+from minigraph.ops.onnx_windows import channels_first, window_attributes
 from minigraph.ops.toolkit import (
     Ints,
     NewAttr,
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     api,
     correspond,
@@ -16,6 +19,7 @@ from minigraph.ops.toolkit import (
     named,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 from minigraph.ops.window_arguments import as_padding, as_pair, channels_of, with_channel_bias
 
@@ -151,3 +155,17 @@ def conv2d(
     op = pir_depthwise_conv2d if is_depthwise else pir_conv2d
     out = emit(op, x, weight, **settings(stride, padding, dilation, groups, data_format))
     return named(with_channel_bias(out, bias, data_format), name)
+
+
+def onnx_conv2d(onnx: OnnxBuilder, op: OpView, bias: Any = None) -> Any:
+    how = window_attributes(onnx, op, op.input, op.filter.shape[2:], op.dilations)
+    return channels_first(
+        onnx,
+        op.input,
+        op.data_format,
+        lambda x: onnx("Conv", x, op.filter, bias, group=op.groups, **how),
+    )
+
+
+to_onnx(pir_conv2d)(onnx_conv2d)
+to_onnx(pir_depthwise_conv2d)(onnx_conv2d)

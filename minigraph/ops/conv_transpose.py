@@ -5,11 +5,14 @@ from typing import Any
 from minigraph.kernels import convolution
 from minigraph.kernels.convolution import Settings
 from minigraph.ops.conv import SPELLINGS, settings
+from minigraph.ops.onnx_windows import channels_first, window_attributes
 from minigraph.ops.toolkit import (
     IntArray,
     Ints,
     NewAttr,
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     api,
     correspond,
@@ -17,6 +20,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     named,
     pir_op,
+    to_onnx,
 )
 from minigraph.ops.window_arguments import as_pair, as_size, with_channel_bias
 
@@ -147,3 +151,19 @@ def conv2d_transpose(
         **settings(stride, padding, dilation, groups, data_format),
     )
     return named(with_channel_bias(out, bias, data_format), name)
+
+
+@to_onnx(pir_conv2d_transpose)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(not onnx.fixed(op.output_size, "output size"), "it names its output size")
+    onnx.require(op.padding_algorithm != "SAME", "ONNX means something else by SAME")
+    extra = list(op.output_padding or (0, 0))
+    is_short = all(n < stride for n, stride in zip(extra, op.strides, strict=True))
+    onnx.require(is_short, "its output padding is as long as a stride")
+    how = window_attributes(onnx, op, op.x, op.filter.shape[2:], op.dilations, must_fit=False)
+    return channels_first(
+        onnx,
+        op.x,
+        op.data_format,
+        lambda x: onnx("ConvTranspose", x, op.filter, group=op.groups, output_padding=extra, **how),
+    )

@@ -11,7 +11,9 @@ from minigraph.ops.binary import multiply
 from minigraph.ops.full import ones, ones_like
 from minigraph.ops.reduce import sum
 from minigraph.ops.toolkit import (
+    OnnxBuilder,
     Operand,
+    OpView,
     Scalar,
     Stream,
     Tensor,
@@ -23,6 +25,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_real,
     require_tensor,
+    to_onnx,
 )
 
 UPSCALE, DOWNGRADE = "upscale_in_train", "downgrade_in_infer"
@@ -160,3 +163,9 @@ def _ones_along(x: Operand, axes: tuple[int, ...]) -> Any:
         return ones(shape, x.dtype)
     others = [axis for axis in range(x.ndim) if axis not in axes]
     return ones_like(sum(x, others, keepdim=True) if others else x)
+
+
+@to_onnx(pir_dropout)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(op.is_test, "it is in training")
+    return op.x if _upscales(op.mode) else onnx("Mul", op.x, 1 - onnx.fixed(op.p, "probability"))

@@ -13,6 +13,7 @@ from minigraph.ops.toolkit import (
     BugfixWithBehaviorChanged,
     Build,
     NewAttr,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -23,6 +24,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
     to_pir,
 )
 from minigraph.ops.views import pir_squeeze
@@ -147,3 +149,9 @@ def one_hot(x: Operand, num_classes: object = -1, name: str | None = None) -> An
     if isinstance(classes, int) and classes == -1:
         raise NotImplementedError("num_classes=-1 is not supported; give a number or a tensor")
     return emit(pir_one_hot, x, classes, name=name)
+
+
+@to_onnx(pir_embedding, dtypes.INDICES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(op.padding_idx == NO_PADDING, "it has a padding row")
+    return onnx("Gather", op.weight, op.x)

@@ -4,9 +4,12 @@ from typing import Any
 
 from minigraph.kernels import rearranging
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     IntArray,
     Ints,
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     Tensors,
     api,
@@ -14,6 +17,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    to_onnx,
 )
 
 
@@ -46,3 +50,8 @@ correspond(legacy_expand, pir_expand, x="X", shape="Shape|expand_shapes_tensor|s
 def expand(x: Operand, shape: object, name: str | None = None) -> Any:
     """`x` broadcast to `shape`, in which -1 keeps a dimension."""
     return emit(pir_expand, x, shape, name=name)
+
+
+@to_onnx(pir_expand, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Expand", op.x, onnx("Abs", onnx.ints(op.shape)))  # there a 1 keeps a size

@@ -7,12 +7,14 @@ from minigraph.ir.common import kinds
 from minigraph.kernels import creation
 from minigraph.ops.assign import overwrite, pir_assign_value
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     DType,
     IntArray,
     Ints,
     NewAttr,
     NewInput,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -26,6 +28,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_tensor,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 
@@ -195,3 +198,14 @@ def zeros_like(x: Operand, dtype: object = None, name: str | None = None) -> Any
 @api
 def ones_like(x: Operand, dtype: object = None, name: str | None = None) -> Any:
     return full_like(x, 1, dtype, name)
+
+
+@to_onnx(pir_full, ONNX_DTYPES)
+@to_onnx(pir_full_with_tensor, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Expand", onnx.scalar(op.value, op.dtype), onnx.ints(op.shape))
+
+
+@to_onnx(pir_full_like, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Expand", onnx.scalar(op.value, op.dtype or op.x.dtype), onnx("Shape", op.x))

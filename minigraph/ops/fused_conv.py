@@ -5,8 +5,17 @@ from typing import Any
 from minigraph.kernels.convolution import Settings
 from minigraph.kernels.fused_convolution import conv2d_add_act
 from minigraph.kernels.tracing import tensors_in
-from minigraph.ops.conv import SPELLINGS
-from minigraph.ops.toolkit import Ints, Tensor, correspond, legacy_op, pir_op
+from minigraph.ops.conv import SPELLINGS, onnx_conv2d
+from minigraph.ops.toolkit import (
+    Ints,
+    OnnxBuilder,
+    OpView,
+    Tensor,
+    correspond,
+    legacy_op,
+    pir_op,
+    to_onnx,
+)
 
 # The second result would hold the parts of the first, by split_channels.
 _UNSPLIT: dict[str, Any] = {"split_channels": []}
@@ -68,3 +77,18 @@ legacy_fused_conv.for_inference_only()
 pir_fused_conv.for_inference_only()
 legacy_fused_conv.stored(fixed=_UNSPLIT, ignored={"is_test": True})
 pir_fused_conv.stored(fixed=_UNSPLIT, ignored={"exhaustive_search": False, "workspace_size_MB": 32})
+
+
+_IN_ONNX = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh", "identity": "Identity"}
+
+
+@to_onnx(pir_fused_conv)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    total = onnx_conv2d(onnx, op, op.bias)
+    if op.residual_data is not None:
+        total = onnx("Add", total, op.residual_data)
+    if op.activation == "leaky_relu":
+        return onnx("LeakyRelu", total, alpha=float(op.fuse_alpha)), []
+    if op.activation == "swish":
+        return onnx("Mul", total, onnx("Sigmoid", total)), []
+    return onnx(_IN_ONNX[op.activation], total), []

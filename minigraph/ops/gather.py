@@ -6,9 +6,11 @@ from minigraph.core.errors import require_default
 from minigraph.kernels import lookup
 from minigraph.ops.integers import integer
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     Change,
     NewInput,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -18,6 +20,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    to_onnx,
 )
 
 
@@ -65,3 +68,9 @@ def gather(
     """The slices of `x` along `axis`, by default the first, that `index` names."""
     require_default("out", out, None)
     return emit(pir_gather, x, index, 0 if axis is None else integer("axis", axis), name=name)
+
+
+@to_onnx(pir_gather, ONNX_DTYPES, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    index = onnx("Reshape", op.index, [-1]) if op.index.ndim > 1 else op.index
+    return onnx("Gather", op.x, index, axis=onnx.fixed(op.axis, "axis"))

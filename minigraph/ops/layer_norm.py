@@ -3,12 +3,15 @@
 from numbers import Integral
 from typing import Any
 
-from minigraph.core import shapes
+from minigraph.core import dtypes, shapes
+from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.kernels import normalization as k
 from minigraph.kernels.tracing import tensors_in
 from minigraph.ops.toolkit import (
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     api,
     correspond,
@@ -16,6 +19,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 
 
@@ -99,3 +103,17 @@ def layer_norm(
     if not trailing or not shapes.compatible(tuple(x.shape[axis:]), trailing):
         raise ValueError(f"the shape of x must end in {list(trailing)}, but is {list(x.shape)}")
     return emit(pir_layer_norm, x, weight, bias, epsilon, axis, name=name)[0]
+
+
+@to_onnx(pir_layer_norm, (dtypes.float16, dtypes.float32))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    axis = op.begin_norm_axis
+    shape = op.x.shape[axis:]
+    shape = onnx("Shape", op.x, start=axis) if OPEN in shape else shape
+    scale, bias = (
+        onnx("Expand", neutral, shape)
+        if given is None
+        else onnx("Reshape", onnx.cast(given, op.x.dtype), shape)
+        for given, neutral in ((op.scale, 1), (op.bias, 0))
+    )
+    return onnx("LayerNormalization", op.x, scale, bias, axis=axis, epsilon=float(op.epsilon))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from minigraph.core import dtypes
 from minigraph.core.errors import require_default
 from minigraph.kernels import logic
 from minigraph.kernels.tracing import Kernel
@@ -15,6 +16,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    same_in_onnx,
 )
 
 
@@ -67,3 +69,8 @@ def logical_not(x: Operand, name: str | None = None, *, out: None = None) -> Any
     """Where x is 0, as bool."""
     require_default("out", out, None)
     return emit(pir_logical_not, x, name=name)
+
+
+same_in_onnx(pir_logical_and, "And", (dtypes.bool_,))
+same_in_onnx(pir_logical_or, "Or", (dtypes.bool_,))
+same_in_onnx(pir_logical_not, "Not", (dtypes.bool_,))

@@ -6,8 +6,10 @@ from minigraph.kernels import linalg, unary
 from minigraph.ops.promotion import promoted
 from minigraph.ops.scale import pir_scale
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Build,
     NewAttr,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -17,6 +19,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     survives_narrowing,
+    to_onnx,
     to_pir,
 )
 
@@ -166,3 +169,27 @@ correspond(
     x_num_col_dims="x_num_col_dims",
     y_num_col_dims="y_num_col_dims",
 )
+
+
+@to_onnx(pir_matmul, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    """A vector goes in as a matrix: ONNX Runtime is wrong about one times a transposed tensor."""
+    factors, added = [], list[int]()
+    for x, is_transposed, axis in ((op.x, op.transpose_x, -2), (op.y, op.transpose_y, -1)):
+        if x.ndim == 1:
+            x, added = onnx("Unsqueeze", x, [axis]), [*added, axis]
+        elif is_transposed:
+            x = onnx("Transpose", x, perm=[*range(x.ndim - 2), x.ndim - 1, x.ndim - 2])
+        factors.append(x)
+    product = onnx("MatMul", *factors)
+    return onnx("Squeeze", product, added) if added else product
+
+
+@to_onnx(pir_matmul_with_flatten)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    rows, inner = op.x_num_col_dims, op.y_num_col_dims
+    product = onnx("MatMul", onnx("Flatten", op.x, axis=rows), onnx("Flatten", op.y, axis=inner))
+    if rows == op.y.ndim - inner == 1:
+        return product
+    shape = onnx("Concat", onnx("Shape", op.x, end=rows), onnx("Shape", op.y, start=inner), axis=0)
+    return onnx("Reshape", product, shape)

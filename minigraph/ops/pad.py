@@ -10,11 +10,14 @@ from minigraph.ir.common import kinds
 from minigraph.kernels import padding
 from minigraph.ops import integers
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Build,
     IntArray,
     Ints,
     Link,
+    OnnxBuilder,
     Operand,
+    OpView,
     Scalar,
     Tensor,
     alternatives,
@@ -25,6 +28,7 @@ from minigraph.ops.toolkit import (
     named,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 from minigraph.ops.views import squeeze, unsqueeze
 
@@ -167,3 +171,22 @@ def _pad_spatial(x: Operand, widths: Any, value: object, data_format: str | None
         return emit(pir_pad3d, x, widths, value, volume)
     padded = emit(pir_pad3d, unsqueeze(x, added), [*widths, *[0, 0] * len(added)], value, volume)
     return squeeze(padded, added)
+
+
+def _in_onnx(onnx: OnnxBuilder, op: OpView, axes: Ints, widths: Ints) -> Any:
+    onnx.require(min(widths, default=0) >= 0, "a padding is negative")
+    pads = [0] * 2 * op.x.ndim
+    for axis, before, after in zip(axes, widths[::2], widths[1::2], strict=True):
+        pads[axis :: op.x.ndim] = before, after
+    return onnx("Pad", op.x, pads, onnx.scalar(op.pad_value, op.x.dtype))
+
+
+@to_onnx(pir_pad, ONNX_NUMBERS, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return _in_onnx(onnx, op, *_every_axis(op.x, op.paddings))
+
+
+@to_onnx(pir_pad3d, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    widths = onnx.fixed(op.paddings, "paddings")
+    return _in_onnx(onnx, op, _volume_axes(op.x, op.data_format), widths)

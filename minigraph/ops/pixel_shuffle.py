@@ -3,7 +3,20 @@
 from typing import Any
 
 from minigraph.kernels import rearranging
-from minigraph.ops.toolkit import NewAttr, Operand, Tensor, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.onnx_windows import channels_first
+from minigraph.ops.toolkit import (
+    NewAttr,
+    OnnxBuilder,
+    Operand,
+    OpView,
+    Tensor,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_onnx,
+)
 
 
 @legacy_op("pixel_shuffle")
@@ -42,3 +55,9 @@ def pixel_shuffle(
 ) -> Any:
     """Spread each run of `upscale_factor ** 2` channels over a square of that many pixels."""
     return emit(pir_pixel_shuffle, x, upscale_factor, data_format, name=name)
+
+
+@to_onnx(pir_pixel_shuffle)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    how = {"blocksize": op.upscale_factor, "mode": "CRD"}
+    return channels_first(onnx, op.x, op.data_format, lambda x: onnx("DepthToSpace", x, **how))

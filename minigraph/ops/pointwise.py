@@ -8,6 +8,7 @@ from minigraph.kernels import pointwise as k
 from minigraph.kernels.tracing import Kernel
 from minigraph.ops.cast import cast
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Operand,
     PirOp,
     Tensor,
@@ -17,6 +18,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    same_in_onnx,
 )
 
 IS_TEST = {"is_test": None}
@@ -99,3 +101,8 @@ def sqrt(x: Operand, name: str | None = None, *, out: None = None) -> Any:
     """The square root, or nan for a negative real number. Integers give float32."""
     require_default("out", out, None)
     return emit(pir_sqrt, as_float(x), name=name)
+
+
+same_in_onnx(pir_abs, "Abs", ONNX_NUMBERS)
+same_in_onnx(pir_exp, "Exp")
+same_in_onnx(pir_sqrt, "Sqrt")

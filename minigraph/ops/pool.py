@@ -8,10 +8,13 @@ from minigraph.kernels import pooling
 from minigraph.kernels.pooling import Settings
 from minigraph.kernels.tracing import Kernel
 from minigraph.kernels.windows import nchw_shape
+from minigraph.ops.onnx_windows import channels_first, window_attributes
 from minigraph.ops.toolkit import (
     IntArray,
     Ints,
+    OnnxBuilder,
     Operand,
+    OpView,
     Tensor,
     api,
     correspond,
@@ -19,6 +22,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 from minigraph.ops.window_arguments import as_padding, as_pair, as_size, require_format
 
@@ -204,3 +208,30 @@ def adaptive_avg_pool2d(
         output_size = [length if size is None else size for size, length in pairs]
     how: dict[str, Any] = {"pooling_type": "avg", "adaptive": True, "data_format": data_format}
     return emit(pir_pool2d, x, as_size(output_size), name=name, **how)
+
+
+@to_onnx(pir_pool2d)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    type = "MaxPool" if _is_max(op.pooling_type) else "AveragePool"
+    how: dict[str, Any] = {}
+    onnx.require(not (op.global_pooling and op.adaptive), "it is both global and adaptive")
+    if op.global_pooling or (op.adaptive and op.kernel_size == (1, 1)):
+        type = f"Global{type}"
+    elif op.adaptive:
+        lengths = nchw_shape(op.x.shape, op.data_format)[2:]
+        pairs = list(zip(lengths, onnx.fixed(op.kernel_size, "size"), strict=True))
+        is_even = all(length > 0 and length % stops == 0 for length, stops in pairs)
+        onnx.require(is_even, "its windows are not known to be of one size")
+        taps = [length // stops for length, stops in pairs]
+        how = {"kernel_shape": taps, "strides": taps}
+    else:
+        taps = onnx.fixed(op.kernel_size, "size")
+        how = window_attributes(onnx, op, op.x, taps, (1, 1), op.ceil_mode)
+        del how["dilations"]
+        pads = how.get("pads", ())
+        is_inside = all(pad < size for pad, size in zip(pads, taps * 2, strict=False))
+        onnx.require(is_inside, "a window may lie wholly in the padding")
+        if type == "AveragePool" and not op.exclusive:
+            onnx.require(pads and pads[:2] == pads[2:], "it counts padding that is uneven")
+            how |= {"count_include_pad": 1}
+    return channels_first(onnx, op.x, op.data_format, lambda x: onnx(type, x, **how))

@@ -18,6 +18,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     survives_narrowing,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 from minigraph.ops.views import pir_reshape
@@ -100,3 +101,6 @@ def pow(x: Operand, y: complex | Operand, name: str | None = None) -> Any:
     if isinstance(x, Operand) and is_number(y):
         return emit(pir_pow, *with_number(x, y), name=name)
     return emit(pir_elementwise_pow, *promoted(x, y), name=name)
+
+
+to_onnx(pir_pow)(lambda onnx, op: onnx("Pow", op.x, op.y))

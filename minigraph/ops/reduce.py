@@ -1,5 +1,6 @@
 """Reductions over axes: mean, sum, max, argmax, all and any."""
 
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +16,9 @@ from minigraph.ops.toolkit import (
     IntArray,
     Ints,
     Link,
+    OnnxBuilder,
     Operand,
+    OpView,
     PirOp,
     Scalar,
     Tensor,
@@ -25,6 +28,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 
 # PIR says "all axes" with an empty list; a legacy op has a flag that overrides its list.
@@ -305,3 +309,22 @@ def any(
     """Whether some element along `axis` is not 0. Of nothing, it is false."""
     require_default("out", out, None)
     return emit(pir_any, x, _listed(axis), keepdim, name=name)
+
+
+def _in_onnx(type: str, onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(getattr(op, "dtype", None) in (None, op.x.dtype), "it also casts")
+    axes = shapes.reduction_axes(onnx.fixed(op.axis, "axes"), op.x.ndim)
+    return onnx(type, op.x, axes, keepdims=op.keepdim) if axes else op.x
+
+
+to_onnx(pir_mean_all)(lambda onnx, op: onnx("ReduceMean", op.x, keepdims=0))
+to_onnx(pir_mean)(partial(_in_onnx, "ReduceMean"))
+to_onnx(pir_sum)(partial(_in_onnx, "ReduceSum"))
+to_onnx(pir_max)(partial(_in_onnx, "ReduceMax"))
+
+
+@to_onnx(pir_argmax, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(not op.flatten, "it flattens first")
+    index = onnx("ArgMax", op.x, axis=onnx.fixed(op.axis, "axis"), keepdims=op.keepdims)
+    return onnx.cast(index, op.dtype)

@@ -6,7 +6,9 @@ from typing import Any
 from minigraph.kernels import unary
 from minigraph.ops.activation import activate
 from minigraph.ops.toolkit import (
+    ONNX_NUMBERS,
     Build,
+    OnnxBuilder,
     Operand,
     OpView,
     Scalar,
@@ -19,6 +21,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_real,
     survives_narrowing,
+    to_onnx,
 )
 
 
@@ -112,3 +115,13 @@ def scale(
 ) -> Any:
     """scale * x + bias, or scale * (x + bias). Both numbers take the dtype of `x`."""
     return named(activate(emit(pir_scale, x, scale, bias, bias_after_scale), act), name)
+
+
+@to_onnx(pir_scale, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    def times(x: Any) -> Any:
+        if isinstance(op.scale, Operand):
+            return onnx("Mul", x, onnx.scalar(op.scale, op.x.dtype))
+        return x if op.scale == 1 else onnx("Mul", x, op.scale)
+
+    return _in_steps(op.x, op, times, lambda x: onnx("Add", x, op.bias))

@@ -6,6 +6,7 @@ from minigraph.core import dtypes
 from minigraph.kernels import layout
 from minigraph.ops.cast import legacy_cast
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     Operand,
     OpView,
@@ -15,7 +16,9 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    same_in_onnx,
     to_legacy,
+    to_onnx,
 )
 
 
@@ -47,3 +50,7 @@ def _(build: Build, op: OpView) -> Any:
 def shape(input: Operand) -> Any:
     """The shape that `input` has when the program runs, as an int64 tensor."""
     return emit(pir_shape64, input)
+
+
+same_in_onnx(pir_shape64, "Shape", ONNX_DTYPES)
+to_onnx(pir_shape, ONNX_DTYPES)(lambda onnx, op: onnx.cast(onnx("Shape", op.input), dtypes.int32))

@@ -6,14 +6,17 @@ attributes, and it crashes without them, so they are made afresh for a file.
 
 from typing import Any
 
+from minigraph.core import dtypes
 from minigraph.kernels import slicing
 from minigraph.ops import integers
 from minigraph.ops.integers import FAR
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     IntArray,
     Ints,
     LegacyOp,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -25,6 +28,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 
 SPELLINGS = {
@@ -147,3 +151,21 @@ def slice(input: Operand, axes: object, starts: object, ends: object) -> Any:
     """`start:end` along each of `axes`, as in Python."""
     rank = require_tensor(input, "input").ndim
     return emit(pir_slice, input, starts, ends, axes=integers.from_the_front(axes, rank))
+
+
+@to_onnx(pir_slice, ONNX_DTYPES, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    starts, ends = onnx.ints(op.starts), onnx.ints(op.ends)
+    if not op.decrease_axis:
+        return onnx("Slice", op.input, starts, ends, op.axes)
+    # Where the axis goes, -1 to 0 is its last element.
+    goes = onnx.constant([axis in op.decrease_axis for axis in op.axes], dtypes.bool_)
+    if isinstance(op.starts, tuple) and isinstance(op.ends, tuple):
+        bounds = zip(op.axes, op.starts, op.ends, strict=True)
+        ends = [
+            FAR if (a, b) == (-1, 0) and axis in op.decrease_axis else b for axis, a, b in bounds
+        ]
+    else:
+        is_last = onnx("And", onnx("Equal", starts, [-1]), onnx("Equal", ends, [0]))
+        ends = onnx("Where", onnx("And", goes, is_last), [FAR], ends)
+    return onnx("Squeeze", onnx("Slice", op.input, starts, ends, op.axes), op.decrease_axis)

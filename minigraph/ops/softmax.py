@@ -16,6 +16,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_onnx,
 )
 from minigraph.ops.views import unsqueeze
 
@@ -143,3 +144,6 @@ def softmax_with_cross_entropy(
         label = unsqueeze(label, axis)
     probabilities, loss = emit(pir_cross_entropy, logits, label, soft_label, ignore_index, axis)
     return (loss, probabilities) if return_softmax else loss
+
+
+to_onnx(pir_softmax, ranks=range(1, 64))(lambda onnx, op: onnx("Softmax", op.x, axis=op.axis))

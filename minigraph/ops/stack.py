@@ -3,7 +3,19 @@
 from typing import Any
 
 from minigraph.kernels import layout
-from minigraph.ops.toolkit import Tensor, Tensors, api, correspond, emit, legacy_op, pir_op
+from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
+    OnnxBuilder,
+    OpView,
+    Tensor,
+    Tensors,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_onnx,
+)
 
 
 @legacy_op("stack", "Y")
@@ -33,3 +45,8 @@ correspond(legacy_stack, pir_stack, x="X", axis="axis")
 def stack(x: object, axis: int = 0, name: str | None = None) -> Any:
     """Join tensors of one shape and dtype along a new axis."""
     return emit(pir_stack, x, axis, name=name)
+
+
+@to_onnx(pir_stack, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Concat", *(onnx("Unsqueeze", x, [op.axis]) for x in op.x), axis=op.axis)

@@ -13,10 +13,12 @@ from minigraph.ops import integers
 from minigraph.ops.integers import FAR
 from minigraph.ops.slice import SPELLINGS, bounds_of, for_a_file
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     Change,
     IntArray,
     Ints,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -28,6 +30,7 @@ from minigraph.ops.toolkit import (
     pir_op,
     require_tensor,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 from minigraph.ops.views import pir_squeeze
@@ -195,3 +198,10 @@ def strided_slice(
     """`start:end:stride` along each of `axes`, as in Python."""
     axes = integers.from_the_front(axes, require_tensor(x).ndim)
     return emit(pir_strided_slice, x, starts, ends, strides, axes, name=name)
+
+
+@to_onnx(pir_strided_slice, ONNX_DTYPES, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    strides = onnx.fixed(op.strides, "strides")
+    onnx.require(min(strides, default=1) > 0, "ONNX clamps a backward slice otherwise")
+    return onnx("Slice", op.x, onnx.ints(op.starts), onnx.ints(op.ends), op.axes, strides)

@@ -17,12 +17,23 @@ from minigraph.ir.legacy.versions import (
     NewInput,
     NewOutput,
 )
+from minigraph.ir.onnx_rules import (
+    ONNX_DTYPES,
+    ONNX_FLOATS,
+    ONNX_NUMBERS,
+    OnnxBuilder,
+    same_in_onnx,
+    to_onnx,
+)
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.philox import Stream
 from minigraph.kernels.tracing import Ints, Tensor
 
 __all__ = [
+    "ONNX_DTYPES",
+    "ONNX_FLOATS",
+    "ONNX_NUMBERS",
     "BugfixWithBehaviorChanged",
     "Build",
     "Change",
@@ -36,6 +47,7 @@ __all__ = [
     "NewInput",
     "NewOutput",
     "Numbers",
+    "OnnxBuilder",
     "OpView",
     "Operand",
     "PirOp",
@@ -52,8 +64,10 @@ __all__ = [
     "pir_op",
     "require_real",
     "require_tensor",
+    "same_in_onnx",
     "survives_narrowing",
     "to_legacy",
+    "to_onnx",
     "to_pir",
 ]
 

@@ -4,8 +4,10 @@ from typing import Any
 
 from minigraph.kernels import layout, rearranging
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     Ints,
+    OnnxBuilder,
     Operand,
     OpView,
     Tensor,
@@ -14,6 +16,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    to_onnx,
 )
 
 
@@ -50,3 +53,8 @@ pir_transpose.stored(ignored={"data_format": None})
 def transpose(x: Operand, perm: object, name: str | None = None) -> Any:
     """Axis i of the result is axis `perm[i]` of `x`."""
     return emit(pir_transpose, x, perm, name=name)
+
+
+@to_onnx(pir_transpose, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    return onnx("Transpose", op.x, perm=[n % op.x.ndim for n in op.perm]) if op.perm else op.x

@@ -6,13 +6,17 @@ A PIR gradient op takes the input itself.
 
 from typing import Any
 
+from minigraph.core import shapes
+from minigraph.core.types import OPEN
 from minigraph.ir.rules import ShapeOf
 from minigraph.kernels import layout
 from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
     Build,
     IntArray,
     Ints,
     LegacyOp,
+    OnnxBuilder,
     Operand,
     OpView,
     PirOp,
@@ -24,6 +28,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     to_legacy,
+    to_onnx,
     to_pir,
 )
 
@@ -159,3 +164,33 @@ def _(build: Build, op: OpView) -> Any:
     if axis == 0:
         x, axis = build(pir_unsqueeze, x, 0), 1
     return build(pir_flatten, build(pir_flatten, x, axis, -1), 0, axis - 1), ShapeOf(op.X)
+
+
+to_onnx(pir_reshape, ONNX_DTYPES)(lambda onnx, op: onnx("Reshape", op.x, onnx.ints(op.shape)))
+
+
+@to_onnx(pir_unsqueeze, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    marks = shapes.unsqueezed((OPEN,) * op.x.ndim, onnx.fixed(op.axis, "axes"))
+    added = [axis for axis, mark in enumerate(marks) if mark == 1]
+    return onnx("Unsqueeze", op.x, added) if added else op.x
+
+
+@to_onnx(pir_squeeze, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    named = {shapes.normalize_axis(axis, op.x.ndim) for axis in onnx.fixed(op.axis, "axes")}
+    onnx.require(named or OPEN not in op.x.shape, "the rank of its result is open")
+    dims = enumerate(op.x.shape)
+    gone = [axis for axis, dim in dims if dim in (1, OPEN) and (axis in named or not named)]
+    return onnx("Squeeze", op.x, gone) if gone else op.x
+
+
+@to_onnx(pir_flatten, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    start = shapes.normalize_axis(op.start_axis, op.x.ndim)
+    stop = shapes.normalize_axis(op.stop_axis, op.x.ndim) + 1
+    rest = list(shapes.flattened(op.x.shape, op.start_axis, op.stop_axis)[start:])
+    if OPEN not in rest[1:]:
+        return onnx("Reshape", op.x, [0] * start + rest)
+    shape = onnx("Concat", [0] * start + rest[:1], onnx("Shape", op.x, start=stop), axis=0)
+    return onnx("Reshape", op.x, shape)

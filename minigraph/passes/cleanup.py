@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from minigraph.core import dtypes, shapes
 from minigraph.ir.pir import Operation, Value, builtin
+from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.precision import scalar
 from minigraph.passes.capability import EQ
 from minigraph.passes.registry import register
@@ -61,7 +62,7 @@ def fold(op: Operation, rewriter: Rewriter) -> None:
 
 def _held(value: Value, array: NDArray[Any], rewriter: Rewriter) -> Any:
     """Sizes stay in the graph, where shape inference can see them."""
-    if value.dtype in dtypes.INDICES and value.symbol.known is not None:
+    if value.dtype in dtypes.INDICES and None not in (value.symbol.known or [None]):
         if array.ndim == 1:
             return rewriter.build("pd_op.full_int_array", array.tolist(), value.dtype)
         return rewriter.build(
@@ -74,9 +75,7 @@ def _held(value: Value, array: NDArray[Any], rewriter: Rewriter) -> Any:
 def merge_twins(op: Operation, rewriter: Rewriter) -> None:
     if op.definition in _STRUCTURE:
         return
-    # By their text, since 0.0 == -0.0 and 1 == 1.0.
-    key = (op.definition, *map(id, op.operands), repr(op.attributes))
-    twin = rewriter.memo.setdefault(key, op)
+    twin = rewriter.memo.setdefault(_key(op, rewriter), op)
     if twin is op:
         return
     require(not op.definition.signature.is_random, "it is random, and draws numbers of its own")
@@ -84,3 +83,20 @@ def merge_twins(op: Operation, rewriter: Rewriter) -> None:
     stops = [[bool(value.stops) for value in each.values] for each in (op, twin)]
     require(stops[0] == stops[1], "its twin has another stop_gradient")
     rewriter.replace(op, dict(zip(op.values, twin.values, strict=True)))
+
+
+def _key(op: Operation, rewriter: Rewriter) -> tuple[object, ...]:
+    operands = (
+        (_key(v.producer, rewriter), [*map(id, v.producer.values)].index(id(v)))
+        if v is not None and v.producer in rewriter.helpers
+        else id(v)
+        for v in op.operands
+    )
+    # By their text, since 0.0 == -0.0 and 1 == 1.0.
+    attributes = [a if isinstance(a, Subgraph) else repr(a) for a in op.attributes.values()]
+    return (
+        op.definition,
+        op.origin.stream if op in rewriter.helpers else None,
+        *operands,
+        *attributes,
+    )

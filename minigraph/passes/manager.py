@@ -1,16 +1,14 @@
 """Running passes on a copy of a program of either IR."""
 
 import logging
-from collections import ChainMap
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from minigraph import translate
-from minigraph.ir import pir
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import require_program
 from minigraph.passes import registry
+from minigraph.passes.draft import Draft
 from minigraph.passes.rewriter import Rewriter
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 
@@ -50,13 +48,24 @@ def apply(
 
     Weights count as they are in the scope now. New ones are added to it, and none is changed.
     """
-    source = require_program(program, "program")
-    if isinstance(fetch_list, str | Operand) or isinstance(passes, str):
-        raise TypeError("fetch_list and passes are lists")
-    fetches = [source.find(f) if isinstance(f, str) else source.resolve(f) for f in fetch_list]
-    weights = (global_scope() if scope is None else require_scope(scope)).arrays
+    source, fetches, weights = checked_arguments(program, fetch_list, scope)
+    if isinstance(passes, str):
+        raise TypeError("passes is a list of names")
     chosen = registry.every_pass() if passes is None else list(map(registry.named, passes))
     return run_passes(source, fetches, chosen, weights)
+
+
+def checked_arguments(
+    program: Any, fetch_list: Sequence[Any], scope: Scope | None
+) -> tuple[Any, list[Any], MutableMapping[str, Any]]:
+    source = require_program(program, "program")
+    if isinstance(fetch_list, str | Operand):
+        raise TypeError("fetch_list is a list")
+    fetches = [source.find(f) if isinstance(f, str) else source.resolve(f) for f in fetch_list]
+    weights = (global_scope() if scope is None else require_scope(scope)).arrays
+    for name in (name for name in source.trace().state if name not in weights):
+        raise ValueError(f"{name!r} has no value in the scope: run the startup program first")
+    return source, fetches, weights
 
 
 def run_passes(
@@ -65,39 +74,9 @@ def run_passes(
     passes: Sequence[registry.Pass],
     weights: MutableMapping[str, Any],
 ) -> Optimized:
-    program, values = _plain_copy(source)
-    added: dict[str, Any] = {}
-    rewriter = Rewriter(program, [values[fetch] for fetch in fetches], ChainMap(added, weights))
-    reports = [_run(each, rewriter) for each in passes]
-
-    if not any(report.matches for report in reports):  # a round trip would respell legacy ops
-        program = source.clone()
-        values = {old: program.resolve(old) for old in values}
-    else:
-        values = {old: new for old, v in values.items() if (new := rewriter.latest(v)) is not None}
-        if not isinstance(source, pir.Program):
-            program, back = translate.to_legacy(program)
-            values = {old: back[new] for old, new in values.items() if new in back}
-    weights.update({name: array for name, array in added.items() if name in program.named})
-    return Optimized(program, [values[fetch] for fetch in fetches], values, reports)
-
-
-def _plain_copy(source: Any) -> tuple[pir.Program, Mapping[Any, Any]]:
-    """In PIR, with no value that succeeds another: a name goes to the last of its versions."""
-    if isinstance(source, pir.Program):
-        program = source.clone()
-        values = {v: program.resolve(v) for op in source.global_block().ops for v in op.values}
-    else:
-        program, values = translate.to_pir(source)
-    every = [value for op in program.global_block().ops for value in op.values]
-    last = {v: v if v.is_stored else v.versions[-1] for v in every}
-    for value in every:
-        value.lineage = None
-    for value in every:
-        if last[value] is not value and value.label and not value.is_data:
-            program.claim(last[value], value.label)
-    program.aliases = {}
-    return program, {old: last[new] for old, new in values.items() if not new.is_vector}
+    draft = Draft(source, fetches, weights)
+    reports = [_run(each, draft.rewriter) for each in passes]
+    return Optimized(*draft.finish(any(report.matches for report in reports)), reports)
 
 
 def _run(chosen: registry.Pass, rewriter: Rewriter) -> PassReport:

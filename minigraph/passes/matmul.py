@@ -26,6 +26,7 @@ def fuse(view: str, op: Operation, rewriter: Rewriter) -> None:
     require(all(map(rewriter.has_one_use, views)), "the view is fetched, or has another user")
     is_flattened = x.ndim > 1 and 0 < shapes.size(x.type.shape[1:]) == y.shape[0]
     require(is_flattened, "the view is not known to keep the first dimension and flatten the rest")
+    require(views[0].shape[0] == x.shape[0], "only one of X and its view has an open size")
     rewriter.replace(op, {op.result(0): rewriter.build("pd_op.matmul_with_flatten", x, y)})
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from minigraph.core.errors import suggestion
-from minigraph.passes.capability import Capability, objection
+from minigraph.ir.pir import PirOp
+from minigraph.passes.capability import Capability, Condition, objection
 from minigraph.passes.rewriter import Pattern
 
 
@@ -38,6 +39,13 @@ def register(
 
     By default passes run in the order of their stages.
     """
+
+    if isinstance(roots, str):
+        raise TypeError("roots is a list of PIR ops' names")
+    for root in roots:
+        PirOp.named(root)
+    if not all(isinstance(c, Condition) for each in capability or () for c in each):
+        raise TypeError('a capability is a list of lists, such as [[EQ("relu", 0)]]')
 
     def add(pattern: Pattern) -> Pattern:
         for taken in PASSES.keys() & {name, *aliases}:

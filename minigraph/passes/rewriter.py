@@ -42,6 +42,8 @@ class Rewriter:
         """Appends ops just before the one that the pattern is looking at."""
         self.memo: dict[Any, Any] = {}
         """For a pattern's own notes during one sweep."""
+        self.helpers: set[Operation] = set()
+        """What only the translation of a legacy op has added. No sweep of all ops meets it."""
         self._outputs = set(outputs)
         self._successors: dict[Value, Value] = {}
         self._erased: set[Operation] = set()
@@ -60,7 +62,7 @@ class Rewriter:
         block, self.memo = self.program.global_block(), {}
         pending, block.operations = block.operations, []
         for op in pending:
-            if op not in self._erased and (not roots or op.name() in roots):
+            if op not in self._erased and (op.name() in roots if roots else op not in self.helpers):
                 self.build, self._first_new = pir.Builder(block, op.origin), len(block.operations)
                 try:
                     pattern(op, self)
@@ -123,6 +125,11 @@ class Rewriter:
 
     # What it may do.
 
+    def reorder(self, ops: Sequence[Operation]) -> None:
+        """Between sweeps. Each op must still come after its operands."""
+        self.program.global_block().operations = list(ops)
+        self.program.changed()
+
     def new_weight(self, stem: str, array: NDArray[Any]) -> Value:
         """Under a new name, since an old weight may have other users, here or in other programs."""
         while (name := self.program.fresh_name(stem)) in self.weights:
@@ -135,6 +142,8 @@ class Rewriter:
         """Give the users of `op`'s results these values, and erase it and what only it needs."""
         built = set(self.program.global_block().operations[self._first_new :])
         for old, new in replacements.items():
+            if not old.is_vector and old.type != new.type:
+                raise TypeError(f"a {new.type} cannot replace the {old.type} of {op.name()}")
             is_fresh = new.producer in built and not new.is_stored and not self.is_fetched(new)
             if self.is_fetched(old) and not is_fresh:  # an output needs a name of its own
                 new, is_fresh = self.build("pd_op.assign", new), True

@@ -4,6 +4,7 @@ import ml_dtypes  # noqa: F401  (so that a test can ask NumPy for "bfloat16")
 
 from minigraph.testing.auto_scan import IgnoreReasons
 from minigraph.testing.bfloat16 import convert_float_to_uint16, convert_uint16_to_float
+from minigraph.testing.engine_scan import EngineAutoScanTest, EngineConfig
 from minigraph.testing.gaps import known_gap
 from minigraph.testing.idle_attributes import IdleAttributeWarning
 from minigraph.testing.op_test import OpTest, skip_check_grad_ci
@@ -12,6 +13,8 @@ from minigraph.testing.program_config import OpConfig, ProgramConfig, TensorConf
 from minigraph.testing.trial import get_places
 
 __all__ = [
+    "EngineAutoScanTest",
+    "EngineConfig",
     "IdleAttributeWarning",
     "IgnoreReasons",
     "OpConfig",

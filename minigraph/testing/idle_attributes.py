@@ -14,8 +14,8 @@ class IdleAttributeWarning(UserWarning):
     pass
 
 
-def idle_attributes(configs: Sequence[ProgramConfig]) -> list[str]:
-    """Those for which no program's outputs change when it gets another program's value."""
+def idle_attributes(configs: Sequence[ProgramConfig], taken: Sequence[ProgramConfig]) -> list[str]:
+    """Those for which no program that was `taken` changes when it gets another's value."""
     values: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
     for op in (op for config in configs for op in config.ops):
         for name, value in op.attrs.items():
@@ -23,11 +23,12 @@ def idle_attributes(configs: Sequence[ProgramConfig]) -> list[str]:
     return sorted(
         f"{type}.{name}"
         for (type, name), seen in values.items()
-        if len(seen) > 1 and _is_idle(type, name, list(seen.values()), configs)
+        if len(seen) > 1 and _is_idle(type, name, list(seen.values()), taken)
     )
 
 
 def _is_idle(type: str, name: str, values: list[Any], configs: Sequence[ProgramConfig]) -> bool:
+    was_tried = False
     for config in configs:
         for position, op in enumerate(config.ops):
             if op.type != type or name not in op.attrs:
@@ -40,7 +41,8 @@ def _is_idle(type: str, name: str, values: list[Any], configs: Sequence[ProgramC
                     return False  # it decides which shapes fit
                 if any(map(bit_difference, outputs, expected)):
                     return False
-    return True
+                was_tried = True
+    return was_tried
 
 
 def _outputs(config: ProgramConfig) -> list[Any]:

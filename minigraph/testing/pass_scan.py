@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from textwrap import indent
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from minigraph.core.errors import require_default
 from minigraph.core.places import Place
@@ -15,39 +13,36 @@ from minigraph.kernels.devices import device_for
 from minigraph.models import running
 from minigraph.models.optimization import Optimization
 from minigraph.passes import PassVersionChecker, registry
-from minigraph.testing.auto_scan import NUMPY_SEED, AutoScanTest, InferenceConfig, Limits, runs_on
+from minigraph.testing.auto_scan import AutoScanTest, Limits, reproducing
 from minigraph.testing.program_config import ProgramConfig
 from minigraph.testing.trial import NOT_APPLICABLE
 
-_REPRODUCER = """The smallest program that fails, as a test:
 
-from math import inf, nan
+@dataclass
+class InferenceConfig:
+    """A scan runs on the place of its test item. One for the GPU leaves out the CPU's."""
 
-import numpy as np
+    is_for_gpu: bool = False
 
-from minigraph.testing import OpConfig, PassAutoScanTest, ProgramConfig, TensorConfig
+    def use_gpu(self) -> bool:
+        return self.is_for_gpu
 
-
-class TestSmallest(PassAutoScanTest):
-    def test(self):
-{program}
-        self.check_program(program, {passes!r}, {op_list!r}, {limits!r})
-"""
+    def mkldnn_enabled(self) -> bool:
+        return False
 
 
 @dataclass
 class _Tally:
     scans: list[Scan]
     checked: list[ProgramConfig] = field(default_factory=list)
-    fused: int = 0
-    for_other_places: int = 0
+    fused: list[ProgramConfig] = field(default_factory=list)
+    all_zeros: int = 0
+    has_refused: bool = False
+    is_for_other_places: bool = False
 
 
 class PassAutoScanTest(AutoScanTest):
     """Define `sample_program_config` and `sample_predictor_configs`, and call `run_and_statis`."""
-
-    def sample_program_config(self, draw: Any) -> ProgramConfig:
-        raise NotImplementedError("draw a ProgramConfig here, with Hypothesis's strategies")
 
     def sample_predictor_configs(
         self, program_config: ProgramConfig
@@ -56,6 +51,16 @@ class PassAutoScanTest(AutoScanTest):
 
     def add_ignore_pass_case(self) -> None:
         """The place to call `add_ignore_check_case`."""
+
+    def create_inference_config(
+        self, passes: None = None, use_gpu: bool = False, use_mkldnn: bool = False
+    ) -> InferenceConfig:
+        require_default("passes", passes, None)
+        require_default("use_mkldnn", use_mkldnn, False)
+        return InferenceConfig(use_gpu)
+
+    def create_trt_inference_config(self) -> InferenceConfig:
+        raise NotImplementedError("no pass needs TensorRT here; use create_inference_config()")
 
     def run_and_statis(
         self,
@@ -72,17 +77,14 @@ class PassAutoScanTest(AutoScanTest):
         require_default("quant", quant, False)
         _require_compatible(passes)
         self.add_ignore_pass_case()
-        trial = self._trial
-        for place in trial.places:
-            tally = _Tally(
-                [Scan("pass", registry.named(name).name, place.label) for name in passes]
-            )
-            trial.scans += tally.scans
-            self._draw(max_examples * trial.scan_scale, reproduce, place, tally, reason)
-            if tally.for_other_places and not tally.checked:
+        for place in self._trial.places:
+            tally = _Tally([Scan("pass", registry.named(n).name, place.label) for n in passes])
+            self._trial.scans += tally.scans
+            self._draw(max_examples, partial(self._try, place, tally, reason), reproduce)
+            if tally.is_for_other_places and not tally.checked:
                 self.skipTest(f"{NOT_APPLICABLE}every config is for the GPU")
             _require_enough(tally, min_success_num)
-            self._report_idle(tally.scans, tally.checked[:max_examples])
+            self._report_idle(tally.scans, tally.checked, tally.fused)
 
     def check_program(
         self,
@@ -98,58 +100,25 @@ class PassAutoScanTest(AutoScanTest):
         for place in self._trial.places:
             self._check(program_config, passes, op_list, limits, place, reason)
 
-    def _draw(self, count: int, reproduce: Any, place: Place, tally: _Tally, reason: str) -> None:
-        from hypothesis import HealthCheck, Phase, given, settings, strategies  # slow to import
-
-        @strategies.composite
-        def programs(draw: Any) -> ProgramConfig:
-            np.random.seed(NUMPY_SEED)
-            return self.sample_program_config(draw)
-
-        @settings(
-            max_examples=count,
-            derandomize=True,
-            deadline=None,
-            database=None,
-            phases=[Phase.generate, Phase.shrink],
-            report_multiple_bugs=False,
-            suppress_health_check=list(HealthCheck),
-        )
-        @given(strategies.data())
-        def scan(data: Any) -> None:
-            self._try(data.draw(programs().map(_Quiet)).config, place, tally, reason)
-
-        (reproduce(scan) if reproduce else scan)()
-
-    def _try(self, program: ProgramConfig, place: Place, tally: _Tally, reason: str) -> None:
-        passes = [scan.subject for scan in tally.scans]
+    def _try(self, place: Place, tally: _Tally, reason: str, program: ProgramConfig) -> None:
+        passes, outcome = [scan.subject for scan in tally.scans], None
         if not self.is_program_valid(program):
             for scan in tally.scans:
                 scan.invalid += 1
             return
         for config, op_list, limits in self.sample_predictor_configs(program):
-            if not runs_on(place, config):
-                tally.for_other_places += 1
+            if config.use_gpu() and place.label == "cpu":
+                tally.is_for_other_places = True
             elif why := self._why_ignored(program, config):
                 with suppress(AssertionError, TypeError, ValueError, NotImplementedError):
                     self._check(program, passes, op_list, limits, place, reason)
                 for scan in tally.scans:
                     scan.ignored[why] = scan.ignored.get(why, 0) + 1
             else:
-                try:
-                    matched, error = self._check(program, passes, op_list, limits, place, reason)
-                except Exception as failure:
-                    source = indent(f"program = {program!r}", " " * 8)
-                    failure.add_note(
-                        _REPRODUCER.format(
-                            program=source, passes=passes, op_list=op_list, limits=limits
-                        )
-                    )
-                    raise
-                tally.checked.append(program)
-                tally.fused += any(matched)
-                for scan, has_matched in zip(tally.scans, matched, strict=True):
-                    scan.count(has_matched, error)
+                with reproducing("PassAutoScanTest", program, passes, op_list, limits):
+                    outcome = self._check(program, passes, op_list, limits, place, reason)
+        if outcome:
+            _count(tally, program, *outcome)
 
     def _check(
         self,
@@ -159,26 +128,29 @@ class PassAutoScanTest(AutoScanTest):
         limits: Limits,
         place: Place,
         reason: str,
-    ) -> tuple[list[bool], float]:
-        """Which passes matched, and the largest error."""
+    ) -> tuple[Optimization, float | None]:
         source, device = program.as_model(), device_for(place)
         done = Optimization(source, list(map(registry.named, passes)))
         types = [op.type for op in done.model.program.global_block().ops]
         misses = [miss.reason for report in done.reports for miss in report.near_misses]
         assert types == list(op_list), f"the ops are {types}, not {op_list}; near misses: {misses}"
         before, after = (running.run(model, program.feed, device) for model in (source, done.model))
-        error = max(self._errors(after, before, limits, reason))
-        return [bool(report.matches) for report in done.reports], error
+        return done, self._compare(after, before, limits, reason)
 
 
-@dataclass(repr=False)
-class _Quiet:
-    """Keeps Hypothesis from printing the program a second time."""
-
-    config: ProgramConfig
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text("the program above")
+def _count(tally: _Tally, program: ProgramConfig, done: Optimization, error: float | None) -> None:
+    if error is None:
+        tally.all_zeros += 1
+        return
+    tally.checked.append(program)
+    for scan, report in zip(tally.scans, done.reports, strict=True):
+        scan.count(bool(report.matches), error)
+    if any(report.matches for report in done.reports):
+        tally.fused.append(program)
+    elif not tally.has_refused:  # a program without the pass's root was never in question
+        names = {op.name() for op in done.source.in_ir("PIR").program.global_block().ops}
+        roots = (registry.named(scan.subject).roots for scan in tally.scans)
+        tally.has_refused = any(not each or names.intersection(each) for each in roots)
 
 
 def _require_compatible(passes: Sequence[str]) -> None:
@@ -189,10 +161,12 @@ def _require_compatible(passes: Sequence[str]) -> None:
 
 
 def _require_enough(tally: _Tally, least: int) -> None:
-    count, scan = len(tally.checked), tally.scans[0]
+    count, first = len(tally.checked), tally.scans[0]
     assert count >= least, (
         f"only {count} program(s) were checked, and min_success_num is {least}; "
-        f"{scan.invalid} were invalid and {sum(scan.ignored.values())} ignored"
+        f"{first.invalid} were invalid, {sum(first.ignored.values())} ignored, and "
+        f"{tally.all_zeros} gave only outputs that are empty or within atol of zero"
     )
-    assert tally.fused, "no program was fused, so the scan shows nothing; draw some that match"
-    assert tally.fused < count, "no program was refused; draw some that the pass must leave alone"
+    for scan in tally.scans:
+        assert scan.taken, f"no program was fused by {scan.subject}; draw some that match"
+    assert tally.has_refused, "no program was refused; draw some that the pass must leave alone"

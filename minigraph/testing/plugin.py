@@ -14,6 +14,7 @@ import pytest
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
+from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import chosen_place, device_for
 from minigraph.pir_utils import DualRun, dual_runs, ir_is_chosen
 from minigraph.static.executor import run_observer
@@ -62,6 +63,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption(
         "--scan-scale", type=int, default=1, metavar="N", help="draw N times as many programs"
+    )
+    group.addoption(
+        "--scan-engine",
+        default="onnxruntime",
+        metavar="onnxruntime[:PROVIDER]",
+        help="for engine scans",
     )
     group.addoption("--migration-results", metavar="FILE", help="write what really ran, as JSON")
 
@@ -178,7 +185,9 @@ def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
     command += ["--exhaustive-gradients"] * exhaustive
     scale = item.config.getoption("scan_scale")
     command += [f"--scan-scale={scale}"] * (scale != 1)
-    return Trial((variant.route,), [variant.place], shlex.join(command), exhaustive, scale)
+    engine = item.config.getoption("scan_engine")
+    command += [f"--scan-engine={engine}"] * (engine != "onnxruntime")
+    return Trial((variant.route,), [variant.place], shlex.join(command), exhaustive, scale, engine)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -188,6 +197,12 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
         yield
         return
     witness, dual = item.stash[_WITNESS], dual_settings(item.function)
+    if dual and (active_ir.get() is legacy.Program) != (variant.route == "legacy"):
+        pytest.fail(
+            f"A fixture has put this {variant.route} item under the other IR. Leave its IrGuard "
+            "or OldIrGuard out: the plugin chooses the IR.",
+            pytrace=False,
+        )
     before_baseline = pir.Block.ever_appended
     baseline = legacy_baseline(item) if dual and variant.route == "pir" else None
     witness.pir_ops_before += pir.Block.ever_appended - before_baseline

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN, TensorType
+from minigraph.formats.assembly import OpNumber
 from minigraph.formats.model import Model, Output
 from minigraph.ir import legacy
 from minigraph.testing.bfloat16 import as_array
@@ -76,6 +77,8 @@ class ProgramConfig:
     ) -> None:
         self.ops, self.weights, self.inputs = list(ops), dict(weights), dict(inputs)
         self.outputs = list(outputs)
+        if not self.outputs:
+            raise ValueError("a ProgramConfig needs an output")
 
     def set_input_type(self, dtype: DTypeLike) -> "ProgramConfig":
         """Casts the inputs and weights that are floats."""
@@ -96,11 +99,12 @@ class ProgramConfig:
             type = TensorType(dtypes.as_dtype(tensor.dtype), shape)
             program.declare(name, type, "data" if name in self.inputs else "parameter")
         block = program.global_block()
-        for op in self.ops:
+        for number, op in enumerate(self.ops):
             outputs = {
                 slot: list(map(block.create_var, names)) for slot, names in op.outputs.items()
             }
-            block.append_op(op.type, op.inputs, outputs, op.attrs)
+            added = block.append_op(op.type, op.inputs, outputs, op.attrs)
+            added.origin = added.origin._replace(location=OpNumber("the program", number))
         return Model(
             program,
             list(map(block.var, self.inputs)),

@@ -22,6 +22,7 @@ class Trial:
     rerun_command: str | None = None
     exhaustive: bool = False
     scan_scale: int = 1
+    engine: str = "onnxruntime"
     scans: list[Scan] = field(default_factory=list)
     scan_checks: int = 0
     results: list[Result] = field(default_factory=list)

@@ -1,26 +1,30 @@
 """PIR to legacy. Constant operands become attributes again, and rewrites become writes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from minigraph.core.errors import blame
 from minigraph.ir import legacy, pir
 from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import as_tuple
+from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.common.program import source_of
 from minigraph.ir.pir import builtin
 from minigraph.ir.rules import apply_rule, require_rules
-from minigraph.translate.result import Translation
+from minigraph.translate.result import Expansion, Translation
 
 _INPUTS = (builtin.data, builtin.parameter)
 _VECTORS = (builtin.combine, builtin.split, builtin.slice_)
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 
 
-def to_legacy(source: pir.Program) -> Translation:
+def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> Translation:
+    """Each of `intact` comes back as the legacy op that it was, and not by rules."""
     source.verify()
     operations = source.global_block().operations
     structural = (*_INPUTS, *_VECTORS, builtin.set_parameter)
     require_rules([op.definition for op in operations if op.definition not in structural])
-    translator = _Translator(source)
+    translator = _Translator(source, intact)
     for op in operations:
         if op.definition in _INPUTS:
             translator.declare(op.result(0))
@@ -34,7 +38,9 @@ def to_legacy(source: pir.Program) -> Translation:
 
 
 class _Translator:
-    def __init__(self, source: pir.Program) -> None:
+    def __init__(self, source: pir.Program, intact: Sequence[Expansion]) -> None:
+        self.intact = {op: expansion for expansion in intact for op in expansion.ops}
+        self.in_slots = {v for e in intact for arg in e.args.values() for v in operands_in(arg)}
         self.program = legacy.Program()
         self.program.inherit(source)
         self.block = self.program.global_block()
@@ -54,9 +60,14 @@ class _Translator:
 
     def translate(self, op: pir.Operation) -> None:
         build = legacy.Builder(self.block, op.origin)
-        if op.definition in _INPUTS or _is_only_an_attribute(op):
+        if op.definition in _INPUTS:
             return
-        if op.definition is builtin.set_parameter:
+        if expansion := self.intact.get(op):
+            if op is expansion.ops[-1]:
+                self._restore(expansion, build)
+        elif _is_only_an_attribute(op) and op.result(0) not in self.in_slots:
+            return
+        elif op.definition is builtin.set_parameter:
             self._store(op, build)
         elif op.definition is builtin.combine:
             self.variables[op.result(0)] = [self.variables[v] for v in op.inputs()["inputs"]]
@@ -85,6 +96,12 @@ class _Translator:
                     self.variables[value] = list(map(own, result))
                 else:
                     self._define(value, own(result))
+
+    def _restore(self, expansion: Expansion, build: legacy.Builder) -> None:
+        op, args = expansion.source, map_operands(self.variables.__getitem__, expansion.args)
+        for variable, result in op.written(as_tuple(build(op.definition, **args))):
+            if variable in expansion.results:
+                self._define(expansion.results[variable], result)
 
     def finish(self) -> Translation:
         for name, (variable, op) in self.final_writes.items():

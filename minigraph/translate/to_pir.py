@@ -6,24 +6,30 @@ from minigraph.core.errors import blame
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.operand import map_operands
 from minigraph.ir.common.program import source_of
+from minigraph.ir.pir import builtin
 from minigraph.ir.rules import ShapeOf, apply_rule, require_rules
-from minigraph.translate.result import Translation
+from minigraph.translate.result import Expansion, Translation
 
 
 def to_pir(source: legacy.Program) -> Translation:
+    return expand(source)[0]
+
+
+def expand(source: legacy.Program) -> tuple[Translation, list[Expansion]]:
     block = source.global_block()
     require_rules([op.definition for op in block.operators])
     translator = _Translator(source)
     for variable in block.inputs():
         translator.declare(variable)
+    expansions = []
     for op in block.operators:
         try:
-            translator.translate(op)
+            expansions.append(translator.translate(op))
         except (TypeError, ValueError, NotImplementedError) as error:
             blame(error, f"translating {op.type}", op.origin.location)
             raise
     translator.program.verify()
-    return Translation(translator.program, translator.handles)
+    return Translation(translator.program, translator.handles), expansions
 
 
 class _Translator:
@@ -41,7 +47,7 @@ class _Translator:
         value.copy_flags(variable)
         self.handles[variable] = self.held[variable] = value
 
-    def translate(self, op: legacy.Operator) -> None:
+    def translate(self, op: legacy.Operator) -> Expansion:
         args = map_operands(self.held.__getitem__, op.args)
         for slot, arg in args.items():
             if isinstance(arg, ShapeOf) and slot != "XShape":
@@ -52,6 +58,7 @@ class _Translator:
         build = pir.Builder(self.program.global_block(), op.origin)
         results = apply_rule(op.definition, build, args)
         unclaimed = {value for new in operations[first_new:] for value in new.values}
+        made = {}
         for variable, result in op.written(results):
             if isinstance(result, ShapeOf):
                 self.handles.pop(variable, None)
@@ -60,7 +67,10 @@ class _Translator:
                     result = build("pd_op.assign", result)
                 unclaimed.discard(result)
                 self._write(variable, result)
+                made[variable] = result
             self.held[variable] = result
+        ops = [new for new in operations[first_new:] if new.definition is not builtin.set_parameter]
+        return Expansion(op, ops, args, made)
 
     def _write(self, variable: legacy.Variable, value: Any) -> None:
         if variable in self.handles:

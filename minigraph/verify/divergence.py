@@ -253,7 +253,7 @@ class _Comparison:
             else:
                 x, y = self.a.arrays[tensor], self.b.arrays[self.b.outputs[other]]
                 yield OutputError(
-                    name, other, *self._error(x, y), _weakness(x) if phase == "forward" else None
+                    name, other, *self._error(x, y), weakness(x) if phase == "forward" else None
                 )
         for other in self.b.outputs:
             if other not in self.output_pairs.values():
@@ -291,7 +291,7 @@ def _incident(recording: Recording, tensor: Tensor) -> Incident:
     )
 
 
-def _weakness(output: HostArray) -> str | None:
+def weakness(output: HostArray) -> str | None:
     if not output.size:
         return "it is empty"
     if (output != output).any():

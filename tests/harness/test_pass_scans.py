@@ -22,7 +22,7 @@ def _(op, rewriter):
 class TestMine(PassAutoScanTest):
     def sample_program_config(self, draw):
         size, alpha = draw(st.integers(1, 9)), draw(st.sampled_from({slopes}))
-        x = TensorConfig(data_gen=lambda: {sign} * np.arange(1, size + 1, dtype="float32"))
+        x = TensorConfig(data_gen=lambda: np.float32({x} * size))
         ops = [OpConfig("leaky_relu", {{"X": ["x"]}}, {{"Out": ["y"]}}, alpha=alpha)]
         return ProgramConfig(ops, {{}}, {{"x": x}}, ["y"])
 
@@ -33,13 +33,14 @@ class TestMine(PassAutoScanTest):
     {method}
 
     def test(self):
-        self.run_and_statis(max_examples=30, min_success_num=10, passes=["mine"]{more})
+        self.run_and_statis(max_examples=30, min_success_num=10, passes=["mine"{also}]{more})
 """
 USUAL = {
     "capability": [],
     "limit": 0,
     "slopes": [0.0, 0.5, 2.0],
-    "sign": -1,
+    "x": "[-1, 1]",
+    "also": "",
     "other": "leaky_relu",
     "config": "",
     "limits": (1e-6, 1e-6),
@@ -75,8 +76,10 @@ def test_a_sound_scan_passes_and_reaches_the_dashboard(scan):
         ({"other": "relu"}, "the ops are ?'leaky_relu'?, not ?'relu'?; near misses: *has a slope"),
         ({"slopes": [0.5, 2.0]}, "no program was fused"),
         ({"slopes": [0.0, -0.0]}, "no program was refused"),
-        ({"method": "def is_program_valid(self, p): return p.inputs['x'].shape < (2,)"}, "only 3 "),
+        ({"method": "def is_program_valid(self, p): return p.inputs['x'].shape < (3,)"}, "only 3 "),
         ({"capability": "[[passes.EQ('leaky_relu', 0)]]"}, "not compatible: it takes leaky_relu"),
+        ({"x": "[-1e-9, 1e-9]"}, "27 gave only outputs that are empty or within atol of zero"),
+        ({"also": ', "conv_bn_fuse_pass"'}, "no program was fused by conv_bn_fuse_pass"),
         ({"capability": None}, "not compatible: it declares no capability"),
         ({"limits": (0.1, 0.1)}, "looser than 0.0001"),
         ({"method": IGNORING.format(" ")}, "a note that says why"),
@@ -102,8 +105,10 @@ def test_an_ignored_program_may_fail_and_is_counted_apart(scan):
     assert row().notes == ["ignores PASS_ACCURACY_ERROR: slopes are lost"]
 
 
-def test_a_slope_that_meets_only_positive_numbers_is_reported(scan):
-    scan("-W", "default", sign=1).stdout.fnmatch_lines(["*no value of leaky_relu.alpha changed*"])
+def test_a_slope_that_meets_only_positive_numbers_where_it_fuses_is_reported(scan):
+    scan("-W", "default", x="[1 if alpha == 0 else -1]").stdout.fnmatch_lines(
+        ["*no value of leaky_relu.alpha changed*"]
+    )
     assert row().notes == ["leaky_relu.alpha never mattered"]
 
 
@@ -121,7 +126,7 @@ def test_a_failure_shrinks_to_a_test_that_fails_alike(scan, project, restoring_r
         scan(limit=0.5)
     [failure] = read_run(Path("r.json")).other_failures
     smallest = failure.message.partition("as a test:\n")[2].partition("))\n\n")[0] + "))"
-    assert "np.array([-1.0], 'float32')" in smallest
+    assert "np.array([-1.0, 1.0], 'float32')" in smallest
     the_pass = SCAN.format(**USUAL | {"limit": 0.5}).partition("class TestMine")[0]
     result = project(the_pass + smallest, "--place=cpu")
     result.assert_outcomes(failed=1)

@@ -137,3 +137,22 @@ def test_a_slip_in_a_test_is_no_known_gap(project):
         failed=1
     )
     op_test(project, method_decorator=decorator, output=WRONG).assert_outcomes(xfailed=1)
+
+
+def test_a_fixture_cannot_turn_the_legacy_item_into_a_second_pir_one(project):
+    result = project(
+        """
+@pytest.fixture(autouse=True)
+def always_pir():
+    with IrGuard():
+        yield
+
+@test_with_pir_api
+def test_it():
+    with fresh():
+        static.data("x", [1])
+""",
+        "--place=cpu",
+    )
+    result.assert_outcomes(failed=1, passed=1)
+    result.stdout.fnmatch_lines(["A fixture has put this legacy item under the other IR*"])

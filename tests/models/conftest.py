@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 from saved import SAMPLES
 
-from minigraph.ir import pir
-from minigraph.static.isolation import isolated
 from tools.models.small_net import FEED
 
 
 @pytest.fixture(autouse=True)
-def folder_with_models(tmp_path, monkeypatch):
+def folder_with_models(tmp_path, monkeypatch, clean_slate):
     """old/net.pdmodel and new/net.json, as Paddle saved them, and in.npz."""
     monkeypatch.chdir(tmp_path)
     for graph, sample in (("old/net.pdmodel", "2.6.2.pdmodel"), ("new/net.json", "3.3.1.json")):
@@ -19,5 +17,3 @@ def folder_with_models(tmp_path, monkeypatch):
         path.write_bytes((SAMPLES / f"paddle-{sample}").read_bytes())
         path.with_suffix(".pdiparams").write_bytes((SAMPLES / "weights.pdiparams").read_bytes())
     np.savez("in.npz", **FEED)
-    with isolated(pir.Program):
-        yield

@@ -9,6 +9,7 @@ import minigraph as paddle
 from minigraph import passes, static
 from minigraph.passes import EQ, GE, LE, NE, PassVersionChecker
 from minigraph.pir_utils import test_with_pir_api
+from minigraph.testing import OpConfig, ProgramConfig, TensorConfig
 
 pytestmark = pytest.mark.pir
 
@@ -53,7 +54,7 @@ def test_a_program_of_either_ir_gets_every_pass_and_stays_as_it_was():
     assert str(result.program).count("fused_conv2d_add_act(") == 1
     assert "batch_norm(" not in str(result.program)
     assert result.values[x].name == "x"
-    np.testing.assert_allclose(run(result.program, feed, [y.name])[0], before, atol=1e-6)
+    np.testing.assert_allclose(run(result.program, feed, [y])[0], before, atol=1e-6)
     assert str(y.program) == text
     np.testing.assert_array_equal(run(y.program, feed, [y])[0], before)
 
@@ -79,6 +80,29 @@ def test_a_gradient_through_the_fused_op_is_an_error():
     result = passes.apply(y.program, [y])
     with pytest.raises(NotImplementedError, match="fused_conv2d_add_act"):
         static.gradients(result.fetches, [result.values[x]])
+
+
+@test_with_pir_api
+def test_weights_must_have_values():
+    y = static.nn.fc(static.data("x", [2, 2]), 2)
+    with pytest.raises(ValueError, match="run the startup program first"):
+        passes.apply(y.program, [y])
+
+
+def test_legacy_ops_that_no_pass_touches_stay_as_they_are():
+    x = {"x": TensorConfig(shape=[2, 2, 2]), "row": TensorConfig(shape=[2])}
+    ops = [
+        *(
+            OpConfig("elementwise_add", {"X": ["x"], "Y": ["row"]}, {"Out": [n]}, axis=0)
+            for n in "ab"
+        ),
+        OpConfig("matmul", {"X": ["a"], "Y": ["b"]}, {"Out": ["c"]}, alpha=2.0),
+        OpConfig("flatten2", {"X": ["c"]}, {"Out": ["y"]}, axis=2),
+    ]
+    result = passes.apply(ProgramConfig(ops, {}, x, ["y"]).as_model().program, ["y"])
+    add, product, flatten = result.program.global_block().ops
+    assert (add.attr("axis"), product.input_arg_names, flatten.type) == (0, ["a", "a"], "flatten2")
+    assert not any(report.matches for report in passes.apply(result.program, ["y"]).reports)
 
 
 def test_it_reports_and_logs_but_prints_nothing(register, caplog, capfd):
@@ -144,5 +168,9 @@ def test_mistakes_in_the_call(register):
         register()
     with pytest.raises(ValueError, match="there is no pass 'mien'; did you mean 'mine'"):
         applied("mien")
-    with pytest.raises(TypeError, match="are lists"):
+    with pytest.raises(ValueError, match="no PIR op 'relu'"):
+        passes.register("other", roots=["relu"])
+    with pytest.raises(TypeError, match="a list of lists"):
+        register(capability=[EQ("relu", 0)])
+    with pytest.raises(TypeError, match="is a list"):
         passes.apply(paddle.pir.parse(TEXT), ["%c"], "mine")

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from tools.models.catalogue import MODELS
 from tools.models.checks import Failed, Trip
+from tools.models.offloading import Offloading
 from tools.models.optimizing import Optimizing
 
-TABLES = {"convert": Trip, "optimize": Optimizing}
+TABLES = {"convert": Trip, "optimize": Optimizing, "offload": Offloading}
 
 
 def row(trip: type[Trip], name: str) -> tuple[dict[str, str], list[str]]:

@@ -20,7 +20,8 @@ def cases_by_op() -> dict[str, list[OpCase]]:
     found = defaultdict(list)
 
     def note(check: ParityCheck) -> None:
-        if check.request is None and not {"Param", "Grad"} <= check.case.inputs.keys():
+        is_storable = not {"Param", "Grad"} <= check.case.inputs.keys()
+        if check.request is None and is_storable and "subgraph" not in check.case.attrs:
             found[check.case.definition.name].append(check.case)
 
     with mock.patch.object(ParityCheck, "run", note):

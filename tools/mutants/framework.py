@@ -99,7 +99,7 @@ EDITS = [
     Edit(
         "interface",
         "translation to PIR reorders the inputs",
-        "minigraph.translate.to_pir:to_pir",
+        "minigraph.translate.to_pir:expand",
         "in block.inputs()",
         "in sorted(block.inputs(), key=lambda v: v.name)",
         TRANSLATION,

@@ -14,6 +14,7 @@ import numpy as np
 from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.types import OPEN
 from minigraph.ir.common.operand import Operand
+from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.tracing import Ints, Tensor
 
 Tensors = Sequence[Tensor]
@@ -152,6 +153,12 @@ def optional_dtype(arg: object) -> DType | None:
     return None if arg is None or (type(arg) is int and arg == -1) else as_dtype(arg)
 
 
+def subgraph(arg: object) -> Subgraph:
+    if not isinstance(arg, Subgraph):
+        raise WrongKind("what minigraph.offload has compiled")
+    return arg
+
+
 BY_ANNOTATION: dict[object, Kind] = {
     Tensor: tensor,
     Tensor | None: optional_tensor,
@@ -165,6 +172,7 @@ BY_ANNOTATION: dict[object, Kind] = {
     str: string,
     Ints: ints,
     Numbers: numbers,
+    Subgraph: subgraph,
     DType: as_dtype,
     DType | None: optional_dtype,
 }

@@ -87,9 +87,7 @@ class BaseProgram(ABC):
         copy = type(self)()
         copy.inherit(self)
         copy.startup = self.startup
-        copies = self._copy_into(copy, for_test)
-        inherited = {old: copies[own] for old, own in self._cloned_from.items() if own in copies}
-        copy._cloned_from = inherited | copies
+        copy.succeed(self, self._copy_into(copy, for_test))
         return copy
 
     def list_vars(self) -> list[Any]:
@@ -189,6 +187,11 @@ class BaseProgram(ABC):
         """Carry on where `source` stands, as its clone or its translation."""
         self.random_seed, self.stream_count = source.random_seed, source.stream_count
         self._name_counts = source._name_counts.copy()
+
+    def succeed(self, source: "BaseProgram", values: dict[Any, Any]) -> None:
+        """Let these of `source`'s values, and those that it took over, stand for its own."""
+        inherited = {old: values[own] for old, own in source._cloned_from.items() if own in values}
+        self._cloned_from = inherited | values
 
     def origin_for(self, definition: Definition, inherited: Origin | None) -> Origin:
         location, role, stream = inherited or (user_location(), self.role, None)

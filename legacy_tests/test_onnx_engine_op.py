@@ -1,0 +1,41 @@
+"""Engine ops built by hand."""
+
+import unittest
+from importlib.util import find_spec
+
+import numpy as np
+from samples import cases, sample
+
+import minigraph as paddle
+from minigraph.offload.engine_ops import subgraph_of
+from minigraph.testing import OpTest
+
+HEADER = '<ir_version: 8, opset_import: ["" : 18]>'
+
+
+@unittest.skipUnless(find_spec("onnxruntime"), "it needs the extra 'onnx'")
+class TestOnnxEngine(OpTest):
+    op_type = "onnx_engine"
+
+    def check(self, graph, inputs, outputs):
+        import onnx.parser
+
+        model = onnx.parser.parse_model(HEADER + graph)
+        self.python_api = lambda xs, _: paddle.offload.run_onnx(model, xs)
+        self.inputs, self.outputs = {"Xs": list(inputs.items())}, {"Ys": list(outputs.items())}
+        self.attrs = {"subgraph": subgraph_of(model)}
+        self.check_output()
+
+    @cases(some=((1, 1, 3, 2),), none=((0, 1, 3, 2),))
+    def test_relu(self, shape):
+        graph = "relu (float[N, 1, 3, 2] x) => (float[N, 1, 3, 2] y) { y = Relu(x) }"
+        x = sample(shape, "float32")
+        self.check(graph, {"x": x}, {"y": np.where(x > 0, x, 0)})
+
+    def test_inputs_and_outputs_keep_their_order(self):
+        graph = """two (double b, double a) => (double z, double y) <double w = {3}> {
+            y = Sub(b, a)
+            z = Mul(a, w)
+        }"""
+        b, a = np.array(0.1), np.array(0.7)
+        self.check(graph, {"b": b, "a": a}, {"z": a * 3, "y": b - a})

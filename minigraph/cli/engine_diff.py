@@ -1,0 +1,60 @@
+"""`minigraph diff MODEL --engine`."""
+
+from typing import Any
+
+import typer
+
+from minigraph.cli import engine_options as engines
+from minigraph.cli import model_options as shared
+from minigraph.cli.common import CHECK_FAILED
+from minigraph.dashboard.plain_table import table
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import Device
+from minigraph.models.conversion import weak_outputs
+from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
+from minigraph.models.running import Feed, describe
+from minigraph.verify.divergence import weakness
+from minigraph.verify.tolerances import Tolerance
+
+
+def diff_on_engine(
+    model: Model,
+    settings: Settings,
+    feed: Feed,
+    device: Device,
+    tolerance: Tolerance | None,
+    as_json: bool,
+) -> None:
+    whole = Offloading(model, settings)
+    if not whole.result.subgraphs:
+        why = "".join(f"\n  {op}: {reason}" for op, _, reason in whole.result.left_behind)
+        raise ValueError(f"the engine takes no op, so there is nothing to compare:{why}")
+    reference = reference_for(settings.engine, model, feed, device, tolerance)
+    found = EngineDiff(whole, reference, feed, device)
+    outputs = list(zip(model.outputs, found.outputs, strict=True))
+    notes = weak_outputs({o.name: weakness(reference.arrays[o.operand]) for o in model.outputs})
+    notes += ["it differs only where the engine fuses it with earlier ops"] * found.is_from_fusion
+    document: dict[str, Any] = {
+        "same": found.first is None,
+        "first_difference": found.first and found.first._asdict(),
+        "compared": len(found.inner),
+        "outputs": [
+            {"name": o.name, "error": d.error, "difference": d.difference} for o, d in outputs
+        ],
+        "ops": [drift._asdict() for drift in found.inner],
+        "engine": engines.as_document(whole),
+        "notes": notes,
+    }
+    verdict = f"The first op that differs is {found.first}" if found.first else "The results agree"
+    rows = [(o.name, f"{d.error:.3g}", d.difference or "") for o, d in outputs]
+    shared.show(
+        document,
+        as_json,
+        *engines.as_text(whole),
+        *(table(["Output", "Largest relative error", ""], rows), ""),
+        f"Input: {describe(feed)}",
+        *(f"Note: {note}" for note in notes),
+        f"{verdict}. {len(found.inner)} value(s) were compared.",
+    )
+    if found.first:
+        raise typer.Exit(CHECK_FAILED)

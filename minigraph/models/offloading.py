@@ -1,0 +1,84 @@
+"""A model on an engine, and the first op at which that parts from our kernels."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from minigraph import offload
+from minigraph.core import dtypes
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import Device
+from minigraph.kernels.engines import Engine
+from minigraph.models.rewriting import Drift, Reference, Rewriting, fetch
+from minigraph.models.running import Feed
+from minigraph.runtime.scope import Scope
+from minigraph.verify.tolerances import Tolerance
+
+# ONNX Runtime's sigmoid is off by up to 1e-7, however small its result.
+_LEAST_SIZE = 0.01
+
+
+class Settings(NamedTuple):
+    engine: Engine
+    deny: Collection[str] = ()
+    min_subgraph_size: int = 1
+    shapes: Mapping[str, Any] = {}
+
+
+def reference_for(
+    engine: Engine, model: Model, feed: Feed, device: Device, tolerance: Tolerance | None = None
+) -> Reference:
+    is_half = getattr(engine, "precision", None) == "float16"
+    precision = dtypes.float16 if is_half else dtypes.float64
+    return Reference(model, feed, device, tolerance, precision, _LEAST_SIZE)
+
+
+class Offloading(Rewriting):
+    def __init__(self, source: Model, settings: Settings, also: Sequence[Any] = ()) -> None:
+        """The values in `also` can be fetched, like the outputs."""
+        self.settings, scope = settings, Scope()
+        scope.arrays.update(source.weights)
+        fetches = [*(output.operand for output in source.outputs), *also]
+        self.result = offload.apply(source.program, fetches, **settings._asdict(), scope=scope)
+        super().__init__(source, self.result.program, self.result.values, source.weights)
+
+
+class EngineDiff:
+    """An engine fuses ops unless their results are fetched, so this runs it both ways."""
+
+    def __init__(self, whole: Offloading, reference: Reference, feed: Feed, device: Device) -> None:
+        self._whole, self._reference, self._feed, self._device = whole, reference, feed, device
+        ends = [output.operand for output in whole.source.outputs]
+        self.outputs = self._drifts(whole, ends)
+        values = list(reference.arrays)
+        self.inner = self._drifts(Offloading(whole.source, whole.settings, values), values)
+        self.first = next((drift for drift in self.inner if drift.is_too_far), None)
+        wrong = [end for end, drift in zip(ends, self.outputs, strict=True) if drift.is_too_far]
+        self.is_from_fusion = bool(wrong) and self.first is None
+        if self.is_from_fusion:
+            self.first = self._narrowed(wrong[0], next(d for d in self.outputs if d.is_too_far))
+
+    def _drifts(self, done: Offloading, values: list[Any]) -> list[Drift]:
+        arrays = fetch(done.model, [done.values[v] for v in values], self._feed, self._device)
+        return list(map(self._reference.drift, values, arrays))
+
+    def _alone(self, value: Any) -> Drift:
+        return self._drifts(Offloading(self._whole.source, self._whole.settings, [value]), [value])[
+            0
+        ]
+
+    def _narrowed(self, value: Any, drift: Drift) -> Drift:
+        """A value that differs though its operands do not, by bisection of what it is made from."""
+        while True:
+            sources = self._reference.sources(value)
+            low, high = -1, len(sources)
+            while high - low > 1:
+                middle = (low + high) // 2
+                if (found := self._alone(sources[middle])).is_too_far:
+                    high, value, drift = middle, sources[middle], found
+                else:
+                    low = middle
+            operands = ((v, self._alone(v)) for v in self._reference.operands(value))
+            earlier = next((pair for pair in operands if pair[1].is_too_far), None)
+            if earlier is None:
+                return drift
+            value, drift = earlier

@@ -1,0 +1,110 @@
+"""A model after a rewrite that rounds otherwise, and how far that has moved its values."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import Device
+from minigraph.models.running import Feed, subject
+from minigraph.runtime.trace import calls_behind
+from minigraph.verify.compare import HostArray, largest_error, largest_size, tolerance_difference
+from minigraph.verify.tolerances import EXACT, Tolerance, rewrite_limit
+
+
+class Drift(NamedTuple):
+    op: str
+    location: str
+    error: float
+    """As a share of the largest element."""
+    difference: str | None
+    """None if it is within the limit."""
+
+    @property
+    def is_too_far(self) -> bool:
+        return self.difference is not None
+
+    def __str__(self) -> str:
+        return f"{self.op} ({self.location}): {self.difference}"
+
+
+class Reference:
+    """Each value that a model's outputs need, on one input, in program order.
+
+    Without a `tolerance`, a value may move by a share of its largest element, or of `least_size`.
+    Its dtype, or a lower `precision`, decides the share.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        feed: Feed,
+        device: Device,
+        tolerance: Tolerance | None = None,
+        precision: DType = dtypes.float64,
+        least_size: float = 0.0,
+    ) -> None:
+        self._tolerance, self._precision, self._least_size = tolerance, precision, least_size
+        self._tensors = tensors = model.program.trace().values
+        self._outputs = {output.operand for output in model.outputs}
+        ends = [tensors[output] for output in self._outputs]
+        needed = {t for call in calls_behind(ends) for t, _ in call.inputs() if t.call}
+        values = [v for v, t in tensors.items() if not isinstance(t, list) and t in needed]
+        values = list(dict.fromkeys([*values, *(output.operand for output in model.outputs)]))
+        values.sort(key=lambda value: tensors[value].call.order if tensors[value].call else -1)
+        self.arrays = dict(zip(values, fetch(model, values, feed, device), strict=True))
+        self._by_tensor = {tensors[value]: value for value in values}
+
+    def operands(self, value: Any) -> list[Any]:
+        call = self._tensors[value].call
+        return [
+            self._by_tensor[t] for t, _ in (call.inputs() if call else ()) if t in self._by_tensor
+        ]
+
+    def sources(self, value: Any) -> list[Any]:
+        behind = set(calls_behind([self._tensors[value]])) - {self._tensors[value].call}
+        return [source for source in self.arrays if self._tensors[source].call in behind]
+
+    def drift(self, value: Any, new: HostArray) -> Drift:
+        """A relu may keep only small elements, whose errors are those of the large ones.
+
+        So an inner value is measured against its operands too. If it is wrong, the next one shows.
+        """
+        old, call = self.arrays[value], self._tensors[value].call
+        related = [value, *([] if value in self._outputs else self.operands(value))]
+        size = max(largest_size(self.arrays[v]) for v in related if v.dtype is value.dtype)
+        size, tolerance = max(size, self._least_size), self._tolerance or EXACT
+        if self._tolerance is None and value.dtype.is_inexact:
+            share = max(map(rewrite_limit, (value.dtype, self._precision)))
+            tolerance = Tolerance(0, share * size)
+        difference = tolerance_difference(new, old, tolerance, equal_nan=True)
+        if new.dtype != old.dtype:
+            difference = f"the dtype is {new.dtype} against {old.dtype}"
+        op, location = call.origin if call else ("the input", value.name)
+        return Drift(op, str(location), largest_error(new, old) / (size or 1), difference)
+
+
+class Rewriting:
+    def __init__(
+        self, source: Model, program: Any, values: Mapping[Any, Any], weights: Mapping[str, Any]
+    ) -> None:
+        self.source, self.values = source, values
+        self.model = replace(
+            source,
+            program=program,
+            inputs=[values[operand] for operand in source.inputs],
+            outputs=[o._replace(operand=values[o.operand]) for o in source.outputs],
+            weights={name: array for name, array in weights.items() if name in program.named},
+        )
+
+    def drifts(self, reference: Reference, feed: Feed, device: Device) -> list[Drift]:
+        """Of each value that both models compute."""
+        shared = [value for value in reference.arrays if value in self.values]
+        arrays = fetch(self.model, [self.values[value] for value in shared], feed, device)
+        return list(map(reference.drift, shared, arrays))
+
+
+def fetch(model: Model, values: list[Any], feed: Feed, device: Device) -> list[Any]:
+    return subject(model).run(model.program.plan(values, device)[1], feed, device)

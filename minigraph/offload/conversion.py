@@ -1,0 +1,89 @@
+"""Applying the ONNX rules to a program's ops."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import as_tuple
+from minigraph.ir.onnx_rules import ONNX_DTYPES, ONNX_RULES, Constant, Declined, OnnxBuilder, Wire
+from minigraph.ir.pir import Operation, Value, builtin
+from minigraph.kernels.devices import to_host
+from minigraph.passes.rewriter import Rewriter, parts_of
+
+STRUCTURE = (builtin.data, builtin.parameter, builtin.set_parameter, builtin.combine)
+UNPACKING = (builtin.split, builtin.slice_)
+
+_require = OnnxBuilder.require
+
+
+class Conversion:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self.wires: dict[Value, Any] = {}
+        """What each result is in ONNX, in terms of its op's operands. A vector is a list."""
+        self.declined: dict[Operation, str] = {}
+        for op in rewriter.program.global_block().ops:
+            if op.definition is builtin.parameter and rewriter.is_weight(value := op.result(0)):
+                if value.dtype in ONNX_DTYPES:
+                    self.wires[value] = Constant(to_host(rewriter.weights[value.name]))
+            elif op.definition not in STRUCTURE:
+                try:
+                    self.wires |= self._converted(op)
+                except Declined as reason:
+                    self.declined[op] = str(reason)
+
+    def _converted(self, op: Operation) -> dict[Value, Any]:
+        results = self._unpacked(op) if op.definition in UNPACKING else _by_rule(op)
+        wires = {}
+        for position, value in enumerate(op.values):
+            if position < len(results) and results[position] is not None:
+                wires[value] = results[position]
+            else:
+                slot = op.definition.outputs[position]
+                _require(not self._rewriter.is_used(value), f"its {slot} is used")
+            if value.is_vector:
+                users = {user.definition for user in value.all_used_ops()}
+                _require(users <= set(UNPACKING), "its results are used as one list")
+        return wires
+
+    def _unpacked(self, op: Operation) -> list[Wire]:
+        vector = op.inputs()["vector"]
+        _require(vector in self.wires, "its list comes from an op that ONNX lacks")
+        parts: list[Wire] = self.wires[vector]
+        return parts if op.definition is builtin.split else [parts[op.attributes["index"]]]
+
+
+def _by_rule(op: Operation) -> tuple[Any, ...]:
+    _require(op.definition in ONNX_RULES, "it has no ONNX rule")
+    rule, args = ONNX_RULES[op.definition], _arguments(op)
+    tensors = [v for arg in args.values() for v in (arg if isinstance(arg, list) else [arg])]
+    tensors = [v for v in (*tensors, *op.values) if isinstance(v, Value) and not v.is_vector]
+    first = tensors[0]
+    _require(first.dtype in rule.dtypes, f"its ONNX rule does not take {first.dtype}")
+    _require(first.ndim in rule.ranks, f"its ONNX rule does not take {first.ndim}-D tensors")
+    for value in tensors:
+        _require(value.dtype in ONNX_DTYPES, f"its ONNX rule does not take {value.dtype}")
+        is_sizes = value.dtype in dtypes.INDICES and not op.operands
+        _require(is_sizes or 0 not in value.shape, "engines disagree about empty tensors")
+    return as_tuple(rule.build(OnnxBuilder(first.dtype), SimpleNamespace(**args, **op.attributes)))
+
+
+def _arguments(op: Operation) -> dict[str, Any]:
+    args: dict[str, Any] = {}
+    for name, value in op.inputs().items():
+        kind = op.definition.signature.parameters[name].kind
+        if kind is kinds.tensors:
+            is_listed = value is None or value.producer.definition is builtin.combine
+            _require(is_listed, "its operands come as one list")
+            args[name] = parts_of(value)
+        elif kind in (kinds.int_array, kinds.scalar) and _is_known(value):
+            known = tuple(value.symbol.known or ())
+            args[name] = known[0] if kind is kinds.scalar else known
+        else:
+            args[name] = value
+    return args
+
+
+def _is_known(value: Value) -> bool:
+    return 0 in value.shape or None not in (value.symbol.known or [None])

@@ -1,0 +1,66 @@
+"""The shapes that an engine is built for, from the feeds' down to each subgraph's inputs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from minigraph.core import shapes
+from minigraph.core.errors import suggestion
+from minigraph.core.types import OPEN
+from minigraph.ir import pir
+from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import map_operands
+from minigraph.kernels.engines import ShapeRange
+from minigraph.kernels.tracing import Tensor
+
+
+def feed_ranges(
+    program: pir.Program, given: Mapping[str, Sequence[Sequence[int]]]
+) -> dict[pir.Value, ShapeRange]:
+    feeds = {value.name: value for value in program.list_vars() if value.is_data}
+    ranges = {}
+    for name, three in given.items():
+        if name not in feeds:
+            raise ValueError(f"shapes: {name!r} is not an input; {suggestion(name, feeds)}")
+        if len(three) != 3:
+            raise ValueError(f"shapes: {name!r} needs three, (min, opt, max), but has {three!r}")
+        span = ShapeRange(*(kinds.accept("a shape", kinds.ints, shape) for shape in three))
+        type = feeds[name].type
+        for shape in span:
+            if min(shape, default=0) < 0 or not shapes.compatible(shape, type.shape):
+                raise ValueError(f"shapes: {name!r} is {type}, so it cannot be {list(shape)}")
+        if not span.holds(span.opt):
+            raise ValueError(f"shapes: {name!r} must have min <= opt <= max, but has {three!r}")
+        ranges[feeds[name]] = span
+    if given and (lacking := [n for n, v in feeds.items() if OPEN in v.shape and n not in given]):
+        raise ValueError(f"shapes: give every input that has an open size, also {lacking}")
+    return ranges
+
+
+def inferred_ranges(
+    program: pir.Program, feeds: Mapping[pir.Value, ShapeRange]
+) -> dict[pir.Value, ShapeRange]:
+    """Of each value whose shape follows from those of the feeds."""
+    if not feeds:
+        return {}
+    at = [_symbols(program, {v: span[n] for v, span in feeds.items()}) for n in range(3)]
+    ranges = {}
+    for value in (value for value in at[0] if not value.is_vector):
+        three = [symbols[value].shape for symbols in at]
+        if not any(OPEN in shape for shape in three) and len(set(map(len, three))) == 1:
+            ranges[value] = ShapeRange(tuple(map(min, *three)), three[1], tuple(map(max, *three)))
+    return ranges
+
+
+def _symbols(program: pir.Program, fed: Mapping[pir.Value, Any]) -> dict[pir.Value, Any]:
+    symbols = {value: Tensor(value.type._replace(shape=shape)) for value, shape in fed.items()}
+    for op in program.global_block().ops:
+        if not any(value in fed for value in op.values):
+            args = map_operands(symbols.__getitem__, op.inputs()) | op.attributes
+            try:
+                symbols.update(
+                    zip(op.values, op.definition.apply(args, op.origin.stream), strict=True)
+                )
+            except ValueError as error:
+                listed = ", ".join(f"{value.name} {list(shape)}" for value, shape in fed.items())
+                raise ValueError(f"shapes: {op.name()} cannot take {listed}: {error}") from None
+    return symbols

@@ -1,0 +1,82 @@
+"""A copy in PIR of a program of either IR, while it is rewritten."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from typing import Any
+
+from minigraph.ir import pir
+from minigraph.ir.common.operand import map_operands, operands_in
+from minigraph.ir.rules import ShapeOf
+from minigraph.passes.rewriter import Rewriter
+from minigraph.translate.result import Expansion
+from minigraph.translate.to_legacy import to_legacy
+from minigraph.translate.to_pir import expand
+
+
+class Draft:
+    def __init__(
+        self, source: Any, fetches: Sequence[Any], weights: MutableMapping[str, Any]
+    ) -> None:
+        self._source, self._fetches, self._weights = source, fetches, weights
+        self._added: dict[str, Any] = {}
+        self._expansions: list[Expansion] = []
+        if isinstance(source, pir.Program):
+            program = source.clone()
+            values = {v: program.resolve(v) for op in source.global_block().ops for v in op.values}
+        else:
+            (program, values), self._expansions = expand(source)
+        self.values = _without_lineage(program, values)
+        for fetch in (fetch for fetch in fetches if fetch not in self.values):
+            raise ValueError(f"{fetch!r} holds no tensor that PIR has, so it cannot be an output")
+        outputs = [self.values[fetch] for fetch in fetches]
+        self.rewriter = Rewriter(program, outputs, ChainMap(self._added, weights))
+        self.rewriter.helpers = {op for each in self._expansions for op in each.helpers}
+
+    def finish(self, has_changed: bool) -> tuple[Any, list[Any], dict[Any, Any]]:
+        """The program in the source's IR, its fetches, and the map of values."""
+        program, latest = self.rewriter.program, self.rewriter.latest
+        if not has_changed:
+            program = self._source.clone()
+            values = {old: program.resolve(old) for old in self.values}
+        else:
+            values = {old: new for old, v in self.values.items() if (new := latest(v)) is not None}
+            if not isinstance(self._source, pir.Program):
+                program, back = to_legacy(program, list(self._intact()))
+                values = {old: back[new] for old, new in values.items() if new in back}
+        self._weights.update({n: array for n, array in self._added.items() if n in program.named})
+        program.succeed(self._source, values)
+        return program, [values[fetch] for fetch in self._fetches], values
+
+    def _intact(self) -> Iterator[Expansion]:
+        """The legacy ops that nothing has touched, with what their arguments are now."""
+        ops, latest = self.rewriter.program.global_block().ops, self.rewriter.latest
+        positions = {op: position for position, op in enumerate(ops)}
+        for each in self._expansions:
+            members, results = set(each.ops), set(each.results.values())
+            if not members or not positions.keys() >= members:
+                continue
+            if any(isinstance(arg, ShapeOf) for arg in each.args.values()):
+                continue
+            end = positions[each.ops[-1]]
+            reads = [latest(value) for arg in each.args.values() for value in operands_in(arg)]
+            is_ready = all(v is not None and positions[v.producer] < end for v in reads)
+            is_sealed = all(
+                user in members or (value in results and positions[user] > end)
+                for value in (value for op in each.ops for value in op.values)
+                for user in value.all_used_ops()
+            )
+            if is_ready and is_sealed and end == max(map(positions.__getitem__, members)):
+                yield each._replace(args=map_operands(latest, each.args))
+
+
+def _without_lineage(program: pir.Program, values: Mapping[Any, Any]) -> dict[Any, Any]:
+    """No value succeeds another any more: a name goes to the last of its versions."""
+    every = [value for op in program.global_block().ops for value in op.values]
+    last = {v: v if v.is_stored else v.versions[-1] for v in every}
+    for value in every:
+        value.lineage = None
+    for value in every:
+        if last[value] is not value and value.label and not value.is_data:
+            program.claim(last[value], value.label)
+    program.aliases = {}
+    return {old: last[new] for old, new in values.items() if not new.is_vector}

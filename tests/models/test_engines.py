@@ -1,0 +1,121 @@
+"""The commands with ONNX and an engine."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from saved import NEW, OLD, assert_as_in_paddle, command, refusal, report, save
+
+import minigraph as paddle
+from minigraph.ir.onnx_rules import ONNX_RULES
+from minigraph.offload import OnnxRuntime
+from minigraph.ops.activation import pir_leaky_relu
+
+pytestmark = pytest.mark.pir
+
+
+@pytest.fixture
+def slope_is_lost(monkeypatch):
+    wrong = ONNX_RULES[pir_leaky_relu]._replace(build=lambda onnx, op: onnx("Relu", op.x))
+    monkeypatch.setitem(ONNX_RULES, pir_leaky_relu, wrong)
+
+
+def exportable(path="m.json"):
+    def net(x, gain):
+        y = paddle.nn.functional.leaky_relu(x * gain, 0.25)
+        return [paddle.tanh(paddle.exp(y) - 2), (y + x).mean(1)]
+
+    return save(path, net, **{"图/x": ([-1, -1],), "gain": ([-1, 1],)})
+
+
+@pytest.mark.parametrize("source", ["m.json", "m.pdmodel"])
+def test_an_export_keeps_its_interface_and_its_open_sizes(source):
+    found = report("convert", exportable(source), "-o out/m.onnx")
+    assert (found["verified"], found["written"]) == (True, ["out/m.onnx"])
+    onnx.checker.check_model("out/m.onnx", full_check=True)
+    session, facts = onnxruntime.InferenceSession("out/m.onnx"), report("inspect", source)
+    for side, ends in (("inputs", session.get_inputs()), ("outputs", session.get_outputs())):
+        assert [end.name for end in ends] == [end["name"] for end in facts[side]]
+    x = np.full((5, 3), -2, "float32")
+    assert session.run(None, {"图/x": x, "gain": -x[:, :1]})[1].tolist() == [-3] * 5
+    assert "it exists; --force" in refusal("convert", source, "-o out/m.onnx")
+
+
+def test_a_wrong_export_is_named_by_its_op_and_not_written(slope_is_lost):
+    [problem] = report("convert", exportable(), "-o m.onnx", status=1)["problems"]
+    assert problem.startswith("pd_op.leaky_relu (op ")
+    assert not Path("m.onnx").exists()
+    assert "NOT VERIFIED" in command("convert m.json -o m.onnx --no-verify").stdout
+
+
+@pytest.mark.parametrize("source", [OLD, NEW])
+def test_run_offloads_what_it_can_and_says_what_not(source):
+    found = report("run", source, "--engine onnxruntime --optimize --feed in.npz --out out.npz")
+    assert found["engine"]["subgraphs"] == 2
+    assert [miss["op"] for miss in found["engine"]["left_behind"]] == ["pd_op.pool2d"]
+    with np.load("out.npz") as outputs:
+        assert_as_in_paddle(outputs.values())
+    assert "it is on the deny list" in command("run old --engine onnxruntime --deny softmax").stdout
+
+
+RANGES = " ".join(
+    f"--{end}-shape picture={n},2,6,6 --{end}-shape gain={n},1"
+    for end, n in (("min", 1), ("opt", 3), ("max", 4))
+)
+
+
+def test_a_range_gives_the_generated_input_its_shape():
+    assert report("run old --engine onnxruntime", RANGES)["inputs"][0]["shape"] == [3, 2, 6, 6]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("convert old -o m.onnx", "pd_op.pool2d: its windows are not known to be of one size"),
+        ("convert old -o m.onnx --target 3.0", "has no --target"),
+        (f"run old --engine onnxruntime {RANGES} --feed in.npz", "outside the range"),
+        ("run old --engine onnxruntime --min-shape gain=1,1", "must name the same inputs"),
+        ("run old --deny relu", "need --engine"),
+        ("diff old", "either a second model or --engine"),
+        ("diff old new --engine onnxruntime", "either a second model or --engine"),
+        ("diff old --engine onnxruntime --grad", "cannot go with --engine"),
+        ("diff old --engine onnxruntime --min-subgraph-size 99", "the engine takes no op"),
+    ],
+)
+def test_refusals(arguments, message):
+    assert message in refusal(arguments)
+
+
+def test_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    assert "extra 'onnx'" in refusal("convert old -o m.onnx")
+
+
+def test_diff_finds_nothing_within_the_limit_and_rounding_beyond_it():
+    assert report("diff old --engine onnxruntime")["compared"] > 15
+    assert not report("diff old --engine onnxruntime --atol 1e-30", status=1)["same"]
+
+
+def test_diff_names_the_op_whose_rule_is_wrong(slope_is_lost):
+    first = report("diff old --engine onnxruntime", status=1)["first_difference"]
+    assert (first["op"], first["location"]) == ("leaky_relu", f"op 4 of {OLD}")
+
+
+def test_diff_narrows_a_fault_that_shows_only_where_ops_are_fused(monkeypatch):
+    compile = OnnxRuntime.compile
+
+    def fusing_wrongly(self, model, ranges):
+        """An Exp goes wrong if nothing else wants its input."""
+        outputs = {end.name for end in model.graph.output}
+        for node in model.graph.node:
+            if node.op_type == "Exp" and node.input[0] not in outputs:
+                node.op_type = "Abs"
+        return compile(self, model, ranges)
+
+    monkeypatch.setattr(OnnxRuntime, "compile", fusing_wrongly)
+    found = report("diff", exportable(), "--engine onnxruntime", status=1)
+    assert found["first_difference"]["op"] == "pd_op.exp"
+    assert "only where the engine fuses" in found["notes"][0]

@@ -1,0 +1,1 @@
+"""Benchmarks, with each contestant in a process of its own."""

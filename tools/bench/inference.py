@@ -1,0 +1,31 @@
+"""One inference of a saved model, warmed up."""
+
+import importlib
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+Work = Callable[[], object]
+
+
+def in_executor(framework: str, prefix: str, feed: str, engine: str | None = None) -> Work:
+    paddle = importlib.import_module(framework)
+    paddle.enable_static()
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    program, _, fetches = paddle.static.load_inference_model(prefix, executor)
+    if engine:
+        program, fetches, *_ = paddle.offload.apply(program, fetches, engine)
+    return warm(partial(executor.run, program, dict(np.load(feed)), fetches))
+
+
+def in_onnx_runtime(path: str, feed: str) -> Work:
+    session = importlib.import_module("onnxruntime").InferenceSession(path)
+    return warm(partial(session.run, None, dict(np.load(feed))))
+
+
+def warm(work: Callable[[], Any]) -> Work:
+    for _ in range(3):
+        work()
+    return work
