@@ -71,6 +71,7 @@ peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 ## Real models through every command, and each op's saved form, against Paddle and OpenVINO.
 models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers/$(peer)/installed)
 	$(BIN)/python -m tools.models
+	$(BIN)/python -m tools.models.flows
 	$(BIN)/python -m tools.models.every_op
 
 ## What a GPU machine without a network may lack, to copy there with the checkout.

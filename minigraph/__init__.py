@@ -74,6 +74,7 @@ from minigraph.ops.power import pow
 from minigraph.ops.random import normal, rand, randn, uniform
 from minigraph.ops.reduce import all, any, argmax, max, mean, sum
 from minigraph.ops.scale import scale
+from minigraph.ops.set_value import increment
 from minigraph.ops.shape import shape
 from minigraph.ops.slice import slice
 from minigraph.ops.softmax import softmax
@@ -129,6 +130,7 @@ __all__ = [
     "greater_equal",
     "greater_than",
     "in_dynamic_mode",
+    "increment",
     "int8",
     "int16",
     "int32",

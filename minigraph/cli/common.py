@@ -11,7 +11,9 @@ from rich.console import Console
 
 from minigraph.core.errors import MissingExtra
 from minigraph.core.files import BadFile
+from minigraph.core.scoping import bound
 from minigraph.core.text import printable
+from minigraph.runtime.control import iteration_limit
 
 P = ParamSpec("P")
 
@@ -19,12 +21,16 @@ CHECK_FAILED, COULD_NOT = 1, 2
 
 
 def command(function: Callable[P, None]) -> Callable[P, None]:
-    """Turn the errors that bad input causes into one message and an exit status."""
+    """Turn the errors that bad input causes into one message and an exit status.
+
+    It also applies `max_iterations`.
+    """
 
     @wraps(function)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            function(*args, **kwargs)
+            with bound(iteration_limit, kwargs.get("max_iterations")):  # type: ignore[misc]
+                function(*args, **kwargs)
         except (ValueError, TypeError, NotImplementedError, MemoryError, MissingExtra) as error:
             lines = f"error: {str(error) or 'there is not enough memory'}".split("\n")
             typer.echo("\n".join(map(printable, lines)), err=True)

@@ -38,6 +38,7 @@ def convert(
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
     place: shared.PlaceName = None,
+    max_iterations: shared.MaxIterations = shared.MAX_ITERATIONS,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:

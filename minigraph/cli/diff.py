@@ -1,5 +1,6 @@
 """`minigraph diff`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -41,6 +42,7 @@ def diff(
     engine: engines.EngineName = None,
     deny: engines.Deny = None,
     min_subgraph_size: engines.MinSize = 1,
+    max_iterations: shared.MaxIterations = shared.MAX_ITERATIONS,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
@@ -125,8 +127,8 @@ def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
 
 
 def _short(location: str) -> str:
-    """The number in "op 12 of FILE"."""
-    return location.partition(" of ")[0].removeprefix("op ")
+    """The numbers in "op 12 of FILE, in iteration 3"."""
+    return re.sub(r"^op | of .*?(?=(, in iteration [\d.]+)?$)", "", location)
 
 
 def _for_both(a: Model, b: Model) -> dict[str, TensorType]:

@@ -47,6 +47,8 @@ Shapes = Annotated[
     list[str] | None,
     Option("--shape", metavar="x=1,3,48,96", help="A generated input's shape. May be repeated."),
 ]
+MaxIterations = Annotated[int, Option(min=0, help="A loop that runs longer is an error.")]
+MAX_ITERATIONS = 100_000
 Seed = Annotated[int, Option(min=0, help="For generated inputs.")]
 
 

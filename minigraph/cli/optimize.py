@@ -46,6 +46,7 @@ def optimize(
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
     place: shared.PlaceName = None,
+    max_iterations: shared.MaxIterations = shared.MAX_ITERATIONS,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:

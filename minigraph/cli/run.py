@@ -33,6 +33,7 @@ def run(
     min_shape: engines.Ends = None,
     opt_shape: engines.Ends = None,
     max_shape: engines.Ends = None,
+    max_iterations: shared.MaxIterations = shared.MAX_ITERATIONS,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:

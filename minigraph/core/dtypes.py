@@ -17,6 +17,7 @@ class Category(IntEnum):
     INTEGER = 1
     FLOAT = 2
     COMPLEX = 3
+    ARRAY = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)

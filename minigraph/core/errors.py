@@ -21,6 +21,19 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class InIteration(Location):
+    """A place in a loop that has been unrolled. `file` is all of its text."""
+
+    @classmethod
+    def of(cls, location: Location, iterations: tuple[int, ...]) -> Location:
+        if not iterations:
+            return location
+        return cls(f"{location}, in iteration {'.'.join(map(str, iterations))}", location.line)
+
+    def __str__(self) -> str:
+        return self.file
+
+
 def user_location() -> Location:
     """The innermost line on the stack that is not minigraph's own."""
     frame = sys._getframe(1)
@@ -31,7 +44,8 @@ def user_location() -> Location:
 
 def blame(error: Exception, subject: str, location: Location) -> None:
     """Rewrite `error` to name its subject. The outermost caller wins: it is the user's own call."""
-    if type(error) in (TypeError, ValueError, NotImplementedError):
+    is_ours = type(error).__module__.startswith("minigraph.")
+    if is_ours or type(error) in (TypeError, ValueError, NotImplementedError):
         cause = vars(error).setdefault("cause", str(error))
         error.args = (f"{subject}: {cause}\n  at {location}",)
     else:

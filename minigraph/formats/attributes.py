@@ -37,6 +37,7 @@ def stored_attributes(
     """`dtype` is that of the op's result, and `version` that of the PIR format."""
     storage = definition.storage
     names = [name for name in definition.signature.attributes if name not in storage.ignored]
+    names = [name for name in names if not isinstance(values[name], kinds.Region)]
     extras = {**storage.fixed, **storage.ignored}
     for name in [*names, *(name for name, value in extras.items() if value is not None)]:
         value = values[name] if name in names else extras[name]

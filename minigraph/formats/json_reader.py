@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from minigraph.formats.listing import (
     Entry,
     Key,
     Listing,
+    Region,
     Unreadable,
     tensor_type,
 )
@@ -57,8 +57,13 @@ class _Op(Struct):
     regions: list[Any] = field(default_factory=list)
 
 
+class _Argument(Struct):
+    number: int = field(name="#")
+
+
 class _Block(Struct):
     ops: list[_Op]
+    args: list[_Argument] = field(default_factory=list)
 
 
 class _Region(Struct):
@@ -79,12 +84,9 @@ def decode(content: bytes) -> Listing:
     listing = Listing("PIR", _version(document))
     try:
         [region] = convert(document.get("program"), _Program).regions
-        ops = [op for block in region.blocks for op in block.ops]
-        nested = list(_nested(ops, 1))
-        limits.require_within(len(ops) + len(nested), limits.OPS, "ops")
-        for op in ops:
-            _add(op, listing)
-        listing.nested = [_entry(op) for op in nested if op.name != "p"]
+        for op in (op for block in region.blocks for op in block.ops):
+            _add(op, listing, listing.entries, 1)
+        limits.require_within(len(listing.ops), limits.OPS, "ops")
     except ValidationError as error:
         raise ValueError(f"it is damaged: {error}") from None
     return listing
@@ -102,16 +104,21 @@ def _version(document: Any) -> int:
     return version
 
 
-def _nested(ops: list[_Op], depth: int) -> Iterator[_Op]:
-    regions = [region for op in ops for region in convert(op.regions, list[_Region])]
-    if regions:
-        limits.require_within(depth, limits.NESTING, "or more levels of nested regions")
-        inner = [op for region in regions for block in region.blocks for op in block.ops]
-        yield from inner
-        yield from _nested(inner, depth + 1)
+def _region(described: _Region, listing: Listing, depth: int) -> Region:
+    limits.require_within(depth, limits.NESTING, "or more levels of nested regions")
+    region = Region()
+    for block in described.blocks:
+        region.arguments += [argument.number for argument in block.args]
+        for op in block.ops:
+            _add(op, listing, region.entries, depth + 1)
+    if region.entries and region.entries[-1].type == "cf.yield":
+        region.yielded = [
+            key for keys in region.entries.pop().inputs.values() for key in keys or [0]
+        ]
+    return region
 
 
-def _add(op: _Op, listing: Listing) -> None:
+def _add(op: _Op, listing: Listing, entries: list[Entry], depth: int) -> None:
     if op.name == "p":  # a parameter, which has a short form of its own
         *_, name = convert(op.attributes, tuple[int, int, int, str])
         _, stops, _ = convert(op.flags or [1, 0, 1], tuple[int, int, int])
@@ -137,7 +144,9 @@ def _add(op: _Op, listing: Listing) -> None:
     elif entry.type in ("pd_op.fetch", "builtin.shadow_output"):
         listing.outputs.append(_end(entry, entry.inputs))
     else:
-        listing.entries.append(entry)
+        regions = convert(op.regions, list[_Region])
+        entry.regions = [_region(region, listing, depth) for region in regions]
+        entries.append(entry)
 
 
 def _add_weight(name: str, key: Key, listing: Listing) -> None:

@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from minigraph.core.array_types import innermost, is_array
 from minigraph.core.dtypes import Category
 from minigraph.core.errors import blame
 from minigraph.core.types import TensorType
@@ -22,9 +23,13 @@ _INT_ARRAY_SHAPES = ("pd_op.data", "pd_op.full")
 
 def encode(model: Model, version: int) -> bytes:
     """`model` is what `for_saving` gave."""
-    operations = model.program.global_block().ops
-    values = [value for op in operations for value in op.values]
+    top = model.program.global_block()
+    values = [value for op in top.walk() for value in op.values]
     numbers: dict[Any, int] = {None: 0} | {value: n for n, value in enumerate(values, start=1)}
+    first_free = len(numbers)
+    blocks = {block: number for number, block in enumerate(model.program.blocks)}
+    arguments = (value for block in blocks for value in block.arguments)
+    numbers |= {value: -n for n, value in enumerate(arguments, start=1)}
     declared = {output.operand: output.type for output in model.outputs}
 
     def result(value: pir.Value) -> Json:
@@ -34,28 +39,35 @@ def encode(model: Model, version: int) -> bytes:
             type_ = _type(declared.get(value, value.type))
         return {"%": numbers[value], "TT": type_}
 
-    ops = [
-        _parameter(op.result(0), result(op.result(0)))
-        if op.definition is builtin.parameter
-        else _op(
+    def operation(op: pir.Operation) -> Json:
+        if op.definition is builtin.parameter:
+            return _parameter(op.result(0), result(op.result(0)))
+        described = _op(
             op.name(),
-            _attributes(op, version),
+            {} if op.definition.is_variadic else _attributes(op, version),
             [numbers[operand] for operand in op.operands],
             list(map(result, op.values)),
             stop_gradient=[value.stop_gradient for value in op.values],
         )
-        for op in operations
-    ]
+        return described | ({"regions": list(map(region, op.regions))} if op.regions else {})
+
+    def region(block: pir.Block) -> Json:
+        args = [{"#": numbers[value], "TT": _type(value.type)} for value in block.arguments]
+        ops = list(map(operation, block.operations))
+        described = {"#": f"block_{blocks[block]}", "args": args, "ops": ops}
+        return {"#": f"region_{blocks[block]}", "blocks": [described]}
+
+    program = region(top)
+    ops = program["blocks"][0]["ops"]
     for column, (name, value, type_) in enumerate(model.outputs):
         attributes = {"name": _tagged("0.a_str", name), "col": _tagged("0.a_i32", column)}
-        results = [{"%": len(numbers) + column, "TT": _type(type_)}]
+        results = [{"%": first_free + column, "TT": _type(type_)}]
         flags = {"persistable": [True], "stop_gradient": [value.stop_gradient]}
         ops.append(_op("pd_op.fetch", attributes, [numbers[value]], results, **flags))
 
-    block = {"#": "block_0", "args": [], "ops": ops}
     document = {
         "base_code": {"magic": "pir", "trainable": True, "version": version},
-        "program": {"regions": [{"#": "region_0", "blocks": [block]}]},
+        "program": {"regions": [program]},
     }
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
 
@@ -65,7 +77,9 @@ def _tagged(tag: str, data: object) -> Json:
 
 
 def _type(type_: TensorType) -> Json:
-    element = {"#": json_names.ELEMENT_TAGS[type_.dtype]}
+    element = {"#": json_names.ELEMENT_TAGS[innermost(type_.dtype)]}
+    if is_array(type_.dtype):
+        return _tagged("1.t_dense_tensor_array", [element, type_.shape, "NCHW"])
     return _tagged("0.t_dtensor", [element, type_.shape, "NCHW", [], 0])
 
 

@@ -1,9 +1,10 @@
 """Assembling a legacy program."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
+from minigraph.core.array_types import innermost, is_array
+from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
 from minigraph.formats.listing import Entry, Key, Listing, Reference
 from minigraph.ir import legacy
@@ -30,12 +31,15 @@ class LegacyAssembler(Assembler):
         if definition is None:
             return super().look_up(entry)
         if version > (newest := max(definition.version, definition.version_elsewhere)):
-            self.causes[
-                entry.type, f"its version is {version}, newer than {newest}; upgrade minigraph"
-            ] += 1
+            self.blocked(
+                entry.type,
+                f"its version is {version}, newer than {newest}; upgrade minigraph",
+                entry,
+            )
             return None
         implied = versions.implied_attributes(definition.checkpoints[version:])
-        return super().look_up(replace(entry, attributes=implied | entry.attributes))
+        entry.attributes = implied | entry.attributes
+        return super().look_up(entry)
 
     def _version(self, entry: Entry) -> int:
         return max(self.listing.op_versions.get(entry.type, 0), 0)
@@ -43,7 +47,9 @@ class LegacyAssembler(Assembler):
     def build(
         self, definition: Any, entry: Entry, attributes: dict[str, Any], origin: Origin
     ) -> dict[Key, Any]:
-        block = self.program.global_block()
+        block = self.program.current_block()
+        if "sub_block" in definition.signature.attributes:
+            return self._with_block(entry, legacy.Builder(block, origin), origin)
         inputs = {slot: list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys}
         args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
         build = legacy.Builder(block, origin)
@@ -67,6 +73,48 @@ class LegacyAssembler(Assembler):
                     raise NotImplementedError(f"it updates {key!r}, which makes the model stateful")
                 made[key] = self._named(str(key), self._as_declared(key, variable, build))
         return made
+
+    def _with_block(self, entry: Entry, build: legacy.Builder, origin: Origin) -> dict[Key, Any]:
+        """What it writes is read off its block, since `Out` may name more or less."""
+        conditions = entry.inputs.get("Condition" if entry.type == "while" else "Cond", [])
+        if len(entry.regions) != 1 or len(conditions) != 1:
+            raise ValueError("it needs a sub_block, and one condition")
+        [region], [flag] = entry.regions, conditions
+        written = (key for op in region.walk() for keys in op.outputs.values() for key in keys)
+        keys = [key for key in dict.fromkeys(written) if key not in region.own]
+        for key in (key for key in keys if key in self.listing.weights):
+            raise NotImplementedError(f"it updates {key!r}, which makes the model stateful")
+        condition = self.read(flag)
+
+        def loop() -> Any:
+            def body(_: object, *carried: Any) -> list[Any]:
+                return self.inside(region, dict(zip(kept, carried, strict=True)), [flag, *kept])
+
+            results = build.loop(condition, list(kept.values()), body)
+            return [*results, build("fill_any_like", condition, value=0.0)]
+
+        def branch() -> Any:
+            return build.when(
+                condition, list(kept.values()), lambda _: self.inside(region, {}, keys)
+            )
+
+        if entry.type == "while":
+            unset = [key for key in keys if key not in self.held and not region.reads_first(key)]
+            kept = {k: condition if k in unset else self.read(k) for k in keys if k != flag}
+            keys = [*kept, flag]
+        else:
+            kept = {key: self.read(key) for key in keys if key in self.held}
+            keys = list(kept | dict.fromkeys(keys))
+        results = self.without_dummies(
+            region, kept, origin, loop if entry.type == "while" else branch
+        )
+        return {key: self._named(str(key), x) for key, x in zip(keys, results, strict=True)}
+
+    def placeholder(self, type: TensorType, origin: Origin) -> Any:
+        build = legacy.Builder(self.program.current_block(), origin)
+        if is_array(type.dtype):
+            return build("create_array", dtype=innermost(type.dtype))
+        return build("fill_constant", shape=[max(n, 0) for n in type.shape], dtype=type.dtype)
 
     def _resolved(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -1,7 +1,7 @@
 """What a graph file says, in one form for both formats, before any op is looked up."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -44,6 +44,35 @@ class Entry:
     inputs: dict[Any, list[Key]]
     outputs: dict[Any, list[Key]]
     attributes: dict[str, Any]
+    regions: list["Region"] = field(default_factory=list)
+    is_implied: bool = False
+    """Whether it stands for something that the file says without an op."""
+
+    def walk(self) -> Iterator["Entry"]:
+        yield self
+        for region in self.regions:
+            yield from region.walk()
+
+
+@dataclass
+class Region:
+    entries: list[Entry] = field(default_factory=list)
+    arguments: list[Key] = field(default_factory=list)
+    yielded: list[Key] = field(default_factory=list)
+    own: set[Key] = field(default_factory=set)
+    """The variables that a legacy block and those in it declare."""
+
+    def walk(self) -> Iterator[Entry]:
+        return (inner for entry in self.entries for inner in entry.walk())
+
+    def reads_first(self, key: Key) -> bool:
+        """Whether what `key` holds on entry can matter."""
+        for entry in self.entries:
+            if any(key in keys for inner in entry.walk() for keys in inner.inputs.values()):
+                return True
+            if not entry.regions and any(key in keys for keys in entry.outputs.values()):
+                return False
+        return key in self.yielded
 
 
 @dataclass
@@ -57,13 +86,16 @@ class Listing:
     weights: dict[str, Key] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     """Without the ops that only declare an input, a weight or an output."""
-    nested: list[Entry] = field(default_factory=list)
-    """The ops in loops and branches."""
     op_versions: dict[str, int] = field(default_factory=dict)
 
     @property
+    def ops(self) -> list[Entry]:
+        """Each followed by those in its regions."""
+        return [entry for entry in Region(self.entries).walk() if not entry.is_implied]
+
+    @property
     def op_counts(self) -> Counter[str]:
-        return Counter(entry.type for entry in self.entries + self.nested)
+        return Counter(entry.type for entry in self.ops)
 
     @property
     def release(self) -> Release:

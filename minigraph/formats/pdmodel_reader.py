@@ -1,5 +1,7 @@
 """From the bytes of a .pdmodel to a listing."""
 
+from collections import ChainMap
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -10,8 +12,10 @@ from minigraph.formats.listing import (
     PIR_RELEASES,
     Declaration,
     Entry,
+    Key,
     Listing,
     Reference,
+    Region,
     Unreadable,
     tensor_type,
 )
@@ -32,18 +36,43 @@ def decode(content: bytes) -> Listing:
         raise ValueError(f"it was {listing.version_text}, which is too new; upgrade minigraph")
     listing.op_versions = {p.op_name: p.op_version.version for p in program.op_version_map.pair}
 
-    main, *others = program.blocks
-    for variable in main.vars:
-        name = _text(variable.name)
-        listing.declarations[name] = Declaration(_type(variable.type), variable.stop_gradient)
-        if variable.persistable and variable.type.type == schema.DENSE_TENSOR:
-            listing.weights[name] = name
-    entries = list(map(_entry, main.ops))
+    entries = _Blocks(program.blocks, listing).region(0, ChainMap(), 0).entries
     listing.inputs = _by_column([e for e in entries if e.type == "feed"])
     listing.outputs = _by_column([e for e in entries if e.type == "fetch"])
     listing.entries = [entry for entry in entries if entry.type not in ("feed", "fetch")]
-    listing.nested = [_entry(op) for block in others for op in block.ops]
     return listing
+
+
+class _Blocks:
+    def __init__(self, blocks: Any, listing: Listing) -> None:
+        self._unread, self._listing = dict(enumerate(blocks)), listing
+
+    def region(self, index: Any, outer: ChainMap[str, Key], depth: int) -> Region:
+        """A variable's key is its name, unless another block has declared that."""
+        limits.require_within(depth, limits.NESTING, "or more levels of nested blocks")
+        if type(index) is not int or index not in self._unread:
+            raise ValueError(f"it is damaged: the block {index!r} is missing, or is used twice")
+        block, keys, region = self._unread.pop(index), outer.new_child(), Region()
+        for variable in block.vars:
+            name, kind = _text(variable.name), variable.type.type
+            is_weight = variable.persistable and kind == schema.DENSE_TENSOR
+            if is_weight:
+                self._listing.weights[name] = name
+            is_taken = depth and not is_weight and name in self._listing.declarations
+            key = keys[name] = f"{name}@block{index}" if is_taken else name
+            self._listing.declarations[key] = Declaration(
+                _type(variable.type), variable.stop_gradient
+            )
+            region.own.add(key)
+            if kind == schema.TENSOR_ARRAY:
+                dtype = {"dtype": variable.type.array.tensor.data_type}
+                region.entries.append(Entry("create_array", {}, {"Out": [key]}, dtype, [], True))
+        for op in block.ops:
+            region.entries.append(entry := _entry(op, keys))
+            if "sub_block" in entry.attributes:
+                entry.regions = [self.region(entry.attributes.pop("sub_block"), keys, depth + 1)]
+                region.own |= entry.regions[0].own
+        return region
 
 
 def _text(field: str | bytes) -> str:
@@ -62,25 +91,31 @@ def _type(described: Any) -> Any:
     return tensor_type(_DTYPES[tensor.data_type], tensor.dims)
 
 
-def _entry(op: Any) -> Entry:
+def _entry(op: Any, keys: Mapping[str, Key]) -> Entry:
+    def key(name: Any) -> Key:
+        return keys.get(_text(name), name)
+
     inputs, outputs = (
-        {_text(slot.parameter): list(map(_text, slot.arguments)) for slot in slots}
+        {_text(slot.parameter): list(map(key, slot.arguments)) for slot in slots}
         for slots in (op.inputs, op.outputs)
     )
-    attributes = {_text(a.name): _value(a) for a in op.attrs if a.name != "op_callstack"}
-    return Entry(_text(op.type), inputs, outputs, attributes)  # type: ignore[arg-type]
+    if op.type == "write_to_array":
+        inputs["Array"] = outputs.get("Out", [])
+    outputs.pop(schema.SCOPE_SLOTS.get(op.type, ""), None)
+    attributes = {_text(a.name): _value(a, key) for a in op.attrs if a.name != "op_callstack"}
+    return Entry(_text(op.type), inputs, outputs, attributes)
 
 
-def _value(attribute: Any) -> Any:
+def _value(attribute: Any, key: Callable[[str], Key]) -> Any:
     if not 0 <= attribute.type < len(schema.ATTRIBUTE_FIELDS):
         return Unreadable(f"an attribute of type {attribute.type}")
     field = schema.ATTRIBUTE_FIELDS[attribute.type]
     value = getattr(attribute, field)
     match field:
         case "var_name":
-            return Reference(value)
+            return Reference(key(value))
         case "vars_name":
-            return list(map(Reference, value))
+            return [Reference(key(name)) for name in value]
         case "scalar":
             return _scalar(value)
         case "scalars":

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.core.errors import blame
 from minigraph.core.types import TensorType
 from minigraph.formats import schema
@@ -25,8 +27,13 @@ def encode(model: Model) -> bytes:
     """`model` is what `for_saving` gave."""
     program = schema.ProgramDesc()
     program.version.version = LEGACY_RELEASE[0] * 10**6 + LEGACY_RELEASE[1] * 1000
-    block = program.blocks.add(idx=0, parent_idx=-1)
-    operators = model.program.global_block().ops
+    blocks: dict[Any, Any] = {}
+    for each in model.program.blocks:
+        parent = blocks[each.parent].idx if each.parent else -1
+        blocks[each] = program.blocks.add(idx=len(blocks), parent_idx=parent)
+    block = program.blocks[0]
+    # An array's variable starts empty.
+    operators = [op for op in model.program.global_block().walk() if op.type != "create_array"]
 
     # Paddle's loaders look for the two lists by these names.
     for name, kind in (("feed", schema.FEED_MINIBATCH), ("fetch", schema.FETCH_LIST)):
@@ -42,13 +49,15 @@ def encode(model: Model) -> bytes:
     }
     for variable in model.program.list_vars():
         if variable not in unused:
-            _add_variable(block, variable, declared.get(variable, variable.type))
+            _add_variable(blocks[variable.block], variable, declared.get(variable, variable.type))
 
     # Last first, as Paddle writes them: its jit.load goes by that, and not by `col`.
     for column, variable in reversed(list(enumerate(model.inputs))):
         _add_op(block, "feed", {"X": ["feed"]}, {"Out": [variable.name]}, [_column(column)])
     for op in operators:
-        _add_operator(block, op)
+        _add_operator(blocks[op.block], op)
+        if op.sub_block:
+            _link(blocks[op.block], blocks[op.sub_block].idx, model.program.fresh_name("scopes"))
     for column, output in enumerate(model.outputs):
         _add_op(block, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
 
@@ -64,9 +73,12 @@ def _column(number: int) -> Attribute:
 
 def _add_variable(block: Any, variable: legacy.Variable, type: TensorType) -> None:
     tensor = {"data_type": type.dtype.code, "dims": type.shape}
+    kind, field = (
+        (schema.TENSOR_ARRAY, "array") if is_array(type.dtype) else (schema.DENSE_TENSOR, "dense")
+    )
     block.vars.add(
         name=variable.name,
-        type={"type": schema.DENSE_TENSOR, "dense": {"tensor": tensor, "lod_level": 0}},
+        type={"type": kind, field: {"tensor": tensor, "lod_level": 0}},
         persistable=variable.is_stored,
         need_check_feed=variable.is_data,
         is_parameter=variable.is_parameter,
@@ -78,12 +90,25 @@ def _add_operator(block: Any, op: legacy.Operator) -> None:
     inputs = {slot: op.input(slot) for slot in op.input_names}
     outputs = {slot: op.output(slot) for slot in op.output_names}
     outputs |= {slot: inputs[source] for slot, source in op.definition.storage.in_place.items()}
+    if op.type == "write_to_array":
+        del inputs["Array"]
+    dtype = op.writes[0].symbol.dtype if op.writes else dtypes.bool_
     try:
-        attributes = list(stored_attributes(op.definition, op.args, op.writes[0].symbol.dtype))
+        attributes = list(stored_attributes(op.definition, op.args, dtype))
     except NotImplementedError as error:
         blame(error, f"saving {op.type}", op.origin.location)
         raise
     _add_op(block, op.type, inputs, outputs, attributes)
+
+
+def _link(block: Any, sub_block: int, scopes: str) -> None:
+    """Gives the last op its sub-block."""
+    op = block.ops[-1]
+    op.attrs.add(
+        name="sub_block", type=schema.ATTRIBUTE_FIELDS.index("block_idx"), block_idx=sub_block
+    )
+    op.outputs.add(parameter=schema.SCOPE_SLOTS[op.type], arguments=[scopes])
+    block.vars.add(name=scopes, type={"type": schema.STEP_SCOPES})
 
 
 def _add_op(

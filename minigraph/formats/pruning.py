@@ -12,6 +12,8 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import Operand, map_operands, operands_in
 from minigraph.ir.common.storage import survives_narrowing
+from minigraph.ir.legacy.replaying import rebuild
+from minigraph.ir.pir.copying import copy_op
 
 
 def for_saving(model: Model) -> Model:
@@ -65,7 +67,7 @@ def _needed(program: Any, ends: list[Any], inputs: set[Any]) -> tuple[list[Any],
             ops.append(op)
             for result in wanted:
                 del live[result]
-            live |= dict.fromkeys(op.reads() if is_legacy else operands_in(list(op.operands)))
+            live |= dict.fromkeys(op.reads())
     return ops[::-1], list(live)
 
 
@@ -79,8 +81,11 @@ def _copy_pir(op: pir.Operation, block: pir.Block, copies: dict[Any, Any]) -> It
     args = map_operands(copies.__getitem__, op.inputs()) | op.attributes
     results = _instead(op, pir.Builder(block, op.origin), args)
     if results is None:
-        operands = [None if operand is None else copies[operand] for operand in op.operands]
-        results = block.append(op.definition, operands, op.attributes, op.origin).values
+        results = tuple(
+            copy_op(
+                op, block, copies, lambda inner, to: copies.update(_copy_pir(inner, to, copies))
+            )
+        )
     # A builder hands over the parts of a vector, which it has split.
     values = [r[0].producer.operands[0] if isinstance(r, list) else r for r in results]
     return zip(op.values, values, strict=True)
@@ -93,7 +98,7 @@ def _copy_legacy(op: legacy.Operator, block: legacy.Block, copies: dict[Any, Any
     if results is None:
         for name in definition.signature.attributes:
             args[name] = _storable(op, name, args[name], build)
-        results = as_tuple(build(definition, **args))
+        results = rebuild(op, build, args, _copy_legacy)
     in_place = definition.storage.in_place
     results = tuple(
         args[in_place[slot]] if slot in in_place else result
@@ -103,6 +108,7 @@ def _copy_legacy(op: legacy.Operator, block: legacy.Block, copies: dict[Any, Any
     for old, new in made:
         if (
             new.is_written
+            and new.block is block
             and not (old.is_data or old.is_stored)
             and not _is_source(old.name, block)
         ):

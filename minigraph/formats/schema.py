@@ -16,7 +16,7 @@ _MESSAGES = {
     "Block": "1 idx int32, 2 parent_idx int32, 3 vars Variable*, 4 ops Op*",
     "Variable": "1 name string, 2 type VariableType, 3 persistable bool, 4 need_check_feed bool,"
     "5 is_parameter bool, 6 stop_gradient bool",
-    "VariableType": "1 type int32, 3 dense DenseType",
+    "VariableType": "1 type int32, 3 dense DenseType, 4 array DenseType",
     "DenseType": "1 tensor TensorType, 2 lod_level int32",
     "TensorType": "1 data_type int32, 2 dims int64*",
     "Op": "1 inputs Slot*, 2 outputs Slot*, 3 type string, 4 attrs Attribute*",
@@ -35,7 +35,9 @@ ATTRIBUTE_FIELDS = (
 )
 """Where an attribute's value is, by its `type`."""
 
-DENSE_TENSOR, FEED_MINIBATCH, FETCH_LIST = 7, 9, 10
+DENSE_TENSOR, FEED_MINIBATCH, FETCH_LIST, STEP_SCOPES, TENSOR_ARRAY = 7, 9, 10, 11, 13
+SCOPE_SLOTS = {"while": "StepScopes", "conditional_block": "Scope"}
+"""Where an op with a sub-block keeps what Paddle's backward pass would need."""
 
 
 def _classes() -> dict[str, Any]:

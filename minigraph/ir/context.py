@@ -86,15 +86,50 @@ def fresh_programs(ir: IR) -> Iterator[list[BaseProgram]]:
         yield programs
 
 
+_rebound: ContextVar[tuple[dict[Operand, Operand], ...]] = ContextVar("rebound", default=())
+
+
+@contextmanager
+def rebinding(bindings: dict[Operand, Operand]) -> Iterator[dict[Operand, Operand]]:
+    """While a region is built, a tensor that is changed in place only stands for another."""
+    with bound(_rebound, (*_rebound.get(), bindings)):
+        yield bindings
+
+
+def current(operand: Operand) -> Any:
+    """What `operand` means here and now."""
+    program = default_main_program()
+    own = program.resolve(operand)
+    for bindings in reversed(_rebound.get()):
+        if own in bindings:
+            return bindings[own]
+    program.require_visible(own)
+    return own.versions[-1]
+
+
+def rewrite(target: Operand, fresh: Operand) -> None:
+    """From here on `target` means `fresh`, a result of the last op."""
+    program = target.program
+    if program.open_blocks and _rebound.get():
+        _rebound.get()[-1][target], fresh.stops = fresh, target.stops
+    else:
+        program.rewrite(target, fresh)
+
+
+def current_builder() -> Any:
+    program = default_main_program()
+    ir: Any = legacy if isinstance(program, legacy.Program) else pir
+    return ir.Builder(program.current_block())
+
+
 def emit(
     definition: pir.PirOp | legacy.LegacyOp, /, *args: Any, name: str | None = None, **kwargs: Any
 ) -> Any:
     """Add a call of a PIR op to the default main program; to a legacy one, by the op's own rule."""
     program = default_main_program()
     call = definition.signature.bind(args, kwargs)
-    call = map_operands(lambda operand: program.resolve(operand).versions[-1], call)
+    call, build = map_operands(current, call), current_builder()
     if isinstance(program, legacy.Program):
-        build = legacy.Builder(program.global_block())
         is_native = isinstance(definition, legacy.LegacyOp)
         results = (
             as_tuple(build(definition.name, **call))
@@ -102,7 +137,7 @@ def emit(
             else apply_rule(definition, build, call)
         )
     elif isinstance(definition, pir.PirOp):
-        results = as_tuple(pir.Builder(program.global_block())(definition, **call))
+        results = as_tuple(build(definition, **call))
     else:
         raise NotImplementedError(
             f"{definition.name} is not ported to PIR; build it under OldIrGuard"

@@ -3,9 +3,11 @@
 import numpy as np
 
 from minigraph.core import shapes
+from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import DType, convert_number
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import Shape, TensorType
+from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array, Backend, Ints, Known, Shaped, Tensor, kernel
 
 # Only shapes, axes and scalars are worth knowing before a run, and none is longer than this.
@@ -35,12 +37,16 @@ def full(xp: Backend, shape: Ints, value: complex, dtype: DType) -> Array:
 
 
 def _infer_full_like(x: Tensor, value: complex | None, dtype: DType) -> TensorType:
+    if is_array(x.dtype):  # the gradient of an array that nothing has read
+        if value != 0 or dtype is not x.dtype:
+            raise TypeError("a tensor array cannot be filled")
+        return x.type
     return _filled_type(x.shape, value, dtype)
 
 
 @kernel(_infer_full_like)
 def full_like(xp: Backend, x: Shaped, value: complex, dtype: DType) -> Array:
-    return _filled(xp, x.shape, value, dtype)
+    return TensorArray() if isinstance(x, TensorArray) else _filled(xp, x.shape, value, dtype)
 
 
 def _infer_constant(shape: Shape, values: tuple[complex, ...], dtype: DType) -> TensorType:

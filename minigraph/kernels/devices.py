@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
+from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array, Backend
 
 
@@ -25,7 +26,7 @@ class Device:
 
     def take(self, array: Array) -> Array:
         """`array` on this device, from wherever it is."""
-        return to_host(array)
+        return array if isinstance(array, TensorArray) else to_host(array)
 
 
 class CudaDevice(Device):
@@ -40,7 +41,8 @@ class CudaDevice(Device):
         return context
 
     def take(self, array: Array) -> Array:
-        return self.xp.asarray(array)  # no copy if it is here already
+        # No copy if it is here already.
+        return array if isinstance(array, TensorArray) else self.xp.asarray(array)
 
 
 HOST = Device()

@@ -1,5 +1,6 @@
 """Random bits that are the same on every device: Philox4x64-10, 32 bits to an element."""
 
+import hashlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,14 +25,20 @@ class Stream(NamedTuple):
     run: int | Tensor
 
     @classmethod
-    def of_op(cls, ordinal: int) -> "Stream":
+    def of_op(cls, ordinal: int, run: Tensor = RUN_COUNT) -> "Stream":
         """New bits in each run, for the op with this number among its program's random ops."""
-        return cls(SEED, ordinal, RUN_COUNT)
+        return cls(SEED, ordinal, run)
 
     @classmethod
     def fixed(cls, seed: int | Tensor) -> "Stream":
         """The same bits in every run and every program, for an op with a seed of its own."""
         return cls(seed, -1, 0)
+
+
+def in_iteration(run: int, number: int) -> int:
+    """What stands for `run` in one iteration of a loop, which may hold further loops."""
+    pair = (run % 2**64).to_bytes(8) + number.to_bytes(8)
+    return int.from_bytes(hashlib.blake2b(pair, digest_size=8).digest())
 
 
 def as_words(stream: Ints) -> list[Any]:
@@ -51,7 +58,7 @@ def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
             xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run
         )
         return bits
-    # Counter word 0 numbers the blocks, from 1; word 2 is kept for a loop's iteration.
+    # Counter word 0 numbers the blocks, from 1.
     counter = np.array([0, 0, 0, run], dtype=np.uint64)
     generator = np.random.Philox(key=np.array([seed, ordinal]), counter=counter)
     return generator.random_raw(-(-count // 2)).view(np.uint32)[:count]

@@ -1,14 +1,14 @@
 """Sums, means and maxima, over axes or over a list of tensors."""
 
 import math
-import operator
-from functools import reduce
 from typing import cast
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import Shape, TensorType
+from minigraph.kernels import tensor_arrays
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.precision import is_integer, narrow, scalar, widen
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Shaped, Tensor, kernel
@@ -119,6 +119,8 @@ def argmax(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType) -> Ar
 
 
 def _infer_add_n(terms: list[Tensor]) -> TensorType:
+    if terms and is_array(terms[0].dtype):
+        return tensor_arrays.common_type([term.type for term in terms])
     dtype = same_dtype(terms, INDICES + INEXACT)
     return TensorType(dtype, shapes.common([term.shape for term in terms]))
 
@@ -126,5 +128,6 @@ def _infer_add_n(terms: list[Tensor]) -> TensorType:
 @kernel(_infer_add_n)
 def add_n(xp: Backend, terms: Arrays) -> Array:
     """Adds from left to right, which fixes the order in which gradients accumulate."""
-    shapes.common([term.shape for term in terms])
-    return narrow(reduce(operator.add, map(widen, terms)), terms[0])
+    if not isinstance(terms[0], tensor_arrays.TensorArray):
+        shapes.common([term.shape for term in terms])
+    return tensor_arrays.total(terms)

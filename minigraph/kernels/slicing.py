@@ -8,7 +8,7 @@ from minigraph.kernels.inference import like_first
 from minigraph.kernels.tracing import Array, Backend, Ints, Known, Shaped, Tensor, kernel
 
 
-def _key(
+def slice_key(
     rank: int, axes: Ints, starts: Known, ends: Known, steps: Known, dropped: Ints, is_legacy: bool
 ) -> tuple[Any, ...]:
     """A slice for each axis, or None where a tensor has yet to supply a part of it."""
@@ -32,14 +32,14 @@ def _key(
     return tuple(key)
 
 
-def _selected(shape: Shape, key: tuple[Any, ...]) -> Shape:
+def selected(shape: Shape, key: tuple[Any, ...]) -> Shape:
     return tuple(
         OPEN if dim == OPEN or part is None else len(range(dim)[part])
         for dim, part in zip(shape, key, strict=True)
     )
 
 
-def _without(shape: Shape, dropped: Ints) -> Shape:
+def without(shape: Shape, dropped: Ints) -> Shape:
     for axis in dropped:
         if shape[axis] not in (1, OPEN):
             raise ValueError(
@@ -51,11 +51,11 @@ def _without(shape: Shape, dropped: Ints) -> Shape:
 
 def _infer(x: Tensor, *how: Any) -> TensorType:
     *_, dropped, _ = how
-    return TensorType(x.dtype, _without(_selected(x.shape, _key(x.ndim, *how)), dropped))
+    return TensorType(x.dtype, without(selected(x.shape, slice_key(x.ndim, *how)), dropped))
 
 
 def _fold(x: Tensor, *how: Any) -> Known | None:
-    elements, key = known_elements(x), _key(x.ndim, *how)
+    elements, key = known_elements(x), slice_key(x.ndim, *how)
     return None if elements is None or None in key else tuple(elements[key])
 
 
@@ -71,8 +71,8 @@ def sliced(
     is_legacy: bool,
 ) -> Array:
     """Then removes the `dropped` axes. If `is_legacy`, an end of -1 lies before the front."""
-    part = x[_key(x.ndim, axes, starts, ends, steps, dropped, is_legacy)]
-    return part.reshape(_without(part.shape, dropped))
+    part = x[slice_key(x.ndim, axes, starts, ends, steps, dropped, is_legacy)]
+    return part.reshape(without(part.shape, dropped))
 
 
 @kernel(like_first())
@@ -87,7 +87,7 @@ def sliced_grad(
     dropped: Ints,
     is_legacy: bool,
 ) -> Array:
-    key = _key(x.ndim, axes, starts, ends, steps, dropped, is_legacy)
+    key = slice_key(x.ndim, axes, starts, ends, steps, dropped, is_legacy)
     grad = xp.zeros(x.shape, dtype=x.dtype)
-    grad[key] = out_grad.reshape(_selected(x.shape, key))
+    grad[key] = out_grad.reshape(selected(x.shape, key))
     return grad

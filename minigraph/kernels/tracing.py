@@ -85,6 +85,14 @@ class Call:
         self.results: tuple[Tensor, ...] = ()
         self.origin: tuple[str, Location] | None = None
 
+    @classmethod
+    def next_order(cls) -> int:
+        return next(cls._orders)
+
+    def needs(self) -> Iterator[Tensor]:
+        """Its inputs, but for constants that it takes as numbers."""
+        return (t for t, passing in self.inputs() if not (t.is_constant and passing.is_by_value))
+
     def inputs(self) -> Iterator[tuple[Tensor, Passing]]:
         for arg, passing in zip(self.args, self.kernel.passing, strict=True):
             for tensor in tensors_in(arg):

@@ -9,7 +9,7 @@ from minigraph.kernels.precision import is_complex, narrow, scalar, select, wide
 from minigraph.kernels.tracing import Array, Backend, Known, Tensor, kernel
 
 
-@kernel(like_first(), fold=lambda x: x.known)
+@kernel(lambda x: x.type, fold=lambda x: x.known)
 def identity(xp: Backend, x: Array) -> Array:
     return x  # safe to share, since no kernel writes to an argument
 

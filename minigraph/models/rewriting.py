@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import DType
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
@@ -52,6 +53,7 @@ class Reference:
         ends = [tensors[output] for output in self._outputs]
         needed = {t for call in calls_behind(ends) for t, _ in call.inputs() if t.call}
         values = [v for v, t in tensors.items() if not isinstance(t, list) and t in needed]
+        values = [value for value in values if not is_array(value.dtype)]
         values = list(dict.fromkeys([*values, *(output.operand for output in model.outputs)]))
         values.sort(key=lambda value: tensors[value].call.order if tensors[value].call else -1)
         self.arrays = dict(zip(values, fetch(model, values, feed, device), strict=True))

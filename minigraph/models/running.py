@@ -14,6 +14,7 @@ from minigraph.formats import limits
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.arrays import read_npz
+from minigraph.runtime.control import EndlessLoop
 from minigraph.runtime.execution import checked_feed
 from minigraph.verify.compare import HostArray
 from minigraph.verify.recording import Subject
@@ -77,6 +78,8 @@ def generated_feed(
             if len(guesses) > 1:
                 run(model, feed, device)
             return feed
+        except EndlessLoop:
+            raise
         except ValueError as error:
             failures.append(f"with {describe(feed)}: {error}")
     raise ValueError(

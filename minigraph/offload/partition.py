@@ -34,7 +34,7 @@ class Partition:
             if op not in self.reasons and (why := self._objection(op, engine, is_denied)):
                 self.reasons[op] = why
             is_ours = op in self.reasons or op.definition in STRUCTURE or op.name() in LITERALS
-            sources = [v for operand in op.operands for v in parts_of(operand)]
+            sources = [v for operand in op.reads() for v in parts_of(operand)]
             level = max((levels[value.producer] for value in sources), default=0)
             levels[op] = level + (level % 2 == is_ours)
 
@@ -51,7 +51,7 @@ class Partition:
 
         def turn(op: Operation) -> float:
             if op.definition is builtin.combine:  # just in time for the users that stay
-                users = op.result(0).all_used_ops()
+                users = [user.outermost() for user in op.result(0).all_used_ops()]
                 return min(
                     levels[user] for user in [u for u in users if u in self.reasons] or users
                 )

@@ -54,7 +54,9 @@ def inferred_ranges(
 def _symbols(program: pir.Program, fed: Mapping[pir.Value, Any]) -> dict[pir.Value, Any]:
     symbols = {value: Tensor(value.type._replace(shape=shape)) for value, shape in fed.items()}
     for op in program.global_block().ops:
-        if not any(value in fed for value in op.values):
+        if op.regions:
+            symbols.update({value: value.symbol for value in op.values})
+        elif not any(value in fed for value in op.values):
             args = map_operands(symbols.__getitem__, op.inputs()) | op.attributes
             try:
                 symbols.update(

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.ir.context import default_main_program
+from minigraph.core.array_types import innermost
+from minigraph.ir.context import default_main_program, rewrite
 from minigraph.kernels import creation, unary
 from minigraph.ops.toolkit import (
     ONNX_DTYPES,
@@ -180,11 +181,10 @@ def assign(x: object, output: Operand | None = None) -> Any:
 
 def overwrite(target: Operand, fresh: Operand) -> Operand:
     """Make `target` stand for `fresh`, which the last op has just made."""
-    program = default_main_program()
-    own = program.resolve(target)
-    if own.symbol is not None and own.dtype is not fresh.dtype:
+    own = default_main_program().resolve(target)
+    if own.symbol is not None and innermost(own.dtype) is not innermost(fresh.dtype):
         raise TypeError(f"cannot write a {fresh.dtype} value to {own.name!r}, which is {own.dtype}")
-    program.rewrite(own, fresh)
+    rewrite(own, fresh)
     return target
 
 

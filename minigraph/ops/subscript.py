@@ -68,6 +68,26 @@ def _element(index: Any, axis: int, size: int) -> tuple[Any, Any]:
     return index, int(index) + 1 or FAR
 
 
+def basic_slices(
+    x: Operand, key: object
+) -> tuple[dict[int, tuple[Any, ...]], list[int], list[int]]:
+    """Each axis's start, end and step; the axes that go; and those that a new one comes before."""
+    bounds, dropped, added, axis = {}, [], [], 0
+    for part in _spelled_out(key, x.ndim):
+        if part is None:
+            added.append(axis)
+            continue
+        if _is_single(part):
+            bounds[axis] = (*_element(part, axis, x.shape[axis]), 1)
+            dropped.append(axis)
+        elif isinstance(part, slice):
+            bounds[axis] = _range(part)
+        else:
+            raise NotImplementedError("cannot assign through a 1-D tensor of indices")
+        axis += 1
+    return bounds, dropped, added
+
+
 @api
 def getitem(x: Operand, key: object) -> Any:
     """NumPy's basic indexing. A 0-D tensor counts as an int, and a 1-D one gathers."""

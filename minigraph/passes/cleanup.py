@@ -11,7 +11,7 @@ from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.precision import scalar
 from minigraph.passes.capability import EQ
 from minigraph.passes.registry import register
-from minigraph.passes.rewriter import Rewriter, parts_of, require
+from minigraph.passes.rewriter import NearMiss, Rewriter, parts_of, require
 
 _STRUCTURE = (builtin.data, builtin.parameter, builtin.set_parameter)
 _SMALL = 1024
@@ -43,6 +43,7 @@ def fold(op: Operation, rewriter: Rewriter) -> None:
     sources = [part for operand in op.operands for part in parts_of(operand)]
     if (
         op.definition in _STRUCTURE
+        or op.regions
         or not sources
         or any(v.is_vector for v in (*sources, *op.values))
     ):
@@ -54,7 +55,10 @@ def fold(op: Operation, rewriter: Rewriter) -> None:
     room = max(sum(array.size for array in arrays.values()), _SMALL)
     fits = all(0 <= shapes.size(value.type.shape) <= room for value in op.values)
     require(fits, "its result would be larger than its operands, or of unknown size")
-    results = zip(op.values, rewriter.evaluate(op, arrays), strict=True)
+    try:
+        results = zip(op.values, rewriter.evaluate(op, arrays), strict=True)
+    except ValueError as error:  # which matters only if its branch is taken
+        raise NearMiss(f"it would fail: {error}") from None
     rewriter.replace(
         op, {v: _held(v, array, rewriter) for v, array in results if rewriter.is_used(v)}
     )
@@ -73,7 +77,7 @@ def _held(value: Value, array: NDArray[Any], rewriter: Rewriter) -> Any:
 
 @register("common_subexpression_elimination_pass", stage=30, capability=[])
 def merge_twins(op: Operation, rewriter: Rewriter) -> None:
-    if op.definition in _STRUCTURE:
+    if op.definition in _STRUCTURE or op.regions:
         return
     twin = rewriter.memo.setdefault(_key(op, rewriter), op)
     if twin is op:

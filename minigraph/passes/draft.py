@@ -61,7 +61,7 @@ class Draft:
             reads = [latest(value) for arg in each.args.values() for value in operands_in(arg)]
             is_ready = all(v is not None and positions[v.producer] < end for v in reads)
             is_sealed = all(
-                user in members or (value in results and positions[user] > end)
+                user in members or (value in results and positions[user.outermost()] > end)
                 for value in (value for op in each.ops for value in op.values)
                 for user in value.all_used_ops()
             )

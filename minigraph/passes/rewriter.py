@@ -1,5 +1,6 @@
 """The one door through which a pass changes a program."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
@@ -40,8 +41,8 @@ class Rewriter:
         self.program, self.weights = program, weights
         self.build = pir.Builder(program.global_block())
         """Appends ops just before the one that the pattern is looking at."""
-        self.memo: dict[Any, Any] = {}
-        """For a pattern's own notes during one sweep."""
+        self.memo: ChainMap[Any, Any] = ChainMap()
+        """For a pattern's own notes during one sweep. Those made in a region end with it."""
         self.helpers: set[Operation] = set()
         """What only the translation of a legacy op has added. No sweep of all ops meets it."""
         self._outputs = set(outputs)
@@ -59,10 +60,23 @@ class Rewriter:
         self, pattern: Pattern, roots: Sequence[str]
     ) -> Iterator[tuple[Operation, str | None]]:
         """Try `pattern` on each op in order. Yields each match, and each near miss with why."""
-        block, self.memo = self.program.global_block(), {}
+        self.memo = ChainMap()
+        yield from self._sweep(self.program.global_block(), pattern, roots)
+        for block in self.program.blocks:
+            block.operations = [op for op in block.operations if op not in self._erased]
+        self.program.changed()
+
+    def _sweep(
+        self, block: pir.Block, pattern: Pattern, roots: Sequence[str]
+    ) -> Iterator[tuple[Operation, str | None]]:
         pending, block.operations = block.operations, []
         for op in pending:
-            if op not in self._erased and (op.name() in roots if roots else op not in self.helpers):
+            for region in () if op in self._erased else op.regions:
+                self.memo = self.memo.new_child()
+                yield from self._sweep(region, pattern, roots)
+                self.memo = self.memo.parents
+            is_root = op.name() in roots if roots else op not in self.helpers
+            if is_root and op not in self._erased and op.definition is not builtin.yield_:
                 self.build, self._first_new = pir.Builder(block, op.origin), len(block.operations)
                 try:
                     pattern(op, self)
@@ -71,8 +85,6 @@ class Rewriter:
                 if op in self._erased:
                     yield op, None
             block.operations.append(op)
-        block.operations = [op for op in block.operations if op not in self._erased]
-        self.program.changed()
 
     # What a pattern may ask.
 
@@ -83,7 +95,9 @@ class Rewriter:
         return value in self._outputs
 
     def has_one_use(self, value: Value) -> bool:
-        return len(value.uses) == 1 and not self.is_fetched(value)
+        """In its own block, so that fusing moves no work into a loop."""
+        users = value.all_used_ops()
+        return [user.block for user in users] == [value.block] and not self.is_fetched(value)
 
     def is_weight(self, value: Value) -> bool:
         """Whether it is a parameter that has a value, and that the program does not update."""
@@ -140,7 +154,7 @@ class Rewriter:
 
     def replace(self, op: Operation, replacements: Mapping[Value, Value]) -> None:
         """Give the users of `op`'s results these values, and erase it and what only it needs."""
-        built = set(self.program.global_block().operations[self._first_new :])
+        built = set(self.build.block.operations[self._first_new :])
         for old, new in replacements.items():
             if not old.is_vector and old.type != new.type:
                 raise TypeError(f"a {new.type} cannot replace the {old.type} of {op.name()}")
@@ -164,7 +178,10 @@ class Rewriter:
             raise ValueError(f"{op.name()} cannot be erased, since its results are still used")
         pending = [op]
         while pending:
-            self._erased.add(dead := pending.pop())
+            if (dead := pending.pop()) in self._erased:
+                continue
+            self._erased.add(dead)
+            pending += [inner for region in dead.regions for inner in region.operations]
             for value in dead.values:
                 self.program.rename(value, None)
             for position, operand in enumerate(dead.operands):
@@ -175,7 +192,7 @@ class Rewriter:
 
     def is_dead(self, op: Operation) -> bool:
         """An input stays, as part of the interface."""
-        has_effect = op.definition in (builtin.data, builtin.set_parameter)
+        has_effect = op.definition in (builtin.data, builtin.set_parameter, builtin.block_arguments)
         return not has_effect and not any(map(self.is_used, op.values))
 
 

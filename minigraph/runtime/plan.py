@@ -1,6 +1,6 @@
 """A flat list of kernel calls over numbered slots, for one choice of fetches and device."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -25,17 +25,24 @@ class Step(NamedTuple):
 class Plan:
     """Computes only what the fetches and the updates need, and drops each array at its last use."""
 
-    def __init__(self, trace: Trace, fetches: Sequence[Tensor], device: Device) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        fetches: Sequence[Tensor],
+        device: Device,
+        at_hand: Container[Tensor] = (),
+    ) -> None:
+        """What is `at_hand` will be given, on the device, however it was made."""
         self.steps: list[Step] = []
         self.inputs: dict[Tensor, int] = {}
         """The slot of each given tensor that is needed: feeds, state, the seed."""
         self._initial: list[Any] = []
         self._slots: dict[Tensor, dict[Device, int]] = {}
-        self._state = set(trace.state.values())
+        self._state, self._at_hand = set(trace.state.values()), at_hand
         self._device = device
 
         roots = [*fetches, *trace.updates.values()]
-        calls = calls_behind(roots)
+        calls = calls_behind(roots, at_hand.__contains__)
         on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
         for call in calls:
             self._schedule(call, HOST if call in on_host else device)
@@ -91,7 +98,7 @@ class Plan:
     def _homes(self, tensor: Tensor) -> dict[Device, int]:
         if tensor not in self._slots:
             self.inputs[tensor] = self._new_slot()
-            home = self._device if tensor in self._state else HOST
+            home = self._device if tensor in self._state or tensor in self._at_hand else HOST
             self._slots[tensor] = {home: self.inputs[tensor]}
         return self._slots[tensor]
 
@@ -125,7 +132,7 @@ class Plan:
 
 def clock(seed: int, run_count: int) -> dict[Tensor, Array]:
     """The inputs from which random ops make their streams."""
-    return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count)}
+    return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count % 2**64)}
 
 
 def _scatter(slots: list[Any], targets: list[int], results: Sequence[Array]) -> None:

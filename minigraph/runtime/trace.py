@@ -1,11 +1,11 @@
 """A whole program as kernel calls, with nothing left of the IR that it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from minigraph.core.errors import Location
+from minigraph.core.errors import InIteration, Location
 from minigraph.kernels.philox import RUN_COUNT
 from minigraph.kernels.tracing import Call, Tensor, tensors_in
 
@@ -29,11 +29,16 @@ class Trace:
     """What fetching each of the program's variables or values gives."""
     calls: list[Call] = field(default_factory=list)
     applications: list[Application] = field(default_factory=list)
+    run_count: Tensor = RUN_COUNT
+    iterations: tuple[int, ...] = ()
+    """Of the loops that are being unrolled."""
 
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
         """The results of an op of either IR, given its arguments as tensors."""
-        results: tuple[Any, ...] = op.definition.apply(args, op.origin.stream)
-        self.record(op.definition.name, op.origin.location, results)
+        results: tuple[Any, ...] = op.definition.apply(args, op.origin.stream, self.run_count)
+        self.record(
+            op.definition.name, InIteration.of(op.origin.location, self.iterations), results
+        )
         self.applications.append(Application(op, args, results))
         return results
 
@@ -53,17 +58,15 @@ class Trace:
         return any(tensor is RUN_COUNT for call in self.calls for tensor, _ in call.inputs())
 
 
-def calls_behind(roots: Iterable[Tensor]) -> list[Call]:
+def calls_behind(
+    roots: Iterable[Tensor], is_at_hand: Callable[[Tensor], bool] = lambda tensor: False
+) -> list[Call]:
     """The calls that `roots` need, producers first. A constant passed as a number needs none."""
     needed: set[Call] = set()
     pending = list(roots)
     while pending:
-        call = pending.pop().call
-        if call is not None and call not in needed:
-            needed.add(call)
-            pending.extend(
-                tensor
-                for tensor, passing in call.inputs()
-                if not (tensor.is_constant and passing.is_by_value)
-            )
+        tensor = pending.pop()
+        if tensor.call is not None and tensor.call not in needed and not is_at_hand(tensor):
+            needed.add(tensor.call)
+            pending.extend(tensor.call.needs())
     return sorted(needed, key=lambda call: call.order)

@@ -2,6 +2,7 @@
 
 from minigraph.ir.context import default_main_program, default_startup_program, program_guard
 from minigraph.ir.legacy import Variable
+from minigraph.ops.set_value import setitem
 from minigraph.runtime.scope import Scope, global_scope, scope_guard
 from minigraph.static import nn, operators
 from minigraph.static.backward import append_backward, gradients
@@ -28,6 +29,7 @@ __all__ = [
     "program_guard",
     "save_inference_model",
     "scope_guard",
+    "setitem",
 ]
 
 operators.install()

@@ -48,7 +48,11 @@ def gradients(
     if not _as_list(targets):
         raise ValueError("there must be at least one target")
     program = require_tensor(_as_list(targets)[0], "a target").program
+    if program.open_blocks:
+        raise NotImplementedError("gradients cannot be taken inside a branch or a loop body")
     outputs = find_all(program, targets, "a target")
+    for operand in (*outputs, *find_all(program, inputs, "an input")):
+        program.require_visible(operand)
     seeds = _as_list(target_gradients) or [None] * len(outputs)
     if len(seeds) != len(outputs):
         raise ValueError(f"got {len(seeds)} target gradients for {len(outputs)} targets")

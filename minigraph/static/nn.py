@@ -1,4 +1,4 @@
-"""Layers that create their own parameters."""
+"""Layers that create their own parameters, and control flow."""
 
 import math
 from typing import Any
@@ -16,10 +16,11 @@ from minigraph.ops.binary import add
 from minigraph.ops.matmul import pir_matmul_with_flatten
 from minigraph.ops.toolkit import Operand, api, emit, named, require_tensor
 from minigraph.ops.window_arguments import as_pair, channels_of
+from minigraph.static.control_flow import cond, while_loop
 from minigraph.static.inputs import ParamAttr, layer_parameter
 from minigraph.utils import unique_name
 
-__all__ = ["batch_norm", "conv2d", "fc"]
+__all__ = ["batch_norm", "cond", "conv2d", "fc", "while_loop"]
 
 
 @api

@@ -19,6 +19,7 @@ from minigraph.ops.matmul import matmul
 from minigraph.ops.power import pow
 from minigraph.ops.promotion import is_number, with_number
 from minigraph.ops.scale import scale
+from minigraph.ops.set_value import assign_item
 from minigraph.ops.slice import slice
 from minigraph.ops.softmax import softmax
 from minigraph.ops.strided_slice import strided_slice
@@ -133,6 +134,7 @@ _METHODS: dict[str, object] = {
     "__abs__": pointwise.abs,
     "__invert__": _on_bools(logic.logical_not),
     "__getitem__": subscript.getitem,
+    "__setitem__": assign_item,
     "__iter__": subscript.iterate,
     "__contains__": subscript.contains,
     "numpy": _numpy,

@@ -1,6 +1,21 @@
 """The functions that Paddle keeps only under `tensor`."""
 
 from minigraph.ops.full import fill_constant
+from minigraph.ops.tensor_array import (
+    array_length,
+    array_read,
+    array_write,
+    create_array,
+    tensor_array_to_tensor,
+)
 from minigraph.tensor import random
 
-__all__ = ["fill_constant", "random"]
+__all__ = [
+    "array_length",
+    "array_read",
+    "array_write",
+    "create_array",
+    "fill_constant",
+    "random",
+    "tensor_array_to_tensor",
+]

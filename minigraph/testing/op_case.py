@@ -36,6 +36,8 @@ class OpCase:
     python_api: Callable[..., Any] | None
     api_outputs: list[str]
     """The slots that `python_api` returns, if the test says."""
+    is_composite: bool = False
+    """Whether `python_api` builds the legacy program too, which has other ops beside this one."""
 
     @classmethod
     def of(cls, test: Any) -> "OpCase":
@@ -53,7 +55,8 @@ class OpCase:
             name: _attribute(definition, name, value, feed)
             for name, value in (getattr(test, "attrs", None) or {}).items()
         }
-        slots = [slot_label(slot) for slot in definition.outputs]
+        is_composite = getattr(test, "composite", False)
+        slots = list(test.outputs if is_composite else map(slot_label, definition.outputs))
         api_outputs = list(getattr(test, "python_out_sig", None) or ())
         for slot in {*test.outputs, *api_outputs} - set(slots):
             raise ValueError(f"{test.op_type} has no output {slot!r}; {suggestion(slot, slots)}")
@@ -62,12 +65,16 @@ class OpCase:
         api = getattr(test, "python_api", None)
         if getattr(api, "__self__", None) is test and not _takes_self(api):
             api = api.__func__  # type: ignore[union-attr]
-        return cls(definition, feed, inputs, attrs, output_slots, expected, api, api_outputs)
+        return cls(
+            definition, feed, inputs, attrs, output_slots, expected, api, api_outputs, is_composite
+        )
 
     @property
     def dtype(self) -> DType:
         """That of the op's first input or, for an op that needs none, of its first output."""
         first = next(iter(self.definition.signature.parameters.values()))
+        if self.is_composite:
+            return dtypes.as_dtype(next(iter(self.expected.values())).dtype)
         is_required = not first.is_attribute and first.default is REQUIRED
         names = self.input_names(slot_label(first.name)) if is_required else []
         array = self.feed[names[0]] if names else next(iter(self.expected.values()))

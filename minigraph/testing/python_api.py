@@ -24,6 +24,8 @@ def api_arguments(case: OpCase, tensor_for: Callable[[Any], Any]) -> list[Any]:
     """`tensor_for` replaces each `Fed` in its argument."""
     if case.python_api is None:
         raise NotApplicable("the case has no python_api")
+    if case.is_composite:
+        return list(map(tensor_for, case.inputs.values()))
     pending = [_choose(case, alternatives) for alternatives in case.definition.api_order]
     arguments = []
     for parameter in inspect.signature(case.python_api).parameters.values():

@@ -40,6 +40,11 @@ class Built:
 
 def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
     program = legacy.Program()
+    if case.is_composite:
+        built = _by_api(program, case, request)
+        if all(op.definition is not case.definition for op in program.global_block().walk()):
+            raise AssertionError(f"python_api builds no {case.definition.name} in the legacy IR")
+        return built
     block = program.global_block()
     with static.program_guard(program, legacy.Program()):
         tensors = _declare(case.feed)
@@ -60,8 +65,13 @@ def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
 
 
 def build_pir(case: OpCase, request: GradientRequest | None = None) -> Built:
-    program = pir.Program()
-    with static.program_guard(program, pir.Program()):
+    built = _by_api(pir.Program(), case, request)
+    built.program.verify()
+    return built
+
+
+def _by_api(program: Any, case: OpCase, request: GradientRequest | None) -> Built:
+    with static.program_guard(program, type(program)()):
         tensors = _declare(case.feed)
         arguments = api_arguments(case, lambda argument: _substitute(argument, tensors))
         assert case.python_api is not None
@@ -78,9 +88,7 @@ def build_pir(case: OpCase, request: GradientRequest | None = None) -> Built:
         outputs = dict(zip(names, returned, strict=False))
         if request and (missing := request.cotangents.keys() - outputs.keys()):
             raise NotApplicable(f"python_api does not return {sorted(missing)}")
-        built = _finish(program, case, tensors, outputs, request)
-    program.verify()
-    return built
+        return _finish(program, case, tensors, outputs, request)
 
 
 def _call_text(case: OpCase, arguments: list[Any]) -> str:
@@ -100,9 +108,9 @@ def claims_a_port(case: OpCase) -> bool:
 
 
 def translates_back(built: Built) -> bool:
-    definitions = [op.definition for op in built.program.global_block().ops]
+    definitions = [op.definition for op in built.program.global_block().walk()]
     return all(
-        d in RULES or d.name.startswith("builtin.") or d.name == "pd_op.data" for d in definitions
+        d in RULES or d.name.startswith(("builtin.", "cf.", "pd_op.data")) for d in definitions
     )
 
 

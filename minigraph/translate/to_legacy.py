@@ -11,6 +11,7 @@ from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.common.program import source_of
 from minigraph.ir.pir import builtin
 from minigraph.ir.rules import apply_rule, require_rules
+from minigraph.runtime.control import Body
 from minigraph.translate.result import Expansion, Translation
 
 _INPUTS = (builtin.data, builtin.parameter)
@@ -22,18 +23,14 @@ def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> Translat
     """Each of `intact` comes back as the legacy op that it was, and not by rules."""
     source.verify()
     operations = source.global_block().operations
-    structural = (*_INPUTS, *_VECTORS, builtin.set_parameter)
-    require_rules([op.definition for op in operations if op.definition not in structural])
+    structural = (*_INPUTS, *_VECTORS, builtin.set_parameter, builtin.yield_)
+    every = source.global_block().walk()
+    require_rules([op.definition for op in every if op.definition not in structural])
     translator = _Translator(source, intact)
     for op in operations:
         if op.definition in _INPUTS:
             translator.declare(op.result(0))
-    for op in operations:
-        try:
-            translator.translate(op)
-        except (TypeError, ValueError, NotImplementedError) as error:
-            blame(error, f"translating {op.name()}", op.origin.location)
-            raise
+    translator.translate_all(operations, translator.block)
     return translator.finish()
 
 
@@ -58,8 +55,23 @@ class _Translator:
             self.variables[value] = self.program.declare(value.name, value.type, source_of(value))
         self.variables[value].copy_flags(value)
 
-    def translate(self, op: pir.Operation) -> None:
-        build = legacy.Builder(self.block, op.origin)
+    def translate_all(self, ops: Sequence[pir.Operation], block: legacy.Block) -> None:
+        for op in ops:
+            try:
+                self._translate(op, legacy.Builder(block, op.origin))
+            except (TypeError, ValueError, NotImplementedError) as error:
+                blame(error, f"translating {op.name()}", op.origin.location)
+                raise
+
+    def _body(self, region: pir.Block) -> Body:
+        def run(build: legacy.Builder, *arguments: legacy.Variable) -> list[legacy.Variable]:
+            self.variables.update(zip(region.arguments, arguments, strict=True))
+            self.translate_all(region.operations[:-1], build.block)
+            return [self.variables[value] for value in region.yielded]
+
+        return Body(run)
+
+    def _translate(self, op: pir.Operation, build: legacy.Builder) -> None:
         if op.definition in _INPUTS:
             return
         if expansion := self.intact.get(op):
@@ -80,9 +92,11 @@ class _Translator:
             part = self.variables[op.inputs()["vector"]][op.attributes["index"]]
             self._define(op.result(0), build("assign", part))
         else:
-            first_new = len(self.block.operators)
-            results = apply_rule(op.definition, build, self._arguments(op))
-            unclaimed = {w.variable for new in self.block.operators[first_new:] for w in new.writes}
+            first_new = len(build.block.operators)
+            results = op.definition.spread(apply_rule(op.definition, build, self._arguments(op)))
+            unclaimed = {
+                w.variable for new in build.block.operators[first_new:] for w in new.writes
+            }
 
             def own(variable: legacy.Variable) -> Any:
                 """A rule may pass on a variable that means something else."""
@@ -112,15 +126,23 @@ class _Translator:
                 self.program.rename(copy, name)
         for name in self.stored:
             self.program.persist(self.block.var(name))
-        values = {v: self.variables[v.versions[0]] for v in self.variables if not v.is_vector}
+        values = {
+            v: self.variables[v.versions[0]]
+            for v in self.variables
+            if not v.is_vector and v.block.parent is None
+        }
         return Translation(self.program, values)
 
     def _arguments(self, op: pir.Operation) -> dict[str, Any]:
-        args = dict(op.attributes)
+        args = {
+            n: self._body(a) if isinstance(a, pir.Block) else a for n, a in op.attributes.items()
+        }
         for name, value in op.inputs().items():
             kind = op.definition.signature.parameters[name].kind
             if value is None:
                 args[name] = None
+            elif isinstance(value, list):
+                args[name] = [self.variables[part] for part in value]
             elif kind in (kinds.int_array, kinds.scalar) and _is_constant(value):
                 args[name] = value.symbol.known[0] if kind is kinds.scalar else value.symbol.known
             else:
@@ -154,7 +176,7 @@ class _Translator:
     def _is_read_after(self, value: pir.Value, op: pir.Operation) -> bool:
         """A vector only refers to its parts, so whatever reads it reads them."""
         return any(
-            self.positions[user] > self.positions[op]
+            self.positions[user.outermost()] > self.positions[op]
             or (user.definition is builtin.combine and self._is_read_after(user.result(0), op))
             for user in value.all_used_ops()
         )
@@ -173,6 +195,7 @@ def _is_only_an_attribute(op: pir.Operation) -> bool:
         return False
     return all(
         user.definition is not builtin.combine
+        and not user.definition.is_variadic
         and list(user.definition.signature.parameters.values())[position].kind
         in (kinds.int_array, kinds.scalar)
         for user, position in value.uses

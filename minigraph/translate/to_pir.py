@@ -1,5 +1,7 @@
 """Legacy to PIR. Each write of a variable becomes a value of its own."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from minigraph.core.errors import blame
@@ -8,6 +10,8 @@ from minigraph.ir.common.operand import map_operands
 from minigraph.ir.common.program import source_of
 from minigraph.ir.pir import builtin
 from minigraph.ir.rules import ShapeOf, apply_rule, require_rules
+from minigraph.runtime.control import Body
+from minigraph.translate.branches import Branch
 from minigraph.translate.result import Expansion, Translation
 
 
@@ -17,19 +21,17 @@ def to_pir(source: legacy.Program) -> Translation:
 
 def expand(source: legacy.Program) -> tuple[Translation, list[Expansion]]:
     block = source.global_block()
-    require_rules([op.definition for op in block.operators])
+    require_rules([op.definition for op in block.walk()])
     translator = _Translator(source)
     for variable in block.inputs():
         translator.declare(variable)
-    expansions = []
-    for op in block.operators:
-        try:
-            expansions.append(translator.translate(op))
-        except (TypeError, ValueError, NotImplementedError) as error:
-            blame(error, f"translating {op.type}", op.origin.location)
-            raise
+    expansions = translator.translate_all(block, translator.program.global_block(), translator.held)
     translator.program.verify()
     return Translation(translator.program, translator.handles), expansions
+
+
+Held = dict[legacy.Variable, Any]
+"""The value, or the `ShapeOf`, that each variable has at this point."""
 
 
 class _Translator:
@@ -38,7 +40,8 @@ class _Translator:
         self.program.inherit(source)
         self.handles: dict[legacy.Variable, pir.Value] = {}
         """Each variable's first value, which its later ones succeed."""
-        self.held: dict[legacy.Variable, pir.Value | ShapeOf] = {}
+        self.held: Held = {}
+        self.reads = Counter(v for op in source.global_block().walk() for v in op.reads())
 
     def declare(self, variable: legacy.Variable) -> None:
         assert variable.declared is not None
@@ -47,15 +50,59 @@ class _Translator:
         value.copy_flags(variable)
         self.handles[variable] = self.held[variable] = value
 
-    def translate(self, op: legacy.Operator) -> Expansion:
-        args = map_operands(self.held.__getitem__, op.args)
+    def translate_all(self, source: legacy.Block, block: pir.Block, held: Held) -> list[Expansion]:
+        """Returns what became of each op that is not control flow."""
+        ops, expansions, position = source.operators, [], 0
+        while position < len(ops):
+            op, build = ops[position], pir.Builder(block, ops[position].origin)
+            branch = Branch.at(ops, position, self.reads) if op.sub_block else None
+            position += len(branch.ops) if branch else 1
+            try:
+                if branch:
+                    self._merge(branch, build, held)
+                elif op.sub_block or op.type == "select_input":
+                    self._translate(op, build, held)
+                else:
+                    expansions.append(self._translate(op, build, held))
+            except (TypeError, ValueError, NotImplementedError) as error:
+                blame(error, f"translating {op.type}", op.origin.location)
+                raise
+        return expansions
+
+    def _body(self, source: legacy.Block) -> Body:
+        def run(build: pir.Builder, *inputs: pir.Value) -> list[pir.Value]:
+            held = dict(zip(source.reads, inputs, strict=True))
+            self.translate_all(source, build.block, held)
+            return [held[variable] for variable in source.writes]
+
+        return Body(run, source.carried, source.types)
+
+    def _merge(self, branch: Branch, build: pir.Builder, held: Held) -> None:
+        def region(op: legacy.Operator, side: int) -> Callable[[pir.Builder], list[pir.Value]]:
+            def fill(inner: pir.Builder) -> list[pir.Value]:
+                [source] = op.regions
+                results = self._body(source).run(inner, *map(held.__getitem__, source.reads))
+                written = dict(zip(source.writes, results, strict=True))
+                return [written[select.args["X"][side]] for select in branch.selects]
+
+            return fill
+
+        then, _, otherwise, *_ = branch.ops
+        results = build.cond(held[then.args["Cond"]], region(then, 1), region(otherwise, 0))
+        for select, value in zip(branch.selects, results, strict=True):
+            held[variable := select.writes[0].variable] = value
+            self._write(variable, value)
+
+    def _translate(self, op: legacy.Operator, build: pir.Builder, held: Held) -> Expansion:
+        args = map_operands(held.__getitem__, op.args)
         for slot, arg in args.items():
             if isinstance(arg, ShapeOf) and slot != "XShape":
                 raise NotImplementedError(f"its {slot} is an XShape, which PIR does not have")
+        if op.sub_block:
+            args["sub_block"] = self._body(op.sub_block)
 
-        operations = self.program.global_block().operations
+        operations = build.block.operations
         first_new = len(operations)
-        build = pir.Builder(self.program.global_block(), op.origin)
         results = apply_rule(op.definition, build, args)
         unclaimed = {value for new in operations[first_new:] for value in new.values}
         made = {}
@@ -68,11 +115,14 @@ class _Translator:
                 unclaimed.discard(result)
                 self._write(variable, result)
                 made[variable] = result
-            self.held[variable] = result
+            held[variable] = result
         ops = [new for new in operations[first_new:] if new.definition is not builtin.set_parameter]
         return Expansion(op, ops, args, made)
 
     def _write(self, variable: legacy.Variable, value: Any) -> None:
+        if value.block.parent is not None:  # no value of a region can be fetched, or rewritten
+            value.stops = variable.stops
+            return
         if variable in self.handles:
             self.program.rewrite(self.handles[variable], value)
             return

@@ -147,7 +147,15 @@ class _Comparison:
         self.a, self.b, self.tolerance = a, b, tolerance
         self.matching = Matching(a.graph, b.graph, self._agree)
         self.output_pairs = self._pair_outputs()
-        self.matching.settle([(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()])
+        ends = [(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()]
+        self.matching.settle([*self._decisions(), *ends])
+
+    def _decisions(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """The conditions of the two runs, up to the first at which they go different ways."""
+        for pair in zip(self.a.conditions, self.b.conditions, strict=False):
+            yield pair
+            if not self._agree(*pair):
+                return
 
     def report(self, phase: Phase, diff: Diff) -> None:
         def in_phase(side: Recording) -> list[Tensor]:
@@ -168,7 +176,13 @@ class _Comparison:
             if row.difference and not diff.incidents:
                 sides = ((self.a, tensor), (self.b, partner))
                 diff.incidents = [_incident(side, t) for side, t in sides if t in side.makers]
-            rows[op] = max(rows.get(op, row), row, key=lambda r: (bool(r.difference), r.error))
+            earlier = rows.get(op, row)
+            if row.difference and not earlier.difference:
+                rows.pop(
+                    op
+                )  # an op in a loop takes its place from the iteration that first differs
+            if not earlier.difference or earlier.location == row.location:
+                rows[op] = max(earlier, row, key=lambda r: (bool(r.difference), r.error))
         diff.ops += rows.values()
         left_over = len(ours) - len(pairs), len(set(in_phase(self.b)) - set(pairs.values()))
         diff.unmatched = diff.unmatched[0] + left_over[0], diff.unmatched[1] + left_over[1]
@@ -220,7 +234,11 @@ class _Comparison:
         return next(iter(twin + alike if tensor is root else alike + twin), None)
 
     def _agree(self, ours: Tensor, theirs: Tensor) -> bool:
-        return theirs in self.b.arrays and self._inner_error(ours, theirs)[1] is None
+        return (
+            ours in self.a.arrays
+            and theirs in self.b.arrays
+            and self._inner_error(ours, theirs)[1] is None
+        )
 
     def _inner_error(self, tensor: Tensor, partner: Tensor) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
@@ -282,7 +300,7 @@ def _incident(recording: Recording, tensor: Tensor) -> Incident:
     def held(arg: Any) -> Any:
         if isinstance(arg, list):
             return list(map(held, arg))
-        return recording.arrays[arg] if isinstance(arg, Tensor) else arg
+        return recording.arrays.get(arg) if isinstance(arg, Tensor) else arg
 
     op, args, results = recording.makers[tensor]
     index = [t for result in results for t in tensors_in(result)].index(tensor)

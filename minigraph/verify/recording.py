@@ -5,14 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from minigraph.core.array_types import is_array
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
+from minigraph.kernels import logic, unary
 from minigraph.kernels.devices import Device
 from minigraph.kernels.tracing import Tensor, tensors_in
+from minigraph.runtime import control
 from minigraph.runtime.execution import execute
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.scope import Scope
-from minigraph.runtime.trace import Application
+from minigraph.runtime.trace import Application, Trace, calls_behind
+from minigraph.runtime.unrolling import Unroller
 from minigraph.verify.matching import Graph
 
 
@@ -39,33 +43,67 @@ class Subject:
             v.name: v for v, t in list(trace.values.items()) if isinstance(t, Tensor) and t in ends
         }
 
-    def run(self, plan: Plan, feed: Mapping[str, object], device: Device) -> list[Any]:
+    def unrolled(self, feed: Mapping[str, object], device: Device) -> Trace:
+        """Its trace, with the branches and iterations that this feed leads to spelled out."""
+        trace = self.program.trace()
+        needed = set(calls_behind(trace.values[value] for value in self.outputs.values()))
+        if not any(map(control.is_control, needed)):
+            return trace
+        idle = {
+            step.op
+            for step in trace.applications
+            if step.op.block.parent is None
+            and not any(t.call in needed for result in step.results for t in tensors_in(result))
+        }
+        return self.program.lower(
+            Unroller(device, feed, self.weights, self.program.random_seed, idle)
+        )
+
+    def run(
+        self, plan: Plan, feed: Mapping[str, object], device: Device, trace: Trace | None = None
+    ) -> list[Any]:
         """In a scope of its own, with a fixed seed, so that two runs draw the same numbers."""
         scope = Scope()
         scope.arrays.update(self.weights)
         return execute(
-            self.program.trace(), plan, device, feed, scope, self.program.random_seed, True
+            trace or self.program.trace(), plan, device, feed, scope, self.program.random_seed, True
         )
 
 
 class Recording:
     def __init__(self, subject: Subject, feed: Mapping[str, object], device: Device) -> None:
-        trace = subject.program.trace()
+        trace = subject.unrolled(feed, device)
+        conditions = trace.conditions if isinstance(trace, Unroller) else []
+        self.conditions = list(dict.fromkeys(map(_decider, conditions)))
         self.outputs: dict[str, Tensor] = {n: trace.values[v] for n, v in subject.outputs.items()}
-        self.graph = Graph(trace, self.outputs.values())
+        self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         computed = {result for call in self.graph.calls for result in call.results}
         self.makers: dict[Tensor, Application] = {}
         """The op that first gave each needed result, in program order."""
         for step in trace.applications:
             for tensor in (t for result in step.results for t in tensors_in(result)):
-                if tensor in computed and tensor in self.graph.needed:
+                if (
+                    tensor in computed
+                    and tensor in self.graph.needed
+                    and not is_array(tensor.dtype)
+                ):
                     self.makers.setdefault(tensor, step)
         self.views: dict[Tensor, list[Tensor]] = defaultdict(list)
         for tensor in self.makers:
             self.views[self.graph.root(tensor)].append(tensor)
 
         args = (arg for step in self.makers.values() for arg in step.args.values())
-        wanted = list(self.graph.needed.union(*map(tensors_in, args)))
+        wanted = [
+            t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
+        ]
         self.arrays = dict(
-            zip(wanted, subject.run(Plan(trace, wanted, device), feed, device), strict=True)
+            zip(wanted, subject.run(Plan(trace, wanted, device), feed, device, trace), strict=True)
         )
+
+
+def _decider(condition: Tensor) -> Tensor:
+    """The legacy IR asks three times what PIR asks once: as it is, negated, and as a mask."""
+    respellings = (logic.logical_not, unary.cast, unary.identity, control.is_one)
+    while condition.call and condition.call.kernel in respellings:
+        condition = condition.call.args[0]
+    return condition

@@ -35,8 +35,10 @@ class RealModel(NamedTuple):
 
     @property
     def other_shapes(self) -> dict[str, tuple[int, ...]]:
-        """Another batch, and another width for a model whose width is open."""
-        wider = 0 if self.name in ("pplcnetv2", "picodet") else 64
+        """Another batch, and another width where that is open. PicoDet allows neither."""
+        if self.name == "picodet":
+            return self.shapes
+        wider = 0 if self.name == "pplcnetv2" else 64
         return {
             name: (batch + 1, *rest[:-1], rest[-1] + wider)
             for name, (batch, *rest) in self.shapes.items()

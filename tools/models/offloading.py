@@ -21,6 +21,7 @@ class Offloading(Trip):
         super().__init__(model, scratch)
         (scratch / "other").mkdir()
         self._other = Trip(model._replace(shapes=model.other_shapes), scratch / "other")
+        self._has_one_size = model.other_shapes == model.shapes
         self._is_whole = "multiclass_nms3" not in self.facts["ops"]
 
     @property
@@ -42,6 +43,8 @@ class Offloading(Trip):
         return trip._close(session.run(None, read_npz(trip.feed)))
 
     def runs_offloaded(self, trip: Trip) -> str:
+        if trip is not self and self._has_one_size:
+            return "it has one"
         self._run(trip)
         return trip._close(list(read_npz(self.scratch / "out.npz").values()))
 

@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Protocol, Self
 from minigraph.core.errors import suggestion
 from minigraph.ir.common.signature import Signature
 from minigraph.ir.common.storage import HINTS, NEUTRAL, Change, Storage, require_value
-from minigraph.kernels.philox import Stream
+from minigraph.kernels.philox import RUN_COUNT, Stream
+from minigraph.kernels.tracing import Tensor
 
 Meaning = Callable[..., Any]
 """An op's results, as kernel calls on its inputs and attributes."""
@@ -54,9 +55,11 @@ class Definition:
         definition: Self = cls.registry[name]
         return definition
 
-    def apply(self, args: Mapping[str, Any], stream: int | None) -> tuple[Any, ...]:
+    def apply(
+        self, args: Mapping[str, Any], stream: int | None, run_count: Tensor = RUN_COUNT
+    ) -> tuple[Any, ...]:
         """One symbolic result for each output: a `Tensor`, or a list of them."""
-        extra = {} if stream is None else {"stream": Stream.of_op(stream)}
+        extra = {} if stream is None else {"stream": Stream.of_op(stream, run_count)}
         return as_tuple(self.meaning(**args, **extra))
 
     def gradient(self, rule: GradientRule) -> GradientRule:

@@ -16,6 +16,7 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.tracing import Ints, Tensor
+from minigraph.runtime.control import Body
 
 Tensors = Sequence[Tensor]
 Scalar = complex | Tensor
@@ -159,6 +160,16 @@ def subgraph(arg: object) -> Subgraph:
     return arg
 
 
+class Region:
+    """A block of either IR."""
+
+
+def region(arg: object) -> Region:
+    if not isinstance(arg, Region):
+        raise WrongKind("a block")
+    return arg
+
+
 BY_ANNOTATION: dict[object, Kind] = {
     Tensor: tensor,
     Tensor | None: optional_tensor,
@@ -173,6 +184,7 @@ BY_ANNOTATION: dict[object, Kind] = {
     Ints: ints,
     Numbers: numbers,
     Subgraph: subgraph,
+    Body: region,
     DType: as_dtype,
     DType | None: optional_dtype,
 }

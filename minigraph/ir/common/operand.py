@@ -38,8 +38,9 @@ class Operand:
     __array_ufunc__ = None  # makes `ndarray + operand` call __radd__
     __hash__ = object.__hash__
 
-    def __init__(self, program: "BaseProgram", symbol: Any) -> None:
-        self.program = program
+    def __init__(self, block: Any, symbol: Any) -> None:
+        self.block = block
+        self.program: BaseProgram = block.program
         self.symbol = symbol
         """The type, and any elements known before a run, as a `Tensor`."""
         self.label: str | None = None

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from minigraph.core.array_types import is_array
 from minigraph.core.errors import Location, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common.definition import Definition
@@ -40,6 +41,8 @@ class BaseProgram(ABC):
         self.startup: BaseProgram | None = None
         """The program that initialises this one's parameters."""
         self.named: dict[str, Any] = {}
+        self.open_blocks: list[Any] = []
+        """The regions that are being built, innermost last."""
         self._name_counts: Counter[str] = Counter()
         self._cloned_from: dict[Operand, Operand] = {}
         self._trace: Trace | None = None
@@ -75,7 +78,7 @@ class BaseProgram(ABC):
     def _copy_into(self, copy: Self, for_test: bool) -> dict[Any, Any]: ...
 
     @abstractmethod
-    def _lower(self) -> Trace: ...
+    def lower(self, trace: Trace) -> Trace: ...
 
     # Paddle's interface.
 
@@ -97,11 +100,13 @@ class BaseProgram(ABC):
         return [operand for operand in self.named.values() if operand.is_parameter]
 
     def current_block(self) -> Any:
-        return self.global_block()
+        return self.open_blocks[-1] if self.open_blocks else self.global_block()
 
     @property
     def blocks(self) -> list[Any]:
-        return [self.global_block()]
+        """Each before those inside it."""
+        top = self.global_block()
+        return [top, *(block for op in top.walk() for block in op.regions)]
 
     def block(self, index: int) -> Any:
         return self.blocks[index]
@@ -210,6 +215,20 @@ class BaseProgram(ABC):
         finally:
             self.role = outer
 
+    @contextmanager
+    def inside(self, block: Any) -> Iterator[None]:
+        self.open_blocks.append(block)
+        try:
+            yield
+        finally:
+            self.open_blocks.pop()
+
+    def require_visible(self, operand: Operand) -> None:
+        if operand.block.parent is not None and operand.block not in self.open_blocks:
+            raise ValueError(
+                f"{operand!r} exists only inside its branch or loop body; return it from there"
+            )
+
     # Running.
 
     def changed(self) -> None:
@@ -217,12 +236,15 @@ class BaseProgram(ABC):
             self._trace, self._plans = None, {}
 
     def trace(self) -> Trace:
-        self._trace = self._trace or self._lower()
+        self._trace = self._trace or self.lower(Trace())
         return self._trace
 
     def plan(self, fetches: Sequence[Operand], device: Device) -> tuple[Trace, Plan]:
         trace = self.trace()
         for fetch in fetches:
+            self.require_visible(fetch)
+            if not fetch.is_vector and fetch.symbol and is_array(fetch.dtype):
+                raise ValueError(f"{fetch!r} cannot be fetched; use tensor_array_to_tensor")
             if fetch not in trace.values:
                 raise ValueError(f"{fetch!r} holds no tensor, so it cannot be fetched")
         roots = [trace.values[fetch] for fetch in fetches]

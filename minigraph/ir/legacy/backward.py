@@ -5,13 +5,14 @@ needs a version which is later overwritten reads a copy, saved just after that v
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.legacy.builder import Builder
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Operator, Variable, Write
+from minigraph.ir.legacy.replaying import rebuild, replay
 from minigraph.kernels.tracing import Tensor
 
 
@@ -42,9 +43,14 @@ class Backward:
         """Each op that saves a version, and the op that wrote that version."""
         self.tape: list[tuple[Operator, dict[Variable, Version], list[Version]]] = []
 
-        for variable in block.inputs():
-            assert variable.declared is not None
-            self._new_version(variable, Tensor(variable.declared), None, False)
+        if block.parent is None:
+            given = {v: Tensor(v.declared) for v in block.inputs() if v.declared}
+        else:
+            given = {
+                v: v.symbol for op in block.operators for v in op.reads() if v.block is not block
+            }
+        for variable, symbol in given.items():
+            self._new_version(variable, symbol, None, False)
         for op in block.operators:
             read = {variable: self.history[variable][-1] for variable in op.reads()}
             active = op.definition.passes_gradients and any(
@@ -85,7 +91,7 @@ class Backward:
             after[writer].append(save)
         operators = after[None]
         for op in self.block.operators:
-            if op not in self.saves and (op.writes or op.origin.role == "forward"):
+            if op not in self.saves and (op.writes or op.sub_block or op.origin.role == "forward"):
                 operators += [op, *after.get(op, ())]
         self.block.set_operators(operators)
 
@@ -125,13 +131,17 @@ class Backward:
 
         needed = {variable for reader in new_ops for variable in reader.reads()}
         for variable, maker in unclaimed.items():
-            if variable not in needed:
+            if variable not in needed and not maker.sub_block:
                 self.block.remove_write(maker, variable)
 
     def _field(
         self, op: Operator, read: dict[Variable, Version], written: list[Version], name: str
     ) -> Any:
         """One of a forward op's slots or attributes, or an output slot's gradient."""
+        if op.sub_block and name == "sub_block":
+            return _Replay(op.sub_block, self.frozen)
+        if op.sub_block and name == "is_wanted":
+            return [read[variable].is_active for variable in op.sub_block.reads]
         if name in op.args:
             return map_operands(lambda v: self._holding(read[v]), {name: op.args[name]})[name]
         slot = name.removesuffix(LegacyOp.grad_suffix)
@@ -168,6 +178,40 @@ class Backward:
             block.add_write(save, Write("Out", None, version.saved, version.symbol))
             self.saves[save] = version.writer
         return version.saved
+
+
+class _Replay:
+    """A sub-block for a gradient rule, as a function of what it reads."""
+
+    def __init__(self, block: Block, frozen: Collection[Variable]) -> None:
+        self._block, self._frozen, self.carried = block, frozen, block.carried
+
+    def run(self, build: Builder, *inputs: Variable) -> list[Variable]:
+        return replay(self._block, build.block, inputs, self._copy)
+
+    def _copy(self, op: Operator, block: Block, held: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
+        build = Builder(block, op.origin._replace(role="backward"))
+        results = rebuild(op, build, map_operands(held.__getitem__, op.args), self._copy)
+        for variable, twin in op.written(results):
+            twin.stops = variable.stops or variable in self._frozen or None
+            yield variable, twin
+
+    def pullback(
+        self,
+        build: Builder,
+        inputs: Sequence[Variable],
+        wanted: Sequence[bool],
+        seeds: Sequence[Any],
+    ) -> list[Variable | None]:
+        own = {n: build("assign", x) for n, x in enumerate(inputs) if wanted[n]}
+        for variable in own.values():
+            variable.stops = False
+        results = self.run(build, *(own.get(n, x) for n, x in enumerate(inputs)))
+        backward = Backward(build.block, list(own.values()), ())
+        backward.run([pair for pair in zip(results, seeds, strict=True) if pair[1] is not None])
+        gradients = [backward.gradient_of(own[n]) if n in own else None for n in range(len(inputs))]
+        backward.finish()
+        return gradients
 
 
 class _Lazy:

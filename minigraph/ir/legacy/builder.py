@@ -1,9 +1,14 @@
 """Appending legacy ops whose results go to new variables."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from minigraph.core import dtypes
+from minigraph.core.array_types import all_joined
 from minigraph.ir.common.definition import as_returned
 from minigraph.ir.common.program import Origin
+from minigraph.ir.common.widening import require_room, until_settled
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Variable, Write, infer
 from minigraph.kernels.tracing import Tensor
@@ -37,3 +42,86 @@ class Builder:
                 for slot, result in zip(definition.outputs, infer(op), strict=True)
             ]
         )
+
+    def when(
+        self, condition: Variable, kept: Sequence[Variable], fill: Callable[..., Sequence[Variable]]
+    ) -> list[Variable]:
+        """What `fill` returns, if `condition` holds. Otherwise the first results are `kept`."""
+        outputs = [self("assign", variable) for variable in kept]
+        with self._sub_block(outputs) as inner:
+            results = fill(inner)
+            for _ in results[len(kept) :]:
+                outputs.append(self.block.new_variable(self.block.program.fresh_name("branch")))
+                outputs[-1].role = self.block.program.origin_for(_assign(), self.origin).role
+                inner.block.before[outputs[-1]] = None
+            inner._write_all(outputs, results)
+        self.block.append_holder("conditional_block", condition, inner.block, self.origin)
+        return outputs
+
+    def cond(
+        self, condition: Variable, then: Callable[..., Any], otherwise: Callable[..., Any]
+    ) -> Any:
+        if_true = self.when(condition, (), then)
+        if_false = self.when(self("logical_not", condition), (), otherwise)
+        all_joined([v.type for v in if_true], [v.type for v in if_false], is_loop=False)
+        mask = self("cast", condition, dtypes.bool_, dtypes.int32)
+        return [self("select_input", pair, mask) for pair in zip(if_false, if_true, strict=True)]
+
+    def loop(
+        self,
+        condition: Variable,
+        initial: Sequence[Variable],
+        body: Callable[..., Any],
+        rewinds: bool = False,
+    ) -> list[Variable]:
+        """`body` returns the next condition, and then the next values."""
+        types = [variable.type for variable in initial]
+
+        def attempt() -> list[Variable]:
+            *carried, flag = [self("assign", variable) for variable in (*initial, condition)]
+            with self._sub_block([*carried, flag]) as inner:
+                for variable, type in zip(carried, types, strict=True):
+                    variable.symbol = Tensor(type)
+                next_flag, *results = body(inner, *carried)
+                require_room(types, results)
+                inner._write_all([*carried, flag], [*results, next_flag])
+            self.block.append_holder("while", flag, inner.block, self.origin, rewinds=rewinds)
+            return [self("assign", variable) for variable in carried]
+
+        return until_settled(attempt)
+
+    def while_over(
+        self,
+        condition: Variable,
+        inputs: Sequence[Variable],
+        carried: int,
+        run: Callable[..., Any],
+        rewinds: bool = False,
+    ) -> list[Variable]:
+        """`loop` in the terms of the op: `run` takes its X, and returns its Out."""
+
+        def body(inner: Builder, *own: Variable) -> list[Variable]:
+            *results, flag = run(inner, *own, *inputs[carried - 1 :])
+            return [flag, *results]
+
+        results = self.loop(condition, inputs[: carried - 1], body, rewinds)
+        return [*results, self("fill_any_like", condition, value=0.0)]
+
+    @contextmanager
+    def _sub_block(self, written: Sequence[Variable]) -> Iterator["Builder"]:
+        block = Block(self.block.program, self.block)
+        block.before = {variable: variable.symbol for variable in written}
+        with block.program.inside(block):
+            yield Builder(block, self.origin)
+
+    def _write_all(self, targets: Sequence[Variable], sources: Sequence[Variable]) -> None:
+        """As if at once; and last first, so that their gradients add up first to last."""
+        changing = set(targets)
+        pairs = list(zip(targets, sources, strict=True))[::-1]
+        for target, source in [(t, self("assign", s) if s in changing else s) for t, s in pairs]:
+            op = self.block.start_op(_assign(), {"X": source}, self.origin)
+            self.block.add_write(op, Write("Out", None, target, source.symbol))
+
+
+def _assign() -> LegacyOp:
+    return LegacyOp.named("assign")

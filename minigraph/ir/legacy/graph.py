@@ -1,6 +1,7 @@
 """Variables, operators, and the block that holds them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
@@ -13,15 +14,16 @@ from minigraph.ir.common.program import BaseProgram, Origin
 from minigraph.ir.common.storage import HINTS
 from minigraph.ir.common.transaction import api, atomic, on_failure, update
 from minigraph.ir.legacy.definition import LegacyOp, slot_label, slot_name
+from minigraph.ir.legacy.lowering import as_body
 from minigraph.kernels.tracing import Tensor
+from minigraph.runtime.trace import Trace
 
 
 class Variable(Operand):
     """A name that ops read and write. Its type is that of the last write."""
 
     def __init__(self, block: "Block", declared: TensorType | None) -> None:
-        super().__init__(block.program, declared and Tensor(declared))
-        self.block = block
+        super().__init__(block, declared and Tensor(declared))
         self.declared = declared
         """The type that it has if it is read before it is written."""
         self.role = block.program.role
@@ -58,6 +60,14 @@ class Operator:
         self.origin = origin
         self.writes: list[Write] = []
         self.hints: dict[str, object] = {}
+
+    @property
+    def sub_block(self) -> "Block | None":
+        return self.args.get("sub_block")
+
+    @property
+    def regions(self) -> list["Block"]:
+        return [self.sub_block] if self.sub_block else []
 
     def reads(self) -> Iterator[Variable]:
         for arg in self.args.values():
@@ -113,18 +123,68 @@ class Operator:
             return ", ".join(f"{s}={literal(names_in(s))}" for s in labels if names_in(s))
 
         inputs, outputs = slots(self.input_names, self.input), slots(self.output_names, self.output)
-        attributes = [f"{name}={literal(value)}" for name, value in self.all_attrs().items()]
-        return f"{{{outputs}}} = {self.type}({', '.join([f'{{{inputs}}}', *attributes])})"
+        attributes = [
+            f"{name}={literal(value)}"
+            for name, value in self.all_attrs().items()
+            if name != "sub_block"
+        ]
+        text = f"{{{outputs}}} = {self.type}({', '.join([f'{{{inputs}}}', *attributes])})"
+        if self.sub_block is None:
+            return text
+        inner = "".join(f"{op}\n" for op in self.sub_block.operators)
+        return f"{text} {{\n{indent(inner, '  ')}}}"
 
 
-class Block:
-    idx = 0
-
-    def __init__(self, program: BaseProgram) -> None:
-        self.program = program
+class Block(kinds.Region):
+    def __init__(self, program: BaseProgram, parent: "Block | None" = None) -> None:
+        self.program, self.parent = program, parent
         self.operators: list[Operator] = []
+        self.before: dict[Variable, Tensor | None] = {}
+        """The outer variables that it writes, with their types on entry."""
+        self.reads: list[Variable] = []
+        self.writes: list[Variable] = []
+        self.carried = 0
+        """A sub-block's interface: the first `carried` of those two are the same variables."""
+        self.types: list[TensorType] = []
+
+    def walk(self) -> Iterator[Operator]:
+        """Its ops, each followed by those in its sub-block."""
+        for op in self.operators:
+            yield op
+            if op.sub_block:
+                yield from op.sub_block.walk()
+
+    def close(self, last: Variable | None = None) -> None:
+        """Work out its interface, with `last` as the last variable that it carries."""
+        written = sorted(self.before, key=lambda v: (self.before[v] is None, v is last))
+        self.writes, self.types = written, [variable.type for variable in written]
+        self.carried = sum(symbol is not None for symbol in self.before.values())
+        read = (variable for op in self.operators for variable in op.reads())
+        others = dict.fromkeys(v for v in read if v.block is not self and v not in self.before)
+        self.reads = [*written[: self.carried], *others]
+        for variable, symbol in self.before.items():
+            update(variable, "symbol", symbol)
+
+    def append_holder(
+        self, type: str, condition: Variable, block: "Block", origin: Origin | None, **attrs: Any
+    ) -> Operator:
+        """Append the op of a finished sub-block. Its slots follow from the block's ops."""
+        block.close(condition if type == "while" else None)
+        if type == "while" and (unset := block.writes[block.carried :]):
+            raise ValueError(f"{unset[0].name!r} needs a value before the loop, which may not run")
+        if type == "while" and condition not in block.before:
+            raise ValueError(f"its block never writes the condition {condition.name!r}")
+        definition = LegacyOp.named(type)
+        args = definition.signature.bind((condition, block.reads), attrs | {"sub_block": block})
+        op = self.start_op(definition, args, origin)
+        self._write_slot(op, "Out", block.writes, *infer(op))
+        return op
 
     # Paddle's interface.
+
+    @property
+    def idx(self) -> int:
+        return self.program.blocks.index(self)
 
     @property
     def ops(self) -> list[Operator]:
@@ -132,7 +192,7 @@ class Block:
 
     @property
     def vars(self) -> dict[str, Variable]:
-        return dict(self.program.named)
+        return {name: v for name, v in self.program.named.items() if v.block is self}
 
     def var(self, name: str) -> Variable:
         variable: Variable = self.program.find(name)
@@ -177,6 +237,9 @@ class Block:
         """Append an op. A slot takes a variable, a variable's name, or a list of either."""
         try:
             definition, attrs = LegacyOp.named(type), attrs or {}
+            if "sub_block" in definition.signature.attributes:
+                args = self.bind(definition, inputs or {}, attrs)
+                return self.append_holder(type, next(iter(args.values())), args["sub_block"], None)
             op = self.start_op(definition, self.bind(definition, inputs or {}, attrs), None)
             op.hints = {name: value for name, value in attrs.items() if name in HINTS}
             symbols = dict(zip(definition.outputs, infer(op), strict=True))
@@ -257,6 +320,8 @@ class Block:
             for slot in op.definition.signature.differentiable
             for source in operands_in(op.args[slot])
         )
+        if variable.block is not self:
+            self.before.setdefault(variable, variable.symbol)
         update(op, "writes", [*op.writes, write._replace(symbol=symbol)])
         update(variable, "symbol", symbol)
         update(variable, "is_inert", inert and (variable.is_inert or not variable.is_written))
@@ -287,7 +352,10 @@ class Block:
 def infer(op: Operator) -> tuple[Any, ...]:
     for variable in op.reads():
         _ = variable.type  # raises if it has none yet
-    return op.definition.apply(map_operands(lambda v: v.symbol, op.args), op.origin.stream)
+    args = map_operands(lambda variable: variable.symbol, op.args)
+    if op.sub_block:
+        args["sub_block"] = as_body(op.sub_block, Trace())
+    return op.definition.apply(args, op.origin.stream)
 
 
 def _require_known(what: str, name: str, choices: Sequence[str]) -> None:

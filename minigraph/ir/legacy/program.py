@@ -9,7 +9,7 @@ from minigraph.ir.common.operand import map_operands
 from minigraph.ir.common.program import BaseProgram, Source, for_testing, mark_source
 from minigraph.ir.common.transaction import update
 from minigraph.ir.legacy.backward import Backward
-from minigraph.ir.legacy.graph import Block, Variable
+from minigraph.ir.legacy.graph import Block, Operator, Variable
 from minigraph.ir.legacy.lowering import lower
 from minigraph.runtime.trace import Trace
 
@@ -30,8 +30,9 @@ class Program(BaseProgram):
         return variable
 
     def rewrite(self, target: Any, fresh: Any) -> None:
-        op = self._block.operators[-1]
-        self._block.add_write(op, self._block.remove_write(op, fresh)._replace(variable=target))
+        block = fresh.block
+        op = block.operators[-1]
+        block.add_write(op, block.remove_write(op, fresh)._replace(variable=target))
 
     def persist(self, operand: Any) -> None:
         update(operand, "is_stored", True)
@@ -47,34 +48,53 @@ class Program(BaseProgram):
         return gradients
 
     def _copy_into(self, copy: Self, for_test: bool) -> dict[Variable, Variable]:
-        block = copy._block
-        operators = [
-            op for op in self._block.operators if not for_test or op.origin.role == "forward"
-        ]
+        blocks = {self._block: copy._block}
+        for source in self.blocks[1:]:
+            blocks[source] = Block(copy, blocks[source.parent])
         copies = {}
         for variable in self.named.values():
             if not for_test or variable.role == "forward":
-                twin = copies[variable] = block.new_variable(variable.name, variable.declared)
+                twin = blocks[variable.block].new_variable(variable.name, variable.declared)
                 twin.copy_flags(variable)
                 twin.is_data, twin.is_stored = variable.is_data, variable.is_stored
-                twin.role = variable.role
-        for op in operators:
+                twin.role, copies[variable] = variable.role, twin
+
+        def add(op: Operator) -> None:
+            block = blocks[op.block]
+            args = map_operands(copies.__getitem__, for_testing(op.args) if for_test else op.args)
+            if source := op.sub_block:
+                inner = args["sub_block"] = blocks[source]
+                inner.reads = [copies[variable] for variable in source.reads]
+                inner.writes = [copies[variable] for variable in source.writes]
+                inner.carried, inner.types = source.carried, source.types
+                for each in source.operators:
+                    add(each)
+            twin_op = block.start_op(op.definition, args, op.origin)
+            twin_op.hints = dict(op.hints)
+            for write in op.writes:
+                block.add_write(twin_op, write._replace(variable=copies[write.variable]))
+
+        for op in self._block.operators:
+            if for_test and op.origin.role != "forward":
+                continue
             if all(variable in copies for variable in op.reads()):
-                args = map_operands(
-                    copies.__getitem__, for_testing(op.args) if for_test else op.args
-                )
-                twin_op = block.start_op(op.definition, args, op.origin)
-                twin_op.hints = dict(op.hints)
-                for write in op.writes:
-                    block.add_write(twin_op, write._replace(variable=copies[write.variable]))
+                add(op)
             else:  # it reads a gradient, which a test program lacks
                 for write in op.writes:
                     if not copies[write.variable].is_written and not write.variable.declared:
                         copy.rename(copies.pop(write.variable), None)
         return copies
 
-    def _lower(self) -> Trace:
-        return lower(self._block)
+    def lower(self, trace: Trace) -> Trace:
+        return lower(self._block, trace)
+
+    def _create_block(self) -> Block:
+        """As in Paddle: ops go to a new sub-block until `_rollback`."""
+        self.open_blocks.append(Block(self, self.current_block()))
+        return self.current_block()  # type: ignore[no-any-return]
+
+    def _rollback(self) -> None:
+        self.open_blocks.pop()
 
     def __str__(self) -> str:
         variables = map(_declaration, self.named.values())

@@ -8,6 +8,7 @@ from typing import Any
 from minigraph.ir.common.operand import operands_in
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.builder import Builder
+from minigraph.ir.pir.copying import copy_op
 from minigraph.ir.pir.graph import Block, Operation, Value
 
 
@@ -15,7 +16,7 @@ class Backward:
     """A vector's gradient is a list, with None for each part that no gradient has reached."""
 
     def __init__(self, block: Block, inputs: Sequence[Value], frozen: Collection[Value]) -> None:
-        self.block = block
+        self.block, self.frozen = block, frozen
         self.build = Builder(block)
         self.wanted = {v for value in inputs if not value.stop_gradient for v in value.versions}
         self.active: set[Value] = set()
@@ -62,9 +63,11 @@ class Backward:
         totals = [self._total(value) for value in op.values]
         self.build = Builder(self.block, op.origin._replace(role="backward"))
         inputs = op.inputs()
-        gradients = rule(
-            self.build, SimpleNamespace(**inputs, **op.attributes, **self._results(op, totals))
-        )
+        fields = inputs | op.attributes | self._results(op, totals)
+        if op.regions:
+            self._through_regions(op, rule, fields)
+            return
+        gradients = rule(self.build, SimpleNamespace(**fields))
 
         for name in op.definition.signature.differentiable:
             given = gradients.get(name)
@@ -73,12 +76,30 @@ class Backward:
                 if operand in self.active and part is not None:
                     self.contributions[operand].append(part)
 
+    def _through_regions(self, op: Operation, rule: Any, fields: dict[str, Any]) -> None:
+        """A loop's initial values count last and in reverse, as their copies do in legacy."""
+        captured = op.captured()
+        fields |= {"captured": captured, "is_wanted": [value in self.active for value in captured]}
+        for name, region in op.attributes.items():
+            if isinstance(region, Block):
+                fields[name] = _Replay(region, captured, self.frozen)
+        gradients = rule(self.build, SimpleNamespace(**fields))
+        initial = zip(fields.get("inputs", ()), gradients.get("inputs", ()), strict=True)
+        for value, part in [
+            *zip(captured, gradients["captured"], strict=True),
+            *reversed([*initial]),
+        ]:
+            if value in self.active and part is not None:
+                self.contributions[value].append(part)
+
     def _results(self, op: Operation, totals: list[Any]) -> dict[str, Any]:
         """The op's results and their gradients, as a gradient rule sees them."""
         if op.definition is builtin.split:
             return {"out_grad": totals}
         if op.definition is builtin.combine:
             return {"out_grad": totals[0]}
+        if op.definition.is_variadic:
+            return {"out_grad": list(map(self._or_zeros, op.values, totals))}
         fields = {}
         for name, value, total in zip(op.definition.outputs, op.values, totals, strict=True):
             fields[name] = value
@@ -113,3 +134,33 @@ class Backward:
         name = f"{head.name}@GRAD" + ("" if value is head else "@REWRITTEN")
         self.block.program.rename_uniquely(gradient, name)
         return gradient
+
+
+class _Replay:
+    """A region for a gradient rule, as a function of its arguments and its op's captures."""
+
+    def __init__(self, region: Block, captured: list[Value], frozen: Collection[Value]) -> None:
+        self._region, self._inputs, self._frozen = region, [*region.arguments, *captured], frozen
+
+    def run(self, build: Builder, *inputs: Value) -> list[Value]:
+        copies = dict(zip(self._inputs, inputs, strict=True))
+
+        def add(op: Operation, block: Block) -> None:
+            twins = copy_op(op, block, copies, add, op.origin._replace(role="backward"))
+            for value, twin in zip(op.values, twins, strict=True):
+                copies[value], twin.stops = twin, value.stops or value in self._frozen or None
+
+        for op in self._region.operations[:-1]:
+            add(op, build.block)
+        return [copies[value] for value in self._region.yielded]
+
+    def pullback(
+        self, build: Builder, inputs: Sequence[Value], wanted: Sequence[bool], seeds: Sequence[Any]
+    ) -> list[Value | None]:
+        own = {n: build("pd_op.assign", x) for n, x in enumerate(inputs) if wanted[n]}
+        for value in own.values():
+            value.stops = False
+        results = self.run(build, *(own.get(n, x) for n, x in enumerate(inputs)))
+        backward = Backward(build.block, list(own.values()), ())
+        backward.run([pair for pair in zip(results, seeds, strict=True) if pair[1] is not None])
+        return [backward.gradient_of(own[n]) if n in own else None for n in range(len(inputs))]

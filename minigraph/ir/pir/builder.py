@@ -1,15 +1,19 @@
 """Appending PIR ops. Numbers and lists given for operands become ops of their own first."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_returned
+from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.program import Origin
 from minigraph.ir.common.signature import REQUIRED, Parameter
+from minigraph.ir.common.widening import require_room, until_settled
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
-from minigraph.ir.pir.graph import Block, Operation, Value
+from minigraph.ir.pir.graph import Block, Operation, Value, grouped
 from minigraph.kernels.tracing import Passing, static_argument
 
 
@@ -25,7 +29,10 @@ class Builder:
             raise TypeError(f"{definition!r} cannot be part of a PIR program")
         signature = definition.signature
         bound = signature.bind(args, kwargs)
-        operands = [self.operand(signature.parameters[n], bound[n]) for n in signature.inputs]
+        if definition.is_variadic:
+            operands = [value for name in signature.inputs for value in operands_in(bound[name])]
+        else:
+            operands = [self.operand(signature.parameters[n], bound[n]) for n in signature.inputs]
         attributes = {name: bound[name] for name in signature.attributes}
         op = self.block.append(definition, operands, attributes, self.origin)
         names = self.block.program.result_names(op.name().rpartition(".")[2])
@@ -40,14 +47,45 @@ class Builder:
                 self.block.program.rename(value, next(names))
             return value
 
-        return as_returned([named(value) for value in op.values])
+        results = [named(value) for value in op.values]
+        return results if definition.is_variadic else as_returned(results)
+
+    def region(self, types: Sequence[TensorType], fill: Callable[..., Sequence[Value]]) -> Block:
+        """`fill` gets a builder for the new block and its arguments, and returns what it yields."""
+        block = Block(self.block.program, self.block, types)
+        with block.program.inside(block):
+            inner = Builder(block, self.origin)
+            inner(builtin.yield_, list(fill(inner, *block.arguments)))
+        return block
+
+    def cond(
+        self, condition: Value, then: Callable[..., Any], otherwise: Callable[..., Any]
+    ) -> Any:
+        return self("pd_op.if", condition, self.region((), then), self.region((), otherwise))
+
+    def loop(
+        self,
+        condition: Value,
+        initial: Sequence[Value],
+        body: Callable[..., Any],
+        rewinds: bool = False,
+    ) -> Any:
+        """`body` returns the next condition, and then the next values."""
+        types = [value.type for value in initial]
+
+        def attempt() -> Block:
+            block = self.region(types, body)
+            require_room(types, block.yielded[1:])
+            return block
+
+        return self("pd_op.while", condition, list(initial), until_settled(attempt), rewinds)
 
     def verbatim(
         self, definition: PirOp, operands: list[Any], attributes: dict[str, Any]
     ) -> Operation:
         """Append just this op, as text or a file gives it, after checking its arguments."""
         signature = definition.signature
-        args = [operands] if definition is builtin.combine else operands
+        args = [operands] if definition is builtin.combine else grouped(definition, operands)
         if len(args) != len(signature.inputs):
             raise ValueError(f"expected the operands {signature.inputs}, but got {len(args)}")
         for name in attributes.keys() & signature.inputs:

@@ -32,14 +32,24 @@ def set_parameter(value: Tensor, *, parameter_name: str) -> tuple[()]:
 
 @pir_op("builtin.combine")
 def combine(inputs: Tensors) -> list[Tensor]:
-    """The one op with any number of operands."""
     return list(inputs)
 
 
 @pir_op("builtin.split")
 def split(vector: Tensors) -> tuple[Tensor, ...]:
-    """The one op with any number of results."""
     return tuple(vector)
+
+
+@pir_op("cf.yield", results="", variadic=True)
+def yield_(values: Tensors) -> tuple[()]:
+    """The last op of a region, which gives its results."""
+    return ()
+
+
+@pir_op("builtin.block_arguments", variadic=True)
+def block_arguments() -> list[Tensor]:
+    """Stands as the producer of a region's arguments, and is in no block's list."""
+    return []
 
 
 @pir_op("builtin.slice")

@@ -1,13 +1,18 @@
 """Values, operations, and the block that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from minigraph.core.errors import user_location
+from minigraph.core.types import TensorType
+from minigraph.ir.common import kinds
 from minigraph.ir.common.operand import Operand, map_operands, operands_in
 from minigraph.ir.common.program import BaseProgram, Origin, mark_source
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
+from minigraph.kernels.tracing import Tensor
+from minigraph.runtime.control import Body
 
 
 class Use(NamedTuple):
@@ -20,7 +25,7 @@ class Value(Operand):
 
     def __init__(self, producer: "Operation", symbol: Any) -> None:
         known = [t.detached() for t in symbol] if isinstance(symbol, list) else symbol.detached()
-        super().__init__(producer.block.program, known)
+        super().__init__(producer.block, known)
         self.producer = producer
         self.uses: list[Use] = []
         self.lineage: list[Value] | None = None
@@ -70,15 +75,48 @@ class Operation:
         """The operands by name."""
         if self.definition is builtin.combine:
             return {"inputs": list(self.operands)}
-        return dict(zip(self.definition.signature.inputs, self.operands, strict=True))
+        return dict(
+            zip(
+                self.definition.signature.inputs,
+                grouped(self.definition, self.operands),
+                strict=True,
+            )
+        )
+
+    @property
+    def regions(self) -> list["Block"]:
+        return [each for each in self.attributes.values() if isinstance(each, Block)]
+
+    def captured(self) -> list[Value]:
+        """What its regions read from outside."""
+        inner = [op for region in self.regions for op in region.walk()]
+        own = {*self.regions, *(region for op in inner for region in op.regions)}
+        read = (value for op in inner for value in op.operands)
+        return list(dict.fromkeys(v for v in read if v is not None and v.block not in own))
+
+    def reads(self) -> list[Value]:
+        operands = [value for value in self.operands if value is not None]
+        return operands + self.captured() if self.definition.is_variadic else operands
+
+    def outermost(self) -> "Operation":
+        """Itself, or the op of the global block that holds it."""
+        op = self
+        while op.block.owner is not None:
+            op = op.block.owner
+        return op
 
     def differentiable_operands(self) -> list[Value]:
         inputs, names = self.inputs(), self.definition.signature.differentiable
-        return [value for name in names for value in operands_in(inputs[name])]
+        own = [value for name in names for value in operands_in(inputs[name])]
+        return own + self.captured() if self.definition.is_variadic else own
 
     def infer(self) -> tuple[Any, ...]:
         symbols = map_operands(lambda value: value.symbol, self.inputs())
-        return self.definition.apply(symbols | self.attributes, self.origin.stream)
+        args = symbols | self.attributes
+        if not self.definition.is_variadic:
+            return self.definition.apply(args, self.origin.stream)
+        args |= {name: arg.as_types() for name, arg in args.items() if isinstance(arg, Block)}
+        return tuple(self.definition.spread(self.definition.apply(args, None)))
 
     # Paddle's interface.
 
@@ -110,13 +148,44 @@ class Operation:
         return f"<PIR Operation {self.name()}, from {self.origin.location}>"
 
 
-class Block:
+def grouped(definition: PirOp, operands: Sequence[Any]) -> Sequence[Any]:
+    """One for each of the op's inputs."""
+    signature = definition.signature
+    if definition.is_variadic and signature.parameters[signature.inputs[-1]].kind is kinds.tensors:
+        count = len(signature.inputs) - 1
+        return [*operands[:count], list(operands[count:])]
+    return operands
+
+
+class Block(kinds.Region):
     ever_appended = 0
     """Operations in all blocks, by which the harness sees that a test built some."""
 
-    def __init__(self, program: BaseProgram) -> None:
-        self.program = program
+    def __init__(
+        self, program: BaseProgram, parent: "Block | None" = None, types: Sequence[TensorType] = ()
+    ) -> None:
+        self.program, self.parent = program, parent
+        self.owner: Operation | None = None
         self.operations: list[Operation] = []
+        entry = Operation(self, builtin.block_arguments, (), {}, Origin(user_location(), "forward"))
+        entry.values = self.arguments = tuple(Value(entry, Tensor(type)) for type in types)
+
+    @property
+    def yielded(self) -> list[Value]:
+        if not self.operations or self.operations[-1].definition is not builtin.yield_:
+            raise ValueError("a region must end in cf.yield")
+        return self.operations[-1].reads()
+
+    def as_types(self) -> Body:
+        results = [value.symbol for value in self.yielded]
+        return Body(lambda *_: results, types=[value.type for value in self.arguments])
+
+    def walk(self) -> Iterator[Operation]:
+        """Its ops, each followed by those in its regions."""
+        for op in self.operations:
+            yield op
+            for region in op.regions if op.definition.is_variadic else ():
+                yield from region.walk()
 
     @property
     def ops(self) -> list[Operation]:
@@ -142,6 +211,8 @@ class Block:
         for value in op.values:
             value.is_inert = inert or not (value.is_vector or value.dtype.is_inexact)
         self._name_input(op)
+        for region in op.regions if definition.is_variadic else ():
+            region.owner = op
 
         for position, operand in enumerate(op.operands):
             if operand is not None:

@@ -2,9 +2,12 @@
 
     %2, %3 = pd_op.dropout(%0, null, %1) {is_test=false} : tensor<4xf32>, tensor<4xu8> [stream=0]
 
-The notes in brackets are what an op carries besides its meaning.
+The notes in brackets are what an op carries besides its meaning. An op's regions follow it
+in braces, each under a line such as `^body(%4: tensor<4xf32>)`.
 """
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from minigraph.ir.common.literals import literal
@@ -12,7 +15,11 @@ from minigraph.ir.pir.graph import Block, Operation, Value
 
 
 def numbered(block: Block) -> dict[Value, str]:
-    values = (value for op in block.operations for value in op.values)
+    values = (
+        value
+        for op in block.walk()
+        for value in chain(op.values, *(region.arguments for region in op.regions))
+    )
     return {value: f"%{number}" for number, value in enumerate(values)}
 
 
@@ -23,8 +30,18 @@ def type_text(symbol: Any) -> str:
 
 
 def block_text(block: Block) -> str:
-    numbers = numbered(block)
-    return "\n".join(_operation_text(op, numbers) for op in block.operations)
+    return "\n".join(_lines(block, numbered(block)))
+
+
+def _lines(block: Block, numbers: dict[Value, str]) -> Iterator[str]:
+    for op in block.operations:
+        yield _operation_text(op, numbers) + " {" * bool(op.regions)
+        for name, region in op.attributes.items():
+            if isinstance(region, Block):
+                listed = ", ".join(f"{numbers[v]}: {type_text(v.symbol)}" for v in region.arguments)
+                yield f"^{name}({listed})"
+                yield from (f"  {line}" for line in _lines(region, numbers))
+        yield from ["}"] * bool(op.regions)
 
 
 def _operation_text(op: Operation, numbers: dict[Value, str]) -> str:
@@ -32,8 +49,8 @@ def _operation_text(op: Operation, numbers: dict[Value, str]) -> str:
         return ", ".join("null" if value is None else numbers[value] for value in values)
 
     text = f"{op.name()}({references(op.operands)})"
-    if op.attributes:
-        text += f" {{{', '.join(f'{n}={literal(v)}' for n, v in op.attributes.items())}}}"
+    if plain := [f"{n}={literal(v)}" for n, v in op.attributes.items() if not isinstance(v, Block)]:
+        text += f" {{{', '.join(plain)}}}"
     if op.values:
         types = ", ".join(type_text(value.symbol) for value in op.values)
         text = f"{references(op.values)} = {text} : {types}"

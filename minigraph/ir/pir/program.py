@@ -9,7 +9,8 @@ from minigraph.ir.common.transaction import update
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.backward import Backward
 from minigraph.ir.pir.builder import Builder
-from minigraph.ir.pir.graph import Block, Value
+from minigraph.ir.pir.copying import copy_op
+from minigraph.ir.pir.graph import Block, Operation, Value
 from minigraph.ir.pir.lowering import lower
 from minigraph.ir.pir.printer import block_text, numbered
 from minigraph.ir.pir.verifier import verify
@@ -69,27 +70,29 @@ class Program(BaseProgram):
         return [backward.gradient_of(value) for value in inputs]
 
     def _copy_into(self, copy: Self, for_test: bool) -> dict[Value, Value]:
-        copies: dict[Any, Any] = {None: None}
-        for op in self._block.operations:
-            is_forward = op.origin.role == "forward" and all(v in copies for v in op.operands)
-            if for_test and not is_forward:
-                continue
+        copies: dict[Any, Any] = {}
+
+        def add(op: Operation, block: Block) -> None:
             attributes = for_testing(op.attributes) if for_test else op.attributes
-            operands = [copies[operand] for operand in op.operands]
-            twin = copy._block.append(op.definition, operands, dict(attributes), op.origin)
-            for value, twin_value in zip(op.values, twin.values, strict=True):
-                copies[value] = twin_value
-                copy.rename(twin_value, value.label)
+            twins = copy_op(op, block, copies, add, attributes=attributes)
+            for value, twin in zip(op.values, twins, strict=True):
+                copies[value] = twin
+                copy.rename(twin, value.label)
                 if value is not value.versions[0] and value.versions[0] in copies:
-                    twin_value.succeed(copies[value.versions[0]])
-                twin_value.copy_flags(value)
-                twin_value.is_stored = value.is_stored
-        del copies[None]
+                    twin.succeed(copies[value.versions[0]])
+                twin.copy_flags(value)
+                twin.is_stored = value.is_stored
+
+        for op in self._block.operations:
+            if not for_test or (
+                op.origin.role == "forward" and all(v in copies for v in op.reads())
+            ):
+                add(op, copy._block)
         copy.aliases = {label: copies[v] for label, v in self.aliases.items() if v in copies}
         return copies
 
-    def _lower(self) -> Trace:
-        return lower(self._block)
+    def lower(self, trace: Trace) -> Trace:
+        return lower(self._block, trace)
 
     def __str__(self) -> str:
         heading = f"random_seed = {self.random_seed}\n" if self.random_seed else ""

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from minigraph.core.errors import blame
+from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Block, Operation, Use, Value
 from minigraph.ir.pir.printer import type_text
 
@@ -10,22 +11,49 @@ from minigraph.ir.pir.printer import type_text
 def verify(block: Block) -> None:
     """Raise, naming the op, unless the block is well formed."""
     uses: dict[Value, Counter[Use]] = {}
-    for op in block.operations:
-        try:
-            _verify_operation(op, uses)
-        except (TypeError, ValueError) as error:
-            blame(error, f"invalid PIR at {op.name()}", op.origin.location)
-            raise
+    _verify_block(block, [block], uses)
     for value, found in uses.items():
         if Counter(value.uses) != found:
             raise ValueError(f"invalid PIR: the use list of {value!r} does not match its uses")
 
 
-def _verify_operation(op: Operation, uses: dict[Value, Counter[Use]]) -> None:
+def _verify_block(block: Block, enclosing: list[Block], uses: dict[Value, Counter[Use]]) -> None:
+    uses.update({value: Counter() for value in block.arguments})
+    for op in block.operations:
+        for region in op.regions:
+            _verify_block(region, [*enclosing, region], uses)
+        try:
+            _verify_place(op, block)
+            _verify_operation(op, enclosing, uses)
+        except (TypeError, ValueError) as error:
+            blame(error, f"invalid PIR at {op.name()}", op.origin.location)
+            raise
+
+
+def _verify_place(op: Operation, block: Block) -> None:
+    if op.definition is builtin.yield_ and (block.parent is None or op is not block.operations[-1]):
+        raise ValueError("it may only end a region")
+    if block.parent is not None:
+        if op.definition in (builtin.data, builtin.parameter, builtin.set_parameter):
+            raise ValueError("it cannot stand in a region")
+        if any(value.lineage for value in op.values):
+            raise ValueError("no value in a region may rewrite another")
+    for region in op.regions:
+        wanted = [value.type for value in op.values] if op.name() == "pd_op.while" else []
+        if (types := [value.type for value in region.arguments]) != wanted:
+            listed = [", ".join(map(str, each)) for each in (types, wanted)]
+            raise TypeError(f"its region takes ({listed[0]}), but must take ({listed[1]})")
+
+
+def _verify_operation(
+    op: Operation, enclosing: list[Block], uses: dict[Value, Counter[Use]]
+) -> None:
     for position, operand in enumerate(op.operands):
         if operand is not None:
-            if operand not in uses:
-                raise ValueError(f"operand {position} is not defined earlier in this block")
+            if operand not in uses or operand.block not in enclosing:
+                raise ValueError(
+                    f"operand {position} is not defined earlier in this block or one around it"
+                )
             uses[operand][Use(op, position)] += 1
     op.definition.signature.bind((), op.inputs() | op.attributes)
     inferred = [type_text(symbol) for symbol in op.infer()]

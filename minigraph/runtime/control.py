@@ -1,0 +1,200 @@
+"""Branches and loops, as kernels that run plans of their own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.core.array_types import all_joined, is_array
+from minigraph.core.types import OPEN, TensorType
+from minigraph.kernels import creation, tensor_arrays
+from minigraph.kernels.devices import HOST, CudaDevice, Device, to_host
+from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
+from minigraph.kernels.tracing import Array, Arrays, Backend, Call, Ints, Tensor, kernel
+from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.trace import Trace, calls_behind
+from minigraph.runtime.unrolling import unroller
+
+iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
+
+
+class EndlessLoop(ValueError):
+    pass
+
+
+class Body(NamedTuple):
+    """A region as a function, in the terms of whoever reads its op.
+
+    A meaning calls it on tensors. A rule gives it a builder first, and it builds itself there.
+    """
+
+    run: Callable[..., Sequence[Any]]
+    carried: int = 0
+    """How many of a legacy block's first inputs are also its first outputs."""
+    types: Sequence[TensorType] = ()
+    """Of a legacy block's outputs, or of a PIR block's arguments."""
+
+
+class Routine:
+    """A region's calls. What they read of earlier tensors is `captured`."""
+
+    def __init__(self, body: Callable[..., Sequence[Tensor]], types: Sequence[TensorType]) -> None:
+        self.parameters, start = list(map(Tensor, types)), Call.next_order()
+        self.results = list(body(*self.parameters))
+
+        def is_outside(tensor: Tensor) -> bool:
+            return tensor.call is None or tensor.call.order < start
+
+        calls = calls_behind(self.results, is_outside)
+        read = dict.fromkeys([*(t for call in calls for t in call.needs()), *self.results])
+        self.draws = RUN_COUNT in read
+        given = {*self.parameters, SEED, RUN_COUNT}
+        self.captured = [tensor for tensor in read if is_outside(tensor) and tensor not in given]
+        self._plans: dict[Backend, tuple[Plan, Device]] = {}
+
+    @property
+    def types(self) -> list[TensorType]:
+        return [result.type for result in self.results]
+
+    def run(self, xp: Backend, arrays: Sequence[Array], stream: Ints) -> list[Array]:
+        inputs = [*self.parameters, *self.captured]
+        if xp not in self._plans:
+            device = HOST if xp is np else CudaDevice(xp, 0)  # the caller has chosen the GPU
+            self._plans[xp] = Plan(Trace(), self.results, device, set(inputs)), device
+        plan, device = self._plans[xp]
+        given = dict(zip(inputs, arrays, strict=True)) | (clock(*stream) if stream else {})
+        return list(map(device.take, plan.run(given)))
+
+
+def branch(
+    condition: Tensor, then: Callable[[], Any], otherwise: Callable[[], Any]
+) -> list[Tensor]:
+    require_condition(condition)
+    if inliner := unroller.get():
+        return list(then() if inliner.holds(condition) else otherwise())
+    routines = Routine(then, ()), Routine(otherwise, ())
+    captured = [routine.captured for routine in routines]
+    return list(_branch(condition, *captured, _stream(*routines), *routines))
+
+
+def loop(condition: Tensor, initial: Sequence[Tensor], body: Body, rewinds: bool) -> list[Tensor]:
+    """`body` gives the next condition, and then the next values.
+
+    If it `rewinds`, its first value counts down, and it draws what the loop that counted up drew.
+    """
+    require_condition(condition)
+    if inliner := unroller.get():
+        for number in _iterations():
+            if not inliner.holds(condition):
+                return list(initial)
+            with inliner.iteration(inliner.value(initial[0]) - 1 if rewinds else number):
+                condition, *initial = body.run(*initial)
+    types = [x.type for x in initial]
+    types = all_joined(types, list(body.types or types), is_loop=True)
+    while True:
+        routine = Routine(body.run, types)
+        if not routine.results:
+            raise ValueError("the body must give the next condition")
+        require_condition(routine.results[0])
+        if types == (types := all_joined(types, routine.types[1:], is_loop=True)):
+            return list(
+                _loop(condition, initial, routine.captured, _stream(routine), routine, rewinds)
+            )
+
+
+def choose(index: Tensor, options: Sequence[Tensor]) -> Tensor:
+    """The second of two `options` if `index` is 1, and the first if it is 0."""
+    if len(options) != 2:
+        raise NotImplementedError(f"it must choose between two inputs, not {len(options)}")
+    dtypes.require(index.dtype, dtypes.INDICES, "the mask")
+    [chosen] = branch(is_one(index), lambda: options[1:], lambda: options[:1])
+    return chosen
+
+
+def is_control(call: Call) -> bool:
+    return call.kernel in (_branch, _loop)
+
+
+def placeholder(type: TensorType) -> Any:
+    """What a variable holds if the block that would write it has not run."""
+    if is_array(type.dtype):
+        return tensor_arrays.create(type.dtype)
+    return creation.full(tuple(max(dim, 0) for dim in type.shape), 0, type.dtype)
+
+
+def require_condition(condition: Any) -> None:
+    if condition.dtype is not dtypes.bool_ or not set(condition.shape) <= {1, OPEN}:
+        raise TypeError(f"a condition must be one bool, but is {condition.type}")
+
+
+def _stream(*routines: Routine) -> tuple[Tensor, ...]:
+    return (SEED, RUN_COUNT) if any(routine.draws for routine in routines) else ()
+
+
+def _iterations() -> Iterator[int]:
+    limit, number = iteration_limit.get(), 0
+    while limit is None or number <= limit:
+        yield number
+        number += 1
+    raise EndlessLoop(
+        f"the loop has not ended after {limit:,} iterations; if it will, raise --max-iterations"
+    )
+
+
+@contextmanager
+def _reporting(where: Callable[[], str]) -> Iterator[None]:
+    """Keeps the inner op's name in an error that the outer one is about to claim."""
+    try:
+        yield
+    except (TypeError, ValueError, NotImplementedError) as error:
+        if not isinstance(error, EndlessLoop):
+            vars(error)["cause"] = f"{where()}: {error}"
+        raise
+
+
+@kernel(lambda index: TensorType(dtypes.bool_, ()), on_host=True)
+def is_one(xp: Backend, index: int) -> Array:
+    if index not in (0, 1):
+        raise ValueError(f"the mask must be 0 or 1, but is {index}")
+    return np.asarray(index == 1)
+
+
+@kernel(lambda *args: all_joined(args[-2].types, args[-1].types, is_loop=False))
+def _branch(
+    xp: Backend,
+    condition: bool,
+    for_then: Arrays,
+    for_otherwise: Arrays,
+    stream: Ints,
+    then: Routine,
+    otherwise: Routine,
+) -> Any:
+    routine, arrays = (then, for_then) if condition else (otherwise, for_otherwise)
+    with _reporting(lambda: f"in its {str(condition).lower()} branch"):
+        results = routine.run(xp, arrays, stream)
+    return results if len(results) > 1 else results[0]
+
+
+@kernel(lambda *args: [parameter.type for parameter in args[-2].parameters])
+def _loop(
+    xp: Backend,
+    condition: bool,
+    carried: Arrays,
+    captured: Arrays,
+    stream: Ints,
+    body: Routine,
+    rewinds: bool,
+) -> Any:
+    number = 0
+    with _reporting(lambda: f"in iteration {number}"):
+        for number in _iterations():
+            if not condition:
+                break
+            turn = stream and (to_host(carried[0]).item() - 1 if rewinds else number)
+            own = stream and (stream[0], in_iteration(stream[1], turn))  # type: ignore[arg-type]
+            flag, *carried = body.run(xp, [*carried, *captured], own)
+            condition = to_host(flag).item()
+    return carried if len(carried) > 1 else carried[0]

@@ -1,0 +1,80 @@
+"""Lowering a program while it runs, so that each op of each iteration has calls of its own."""
+
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.errors import user_location
+from minigraph.core.scoping import bound
+from minigraph.core.types import TensorType
+from minigraph.kernels.devices import Device, to_host
+from minigraph.kernels.philox import in_iteration
+from minigraph.kernels.tracing import Array, Backend, Tensor, kernel
+from minigraph.runtime.execution import checked_feed
+from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.trace import Trace, calls_behind
+
+
+class Unroller(Trace):
+    def __init__(
+        self,
+        device: Device,
+        feed: Mapping[str, object],
+        weights: Mapping[str, Array],
+        seed: int,
+        idle: Container[Any],
+    ) -> None:
+        """The ops that are `idle` stay as they are, and so need never run."""
+        super().__init__()
+        self.conditions: list[Tensor] = []
+        self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
+        self._clock = clock(seed, 0)
+        self._arrays: dict[Tensor, Array] = {}
+
+    def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
+        stays = op in self._idle or (op.block.parent is not None and unroller.get() is None)
+        with bound(unroller, None if stays else self):
+            return super().apply(op, args)
+
+    def holds(self, condition: Tensor) -> bool:
+        self.conditions.append(condition)
+        return bool(self.value(condition))
+
+    def value(self, tensor: Tensor) -> Any:
+        """Its one element. Nothing is computed twice."""
+        calls = calls_behind([tensor], self._arrays.__contains__)
+        self.record("a condition", user_location(), [tensor])
+        wanted = [*(result for call in calls for result in call.results), tensor]
+        plan = Plan(Trace(), wanted, self._device, self._arrays)
+        with self._device.activate():
+            inputs = {source: self._array(source) for source in plan.inputs}
+            self._arrays.update(zip(wanted, map(self._device.take, plan.run(inputs)), strict=True))
+        return to_host(self._arrays[tensor]).item()
+
+    def _array(self, tensor: Tensor) -> Array:
+        if tensor in self._arrays or tensor in self._clock:
+            return self._arrays.get(tensor, self._clock.get(tensor))
+        name = next(n for n, t in (self.feeds | self.state).items() if t is tensor)
+        given = self._feed if name in self.feeds else self._weights
+        if name not in given:
+            raise ValueError(f"there is no value for {name!r}")
+        return checked_feed(name, tensor.type, given[name])
+
+    @contextmanager
+    def iteration(self, number: int) -> Iterator[None]:
+        outer = self.run_count, self.iterations
+        self.run_count, self.iterations = _run_count(outer[0], number), (*outer[1], number)
+        try:
+            yield
+        finally:
+            self.run_count, self.iterations = outer
+
+
+unroller: ContextVar[Unroller | None] = ContextVar("unroller", default=None)
+
+
+@kernel(lambda *_: TensorType(dtypes.int64, ()), on_host=True)
+def _run_count(xp: Backend, outer: int, number: int) -> Array:
+    return xp.asarray(in_iteration(outer, number), dtype="uint64").view("int64")
