@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -30,6 +31,8 @@ class Step:
     api: Callable = field(repr=False)
     shape: tuple
     overwrites: int | None = None
+    is_region: bool = False
+    """If so, only the API builds it."""
 
 
 @dataclass
@@ -69,6 +72,8 @@ class Graph:
 
 
 def by_append_op(step, pool):
+    if step.is_region:
+        return by_api_and_assign(step, pool)
     block = static.default_main_program().global_block()
     out = block.create_var() if step.overwrites is None else pool[step.overwrites]
     outputs = {"Y" if step.type == "stack" else "Out": out}
@@ -200,7 +205,55 @@ def _matmul(draw, shapes, x):
     )
 
 
+def _region(draw, shapes, x):
+    alike = [i for i, shape in enumerate(shapes) if shape == shapes[x]]
+    tree = draw(
+        _around(st.recursive(st.tuples(st.sampled_from(sorted(_LEAVES))), _around, max_leaves=2))
+    )
+    inputs = {"X": [x, draw(st.sampled_from(alike))]}
+    return Step("region", inputs, {"tree": tree}, partial(_grown, tree), shapes[x], is_region=True)
+
+
+def _grown(tree, a, b):
+    """A function of two tensors of one shape."""
+    match tree:
+        case ["cond", then, otherwise]:
+            branches = (partial(_grown, branch, a, b) for branch in (then, otherwise))
+            return static.nn.cond(a.sum() > b.sum(), *branches)
+        case ["while", count, first, second]:
+
+            def body(i, p, q):
+                return i + 1, _grown(first, q, b), _grown(second, p, q)
+
+            return paddle.add(*static.nn.while_loop(lambda i, *_: i < count, body, [0, a, b])[1:])
+        case ["in place", inner]:
+            own = paddle.assign(a)
+            static.nn.cond(
+                b.sum() > 0, lambda: [paddle.assign(_grown(inner, own, b), own)][:0], list
+            )
+            return own * a
+    return _LEAVES[tree[0]](a, b)
+
+
+_LEAVES = {
+    "first": lambda a, b: a,
+    "product": lambda a, b: a * b + a,
+    "maximum": paddle.maximum,
+    "dropout": lambda a, b: F.dropout(a - b, 0.3),
+    "detached": lambda a, b: a.detach() * b,
+}
+
+
+def _around(trees):
+    return (
+        st.tuples(st.just("cond"), trees, trees)
+        | st.tuples(st.just("while"), st.integers(0, 3), trees, trees)
+        | st.tuples(st.just("in place"), trees)
+    )
+
+
 _KINDS = [
+    _region,
     _binary,
     _binary,
     _binary_with_axis,

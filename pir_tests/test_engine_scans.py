@@ -159,6 +159,8 @@ def pools():
         yield pool(paddings=[1, 1], exclusive=False, data_format="NHWC")
         yield pool(strides=[2, 2], padding_algorithm="SAME")
         yield pool("static", (2, 2), strides=[2, 2], ceil_mode=True)
+        yield pool(type == "max" or "static", (4, 4), paddings=[1, 1], exclusive=False)
+        yield pool(ksize=(6, 2), strides=[2, 2], exclusive=False)
         yield pool(global_pooling=True)
         yield pool(ksize=(1, 1), adaptive=True)
         yield pool("static", (5, 2), adaptive=True)

@@ -23,7 +23,8 @@ def test_every_legacy_op_has_an_op_test():
 
 def test_every_pir_op_stands_for_a_legacy_one_or_has_a_test_of_its_own():
     counterparts = {pir for op in forward_ops(LegacyOp) for pir in Port(op).pir_ops}
-    named = set(re.findall(r"\b(?:pd_op|builtin)\.\w+", source_of("pir_tests")))
+    named = set(re.findall(r"\b(?:pd_op|builtin|cf)\.\w+", source_of("pir_tests")))
+    named |= {f"pd_op.{name}" for name in re.findall(r"_C_ops\.(\w+)", source_of("legacy_tests"))}
     assert [op.name for op in set(forward_ops(PirOp)) - counterparts if op.name not in named] == []
 
 

@@ -1,4 +1,4 @@
-"""Random graphs, with fan-out and rewritten variables, give the same bits by every route."""
+"""Random graphs, with fan-out, rewrites, loops and branches, give the same bits by every route."""
 
 from hypothesis import given
 from random_graphs import by_api, by_api_and_assign, by_append_op, graphs

@@ -30,8 +30,10 @@ def diff(
     a: Annotated[Path, Argument(help="A model's file, prefix or folder.")],
     b: Annotated[Path | None, Argument(help="Another, in either format; or give --engine.")] = None,
     grad: Annotated[bool, Option("--grad", help="Compare the backward passes too.")] = False,
-    atol: Annotated[float, Option(min=0, help="With --rtol at 0 too, every bit counts.")] = 0.0,
-    rtol: Annotated[float, Option(min=0, help="Relative to B's element.")] = 0.0,
+    atol: Annotated[
+        float | None, Option(min=0, help="Default: 0, or with --engine its limit.")
+    ] = None,
+    rtol: Annotated[float | None, Option(min=0, help="Relative to B's element.")] = None,
     reduce: Annotated[
         Path | None, Option(metavar="DIR", help="Write the first op that differs as a test.")
     ] = None,
@@ -47,7 +49,7 @@ def diff(
     as_json: shared.AsJson = False,
 ) -> None:
     """Run two models, or one with and without an engine, and name the first op that differs."""
-    device, tolerance = shared.device_named(place), Tolerance(rtol, atol)
+    device, tolerance = shared.device_named(place), Tolerance(rtol or 0.0, atol or 0.0)
     if (b is None) == (engine is None):
         raise ValueError("give either a second model or --engine")
     settings = engines.settings(engine, deny, min_subgraph_size)
@@ -58,7 +60,7 @@ def diff(
         model = SavedModel.at(a).load()
         inputs = shared.chosen_feed(model, feed, shape, seed, device)
         diff_on_engine(
-            model, settings, inputs, device, tolerance if any(tolerance) else None, as_json
+            model, settings, inputs, device, None if atol is rtol is None else tolerance, as_json
         )
         return
     paths = (

@@ -27,7 +27,7 @@ def diff_on_engine(
 ) -> None:
     whole = Offloading(model, settings)
     if not whole.result.subgraphs:
-        why = "".join(f"\n  {op}: {reason}" for op, _, reason in whole.result.left_behind)
+        why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in whole.result.left_behind))
         raise ValueError(f"the engine takes no op, so there is nothing to compare:{why}")
     reference = reference_for(settings.engine, model, feed, device, tolerance)
     found = EngineDiff(whole, reference, feed, device)

@@ -30,6 +30,10 @@ class InIteration(Location):
             return location
         return cls(f"{location}, in iteration {'.'.join(map(str, iterations))}", location.line)
 
+    @classmethod
+    def path_of(cls, location: Location) -> str:
+        return location.file.rpartition(" ")[2] if isinstance(location, cls) else ""
+
     def __str__(self) -> str:
         return self.file
 

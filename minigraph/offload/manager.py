@@ -52,6 +52,8 @@ def apply(
     """
     engine = as_engine(engine)
     min_size = kinds.accept("min_subgraph_size", kinds.integer, min_subgraph_size)
+    if min_size < 0:
+        raise ValueError(f"min_subgraph_size cannot be negative, but is {min_size}")
     draft = _needed(*checked_arguments(program, fetch_list, scope))
     rewriter, ops = draft.rewriter, draft.rewriter.program.global_block().ops
     feeds = feed_ranges(rewriter.program, shapes or {})

@@ -17,6 +17,8 @@ _PROVIDERS = {
     "tensorrt": "TensorrtExecutionProvider",
 }
 _FATAL_ONLY = 4
+# One cannot take doubles, and the other loses a broadcast.
+_FAULTY = ("FuseReluClip", "DivMulFusion")
 
 
 class OnnxRuntime:
@@ -88,7 +90,11 @@ class OnnxRuntime:
         options.log_severity_level, options.intra_op_num_threads = _FATAL_ONLY, threads
         try:
             return self._ort.InferenceSession(
-                model.SerializeToString(), options, providers, enable_fallback=False
+                model.SerializeToString(),
+                options,
+                providers,
+                enable_fallback=False,
+                disabled_optimizers=_FAULTY,
             )
         except Exception as error:  # its errors have no other class in common
             raise ValueError(f"ONNX Runtime cannot compile the model: {error}") from None

@@ -119,17 +119,21 @@ legacy_assign_value.version_elsewhere = 1
 pir_assign_value.stored(wide="values", ignored={"place": "any"})
 
 
-@legacy_assign_value.saved_as
-def _(build: Build, op: OpView) -> Any:
+def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers) -> Any:
     """Paddle 2.6 has lists for five dtypes, and any other is cast from one of them."""
-    if op.dtype in dtypes.COMPLEXES:
+    if dtype in dtypes.COMPLEXES:
         raise NotImplementedError("a .pdmodel cannot hold complex values")
-    widest = dtypes.float32 if op.dtype.is_inexact else dtypes.int32
-    dtype = op.dtype if op.dtype.bits >= 32 or op.dtype is dtypes.bool_ else widest
-    values = [dtypes.convert_number(value, op.dtype).item() for value in _first_list(op)]
-    name = f"{dtype.name.replace('float', 'fp')}_values"
-    result = build(legacy_assign_value, shape=op.shape, dtype=dtype, **{name: values})
-    return result if dtype is op.dtype else build("cast", result, dtype, op.dtype)
+    widest = dtypes.float32 if dtype.is_inexact else dtypes.int32
+    held = dtype if dtype.bits >= 32 or dtype is dtypes.bool_ else widest
+    values = [dtypes.convert_number(number, dtype).item() for number in numbers]
+    name = f"{held.name.replace('float', 'fp')}_values"
+    result = build(legacy_assign_value, shape=shape, dtype=held, **{name: values})
+    return result if held is dtype else build("cast", result, held, dtype)
+
+
+legacy_assign_value.saved_as(
+    lambda build, op: storable_constant(build, op.shape, op.dtype, _first_list(op))
+)
 
 
 @pir_op("pd_op.assign_value_", differentiable=False)

@@ -231,7 +231,11 @@ def _(onnx: OnnxBuilder, op: OpView) -> Any:
         pads = how.get("pads", ())
         is_inside = all(pad < size for pad, size in zip(pads, taps * 2, strict=False))
         onnx.require(is_inside, "a window may lie wholly in the padding")
-        if type == "AveragePool" and not op.exclusive:
+        if type == "AveragePool" and not op.exclusive and ("pads" not in how or any(pads)):
+            lengths = nchw_shape(op.x.shape, op.data_format)[2:]
+            sizes = zip(lengths, pads, taps, strict=False)
+            fits = all(n != OPEN or size <= 1 + 2 * pad for n, pad, size in sizes)
+            onnx.require(fits, "it counts padding, and a window may be larger than the image")
             onnx.require(pads and pads[:2] == pads[2:], "it counts padding that is uneven")
             how |= {"count_include_pad": 1}
     return channels_first(onnx, op.x, op.data_format, lambda x: onnx(type, x, **how))

@@ -7,7 +7,7 @@ import numpy as np
 from minigraph.kernels import assignment as k
 from minigraph.kernels import creation, unary
 from minigraph.ops import integers
-from minigraph.ops.assign import constant, overwrite
+from minigraph.ops.assign import constant, overwrite, storable_constant
 from minigraph.ops.cast import cast_if_needed
 from minigraph.ops.subscript import basic_slices
 from minigraph.ops.toolkit import (
@@ -183,7 +183,7 @@ def _(build: Build, op: OpView) -> Any:
 def _(build: Build, op: OpView) -> Any:
     if op.ValueTensor is not None:
         return None
-    value = build("assign_value", shape=op.shape, dtype=op.Input.dtype, values=op.values)
+    value = storable_constant(build, op.shape, op.Input.dtype, op.values)
     return build(legacy_set_value, **vars(op) | {"ValueTensor": value, "shape": (), "values": ()})
 
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.kernels import tensor_arrays as k
-from minigraph.ops.assign import overwrite
+from minigraph.kernels import unary
+from minigraph.ops.assign import overwrite, pir_assign
 from minigraph.ops.full import full
 from minigraph.ops.integers import integer
 from minigraph.ops.toolkit import (
@@ -19,6 +21,7 @@ from minigraph.ops.toolkit import (
     legacy_op,
     pir_op,
     require_tensor,
+    to_legacy,
 )
 
 
@@ -59,6 +62,22 @@ def _(x: Tensor, i: Tensor, out_grad: Tensor) -> Any:
 
 correspond(legacy_write, pir_write, array="Array", x="X", i="I")
 pir_write.stored(in_place={"out": "array"})
+
+
+@pir_op("pd_op.assign_array")
+def pir_assign_array(x: Tensor) -> Any:
+    """What Paddle needs in place of `assign`."""
+    return unary.identity(x)
+
+
+pir_assign_array.gradient(lambda build, op: {"x": build(pir_assign, op.out_grad)})
+to_legacy(pir_assign_array)(lambda build, op: build("assign", op.x))
+pir_assign.saved_as(
+    lambda build, op: build(pir_assign_array, op.x) if is_array(op.x.dtype) else None
+)
+pir_write.saved_as(
+    lambda build, op: build(pir_write, build(pir_assign_array, op.array), op.x, op.i)
+)
 
 
 @legacy_write.saved_as

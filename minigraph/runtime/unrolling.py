@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from minigraph.core import dtypes
-from minigraph.core.errors import user_location
+from minigraph.core.errors import InIteration, blame, user_location
 from minigraph.core.scoping import bound
 from minigraph.core.types import TensorType
 from minigraph.kernels.devices import Device, to_host
@@ -36,7 +36,16 @@ class Unroller(Trace):
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
         stays = op in self._idle or (op.block.parent is not None and unroller.get() is None)
         with bound(unroller, None if stays else self):
-            return super().apply(op, args)
+            try:
+                return super().apply(op, args)
+            except ValueError as error:
+                if "cause" not in vars(error):
+                    blame(
+                        error,
+                        op.definition.name,
+                        InIteration.of(op.origin.location, self.iterations),
+                    )
+                raise
 
     def holds(self, condition: Tensor) -> bool:
         self.conditions.append(condition)

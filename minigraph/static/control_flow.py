@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from minigraph.core.errors import require_default
-from minigraph.ir.common.widening import Again, until_settled
+from minigraph.ir.common.widening import until_settled
 from minigraph.ir.context import current, current_builder, rebinding
 from minigraph.ops.assign import assign, overwrite
 from minigraph.ops.full import full
@@ -16,6 +16,10 @@ from minigraph.ops.toolkit import Operand, api, require_tensor
 from minigraph.runtime.control import require_condition
 
 _NUMBER_DTYPES = {bool: "bool", int: "int64", float: "float32"}
+
+
+class _ChangesMore(Exception):
+    pass
 
 
 @api
@@ -51,7 +55,7 @@ def cond(
             pred, region(true_fn, "true_fn"), region(false_fn, "false_fn")
         )
 
-    results = iter(until_settled(attempt))
+    results = iter(until_settled(attempt, _ChangesMore))
     return _finished(returned[0], results, changed)
 
 
@@ -94,7 +98,7 @@ def while_loop(
     def attempt() -> Any:
         return current_builder().loop(first, list(map(current, [*_leaves(start), *changed])), fill)
 
-    return _finished(start, iter(until_settled(attempt)), changed)
+    return _finished(start, iter(until_settled(attempt, _ChangesMore)), changed)
 
 
 def _require_known(
@@ -107,7 +111,7 @@ def _require_known(
     outer = [x for x in bindings if x.block is not block and x not in own and x not in changed]
     if outer:
         changed.update(dict.fromkeys(outer))
-        raise Again
+        raise _ChangesMore
 
 
 def _finished(form: Any, results: Iterator[Any], changed: dict[Operand, None]) -> Any:

@@ -12,10 +12,12 @@ from minigraph.core import dtypes
 from minigraph.core.errors import MissingExtra
 from minigraph.core.places import Place
 from minigraph.evidence.records import Scan
-from minigraph.kernels.devices import device_for
-from minigraph.kernels.engines import Engine
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import HOST, device_for
+from minigraph.kernels.engines import Engine, ShapeRange
 from minigraph.models import running
 from minigraph.models.offloading import Offloading, Settings
+from minigraph.models.running import Feed
 from minigraph.offload.onnx_runtime import as_engine
 from minigraph.testing.auto_scan import NUMPY_SEED, AutoScanTest, Limits, reproducing
 from minigraph.testing.program_config import ProgramConfig
@@ -191,9 +193,27 @@ class EngineAutoScanTest(AutoScanTest):
             f"there are {found} engine and other ops, not {counts}, for {config}. The others are "
             f"feeds, fetches and {others}; why: {[miss.reason for miss in done.result.left_behind]}"
         )
-        before, after = (running.run(model, program.feed, device) for model in (source, done.model))
-        precision = dtypes.as_dtype(config.precision) if config.precision == "float16" else None
-        return done, self._compare(after, before, limits, reason, precision)
+        precision = dtypes.float16 if config.precision == "float16" else None
+        errors = []
+        for feed in (program.feed, *_other_feeds(source, program.feed, open_axes, config)):
+            before, after = (running.run(model, feed, device) for model in (source, done.model))
+            errors.append(self._compare(after, before, limits, reason, precision))
+        return done, max((error for error in errors if error is not None), default=None)
+
+
+def _other_feeds(source: Model, feed: Feed, open_axes: Shapes, config: EngineConfig) -> list[Feed]:
+    """One with each input twice as long on its first open axis, if the program takes that."""
+    longer = dict(feed)
+    for name, axes in open_axes.items():
+        if axis := [axis for axis in axes if axis < feed[name].ndim][:1]:
+            longer[name] = np.concatenate([feed[name], np.flip(feed[name])], *axis)
+    if any(not ShapeRange(*span).holds(longer[name].shape) for name, span in config.shapes.items()):
+        return []
+    try:
+        running.run(source, longer, HOST)
+    except ValueError:
+        return []
+    return [longer] if open_axes else []
 
 
 def _in_float16(program: ProgramConfig) -> ProgramConfig:

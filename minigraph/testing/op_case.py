@@ -107,6 +107,7 @@ class OpCase:
 
     def _dtype_attributes(self) -> dict[str, DType]:
         parameters = [p for p in self.definition.signature.parameters.values() if is_dtype(p.kind)]
+        parameters *= not self.is_composite
         values = {p.name: p.kind(self.attrs.get(p.name, p.default)) for p in parameters}
         return {name: dtype for name, dtype in values.items() if dtype is not None}
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from minigraph.core import dtypes
-from minigraph.core.errors import require_default
+from minigraph.core.errors import require_default, suggestion
 from minigraph.core.types import OPEN, TensorType
 from minigraph.formats.assembly import OpNumber
 from minigraph.formats.model import Model, Output
@@ -93,6 +93,8 @@ class ProgramConfig:
 
     def as_model(self, open_axes: Mapping[str, Sequence[int]] | None = None) -> Model:
         program = legacy.Program()
+        for name in (open_axes or {}).keys() - self.inputs.keys():
+            raise ValueError(f"{name!r} is not an input; {suggestion(name, self.inputs)}")
         for name, tensor in (*self.inputs.items(), *self.weights.items()):
             axes = (open_axes or {}).get(name, ())
             shape = tuple(OPEN if axis in axes else n for axis, n in enumerate(tensor.shape))

@@ -18,7 +18,7 @@ from minigraph.verify.compare import (
     tolerance_difference,
 )
 from minigraph.verify.gradient_check import random_weights
-from minigraph.verify.matching import Matching
+from minigraph.verify.matching import Matching, iteration
 from minigraph.verify.recording import Recording, Subject
 from minigraph.verify.tolerances import EXACT, Tolerance
 
@@ -226,7 +226,7 @@ class _Comparison:
             return matching.scales.get(tensor)
         their_root = matching.partners[root]
         direct = their_root if tensor is root else matching.votes.get(tensor)
-        choices = (direct, *self.b.views[their_root], their_root)
+        choices = (direct, *self.b.views[their_root, iteration(tensor.call)], their_root)
         views = [view for view in choices if view and view.call and view in self.b.arrays]
         shape = _core(self.a.arrays[tensor])
         alike = [view for view in views if _core(self.b.arrays[view]) == shape]

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.errors import InIteration
 from minigraph.kernels import layout, unary
 from minigraph.kernels.tracing import Call, Kernel, Passing, Tensor, static_argument
 from minigraph.runtime.trace import Trace, calls_behind
@@ -30,13 +31,15 @@ class Graph:
         self.calls = calls_behind(outputs := list(outputs))
         self.needed = {t for call in self.calls for t, _ in call.inputs()} | set(outputs)
         self._roots: dict[Tensor, Tensor] = {}
-        self.users: dict[tuple[Tensor, Kernel, int], list[Call]] = defaultdict(list)
+        self.users: dict[tuple[Tensor, Kernel, int, str], list[Call]] = defaultdict(list)
         for call in self.calls:
             if _is_view(call):
                 self._roots[call.results[0]] = self.root(_operands(call)[-1])
             else:
                 for position, operand in enumerate(_operands(call)):
-                    self.users[self.root(operand), call.kernel, position].append(call)
+                    self.users[self.root(operand), call.kernel, position, iteration(call)].append(
+                        call
+                    )
 
     def root(self, tensor: Tensor) -> Tensor:
         """What `tensor` is a view of, or else itself."""
@@ -86,11 +89,12 @@ class Matching:
         """Those with every known operand related or, failing that, with the same parameter."""
         roots = [self.a.root(operand) for operand in _operands(call)]
         known = [(n, root) for n, root in enumerate(roots) if root in self.candidates]
+        turn = iteration(call)
         using = [
             dict.fromkeys(
                 user
                 for theirs in self.candidates[root]
-                for user in self.b.users.get((theirs, call.kernel, position), ())
+                for user in self.b.users.get((theirs, call.kernel, position, turn), ())
                 if len(user.results) == len(call.results)
             )
             for position, root in known
@@ -118,6 +122,11 @@ class Matching:
         twins = [t for t in found if t.call and _settings(t.call) == _settings(call)] or found
         # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
         return twins[0].call if len(twins) == 1 and result.dtype.is_inexact else None
+
+
+def iteration(call: Call | None) -> str:
+    """In an unrolled loop, only calls of the same iteration can stand for each other."""
+    return InIteration.path_of(call.origin[1]) if call and call.origin else ""
 
 
 def _is_view(call: Call) -> bool:

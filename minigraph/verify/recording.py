@@ -17,7 +17,7 @@ from minigraph.runtime.plan import Plan
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Application, Trace, calls_behind
 from minigraph.runtime.unrolling import Unroller
-from minigraph.verify.matching import Graph
+from minigraph.verify.matching import Graph, iteration
 
 
 @dataclass
@@ -88,9 +88,9 @@ class Recording:
                     and not is_array(tensor.dtype)
                 ):
                     self.makers.setdefault(tensor, step)
-        self.views: dict[Tensor, list[Tensor]] = defaultdict(list)
+        self.views: dict[tuple[Tensor, str], list[Tensor]] = defaultdict(list)
         for tensor in self.makers:
-            self.views[self.graph.root(tensor)].append(tensor)
+            self.views[self.graph.root(tensor), iteration(tensor.call)].append(tensor)
 
         args = (arg for step in self.makers.values() for arg in step.args.values())
         wanted = [

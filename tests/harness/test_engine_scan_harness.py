@@ -72,6 +72,7 @@ def test_a_wrong_rule_diverges_and_its_reproducer_fails_too(scan, project, monke
             "self.engine_param.min_subgraph_size = 2; self.expected_counts = lambda *_: (0, 3)",
             "no program was offloaded",
         ),
+        ("self.open_axes = lambda _: {'typo': [0]}", "'typo' is not an input"),
         ("self.is_program_valid = lambda _: False", "no program was checked"),
         (
             "self.add_skip_case(lambda *_: 1, IgnoreReasons.TRT_NOT_SUPPORT, 'x')",
@@ -85,6 +86,16 @@ def test_a_wrong_rule_diverges_and_its_reproducer_fails_too(scan, project, monke
 )
 def test_an_unsound_scan_fails(scan, setup, message):
     scan(setup=setup).stdout.fnmatch_lines([f"*{message}*", "*1 failed*"])
+
+
+def test_a_rule_that_fits_only_the_sampled_size_fails(scan, monkeypatch):
+    def build(onnx, op):
+        return onnx("Slice", onnx("LeakyRelu", op.x, alpha=op.negative_slope), [0], [2])
+
+    monkeypatch.setitem(
+        ONNX_RULES, pir_leaky_relu, ONNX_RULES[pir_leaky_relu]._replace(build=build)
+    )
+    scan().stdout.fnmatch_lines(["*the shape is ?2? against ?4?*", "*1 failed*"])
 
 
 def test_a_slope_on_positive_data_is_reported(scan):

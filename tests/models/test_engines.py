@@ -96,7 +96,7 @@ def test_without_the_extra(monkeypatch):
 
 def test_diff_finds_nothing_within_the_limit_and_rounding_beyond_it():
     assert report("diff old --engine onnxruntime")["compared"] > 15
-    assert not report("diff old --engine onnxruntime --atol 1e-30", status=1)["same"]
+    assert not report("diff old --engine onnxruntime --atol 0", status=1)["same"]
 
 
 def test_diff_names_the_op_whose_rule_is_wrong(slope_is_lost):

@@ -175,6 +175,7 @@ def test_a_feed_outside_its_range_is_an_error_even_if_no_subgraph_reads_it(rows)
         ({"engine": "onnxruntime:tensorrt:int8"}, "precision must be"),
         ({"engine": object()}, "is not an engine: it lacks name"),
         ({"deny": ["rleu"]}, "did you mean 'relu'"),
+        ({"min_subgraph_size": -3}, "cannot be negative"),
         ({"deny": "relu"}, "deny is a list"),
         ({"shapes": {"y": RANGE["x"]}}, "'y' is not an input"),
         ({"shapes": {"x": [[1, 4], [2, 4]]}}, "needs three"),
@@ -217,3 +218,8 @@ def test_export_keeps_names_whatever_they_are():
     assert [end.name for end in model.graph.output][:2] == [y.name, "t0"]
     results = Evaluator().compile(model, {}).run([X])
     np.testing.assert_array_equal(results, [X.clip(0), X, X.clip(0) + 1])
+
+
+def test_the_runtime_s_faulty_fusions_are_off():
+    x = data()
+    offloaded(F.relu6(F.relu(x.astype("float64"))), paddle.ones([1, 1, 1]) / (x + 9) * x)

@@ -23,7 +23,7 @@ def sessions(monkeypatch):
     """Each session for a GPU provider, as a mock around one for the CPU."""
     made, real = [], onnxruntime.InferenceSession
 
-    def session(model, options, providers, enable_fallback):
+    def session(model, options, providers, enable_fallback, **_):
         assert not enable_fallback
         on_cpu = real(model, options, [CPU])
         if providers[0][0] == CPU:

@@ -41,9 +41,9 @@ class Trip:
         feed = feed_for(model.shapes)
         np.savez(self.feed, **{end["name"]: feed[end["name"]] for end in self.facts["inputs"]})  # type: ignore[arg-type]
         self.is_legacy = self.facts["format"] == "legacy"
-        self.reference = self._in_peer(
-            LEGACY_PEER if self.is_legacy else TARGETS["3.3"], "executor", self.source
-        )
+        self.is_from_paddle_3 = not self.is_legacy or self.name == "slanet_plus"
+        self.peer = TARGETS["3.3"] if self.is_from_paddle_3 else LEGACY_PEER
+        self.reference = self._in_peer(self.peer, "executor", self.source)
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:

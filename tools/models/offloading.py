@@ -22,7 +22,7 @@ class Offloading(Trip):
         (scratch / "other").mkdir()
         self._other = Trip(model._replace(shapes=model.other_shapes), scratch / "other")
         self._has_one_size = model.other_shapes == model.shapes
-        self._is_whole = "multiclass_nms3" not in self.facts["ops"]
+        self._is_whole = not {"multiclass_nms3", "while"} & self.facts["ops"].keys()
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:

@@ -7,18 +7,18 @@ from typing import Any
 
 from minigraph.models.arrays import read_npz
 from tools.models.checks import Trip, minigraph
-from tools.models.peers import LEGACY_PEER, TARGETS
 
 
 class Optimizing(Trip):
     @property
     def checks(self) -> dict[str, Callable[[], str]]:
-        peer = LEGACY_PEER if self.is_legacy else TARGETS["3.3"]
         return {
             "Ops": lambda: str(sum(self._plain["ops"]["before"].values())),
             "After": lambda: str(sum(self._plain["ops"]["after"].values())),
             "Speed-up": lambda: _speed_up(self._plain),
-            "In Paddle": lambda: self._close(self._in_peer(peer, "executor", _graph(self._plain))),
+            "In Paddle": lambda: self._close(
+                self._in_peer(self.peer, "executor", _graph(self._plain))
+            ),
             "Fused": lambda: str(sum(self._fused["ops"]["after"].values())),
             "Its speed-up": lambda: _speed_up(self._fused),
             "In minigraph": self.runs_fused,

@@ -52,8 +52,7 @@ def growing(paddle: Any, x: Any, steps: Any) -> Any:
         return i + 1, paddle.concat([rows, rows[-1:] * 0.5])
 
     start = [paddle.full([1], 0, "int64"), x]
-    rows = paddle.static.nn.while_loop(lambda i, _: i < steps, body, start)[1]
-    return paddle.static.nn.cond(steps > 2, lambda: [rows * 2, x + 1], lambda: [x - 1, rows * 3])
+    return paddle.static.nn.while_loop(lambda i, _: i < steps, body, start)
 
 
 MODELS: dict[str, Callable[..., Any]] = {

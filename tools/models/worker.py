@@ -8,6 +8,7 @@ import importlib
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,11 @@ MODELS_IN_A_FORK = 64
 
 
 def executor(paddle: Any, graph: Path, feed: dict[str, Any]) -> Any:
-    runner = paddle.static.Executor(paddle.CPUPlace())
-    with paddle.static.scope_guard(paddle.static.Scope()):
+    # Paddle 3 reads a .pdmodel only under this guard, which Paddle 2 lacks.
+    in_legacy = getattr(paddle.pir_utils, "OldIrGuard", nullcontext)
+    guard = in_legacy if graph.suffix == ".pdmodel" else nullcontext
+    with guard(), paddle.static.scope_guard(paddle.static.Scope()):
+        runner = paddle.static.Executor(paddle.CPUPlace())
         program, names, fetches = paddle.static.load_inference_model(
             str(graph.with_suffix("")), runner
         )

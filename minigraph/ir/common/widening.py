@@ -10,15 +10,16 @@ from minigraph.ir.common.transaction import atomic
 T = TypeVar("T")
 
 
-class Again(Exception):
-    """Undoes an attempt that has shown what the next must allow for."""
+class _Wider(Exception):
+    pass
 
 
-def until_settled(attempt: Callable[[], T]) -> T:
+def until_settled(attempt: Callable[[], T], again: type[Exception] = _Wider) -> T:
+    """An attempt that raises `again` has shown what the next must allow for, and is undone."""
     while True:
         try:
             return atomic(attempt)()
-        except Again:
+        except again:
             continue
 
 
@@ -27,4 +28,4 @@ def require_room(types: list[TensorType], results: Sequence[Any]) -> None:
     wider = all_joined(types, [result.type for result in results], is_loop=True)
     if wider != types:
         types[:] = wider
-        raise Again
+        raise _Wider

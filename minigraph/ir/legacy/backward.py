@@ -117,9 +117,10 @@ class Backward:
         unclaimed = {write.variable: maker for maker in new_ops for write in maker.writes}
 
         for slot in op.definition.signature.differentiable:
-            pairs = zip(operands_in(op.args[slot]), operands_in(gradients.get(slot)), strict=False)
-            for variable, gradient in pairs:
-                if read[variable].is_active:
+            given = gradients.get(slot)
+            parts = given if isinstance(given, list) else [given]
+            for variable, gradient in zip(operands_in(op.args[slot]), parts, strict=False):
+                if gradient is not None and read[variable].is_active:
                     # A contribution is renamed, so it must be a variable of its own.
                     part = (
                         gradient
