@@ -58,6 +58,18 @@ def test_the_examples_for_engines_run(pytester):
     pytester.runpytest("--place", "cpu").assert_outcomes(passed=1, warnings=0)
 
 
+@pytest.mark.pir
+def test_the_example_of_control_flow_runs_and_its_ir_parses():
+    [example] = examples("docs/control-flow.md")
+    with isolated(pir.Program):
+        exec(example, {})
+    text = re.search(r"^%2 = .*?^}", (ROOT / "docs/control-flow.md").read_text(), re.M | re.S)[0]
+    start = (
+        "%0 = pd_op.full() {shape=[2], value=0}\n%1 = pd_op.full() {shape=[], value=1, dtype=bool}"
+    )
+    assert str(pir.parse(f"{start}\n{text}")).endswith(text)
+
+
 def test_the_api_page_lists_exactly_what_is_public():
     rows = re.findall(r"^\| `(minigraph[\w.]*)` \|(.*)", (ROOT / "docs/api.md").read_text(), re.M)
     listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}

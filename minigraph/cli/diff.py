@@ -72,7 +72,7 @@ def diff(
         shared.require_free(paths, saved, feed, force)
         ours, theirs = (each.load() for each in saved)
         types = _for_both(ours, theirs)
-        for operand in [*ours.program.trace().values, *theirs.program.trace().values]:
+        for operand in [*_operands(ours.program), *_operands(theirs.program)]:
             operand.stops = None  # so that gradients pass through every op
         step("Comparing")
         inputs = shared.chosen_feed(ours, feed, shape, seed, device, types)
@@ -126,6 +126,12 @@ def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
         "outputs": [output._asdict() for output in found.outputs],
         **({"ops": [row._asdict() for row in found.ops]} if with_ops else {}),
     }
+
+
+def _operands(program: Any) -> list[Any]:
+    if program.ir == "legacy":
+        return list(program.list_vars())
+    return [value for op in program.global_block().walk() for value in op.values]
 
 
 def _short(location: str) -> str:

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from minigraph.evidence.records import OpFacts, PassFacts
-from minigraph.evidence.references import line_span, references
+from minigraph.evidence.references import Name, line_span, references
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.signature import REQUIRED
@@ -21,6 +21,12 @@ from minigraph.kernels.tracing import Kernel
 from minigraph.passes.registry import every_pass
 
 D = TypeVar("D", bound=Definition)
+
+_BUILDERS = {
+    "cond": ("pd_op.if", "conditional_block", "select_input"),
+    "loop": ("pd_op.while", "while"),
+}
+"""What these methods of a builder make."""
 
 
 class Part(StrEnum):
@@ -144,6 +150,9 @@ def _with_gradients(ops: list[Any]) -> list[Definition]:
 def _built_by(source: Definition, ir: type[D]) -> list[D]:
     """The ops of `ir` that the rule for `source` mentions, as objects or in strings."""
     mentioned = _reached([RULES.get(source)])
+    mentioned += [
+        op for name in mentioned if isinstance(name, Name) for op in _BUILDERS.get(name, ())
+    ]
     named = (ir.registry.get(thing) if type(thing) is str else thing for thing in mentioned)
     found = {op for op in named if isinstance(op, ir) and op.forward_op is None}
     return sorted(found, key=lambda op: op.name)

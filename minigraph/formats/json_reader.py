@@ -86,7 +86,8 @@ def decode(content: bytes) -> Listing:
         [region] = convert(document.get("program"), _Program).regions
         for op in (op for block in region.blocks for op in block.ops):
             _add(op, listing, listing.entries, 1)
-        limits.require_within(len(listing.ops), limits.OPS, "ops")
+        count = sum(map(len, (listing.ops, listing.weights, listing.inputs, listing.outputs)))
+        limits.require_within(count, limits.OPS, "ops")
     except ValidationError as error:
         raise ValueError(f"it is damaged: {error}") from None
     return listing

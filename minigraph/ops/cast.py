@@ -50,6 +50,7 @@ correspond(
     x=Link(("X", "in_dtype"), lambda op: op.X, lambda build, x: {"X": x, "in_dtype": x.dtype}),
     dtype="out_dtype",
 )
+legacy_cast.stored(ignored={"use_mkldnn": False})  # Paddle 2.6's jit.load reads it
 
 
 @api

@@ -231,7 +231,7 @@ def _(onnx: OnnxBuilder, op: OpView) -> Any:
         pads = how.get("pads", ())
         is_inside = all(pad < size for pad, size in zip(pads, taps * 2, strict=False))
         onnx.require(is_inside, "a window may lie wholly in the padding")
-        if type == "AveragePool" and not op.exclusive and ("pads" not in how or any(pads)):
+        if type == "AveragePool" and not op.exclusive and ("pads" not in how or any(pads[:2])):
             lengths = nchw_shape(op.x.shape, op.data_format)[2:]
             sizes = zip(lengths, pads, taps, strict=False)
             fits = all(n != OPEN or size <= 1 + 2 * pad for n, pad, size in sizes)

@@ -119,7 +119,7 @@ def test_limits_on_size_and_nesting(monkeypatch):
     monkeypatch.setattr(limits, "OPS", 40)
     assert "ops, and the limit is 40" in refusal("inspect new")
     with editing_json() as document:
-        ops = ops_of(document)
+        ops = [json_op(document, "1.softmax")]
         for _ in range(limits.NESTING + 1):
             ops[0]["regions"] = [{"blocks": [{"ops": [{"#": "1.if"}]}]}]
             ops = ops[0]["regions"][0]["blocks"][0]["ops"]

@@ -61,6 +61,7 @@ def test_inspect_needs_no_weights():
 
 def test_every_blocker_is_named_at_once():
     with editing_pdmodel() as program:
+        op_of(program, "leaky_relu").attrs.add(name="sub_block", type=8, block_idx=1)
         op_of(program, "leaky_relu").type = "mish\x1b[2J"
         op_of(program, "conv2d").attrs.add(name="fuse_relu", type=6, b=True)
         op_of(program, "softmax").attrs.add(name="temperature", type=1, f=2)
@@ -248,11 +249,11 @@ def test_progress_shows_only_on_a_terminal():
 
 def test_pir_ops_in_regions_are_counted():
     with editing_json() as document:
-        inner = {"#": "2.yield"}
+        inner = {"#": "2.tuple_push"}
         json_op(document, "1.softmax").update(
             {"#": "1.if", "regions": [{"blocks": [{"ops": [inner]}]}]}
         )
-    assert [b["op"] for b in report("inspect new")["blockers"]] == ["pd_op.if", "cf.yield"]
+    assert [b["op"] for b in report("inspect new")["blockers"]] == ["pd_op.if", "cf.tuple_push"]
 
 
 def test_a_real_model_runs_as_in_paddle_and_goes_there_and_back():

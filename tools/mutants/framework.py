@@ -124,8 +124,8 @@ EDITS = [
         "random stream",
         "every run draws the same numbers",
         "minigraph.kernels.philox:Stream.of_op",
-        "ordinal, RUN_COUNT",
-        "ordinal, 0",
+        "ordinal, run)",
+        "ordinal, 0)",
         STREAMS,
     ),
     Edit(
