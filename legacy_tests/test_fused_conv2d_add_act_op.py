@@ -70,4 +70,6 @@ class TestFusedConv2dAddAct(OpTest):
 
     @each(ACTIVATIONS)
     def test_nan(self, activation):
-        self.check({"activation": activation}, x=np.full((1, 4, 2, 3), np.nan))
+        x = sample((1, 4, 2, 3))
+        x.flat[0] = np.nan
+        self.check({"activation": activation, "fuse_alpha": 0.3}, x=x)

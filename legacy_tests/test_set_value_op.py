@@ -43,8 +43,8 @@ class TestSetValue(OpTest):
         number_in_tensor_bounds=(True, 0.3),
     )
     def test_strides(self, tensors, value):
-        where = {"axes": [2, 0], "starts": [1, -4], "ends": [-1, 3], "steps": [2, 2]}
-        self.check(np.s_[-4:3:2, :, 1:-1:2], value, tensors=tensors, **where)
+        where = {"axes": [2, 0], "starts": [1, -4], "ends": [-1, 4], "steps": [2, 3]}
+        self.check(np.s_[-4:4:3, :, 1:-1:2], value, tensors=tensors, **where)
 
     @cases(tensor=(sample((4, 1, 1)),), numbers=([[[0.1]], [[0.2]], [[0.3]], [[0.4]]],))
     def test_an_axis_goes_and_another_comes(self, value):

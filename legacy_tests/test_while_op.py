@@ -56,3 +56,15 @@ class TestWhile(Composite, OpTest):
         self.python_api, self.inputs = function, {"X": sample(16)}
         self.outputs = {"Out": np.zeros(16)}
         self.check_grad(["X"], "Out")
+
+    def test_the_legacy_condition_ends_as_false(self):
+        def function(x):
+            [y] = repeat(2, lambda y: [y * y], x)
+            if y.program.ir == "PIR":
+                return y, paddle.full([1], False, "bool")
+            block = y.program.global_block()
+            [name] = next(op for op in block.ops if op.type == "while").input("Condition")
+            return y, block.var(name)
+
+        x = sample(2)
+        self.check(function, {"X": x}, {"Out": x**4, "Flag": np.array([False])}, "X")

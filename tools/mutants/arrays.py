@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core import dtypes
-from minigraph.ir.common.definition import as_tuple
+from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Kernel, Passing
 from tools.mutants.sites import Call
 
@@ -15,8 +15,22 @@ Array = NDArray[Any]
 Rewrite = Callable[[list[Array]], Iterable[Array]]
 
 
-def results_of(result: object) -> list[Array]:
-    return [np.asarray(array) for array in as_tuple(result)]
+def results_of(held: object) -> list[Array]:
+    """Those of a tuple, or of a tensor array, come one by one."""
+    if isinstance(held, tuple | list | TensorArray):
+        return [array for item in held if item is not None for array in results_of(item)]
+    return [np.asarray(held)]
+
+
+def _mapped(change: Callable[[Array], Array], held: Any) -> Any:
+    if isinstance(held, tuple | list | TensorArray):
+        return type(held)([None if item is None else _mapped(change, item) for item in held])
+    return np.asarray(change(np.asarray(held)))
+
+
+def with_results(result: object, arrays: Iterable[Array]) -> Any:
+    supply = iter(arrays)
+    return _mapped(lambda _: next(supply), result)
 
 
 def is_float(array: Array) -> bool:
@@ -28,7 +42,7 @@ def floats_in(kernel: Kernel, call: Call) -> list[Array]:
     found: list[Any] = []
     for arg, passing in zip(call.args[1:], kernel.passing, strict=True):
         found += [arg] if passing is Passing.ARRAY else arg if passing is Passing.ARRAYS else []
-    return [array for array in map(np.asarray, found) if is_float(array)]
+    return [array for array in results_of(found) if is_float(array)]
 
 
 def with_floats(kernel: Kernel, call: Call, floats: Iterable[Array]) -> Call:
@@ -36,8 +50,8 @@ def with_floats(kernel: Kernel, call: Call, floats: Iterable[Array]) -> Call:
     supply = iter(floats)
 
     def replaced(arg: Any, passing: Passing) -> Any:
-        if passing is Passing.ARRAYS:
-            return tuple(replaced(item, Passing.ARRAY) for item in arg)
-        return np.asarray(next(supply)) if passing is Passing.ARRAY and is_float(arg) else arg
+        if passing not in (Passing.ARRAY, Passing.ARRAYS):
+            return arg
+        return _mapped(lambda array: next(supply) if is_float(array) else array, arg)
 
     return Call((call.args[0], *map(replaced, call.args[1:], kernel.passing)), {})

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from minigraph.core.array_types import is_array
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.legacy import LegacyOp
@@ -29,12 +30,13 @@ def gradient_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
         )
 
     inputs = definition.signature.differentiable
+    regions = ["captured"] * getattr(definition, "is_variadic", False)
     scaled = partial(_scaled, "scale" if isinstance(definition, LegacyOp) else "pd_op.scale")
-    for name in inputs:
+    for name in inputs + regions:
         yield mutant("scale gradient", f"the gradient of {name} is scaled", scaled, name)
         yield mutant("drop gradient", f"the gradient of {name} is dropped", _dropped, name)
         # Without an op of its own, a list's gradients may all be copies of one.
-        if definition.signature.parameters[name].kind is kinds.tensors and definition.grad_op:
+        if definition.grad_op and definition.signature.parameters[name].kind is kinds.tensors:
             yield mutant("swap gradients", f"the gradients of {name} are reversed", _reversed, name)
     for a, b in pairwise(inputs):
         yield mutant("swap gradients", f"the gradients of {a} and {b} are swapped", _swapped, a, b)
@@ -57,6 +59,8 @@ def _scaled(scale_op: str, name: str, call: Call, gradients: Gradients) -> Gradi
     def scale(gradient: Any) -> Any:
         if isinstance(gradient, list):
             return list(map(scale, gradient))
+        if gradient is not None and is_array(gradient.dtype):  # which can only be added
+            return build("sum" if scale_op == "scale" else "pd_op.add_n", [gradient, gradient])
         return None if gradient is None else build(scale_op, gradient, scale=_FACTOR)
 
     return {**gradients, name: scale(gradients[name])}

@@ -9,11 +9,10 @@ from unittest import mock
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.ir.common.definition import as_returned
 from minigraph.kernels import precision
 from minigraph.kernels.tracing import Kernel
 from tools.mutants import conventions, probes, streams
-from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats
+from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats, with_results
 from tools.mutants.mutant import Mutant
 from tools.mutants.sites import Call, Sample, Site
 
@@ -35,7 +34,9 @@ def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
         return mutant(
             kind,
             what,
-            after=lambda _, r: as_returned([change(x) if is_hit(x) else x for x in results_of(r)]),
+            after=lambda _, r: with_results(
+                r, [change(x) if is_hit(x) else x for x in results_of(r)]
+            ),
             shows_in=shows_in,
             can_matter=lambda samples: any(shows_in(sample.result) for sample in samples),
         )
@@ -119,7 +120,7 @@ def _perturbed(index: int, call: Call, result: object) -> Any:
         wrong *= wrong.dtype.type(1.0001)
     else:
         wrong.flat[-1] ^= True
-    return as_returned(results)
+    return with_results(result, results)
 
 
 def _rewritten(kernel: Kernel, rewrite: Rewrite, call: Call) -> Call | None:
