@@ -206,7 +206,7 @@ def _other_feeds(source: Model, feed: Feed, open_axes: Shapes, config: EngineCon
     longer = dict(feed)
     for name, axes in open_axes.items():
         if axis := [axis for axis in axes if axis < feed[name].ndim][:1]:
-            longer[name] = np.concatenate([feed[name], np.flip(feed[name])], *axis)
+            longer[name] = np.concatenate([feed[name], np.flip(feed[name])], axis[0])
     if any(not ShapeRange(*span).holds(longer[name].shape) for name, span in config.shapes.items()):
         return []
     try:
