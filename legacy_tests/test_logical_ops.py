@@ -23,6 +23,7 @@ def truths(function, *arrays):
     [
         ("logical_and", paddle.logical_and, lambda a, b: a and b),
         ("logical_or", paddle.logical_or, lambda a, b: a or b),
+        ("logical_xor", paddle.logical_xor, lambda a, b: a != b),
     ],
 )
 class TestConnective(OpTest):

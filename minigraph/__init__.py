@@ -67,7 +67,7 @@ from minigraph.ops.concat import concat, split
 from minigraph.ops.expand import expand
 from minigraph.ops.full import full, full_like, ones, ones_like, zeros, zeros_like
 from minigraph.ops.gather import gather
-from minigraph.ops.logic import logical_and, logical_not, logical_or
+from minigraph.ops.logic import logical_and, logical_not, logical_or, logical_xor
 from minigraph.ops.matmul import matmul
 from minigraph.ops.pointwise import abs, exp, sqrt
 from minigraph.ops.power import pow
@@ -141,6 +141,7 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "logical_xor",
     "matmul",
     "max",
     "maximum",

@@ -155,11 +155,14 @@ MISTAKES = {
     "loop_vars must be a list": lambda x: while_loop(bool, bool, x),
     "stop_gradient=True is not supported": lambda x: repeat(1, frozen, x),
     "gradients cannot be taken inside": lambda x: repeat(1, lambda y: static.gradients(y, x), x),
+    "which it also creates": lambda x: repeat(1, static.nn.batch_norm, x),
+    "array_read": lambda x: tensor.create_array("float32", [x])[0],
     "nothing has been written": lambda x: tensor.array_read(tensor.create_array("float32"), 0),
     "may differ only in size": lambda x: tensor.create_array("int64", [x]),
     "expected a tensor array": lambda x: tensor.array_length(x),
     "does not fit a slice": lambda x: static.setitem(x, 0, [1, 2, 3]),
     "a negative step": lambda x: static.setitem(x, slice(None, None, -1), 1),
+    "cannot be used as a tensor": lambda x: tensor.create_array("float32", [x]) / 2,
     "must have one element": paddle.increment,
 }
 
@@ -320,8 +323,6 @@ def test_an_engine_leaves_control_flow_to_us():
     scale = paddle.tanh(x)
     y = paddle.exp(repeat(2, lambda y: y * scale, F.relu(x)))
     result = offload.apply(y.program, [y], shapes={"x": [[2, 2]] * 3})
-    assert [why for _, _, why in result.left_behind] == [
-        "control flow stays on minigraph's runtime"
-    ]
+    assert [why for _, _, why in result.left_behind] == ["control flow has no ONNX rule"]
     assert len(result.subgraphs) == 2
     np.testing.assert_allclose(run(y, program=result.program), run(y), rtol=1e-5)

@@ -232,6 +232,7 @@ CASES = {
     **{type: comparisons() for type in ("equal", "not_equal")},
     "logical_and": [Case(X=FLAGS, Y=FLAGS[0]), no(X=POSITIVE, Y=POSITIVE)],
     "logical_or": [Case(X=FLAGS, Y=FLAGS[::-1].copy()), no(X=POSITIVE, Y=POSITIVE)],
+    "logical_xor": [Case(X=FLAGS, Y=FLAGS[0]), no(X=POSITIVE, Y=POSITIVE)],
     "logical_not": [Case(X=FLAGS), no(X=ints(0, 1))],
     "sum": [Case(X=[M, M, M]), no(X=[ints(1), ints(2)])],
     "assign_value": [Case(shape=[2], dtype="int32", values=[15, -2])],

@@ -5,6 +5,7 @@ An array's type has a dtype of its own, which no ordinary kernel takes, and its 
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from minigraph.core.dtypes import Category, DType
 from minigraph.core.types import OPEN, TensorType
@@ -15,6 +16,10 @@ class ArrayDType(DType):
     element: DType
     is_blank: bool
     """Whether nothing can have been written yet, so that its elements have no rank."""
+
+    @property
+    def numpy(self) -> Any:
+        raise TypeError(f"a {self} cannot be used as a tensor; see tensor_array_to_tensor")
 
     @property
     def is_inexact(self) -> bool:
@@ -50,7 +55,7 @@ def element_of(array: TensorType) -> TensorType:
     if not isinstance(array.dtype, ArrayDType):
         raise TypeError(f"expected a tensor array, but got {array}")
     if array.dtype.is_blank:
-        raise ValueError("nothing has been written to this array")
+        raise ValueError("nothing has been written to this array; before a loop, write one element")
     return TensorType(array.dtype.element, array.shape)
 
 

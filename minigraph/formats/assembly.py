@@ -32,7 +32,7 @@ class OpNumber(Location):
 
 
 class _Blind(Exception):
-    """A region's result comes from an op that is blocked."""
+    """What an op reads comes from one that is blocked."""
 
 
 class Assembler(ABC):
@@ -82,8 +82,6 @@ class Assembler(ABC):
         try:
             for entry in region.entries:
                 self.add(entry)
-            if any(self.held.get(key, 0) is None for key in results):
-                raise _Blind
             return list(map(self.read, results))
         finally:
             self.held = self.held.parents
@@ -110,7 +108,7 @@ class Assembler(ABC):
                 f"it is damaged: {name!r} is declared {'twice' if declared else 'nowhere'}"
             )
         self.held[key] = None
-        if isinstance(declared.type, TensorType):
+        if isinstance(declared.type, TensorType) and not is_array(declared.type.dtype):
             self.held[key] = self.program.declare(name, declared.type, source)
             self.held[key].stop_gradient = declared.stop_gradient
         else:
@@ -156,7 +154,9 @@ class Assembler(ABC):
             self.held.update({key: self._stand_in(key) for key in keys})
 
     def read(self, key: Key) -> Any:
-        if self.held.get(key) is None:
+        if self.held.get(key, 0) is None:
+            raise _Blind
+        if key not in self.held:
             raise ValueError(f"it reads {key!r}, which nothing before it has made")
         return self.held[key]
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, ValidationError, convert, field
 
+from minigraph.core.array_types import blank_array, innermost
+from minigraph.core.types import TensorType
 from minigraph.formats import json_names, limits
 from minigraph.formats.listing import (
     PIR_RELEASES,
@@ -136,6 +138,11 @@ def _add(op: _Op, listing: Listing, entries: list[Entry], depth: int) -> None:
     for position, result in enumerate(convert(op.results, list[_Value])):
         _declare(result, stop_gradient.get(position, False), listing)
 
+    if entry.type == "pd_op.create_array" and entry.attributes.get("dtype") is None:
+        # Paddle's export of a Python list has its dtype only in the type.
+        for key in entry.outputs.get(0, ()):
+            if isinstance(declared := listing.declarations[key].type, TensorType):
+                entry.attributes["dtype"] = innermost(declared.dtype)
     if entry.type in ("pd_op.data", "pd_op.feed"):
         name, key = _end(entry, entry.outputs)
         if persistable.get(0):
@@ -173,6 +180,9 @@ def _declare(result: _Value, stop_gradient: bool, listing: Listing) -> None:
 
 
 def _tensor(type_: _Tagged) -> Any:
+    if type_.tag == "1.t_dense_tensor_array":
+        dtype = _DTYPES.get(convert(type_.data, tuple[_Tagged, Any, Any])[0].tag)
+        return blank_array(dtype) if dtype else Unreadable("an array of an unknown dtype")
     if type_.tag != "0.t_dtensor":
         return Unreadable(f"a value of type {json_names.full_name(type_.tag)}")
     element, dims, *_ = convert(type_.data, tuple[_Tagged, list[int], Any, Any, Any])

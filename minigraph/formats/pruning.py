@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.core.errors import blame
 from minigraph.formats.model import Model, Output
 from minigraph.ir import legacy, pir
@@ -80,15 +81,20 @@ def _instead(op: Any, build: Any, args: dict[str, Any]) -> tuple[Any, ...] | Non
 def _copy_pir(op: pir.Operation, block: pir.Block, copies: dict[Any, Any]) -> Iterable[Any]:
     args = map_operands(copies.__getitem__, op.inputs()) | op.attributes
     results = _instead(op, pir.Builder(block, op.origin), args)
+
+    def copy_inner(inner: pir.Operation, region: pir.Block) -> None:
+        copies.update(_copy_pir(inner, region, copies))
+
     if results is None:
-        results = tuple(
-            copy_op(
-                op, block, copies, lambda inner, to: copies.update(_copy_pir(inner, to, copies))
-            )
-        )
+        results = tuple(copy_op(op, block, copies, copy_inner, passed_on=_unshared))
     # A builder hands over the parts of a vector, which it has split.
     values = [r[0].producer.operands[0] if isinstance(r, list) else r for r in results]
     return zip(op.values, values, strict=True)
+
+
+def _unshared(build: pir.Builder, value: pir.Value) -> Any:
+    """Paddle's regions share memory with what they take and yield, and its ops then reuse that."""
+    return build("pd_op.assign_array" if is_array(value.dtype) else "pd_op.assign", value)
 
 
 def _copy_legacy(op: legacy.Operator, block: legacy.Block, copies: dict[Any, Any]) -> Iterable[Any]:

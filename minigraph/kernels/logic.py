@@ -32,6 +32,7 @@ def _quantifier(function: str) -> Kernel:
 
 logical_and = _connective(operator.and_)
 logical_or = _connective(operator.or_)
+logical_xor = _connective(operator.xor)
 all_over = _quantifier("all")
 any_over = _quantifier("any")
 

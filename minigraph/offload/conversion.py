@@ -55,7 +55,7 @@ class Conversion:
 
 
 def _by_rule(op: Operation) -> tuple[Any, ...]:
-    _require(not op.regions, "control flow stays on minigraph's runtime")
+    _require(not op.regions, "control flow has no ONNX rule")
     _require(op.definition in ONNX_RULES, "it has no ONNX rule")
     rule, args = ONNX_RULES[op.definition], _arguments(op)
     tensors = [v for arg in args.values() for v in (arg if isinstance(arg, list) else [arg])]

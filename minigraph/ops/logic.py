@@ -1,4 +1,4 @@
-"""logical_and, logical_or and logical_not."""
+"""The logical ops."""
 
 from typing import Any
 
@@ -35,6 +35,7 @@ def _connective(name: str, forward: Kernel) -> PirOp:
 
 pir_logical_and = _connective("logical_and", logic.logical_and)
 pir_logical_or = _connective("logical_or", logic.logical_or)
+pir_logical_xor = _connective("logical_xor", logic.logical_xor)
 
 
 @api
@@ -49,6 +50,13 @@ def logical_or(x: Operand, y: Operand, name: str | None = None, *, out: None = N
     """Where x or y is not 0, as bool."""
     require_default("out", out, None)
     return emit(pir_logical_or, *promoted(x, y), name=name)
+
+
+@api
+def logical_xor(x: Operand, y: Operand, name: str | None = None, *, out: None = None) -> Any:
+    """Where just one of x and y is 0, as bool."""
+    require_default("out", out, None)
+    return emit(pir_logical_xor, *promoted(x, y), name=name)
 
 
 @legacy_op("logical_not", differentiable=False)
@@ -73,4 +81,5 @@ def logical_not(x: Operand, name: str | None = None, *, out: None = None) -> Any
 
 same_in_onnx(pir_logical_and, "And", (dtypes.bool_,))
 same_in_onnx(pir_logical_or, "Or", (dtypes.bool_,))
+same_in_onnx(pir_logical_xor, "Xor", (dtypes.bool_,))
 same_in_onnx(pir_logical_not, "Not", (dtypes.bool_,))

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.core.types import OPEN
 from minigraph.ops.binary import add
 from minigraph.ops.gather import gather
@@ -83,7 +84,7 @@ def basic_slices(
         elif isinstance(part, slice):
             bounds[axis] = _range(part)
         else:
-            raise NotImplementedError("cannot assign through a 1-D tensor of indices")
+            raise NotImplementedError("cannot assign through a 1-D tensor; for one index use i[0]")
         axis += 1
     return bounds, dropped, added
 
@@ -91,6 +92,8 @@ def basic_slices(
 @api
 def getitem(x: Operand, key: object) -> Any:
     """NumPy's basic indexing. A 0-D tensor counts as an int, and a 1-D one gathers."""
+    if is_array(x.dtype):
+        raise TypeError("a tensor array has no subscripts; use array_read and array_write")
     parts = _spelled_out(key, x.ndim)
     plain: dict[int, tuple[Any, ...]] = {}
     strided: dict[int, tuple[Any, ...]] = {}

@@ -34,6 +34,7 @@ def cond(
     require_condition(pred := current(require_tensor(pred, "pred")))
     changed: dict[Operand, None] = {}
     returned: list[Any] = []
+    stored = _stored(pred.program)
 
     def region(function: Callable[[], Any] | None, what: str) -> Callable[[Any], list[Any]]:
         if function is not None and not callable(function):
@@ -44,7 +45,7 @@ def cond(
                 returned.append(function and function())
                 _require_alike(returned[0], returned[-1], "true_fn returns", "false_fn returns")
                 results = list(map(_as_tensor, [*_leaves(returned[-1]), *changed]))
-                _require_known(changed, bindings, build.block)
+                _require_known(changed, bindings, build.block, stored)
                 return results
 
         return fill
@@ -88,12 +89,13 @@ def while_loop(
             _require_alike(start, after, "loop_vars are", "body returns")
             after = _rebuilt(after, map(_as_tensor, _leaves(after)))
             results = [holds(after), *map(current, [*_leaves(after), *changed])]
-            _require_known(changed, bindings, build.block, arguments)
+            _require_known(changed, bindings, build.block, stored, arguments)
         for argument in arguments:
             require_default("a loop variable's stop_gradient", argument.stops, None)
         return results
 
     first = holds(start)
+    stored = _stored(first.program)
 
     def attempt() -> Any:
         return current_builder().loop(first, list(map(current, [*_leaves(start), *changed])), fill)
@@ -101,14 +103,24 @@ def while_loop(
     return _finished(start, iter(until_settled(attempt, _ChangesMore)), changed)
 
 
+def _stored(program: Any) -> set[Operand]:
+    return {operand for operand in program.list_vars() if operand.is_stored}
+
+
 def _require_known(
     changed: dict[Operand, None],
     bindings: Mapping[Operand, Any],
     block: Any,
+    stored: set[Operand],
     arguments: Sequence[Operand] = (),
 ) -> None:
     own = set(arguments)
     outer = [x for x in bindings if x.block is not block and x not in own and x not in changed]
+    for x in (x for x in outer if x.is_stored and x not in stored):
+        raise NotImplementedError(
+            f"it updates {x.name!r}, which it also creates, as batch_norm does in training; "
+            "create that outside, and use nn.functional.batch_norm"
+        )
     if outer:
         changed.update(dict.fromkeys(outer))
         raise _ChangesMore

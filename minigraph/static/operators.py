@@ -121,7 +121,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(binary.less_than, binary.less_equal, binary.greater_than, binary.greater_equal),
     *(views.reshape, views.squeeze, views.unsqueeze, views.flatten, reduce.mean, reduce.sum),
     *(pointwise.abs, pointwise.exp, pointwise.sqrt, activation.sigmoid, activation.tanh),
-    *(logic.logical_and, logic.logical_or, logic.logical_not, clip, softmax),
+    *(logic.logical_and, logic.logical_or, logic.logical_xor, logic.logical_not, clip, softmax),
     *(reduce.max, reduce.argmax, reduce.all, reduce.any),
     *(pow, matmul, scale, cast, detach, item),
     *(concat, split, expand, gather, slice, strided_slice, transpose),

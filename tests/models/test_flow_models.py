@@ -5,7 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from saved import SAMPLES, editing_json, editing_pdmodel, ops_of, outputs_of, refusal, report, save
+from saved import (
+    SAMPLES,
+    editing_json,
+    editing_pdmodel,
+    json_attribute,
+    ops_of,
+    outputs_of,
+    refusal,
+    report,
+    save,
+)
 
 import minigraph as paddle
 from minigraph.nn import functional as F
@@ -44,8 +54,22 @@ def test_it_gives_paddle_s_outputs_in_every_form(name, source):
                 np.testing.assert_allclose(ours, theirs, atol=1e-6, strict=True)
 
 
-def test_a_file_copies_an_array_before_it_writes_to_it():
-    assert report("inspect", sample("rows_and_lists", SOURCES[3]))["ops"]["pd_op.assign_array"] == 1
+def test_a_file_lets_no_region_or_array_share_memory_in_paddle():
+    def net(x):
+        array = paddle.tensor.array_write(x, 0)
+        return [
+            paddle.static.nn.cond(x > 0, lambda: x, lambda: x),
+            paddle.tensor.array_read(array, 0),
+        ]
+
+    ops = report("inspect", save("m.json", net, x=([1],)))["ops"]
+    assert (ops["pd_op.assign"], ops["pd_op.assign_array"]) == (2, 1)
+
+
+def test_an_array_may_have_its_dtype_only_in_its_type():
+    with editing_json(path := sample("rows_and_lists", SOURCES[1])) as document:
+        json_attribute(document, "1.create_array", "dtype")["D"] = "Undefined(ALL_DTYPE)"
+    assert report("inspect", path)["blockers"] == []
 
 
 def counting(path, slope=0.5, limit=4.0):

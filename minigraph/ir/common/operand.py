@@ -123,7 +123,7 @@ class Operand:
     def __bool__(self) -> bool:
         raise TypeError(
             f"{self.name!r} has no value until its program runs, so it is neither true nor false; "
-            "compare operands with `is`, and values after fetching them"
+            "branch with static.nn.cond, compare operands with `is`, and values after fetching them"
         )
 
     def __repr__(self) -> str:
