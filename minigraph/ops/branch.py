@@ -9,6 +9,7 @@ from minigraph.core.types import TensorType
 from minigraph.ops.flow_gradients import LEGACY, PIR, if_taken, summed
 from minigraph.ops.toolkit import (
     Build,
+    Decider,
     OpView,
     Tensor,
     Tensors,
@@ -22,7 +23,7 @@ from minigraph.runtime.control import Body
 
 
 @pir_op("pd_op.if", variadic=True)
-def pir_if(cond: Tensor, *, true_block: Body, false_block: Body) -> Any:
+def pir_if(cond: Decider, *, true_block: Body, false_block: Body) -> Any:
     return control.branch(cond, true_block.run, false_block.run)
 
 
@@ -45,7 +46,7 @@ def _(build: Any, op: OpView) -> Any:
 
 
 @legacy_op("conditional_block")
-def legacy_conditional_block(Cond: Tensor, Input: Tensors = (), *, sub_block: Body) -> Any:
+def legacy_conditional_block(Cond: Decider, Input: Tensors, *, sub_block: Body) -> Any:
     def skipped() -> list[Tensor]:
         unset = sub_block.types[sub_block.carried :]
         return [*Input[: sub_block.carried], *map(control.placeholder, unset)]
@@ -95,7 +96,7 @@ def placeholder(build: Build, type: TensorType) -> Any:
 
 
 @legacy_op("select_input")
-def legacy_select_input(X: Tensors, Mask: Tensor) -> Any:
+def legacy_select_input(X: Tensors, Mask: Decider) -> Any:
     return control.choose(Mask, X)
 
 

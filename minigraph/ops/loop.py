@@ -7,6 +7,7 @@ from minigraph.kernels import creation
 from minigraph.ops.flow_gradients import LEGACY, PIR, through_loop
 from minigraph.ops.toolkit import (
     Build,
+    Decider,
     OpView,
     Tensor,
     Tensors,
@@ -20,7 +21,7 @@ from minigraph.runtime.control import Body
 
 
 @pir_op("pd_op.while", variadic=True)
-def pir_while(cond: Tensor, inputs: Tensors, *, body: Body, rewinds: bool = False) -> Any:
+def pir_while(cond: Decider, inputs: Tensors, *, body: Body, rewinds: bool = False) -> Any:
     return control.loop(cond, inputs, body, rewinds)
 
 
@@ -42,7 +43,7 @@ def _(build: Any, op: OpView) -> Any:
 
 
 @legacy_op("while")
-def legacy_while(Condition: Tensor, X: Tensors, *, sub_block: Body, rewinds: bool = False) -> Any:
+def legacy_while(Condition: Decider, X: Tensors, *, sub_block: Body, rewinds: bool = False) -> Any:
     count = sub_block.carried - 1
 
     def step(*carried: Tensor) -> list[Tensor]:

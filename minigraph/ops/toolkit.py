@@ -3,7 +3,7 @@
 from minigraph.core.dtypes import COMPLEXES, DType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
-from minigraph.ir.common.kinds import IntArray, Numbers, Scalar, Tensors
+from minigraph.ir.common.kinds import Decider, IntArray, Numbers, Scalar, Tensors
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Change, survives_narrowing
 from minigraph.ir.common.transaction import api
@@ -38,6 +38,7 @@ __all__ = [
     "Build",
     "Change",
     "DType",
+    "Decider",
     "IntArray",
     "Ints",
     "LegacyOp",

@@ -7,7 +7,7 @@ a list and any other is a tuple.
 import reprlib
 from collections.abc import Callable, Sequence
 from numbers import Complex, Integral, Real
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ Scalar = complex | Tensor
 """A number, or a tensor of one element."""
 IntArray = Sequence[int | Tensor] | Tensor
 """Ints, as a tensor or as a list in which any may be a tensor."""
+Decider = Annotated[Tensor, "it chooses a path, and so has no gradient"]
 Numbers = tuple[complex, ...]
 
 Kind = Callable[[Any], Any]
@@ -47,6 +48,10 @@ def tensor(arg: object) -> Operand:
     if not isinstance(arg, Operand) or arg.is_vector:
         raise WrongKind("a tensor of the program, such as one from static.data")
     return arg
+
+
+def decider(arg: object) -> Operand:
+    return tensor(arg)
 
 
 def optional_tensor(arg: object) -> Operand | None:
@@ -172,6 +177,7 @@ def region(arg: object) -> Region:
 
 BY_ANNOTATION: dict[object, Kind] = {
     Tensor: tensor,
+    Decider: decider,
     Tensor | None: optional_tensor,
     Tensors: tensors,
     Scalar: scalar,

@@ -238,7 +238,8 @@ class Block(kinds.Region):
         try:
             definition, attrs = LegacyOp.named(type), attrs or {}
             if "sub_block" in definition.signature.attributes:
-                args = self.bind(definition, inputs or {}, attrs)
+                derived = {definition.signature.inputs[1]: []}
+                args = self.bind(definition, {**(inputs or {}), **derived}, attrs)
                 return self.append_holder(type, next(iter(args.values())), args["sub_block"], None)
             op = self.start_op(definition, self.bind(definition, inputs or {}, attrs), None)
             op.hints = {name: value for name, value in attrs.items() if name in HINTS}
