@@ -11,7 +11,7 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models wheels gpu-check
+.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models bench wheels gpu-check
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
@@ -73,6 +73,10 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
 	$(BIN)/python -m tools.models.every_op
+
+## Our times beside Paddle's and NumPy's, in one run.
+bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
+	$(BIN)/python -m tools.bench
 
 ## What a GPU machine without a network may lack, to copy there with the checkout.
 wheels: .venv/suite

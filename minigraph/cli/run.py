@@ -27,6 +27,7 @@ def run(
     shape: shared.Shapes = None,
     seed: shared.Seed = 0,
     optimize: Annotated[bool, Option("--optimize", help="Apply every pass first.")] = False,
+    profile: Annotated[bool, Option("--profile", help="Time a second run by op type.")] = False,
     engine: engines.EngineName = None,
     deny: engines.Deny = None,
     min_subgraph_size: engines.MinSize = 1,
@@ -59,7 +60,9 @@ def run(
             offloaded = Offloading(loaded, settings)
         step("Running")
         inputs = shared.chosen_feed(loaded, feed, shape, seed, device, types)
-        outputs = running.run(offloaded.model if offloaded else loaded, inputs, device)
+        final = offloaded.model if offloaded else loaded
+        outputs = running.run(final, inputs, device)
+        seconds = running.seconds_by_op(final, inputs, device) if profile else {}
         if out:
             write_whole({out: as_npz(outputs)})
 
@@ -69,10 +72,17 @@ def run(
     }
     shared.show(
         {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []}
-        | ({"engine": engines.as_document(offloaded)} if offloaded else {}),
+        | ({"engine": engines.as_document(offloaded)} if offloaded else {})
+        | ({"seconds": seconds} if profile else {}),
         as_json,
         *(engines.as_text(offloaded) if offloaded else []),
         *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
         table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
+        *([table(["Op", "Milliseconds", "Share"], _times(seconds))] if seconds else []),
         *([f"Wrote {out}"] if out else []),
     )
+
+
+def _times(seconds: dict[str, float]) -> list[tuple[str, str, str]]:
+    total = sum(seconds.values()) or 1.0
+    return [(op, f"{1000 * own:.3f}", f"{own / total:.0%}") for op, own in seconds.items()]

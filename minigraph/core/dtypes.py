@@ -4,7 +4,7 @@ import importlib
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -80,6 +80,11 @@ _BY_CODE = {dtype.code: dtype for dtype in ALL}
 _default = ContextVar("default_dtype", default=float32)
 
 
+@cache
+def _name_of(spelling: Any) -> str:
+    return str(np.dtype(spelling).name)  # which NumPy works out in Python
+
+
 def as_dtype(spelling: object) -> DType:
     """The dtype for a name, a NumPy dtype or scalar type, or a legacy code."""
     if isinstance(spelling, DType):
@@ -88,7 +93,7 @@ def as_dtype(spelling: object) -> DType:
     if isinstance(spelling, str):
         found = _BY_NAME.get(spelling)
     elif isinstance(spelling, np.dtype | type):
-        found = _BY_NAME.get(np.dtype(spelling).name)
+        found = _BY_NAME.get(_name_of(spelling))
     elif type(spelling) is int:
         found = _BY_CODE.get(spelling)
     if found is None:
@@ -150,6 +155,8 @@ def convert_number(number: complex, dtype: DType) -> Any:
     """`number` as a NumPy scalar of `dtype`. Floats round; an integer that does not fit raises."""
     if isinstance(number, complex) and Category.BOOL < dtype.category < Category.COMPLEX:
         raise TypeError(f"the complex value {number} cannot be {dtype}")
+    if type(number) is float and dtype.category is Category.FLOAT and abs(number) < 6e4:
+        return dtype.numpy.type(number)  # which cannot overflow
     try:
         with np.errstate(over="ignore"):
             exact = int(number.real) if dtype.category is Category.INTEGER else number

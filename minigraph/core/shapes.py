@@ -20,7 +20,9 @@ def size(shape: Sequence[int]) -> int:
 
 def compatible(a: Shape, b: Shape) -> bool:
     """Whether the two can be the same shape at run time."""
-    return len(a) == len(b) and all(m == n or OPEN in (m, n) for m, n in zip(a, b, strict=True))
+    return a == b or (
+        len(a) == len(b) and all(m == n or OPEN in (m, n) for m, n in zip(a, b, strict=True))
+    )
 
 
 def common(shapes: Sequence[Shape]) -> Shape:
@@ -64,13 +66,17 @@ def declared(dims: MaybeInts) -> Shape:
 
 def reduction_axes(axes: Sequence[int], rank: int) -> tuple[int, ...]:
     """The axes to reduce, ascending. No axes means all of them."""
+    if not axes:
+        return tuple(range(rank))
     normalized = {normalize_axis(axis, rank) for axis in axes}
     if len(normalized) < len(axes):
         raise ValueError(f"the axes {list(axes)} name an axis twice")
-    return tuple(axis for axis in range(rank) if axis in normalized or not axes)
+    return tuple(axis for axis in range(rank) if axis in normalized)
 
 
 def reduced(shape: Shape, axes: MaybeInts, keepdim: bool) -> Shape:
+    if not axes:
+        return (1,) * len(shape) if keepdim else ()
     known = [axis for axis in axes if axis is not None]
     chosen = reduction_axes(known, len(shape))
     if len(known) < len(axes):

@@ -24,6 +24,9 @@ class Device:
     def activate(self) -> AbstractContextManager[Any]:
         return nullcontext()
 
+    def wait(self) -> None:
+        """Until all that it has been given is done."""
+
     def take(self, array: Array) -> Array:
         """`array` on this device, from wherever it is."""
         return array if isinstance(array, TensorArray) else to_host(array)
@@ -39,6 +42,9 @@ class CudaDevice(Device):
     def activate(self) -> AbstractContextManager[Any]:
         context: AbstractContextManager[Any] = self.xp.cuda.Device(self.index)
         return context
+
+    def wait(self) -> None:
+        self.xp.cuda.Device(self.index).synchronize()
 
     def take(self, array: Array) -> Array:
         # No copy if it is here already.

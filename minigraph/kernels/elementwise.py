@@ -5,6 +5,8 @@ A complex gradient is the conjugate derivative times the incoming gradient, as i
 
 from collections.abc import Callable
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.dtypes import ALL, COMPLEXES, FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.types import Shape, TensorType
@@ -17,6 +19,8 @@ Formula = Callable[..., Array]
 
 def _binary(supported: tuple[DType, ...], formula: Formula) -> Kernel:
     def compute(xp: Backend, x: Array, y: Array) -> Array:
+        if x.dtype.itemsize != 2:
+            return formula(xp, x, y)
         return narrow(formula(xp, widen(x), widen(y)), x)
 
     return Kernel(compute, broadcasting(supported))
@@ -113,7 +117,10 @@ def _power_exponent_gradient(xp: Backend, x: Array, y: Array, grad: Array) -> Ar
 
 def _if_greater(xp: Backend, a: Array, b: Array, grad: Array) -> Array:
     """All of the gradient where `a` wins, half at a tie, and none where either is nan."""
-    return xp.where(a > b, grad, select(xp, a == b, grad / 2))
+    wins, ties = select(xp, a > b, grad), a == b
+    if xp is np and not ties.any():  # a GPU would have to be waited for
+        return wins
+    return xp.where(ties, grad / 2, wins)
 
 
 def _where_x_is_greater(xp: Backend, x: Array, y: Array, grad: Array) -> Array:

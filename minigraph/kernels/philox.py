@@ -1,6 +1,8 @@
 """Random bits that are the same on every device: Philox4x64-10, 32 bits to an element."""
 
 import hashlib
+import threading
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +51,21 @@ def block_count(words: int) -> int:
     return -(-words // WORDS_PER_BLOCK)
 
 
+class _Host(threading.local):
+    """Setting a generator's state takes a tenth of the time of making one."""
+
+    @cached_property
+    def generator(self) -> Any:
+        return np.random.Philox(key=0)
+
+    @cached_property
+    def state(self) -> Any:
+        return self.generator.state
+
+
+_host = _Host()
+
+
 def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
     """The first `count` uint32 words of `stream`."""
     seed, ordinal, run = as_words(stream)
@@ -58,7 +75,8 @@ def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
             xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run
         )
         return bits
+    generator, state = _host.generator, _host.state
     # Counter word 0 numbers the blocks, from 1.
-    counter = np.array([0, 0, 0, run], dtype=np.uint64)
-    generator = np.random.Philox(key=np.array([seed, ordinal]), counter=counter)
+    state["state"] = {"counter": (0, 0, 0, run), "key": (seed, ordinal)}
+    generator.state = state
     return generator.random_raw(-(-count // 2)).view(np.uint32)[:count]

@@ -6,17 +6,19 @@ import numpy as np
 
 from minigraph.kernels.tracing import Array
 
+_BITS = {np.dtype("float32"): np.int32, np.dtype("float64"): np.int64}
+
 
 def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32) if dtype.itemsize == 2 and dtype.kind != "i" else dtype
 
 
 def widen(x: Array) -> Array:
-    return x.astype(compute_dtype(x.dtype), copy=False)
+    return x if x.dtype.itemsize != 2 else x.astype(compute_dtype(x.dtype), copy=False)
 
 
 def narrow(result: Array, like: Array) -> Array:
-    return result.astype(like.dtype, copy=False)
+    return result if result.dtype is like.dtype else result.astype(like.dtype, copy=False)
 
 
 def scalar(number: complex, like: Array) -> Any:
@@ -41,4 +43,8 @@ def conjugate(x: Array) -> Array:
 
 def select(xp: Any, condition: Array, x: Array) -> Array:
     """`x` where `condition` holds and 0 elsewhere. Multiplying by a mask would leak inf and nan."""
+    if xp is np and x.shape == condition.shape and (bits := _BITS.get(x.dtype)):
+        result = np.empty(x.shape, x.dtype)
+        np.multiply(x.view(bits), condition, result.view(bits))  # np.where would branch
+        return result
     return xp.where(condition, x, x.dtype.type(0))

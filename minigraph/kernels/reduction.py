@@ -27,12 +27,14 @@ def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
 
 
 def _count(x: Shaped, axes: Ints) -> int:
-    return math.prod(x.shape[axis] for axis in shapes.reduction_axes(axes, x.ndim))
+    return math.prod([x.shape[axis] for axis in shapes.reduction_axes(axes, x.ndim)])
 
 
 def _spread(xp: Backend, gradient: Array, x: Shaped, axes: Ints) -> Array:
     kept = convert(gradient, dtypes.as_dtype(x.dtype)).reshape(shapes.reduced(x.shape, axes, True))
-    return xp.broadcast_to(kept, x.shape).copy()
+    spread = xp.empty(x.shape, kept.dtype)
+    spread[...] = kept
+    return spread
 
 
 def _sum_dtype(source: DType, requested: DType | None) -> DType:

@@ -7,8 +7,9 @@ op is built, and its steps, when the program is planned.
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import Annotated, Any
 
 from minigraph.core import dtypes, shapes
@@ -89,20 +90,27 @@ class Call:
     def next_order(cls) -> int:
         return next(cls._orders)
 
-    def needs(self) -> Iterator[Tensor]:
+    def needs(self) -> list[Tensor]:
         """Its inputs, but for constants that it takes as numbers."""
-        return (t for t, passing in self.inputs() if not (t.is_constant and passing.is_by_value))
+        return [t for t, passing in self.inputs() if not (t.is_constant and passing.is_by_value)]
 
-    def inputs(self) -> Iterator[tuple[Tensor, Passing]]:
+    def inputs(self) -> list[tuple[Tensor, Passing]]:
+        found = []
         for arg, passing in zip(self.args, self.kernel.passing, strict=True):
-            for tensor in tensors_in(arg):
-                yield tensor, passing
+            if type(arg) is Tensor:
+                found.append((arg, passing))
+            elif isinstance(arg, _SEQUENCES):
+                found += [(item, passing) for item in arg if type(item) is Tensor]
+        return found
+
+
+_SEQUENCES = (list, tuple)
 
 
 def tensors_in(arg: object) -> Sequence[Tensor]:
     if isinstance(arg, Tensor):
         return (arg,)
-    if isinstance(arg, list | tuple):
+    if isinstance(arg, _SEQUENCES):
         return [item for item in arg if isinstance(item, Tensor)]
     return ()
 
@@ -126,13 +134,24 @@ class Kernel:
         self.infer = infer
         self.fold = fold
         self.on_host = on_host
-        _, *parameters = inspect.signature(compute, eval_str=True).parameters.values()
-        self.names = [parameter.name for parameter in parameters]
-        self.passing = [_PASSING.get(p.annotation, Passing.SCALAR) for p in parameters]
+        self._declared = compute
+
+    @cached_property
+    def _parameters(self) -> list[inspect.Parameter]:
+        """Read when first needed, since that would be a fifth of the time of an import."""
+        return list(inspect.signature(self._declared, eval_str=True).parameters.values())[1:]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self._parameters]
+
+    @cached_property
+    def passing(self) -> list[Passing]:
+        return [_PASSING.get(p.annotation, Passing.SCALAR) for p in self._parameters]
 
     def __call__(self, *args: Any) -> Any:
         facts = [
-            static_argument(arg, passing, name)
+            arg if passing is Passing.ARRAY else static_argument(arg, passing, name)
             for arg, passing, name in zip(args, self.passing, self.names, strict=True)
         ]
         types = self.infer(*facts)

@@ -38,6 +38,14 @@ def run(model: Model, feed: Feed, device: Device) -> Feed:
     return dict(zip(runnable.outputs, runnable.run(plan, feed, device), strict=True))
 
 
+def seconds_by_op(model: Model, feed: Feed, device: Device) -> dict[str, float]:
+    """For one more run, slowest first. A loop or a branch counts as one op."""
+    runnable, seconds = subject(model), dict[str, float]()
+    _, plan = model.program.plan(list(runnable.outputs.values()), device)
+    runnable.run(plan.timed(seconds), feed, device)
+    return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))
+
+
 def read_feed(path: Path, types: Mapping[str, TensorType]) -> Feed:
     feed = read_npz(path)
     for name in (name for name in feed if name not in types):

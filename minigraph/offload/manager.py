@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from minigraph.core.errors import suggestion
 from minigraph.core.types import TensorType
-from minigraph.evidence.inventory import Port
 from minigraph.ir.common import kinds
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.onnx_rules import ONNX_DTYPES
@@ -158,6 +157,8 @@ def _users(value: Value) -> list[Operation]:
 
 
 def _denial(names: Collection[str]) -> Callable[[Operation], bool]:
+    from minigraph.evidence.inventory import Port  # slow to import
+
     if isinstance(names, str):
         raise TypeError("deny is a list of ops' names")
     known = [*LegacyOp.registry, *PirOp.registry]

@@ -75,6 +75,9 @@ def _stored(name: str, declared: TensorType, scope: Scope) -> Array:
 
 
 def checked_feed(name: str, declared: TensorType, value: Any) -> Array:
+    is_ready = type(value) is np.ndarray and value.dtype is declared.dtype.numpy
+    if is_ready and value.flags.c_contiguous and shapes.compatible(declared.shape, value.shape):
+        return value
     what = f"the feed {name!r}"
     if hasattr(value, "__cuda_array_interface__"):
         value = to_host(value)

@@ -1,7 +1,10 @@
 """A flat list of kernel calls over numbered slots, for one choice of fetches and device."""
 
+import copy
+import time
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +23,28 @@ class Step(NamedTuple):
     targets: list[int]
     last_uses: list[int]
     call: Call
+
+
+class _Compiled(NamedTuple):
+    """A step with the least left to decide. Several results go to a slice of the slots."""
+
+    function: Callable[..., Any]
+    read: Callable[[list[Any]], Sequence[Any]]
+    target: Any
+    last_uses: list[int]
+    call: Call
+
+    @classmethod
+    def of(cls, step: Step) -> "_Compiled":
+        function, sources, targets, last_uses, call = step
+        first = sources[0] if sources else 0
+        read = (
+            itemgetter(*sources)
+            if len(sources) > 1
+            else itemgetter(slice(first, first + len(sources)))
+        )
+        target = targets[0] if len(targets) == 1 else slice(targets[0], targets[-1] + 1)
+        return cls(function, read, target, last_uses, call)
 
 
 class Plan:
@@ -48,6 +73,7 @@ class Plan:
             self._schedule(call, HOST if call in on_host else device)
         self._outputs = [self._wherever(root) for root in roots]
         self._mark_last_uses()
+        self._compiled = list(map(_Compiled.of, self.steps))
 
     def run(self, given: Mapping[Tensor, Array]) -> list[Array]:
         """The fetches and then the updates. Any of them may share memory with another array."""
@@ -55,19 +81,37 @@ class Plan:
         for tensor, slot in self.inputs.items():
             slots[slot] = given[tensor]
         with np.errstate(all="ignore"):  # inf and nan are results here, not accidents
-            for function, sources, targets, last_uses, call in self.steps:
-                try:
-                    if len(targets) == 1:
-                        slots[targets[0]] = function(*[slots[slot] for slot in sources])
-                    else:
-                        _scatter(slots, targets, function(*[slots[slot] for slot in sources]))
-                except Exception as error:
-                    assert call.origin is not None
-                    blame(error, *call.origin)
-                    raise
-                for slot in last_uses:
-                    slots[slot] = None
+            try:
+                for step in self._compiled:
+                    function, read, target, last_uses, _ = step
+                    slots[target] = function(*read(slots))
+                    for slot in last_uses:
+                        slots[slot] = None
+            except Exception as error:
+                assert step.call.origin is not None
+                blame(error, *step.call.origin)
+                raise
         return [slots[slot] for slot in self._outputs]
+
+    def timed(self, seconds: dict[str, float]) -> "Plan":
+        """A copy that adds each step's time to its op's, and so waits for the device after each."""
+
+        def clocked(step: _Compiled) -> _Compiled:
+            assert step.call.origin is not None
+            op = step.call.origin[0]
+
+            def function(*args: Any) -> Any:
+                start = time.perf_counter()
+                result = step.function(*args)
+                self._device.wait()
+                seconds[op] = seconds.get(op, 0.0) + time.perf_counter() - start
+                return result
+
+            return step._replace(function=function)
+
+        twin = copy.copy(self)
+        twin._compiled = list(map(clocked, self._compiled))
+        return twin
 
     def _schedule(self, call: Call, device: Device) -> None:
         kernel = call.kernel
@@ -133,11 +177,6 @@ class Plan:
 def clock(seed: int, run_count: int) -> dict[Tensor, Array]:
     """The inputs from which random ops make their streams."""
     return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count % 2**64)}
-
-
-def _scatter(slots: list[Any], targets: list[int], results: Sequence[Array]) -> None:
-    for slot, result in zip(targets, results, strict=True):
-        slots[slot] = result
 
 
 def _as_tuple(*items: object) -> tuple[object, ...]:

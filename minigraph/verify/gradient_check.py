@@ -17,7 +17,7 @@ _DIRECTIONS = 2
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
-def random_weights(rng: np.random.Generator, like: HostArray) -> HostArray:
+def random_weights(rng: "np.random.Generator", like: HostArray) -> HostArray:
     """Of either sign and never near 0, so that no element's error can hide."""
 
     def part() -> HostArray:
@@ -42,7 +42,7 @@ class GradientCheck:
     rtol: float = FINITE_DIFFERENCE_RTOL
     largest_error: float = 0.0
 
-    def difference(self, rng: np.random.Generator, exhaustive: bool = False) -> str | None:
+    def difference(self, rng: "np.random.Generator", exhaustive: bool = False) -> str | None:
         """None if the gradient is right, and otherwise what is wrong with its worst element."""
         with np.errstate(all="ignore"):
             directions = (random_weights(rng, self.point) for _ in range(_DIRECTIONS))

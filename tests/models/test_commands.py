@@ -266,3 +266,12 @@ def test_a_real_model_runs_as_in_paddle_and_goes_there_and_back():
     report("convert there -o back/cls.pdmodel")
     found = report("diff", model.folder(), "back --grad --shape x=1,3,48,48")
     assert found["compared"] > 2 * 170
+
+
+def test_a_profile_has_each_op_that_ran_slowest_first():
+    seconds = report("run old --profile")["seconds"]
+    assert (
+        {"conv2d", "batch_norm", "softmax"} <= seconds.keys() <= report("inspect old")["ops"].keys()
+    )
+    assert list(seconds.values()) == sorted(seconds.values(), reverse=True)
+    assert "Milliseconds" in command("run old --profile").stdout

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -10,9 +11,21 @@ import numpy as np
 Work = Callable[[], object]
 
 
-def in_executor(framework: str, prefix: str, feed: str, engine: str | None = None) -> Work:
-    paddle = importlib.import_module(framework)
+_for_good = ExitStack()
+
+
+def framework(name: str) -> Any:
+    """One of "paddle", "minigraph" and "minigraph:legacy"."""
+    module, _, ir = name.partition(":")
+    paddle = importlib.import_module(module)
     paddle.enable_static()
+    if ir:
+        _for_good.enter_context(paddle.pir_utils.OldIrGuard())
+    return paddle
+
+
+def in_executor(name: str, prefix: str, feed: str, engine: str | None = None) -> Work:
+    paddle = framework(name)
     executor = paddle.static.Executor(paddle.CPUPlace())
     program, _, fetches = paddle.static.load_inference_model(prefix, executor)
     if engine:

@@ -21,7 +21,8 @@ def main(work: str, arguments: str) -> None:
             start = time.perf_counter()
             run()
             times.append(time.perf_counter() - start)
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        megabytes = max(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, own) / 1024
         print(json.dumps([statistics.median(times), megabytes]), file=answers)
 
 

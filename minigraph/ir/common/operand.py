@@ -146,4 +146,7 @@ def map_operands(function: Callable[[Any], Any], args: Mapping[str, Any]) -> dic
             return function(arg)
         return [convert(item) for item in arg] if isinstance(arg, list) else arg
 
-    return {name: convert(arg) for name, arg in args.items()}
+    return {
+        name: function(arg) if isinstance(arg, Operand) else convert(arg)
+        for name, arg in args.items()
+    }

@@ -49,7 +49,7 @@ class Signature:
         if len(args) > len(self.parameters):
             raise TypeError(f"takes {len(self.parameters)} arguments, but got {len(args)}")
         given = dict(zip(self.parameters, args, strict=False), **kwargs)
-        for name in kwargs.keys() - self.parameters.keys():
+        for name in kwargs.keys() - self.parameters.keys() if kwargs else ():
             raise ValueError(f"has no argument {name!r}; {suggestion(name, self.parameters)}")
         bound = {}
         for name, parameter in self.parameters.items():

@@ -238,7 +238,7 @@ class Block(kinds.Region):
         try:
             definition, attrs = LegacyOp.named(type), attrs or {}
             if "sub_block" in definition.signature.attributes:
-                derived = {definition.signature.inputs[1]: []}
+                derived: dict[str, Any] = {definition.signature.inputs[1]: []}
                 args = self.bind(definition, {**(inputs or {}), **derived}, attrs)
                 return self.append_holder(type, next(iter(args.values())), args["sub_block"], None)
             op = self.start_op(definition, self.bind(definition, inputs or {}, attrs), None)

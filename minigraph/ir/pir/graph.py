@@ -75,16 +75,13 @@ class Operation:
         """The operands by name."""
         if self.definition is builtin.combine:
             return {"inputs": list(self.operands)}
-        return dict(
-            zip(
-                self.definition.signature.inputs,
-                grouped(self.definition, self.operands),
-                strict=True,
-            )
-        )
+        operands = grouped(self.definition, self.operands)
+        return dict(zip(self.definition.signature.inputs, operands, strict=True))
 
     @property
     def regions(self) -> list["Block"]:
+        if not self.definition.is_variadic:
+            return []
         return [each for each in self.attributes.values() if isinstance(each, Block)]
 
     def captured(self) -> list[Value]:
@@ -184,7 +181,7 @@ class Block(kinds.Region):
         """Its ops, each followed by those in its regions."""
         for op in self.operations:
             yield op
-            for region in op.regions if op.definition.is_variadic else ():
+            for region in op.regions:
                 yield from region.walk()
 
     @property
@@ -211,7 +208,7 @@ class Block(kinds.Region):
         for value in op.values:
             value.is_inert = inert or not (value.is_vector or value.dtype.is_inexact)
         self._name_input(op)
-        for region in op.regions if definition.is_variadic else ():
+        for region in op.regions:
             region.owner = op
 
         for position, operand in enumerate(op.operands):
