@@ -11,7 +11,7 @@ CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models bench wheels gpu-check
+.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models bench wheels gpu-check gpu-bench
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
@@ -41,6 +41,7 @@ test: lint
 	$(BIN)/coverage report
 	$(BIN)/minigraph dashboard .pytest_cache/results.json --fail-under 100
 	$(PYTEST) --place standin legacy_tests
+	MINIGRAPH_GPU_TUNED=1 $(PYTEST) --place standin legacy_tests
 	tools/check_install.sh $(BIN)/uv
 
 lint: .venv/checks
@@ -82,12 +83,20 @@ bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 wheels: .venv/suite
 	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest .wheels parameterized
 
-## The suite on a real GPU. It installs nothing, so it works offline.
+# These two install nothing, so that they work offline.
+OFFLINE = PYTHONPATH="$$PWD$$(printf ":$$PWD/%s" .wheels/*.whl)" \
+	$(firstword $(wildcard $(BIN)/python) $(PYTHON))
+ON_GPU = $(OFFLINE) -m pytest -q -n auto --maxprocesses 8 -p minigraph.testing.plugin --place gpu
+
+## The suite on a real GPU, plain and then tuned. Each runs even if the other fails.
 gpu-check:
-	PYTHONPATH="$$PWD$$(printf ":$$PWD/%s" .wheels/*.whl)" \
-	$(firstword $(wildcard $(BIN)/python) $(PYTHON)) -m pytest -q -n auto --maxprocesses 8 \
-		-p minigraph.testing.plugin --place gpu --migration-results results/gpu.json \
-		$(SUITE) tests/gpu
+	MINIGRAPH_GPU_TUNED=0 $(ON_GPU) --migration-results results/gpu.json $(SUITE) tests/gpu; \
+	status=$$?; \
+	MINIGRAPH_GPU_TUNED=1 $(ON_GPU) --migration-results results/gpu-tuned.json $(SUITE) && exit $$status
+
+## The GPU's kernels beside a copy on the device and, if it is installed, beside PyTorch.
+gpu-bench:
+	$(OFFLINE) -m tools.bench.gpu
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

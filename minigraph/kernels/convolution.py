@@ -9,6 +9,8 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS
 from minigraph.core.shapes import MaybeInts
@@ -28,6 +30,7 @@ from minigraph.kernels.windows import (
 
 TILE = 2**19
 """How many elements of patches exist at a time, unless one row of them has more."""
+_TILES_AT_ONCE_ON_A_GPU = 64
 
 
 class Settings(NamedTuple):
@@ -64,7 +67,7 @@ class _Convolution(NamedTuple):
         weights, patches = self._as_matrices(xp, filter), self._patches(xp, image)
         response = xp.empty(self.response_shape, weights.dtype)
         grouped = self.grouped(response)
-        for images, groups, rows in self._tiles():
+        for images, groups, rows in self._tiles(xp):
             product = _flat(grouped[images, groups, :, rows])
             xp.matmul(
                 weights[groups], _unfolded(patches[images, groups, ..., rows, :]), out=product
@@ -77,7 +80,7 @@ class _Convolution(NamedTuple):
         """Adds a tap at a time, since no two stops put the same tap on one pixel."""
         weights = self._as_matrices(xp, filter).swapaxes(1, 2)
         image = xp.zeros(self.image_shape, weights.dtype)
-        for images, groups, rows in self._tiles():
+        for images, groups, rows in self._tiles(xp):
             source = self.grouped(response)[images, groups, :, rows]
             target = self.grouped(image)[images, groups]
             patches = xp.matmul(weights[groups], _flat(source)).reshape(
@@ -92,7 +95,7 @@ class _Convolution(NamedTuple):
         patches, grouped = self._patches(xp, image), self.grouped(response)
         filter = xp.zeros(self.filter_shape, image.dtype)
         weights = self._as_matrices(xp, filter)
-        for images, groups, rows in self._tiles():
+        for images, groups, rows in self._tiles(xp):
             unfolded = _unfolded(patches[images, groups, ..., rows, :]).swapaxes(2, 3)
             weights[groups] += xp.sum(
                 xp.matmul(_flat(grouped[images, groups, :, rows]), unfolded), 0
@@ -121,10 +124,11 @@ class _Convolution(NamedTuple):
         taps = windows[..., :: rows.dilation, :: columns.dilation].transpose(0, 1, 2, 5, 6, 3, 4)
         return taps[..., _strided(rows), _strided(columns)]
 
-    def _tiles(self) -> Iterator[tuple[slice, ...]]:
+    def _tiles(self, xp: Backend) -> Iterator[tuple[slice, ...]]:
         """Slices of images, groups and rows. Many small groups, as in depthwise, share a tile."""
         row_size = shapes.size(self.filter_shape[1:]) * self.columns.stops
-        room, cuts = TILE // max(row_size, 1), []
+        tile = TILE if xp is np else TILE * _TILES_AT_ONCE_ON_A_GPU
+        room, cuts = tile // max(row_size, 1), []
         for count in (self.rows.stops, self.groups, self.batch):
             step = max(room, 1)
             cuts.append([slice(start, start + step) for start in range(0, count, step)])

@@ -1,8 +1,10 @@
 """From a place to the array library that serves it, and whether a GPU is there at all."""
 
 import importlib
+import os
 import subprocess
 import warnings
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from functools import cache, singledispatch
@@ -12,8 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
+from minigraph.kernels import doubts
+from minigraph.kernels.capture import Guarded, refuse_in_capture
 from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array, Backend
+
+DLPACK_CUDA = 2
 
 
 class Device:
@@ -30,6 +36,11 @@ class Device:
     def take(self, array: Array) -> Array:
         """`array` on this device, from wherever it is."""
         return array if isinstance(array, TensorArray) else to_host(array)
+
+    def adopt(self, foreign: Any) -> Array:
+        """Any library's array that `is_on_a_gpu`, in C order on this device."""
+        array = foreign.get() if hasattr(foreign, "get") else np.from_dlpack(foreign, device="cpu")
+        return np.asarray(array, order="C")
 
 
 class CudaDevice(Device):
@@ -50,12 +61,49 @@ class CudaDevice(Device):
         # No copy if it is here already.
         return array if isinstance(array, TensorArray) else self.xp.asarray(array)
 
+    def adopt(self, foreign: Any) -> Array:
+        if hasattr(foreign, "__dlpack__") and not isinstance(foreign, self.xp.ndarray):
+            foreign = self.xp.from_dlpack(foreign)
+        return self.xp.asarray(foreign, order="C")
+
+
+class TunedDevice(CudaDevice):
+    """One GPU, with the kernels of `tuned.py`, and with plans replayed as CUDA graphs."""
+
+    def __init__(self, xp: Backend, index: int) -> None:
+        super().__init__(xp if isinstance(xp, Guarded) else Guarded(xp), index)
+
 
 HOST = Device()
 
 
+def device_of(xp: Backend) -> Device:
+    """For a kernel that runs plans of its own, on the GPU that its caller has activated."""
+    if isinstance(xp, Guarded):
+        return TunedDevice(xp, 0)
+    return HOST if xp is np else CudaDevice(xp, 0)
+
+
+def is_on_a_gpu(value: Any) -> bool:
+    if hasattr(value, "__cuda_array_interface__"):
+        return True
+    return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA
+
+
+def as_host_array(value: Any) -> Any:
+    """`value` in a form that `np.asarray` takes, if it is another library's array."""
+    if is_on_a_gpu(value):
+        return HOST.adopt(value)
+    is_opaque = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+    return np.from_dlpack(value) if is_opaque else value
+
+
 def to_host(array: Array) -> NDArray[Any]:
-    return np.asarray(array if isinstance(array, np.ndarray | np.generic) else array.get())
+    if isinstance(array, np.ndarray | np.generic):
+        return np.asarray(array)
+    refuse_in_capture("a download")
+    doubts.settle()
+    return np.asarray(array.get())
 
 
 class Gpus(NamedTuple):
@@ -121,7 +169,16 @@ def _(place: CUDAPlace) -> Device:
     if place.device_id >= gpus.number:
         why = gpus.why_none or f"this machine has {gpus.number} GPU(s), numbered from 0"
         raise ValueError(f"cannot run on GPU {place.device_id}: {why}. CPUPlace() needs no GPU.")
-    return _cuda_device(importlib.import_module("cupy"), place.device_id)
+    return cuda_device(importlib.import_module("cupy"), place.device_id)
 
 
-_cuda_device = cache(CudaDevice)
+def cuda_device(xp: Backend, index: int) -> Device:
+    setting = os.environ.get("MINIGRAPH_GPU_TUNED") or "0"
+    if setting not in ("0", "1"):
+        raise ValueError(f"MINIGRAPH_GPU_TUNED must be 0 or 1, but is {setting!r}")
+    return _only(TunedDevice if setting == "1" else CudaDevice, xp, index)
+
+
+@cache
+def _only(kind: Callable[[Backend, int], Device], xp: Backend, index: int) -> Device:
+    return kind(xp, index)

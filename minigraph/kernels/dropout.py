@@ -23,7 +23,13 @@ def _infer(x: Tensor, p: float | None, *_: object) -> TensorType:
     return x.type
 
 
-def _survivor_scale(x: Array, p: float, upscale: bool) -> Any:
+def threshold_for(p: float) -> int:
+    """From float32's p whatever the dtype, so that a mask does not depend on the precision."""
+    _check_probability(p)
+    return int(float(np.float32(p)) * 2**32)
+
+
+def survivor_scale(x: Array, p: float, upscale: bool) -> Any:
     one, rounded = scalar(1, x), scalar(p, x)
     return one / (one - rounded) if upscale and rounded != 1 else one
 
@@ -35,15 +41,12 @@ def _apply_mask(xp: Backend, x: Array, keep: Array, scale: Any) -> Array:
 @kernel(lambda x, *rest: (_infer(x, *rest), TensorType(dtypes.uint8, x.shape)))
 def dropout(xp: Backend, x: Array, p: float, upscale: bool, stream: Ints) -> tuple[Array, Array]:
     """The output and the mask. An element survives if its random word reaches the threshold."""
-    _check_probability(p)
-    # From float32's p whatever the dtype, so that a mask does not depend on the precision.
-    threshold = int(float(np.float32(p)) * 2**32)
-    scale = _survivor_scale(x, p, upscale)
+    threshold, scale = threshold_for(p), survivor_scale(x, p, upscale)
     if xp is np:
         keep = (random_bits(xp, stream, x.size) >= threshold).reshape(x.shape)
         return _apply_mask(xp, x, keep, scale), keep.view(np.uint8)
     out, mask = xp.empty(x.shape, dtype=x.dtype), xp.empty(x.shape, dtype=np.uint8)
-    cuda.launch(
+    cuda.PLAIN.launch(
         xp,
         f"dropout_{x.dtype.name}",
         block_count(x.size),
@@ -55,7 +58,7 @@ def dropout(xp: Backend, x: Array, p: float, upscale: bool, stream: Ints) -> tup
 
 @kernel(_infer)
 def dropout_grad(xp: Backend, out_grad: Array, p: float, upscale: bool, mask: Array) -> Array:
-    return _apply_mask(xp, out_grad, mask != 0, _survivor_scale(out_grad, p, upscale))
+    return _apply_mask(xp, out_grad, mask != 0, survivor_scale(out_grad, p, upscale))
 
 
 @kernel(_infer)

@@ -10,6 +10,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import ALL, COMPLEXES, FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.types import Shape, TensorType
+from minigraph.kernels import doubts
 from minigraph.kernels.inference import broadcasting, same_dtype
 from minigraph.kernels.precision import conjugate, is_complex, is_integer, narrow, select, widen
 from minigraph.kernels.tracing import Array, Backend, Kernel, Tensor
@@ -61,7 +62,7 @@ def unbroadcast(xp: Backend, gradient: Array, shape: Shape) -> Array:
 
 
 def _refuse_zero_divisor(xp: Backend, y: Array) -> None:
-    if xp.any(y == 0).item():
+    if doubts.any_found(xp, y == 0):
         raise ValueError("integer division by zero")
 
 

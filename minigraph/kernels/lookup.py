@@ -5,6 +5,7 @@ import math
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import INDICES, INEXACT
 from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels import doubts
 from minigraph.kernels.folding import known_elements
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import narrow, select, widen
@@ -15,7 +16,7 @@ NO_PADDING = -1
 
 def _require_within(xp: Backend, indices: Array, low: int, high: int) -> None:
     outside = (indices < low) | (indices >= high)
-    if xp.any(outside).item():
+    if doubts.any_found(xp, outside):
         culprit = indices.reshape(-1)[int(xp.argmax(outside.reshape(-1)))].item()
         raise ValueError(f"the index {culprit} is out of range; it must be in [{low}, {high - 1}]")
 
@@ -32,7 +33,8 @@ def scatter_add(xp: Backend, rows: Array, targets: Array, count: int) -> Array:
     zeros = xp.zeros((1, rows.shape[1]), dtype=rows.dtype)
     sums = xp.concatenate([xp.take(rows, order, axis=0), zeros])
 
-    longest = int(xp.max(stop - first)) if count else 0
+    # Needless rounds change nothing, and cost less than a wait.
+    longest = int(xp.max(stop - first)) if count and not doubts.are_put_off() else targets.size
     reach = 1  # each of `sums` covers this many rows from its own on, as far as they share a target
     while reach < longest:
         near, far = sums[: -reach - 1], sums[reach:-1]

@@ -2,8 +2,9 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -37,14 +38,36 @@ class Stream(NamedTuple):
         return cls(seed, -1, 0)
 
 
+class RunCell:
+    """Stands for RUN_COUNT while a CUDA graph is captured, which would keep a number for good.
+
+    It is no number, so a kernel that does not know it fails, and is left out of the graph.
+    """
+
+    size = 1
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+    def item(self) -> Self:
+        return self
+
+
 def in_iteration(run: int, number: int) -> int:
     """What stands for `run` in one iteration of a loop, which may hold further loops."""
     pair = (run % 2**64).to_bytes(8) + number.to_bytes(8)
     return int.from_bytes(hashlib.blake2b(pair, digest_size=8).digest())
 
 
-def as_words(stream: Ints) -> list[Any]:
+def as_words(stream: Sequence[int]) -> list[Any]:
     return [np.uint64(part % 2**64) for part in stream]
+
+
+def as_words_and_cell(xp: Backend, stream: Sequence[Any]) -> list[Any]:
+    """With the run's number on the device."""
+    *key, run = stream
+    cell = run.array if isinstance(run, RunCell) else xp.full((), *as_words([run]), dtype=np.uint64)
+    return [*as_words(key), cell]
 
 
 def block_count(words: int) -> int:
@@ -68,13 +91,13 @@ _host = _Host()
 
 def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
     """The first `count` uint32 words of `stream`."""
-    seed, ordinal, run = as_words(stream)
     if xp is not np:
-        bits = xp.empty((count,), dtype=np.uint32)
-        cuda.launch(
-            xp, "random_bits", block_count(count), bits, np.uint64(count), seed, ordinal, run
-        )
+        bits, is_captured = xp.empty((count,), dtype=np.uint32), isinstance(stream[2], RunCell)
+        module = cuda.TUNED if is_captured else cuda.PLAIN
+        words = as_words_and_cell(xp, stream) if is_captured else as_words(stream)
+        module.launch(xp, "random_bits", block_count(count), bits, np.uint64(count), *words)
         return bits
+    seed, ordinal, run = as_words(stream)
     generator, state = _host.generator, _host.state
     # Counter word 0 numbers the blocks, from 1.
     state["state"] = {"counter": (0, 0, 0, run), "key": (seed, ordinal)}

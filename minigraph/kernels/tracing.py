@@ -90,6 +90,12 @@ class Call:
     def next_order(cls) -> int:
         return next(cls._orders)
 
+    def through(self, kernel: "Kernel", results: tuple[Tensor, ...]) -> "Call":
+        """The same call of another kernel, for one plan. The tensors still remember the first."""
+        call = Call(kernel, self.args)
+        call.results, call.origin = results, self.origin
+        return call
+
     def needs(self) -> list[Tensor]:
         """Its inputs, but for constants that it takes as numbers."""
         return [t for t, passing in self.inputs() if not (t.is_constant and passing.is_by_value)]

@@ -11,7 +11,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import all_joined, is_array
 from minigraph.core.types import OPEN, TensorType
 from minigraph.kernels import creation, tensor_arrays
-from minigraph.kernels.devices import HOST, CudaDevice, Device, to_host
+from minigraph.kernels.devices import Device, device_of, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
 from minigraph.kernels.tracing import Array, Arrays, Backend, Call, Ints, Tensor, kernel
 from minigraph.runtime.plan import Plan, clock
@@ -62,7 +62,7 @@ class Routine:
     def run(self, xp: Backend, arrays: Sequence[Array], stream: Ints) -> list[Array]:
         inputs = [*self.parameters, *self.captured]
         if xp not in self._plans:
-            device = HOST if xp is np else CudaDevice(xp, 0)  # the caller has chosen the GPU
+            device = device_of(xp)
             self._plans[xp] = Plan(Trace(), self.results, device, set(inputs)), device
         plan, device = self._plans[xp]
         given = dict(zip(inputs, arrays, strict=True)) | (clock(*stream) if stream else {})

@@ -7,7 +7,7 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import TensorType
-from minigraph.kernels.devices import Device, to_host
+from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
 from minigraph.kernels.tracing import Array
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.scope import Scope
@@ -38,7 +38,7 @@ def execute(
         given = clock(seed, scope.run_count)
         given |= {trace.state[name]: array for name, array in state.items()}
         given |= {
-            t: checked_feed(name, t.type, feed[name])
+            t: checked_feed(name, t.type, feed[name], device)
             for name, t in trace.feeds.items()
             if name in feed
         }
@@ -74,13 +74,15 @@ def _stored(name: str, declared: TensorType, scope: Scope) -> Array:
     return _checked(f"the scope's {name!r}", declared, scope.arrays[name])
 
 
-def checked_feed(name: str, declared: TensorType, value: Any) -> Array:
+def checked_feed(name: str, declared: TensorType, value: Any, device: Device = HOST) -> Array:
+    """On the host, unless it is on a GPU already and wanted on one."""
     is_ready = type(value) is np.ndarray and value.dtype is declared.dtype.numpy
     if is_ready and value.flags.c_contiguous and shapes.compatible(declared.shape, value.shape):
         return value
     what = f"the feed {name!r}"
-    if hasattr(value, "__cuda_array_interface__"):
-        value = to_host(value)
+    if is_on_a_gpu(value):
+        return _checked(what, declared, device.adopt(value))
+    value = as_host_array(value)
     try:
         array = np.asarray(value, order="C")
     except ValueError as error:

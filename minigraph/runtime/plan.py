@@ -1,6 +1,5 @@
 """A flat list of kernel calls over numbered slots, for one choice of fetches and device."""
 
-import copy
 import time
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
@@ -10,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.core.errors import blame
-from minigraph.kernels.devices import HOST, Device, to_host
+from minigraph.kernels import tuned
+from minigraph.kernels.devices import HOST, Device, TunedDevice, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED
 from minigraph.kernels.tracing import Array, Call, Passing, Tensor, static_argument, tensors_in
 from minigraph.runtime.placement import host_calls
@@ -19,24 +19,18 @@ from minigraph.runtime.trace import Trace, calls_behind
 
 class Step(NamedTuple):
     function: Callable[..., Any]
-    sources: list[int]
-    targets: list[int]
-    last_uses: list[int]
-    call: Call
-
-
-class _Compiled(NamedTuple):
-    """A step with the least left to decide. Several results go to a slice of the slots."""
-
-    function: Callable[..., Any]
     read: Callable[[list[Any]], Sequence[Any]]
     target: Any
+    """A slot or, for several results, a slice of them."""
     last_uses: list[int]
+    sources: list[int]
+    targets: list[int]
     call: Call
 
     @classmethod
-    def of(cls, step: Step) -> "_Compiled":
-        function, sources, targets, last_uses, call = step
+    def of(
+        cls, function: Callable[..., Any], sources: list[int], targets: list[int], call: Call
+    ) -> "Step":
         first = sources[0] if sources else 0
         read = (
             itemgetter(*sources)
@@ -44,7 +38,19 @@ class _Compiled(NamedTuple):
             else itemgetter(slice(first, first + len(sources)))
         )
         target = targets[0] if len(targets) == 1 else slice(targets[0], targets[-1] + 1)
-        return cls(function, read, target, last_uses, call)
+        return cls(function, read, target, [], sources, targets, call)
+
+
+def perform(steps: Sequence[Step], slots: list[Any]) -> None:
+    try:
+        for function, read, target, last_uses, _, _, call in steps:  # noqa: B007
+            slots[target] = function(*read(slots))
+            for slot in last_uses:
+                slots[slot] = None
+    except Exception as error:
+        assert call.origin is not None
+        blame(error, *call.origin)
+        raise
 
 
 class Plan:
@@ -62,41 +68,27 @@ class Plan:
         self.inputs: dict[Tensor, int] = {}
         """The slot of each given tensor that is needed: feeds, state, the seed."""
         self._initial: list[Any] = []
-        self._slots: dict[Tensor, dict[Device, int]] = {}
+        self._slots: dict[Tensor, dict[Device | None, int]] = {}
+        """None stands for a feed's device, which only a run knows."""
         self._state, self._at_hand = set(trace.state.values()), at_hand
         self._device = device
 
-        roots = [*fetches, *trace.updates.values()]
-        calls = calls_behind(roots, at_hand.__contains__)
-        on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
-        for call in calls:
-            self._schedule(call, HOST if call in on_host else device)
-        self._outputs = [self._wherever(root) for root in roots]
+        self._outputs = self._schedule_all(trace, [*fetches, *trace.updates.values()])
         self._mark_last_uses()
-        self._compiled = list(map(_Compiled.of, self.steps))
 
+    @np.errstate(all="ignore")  # inf and nan are results here, not accidents
     def run(self, given: Mapping[Tensor, Array]) -> list[Array]:
         """The fetches and then the updates. Any of them may share memory with another array."""
         slots = self._initial.copy()
         for tensor, slot in self.inputs.items():
             slots[slot] = given[tensor]
-        with np.errstate(all="ignore"):  # inf and nan are results here, not accidents
-            try:
-                for step in self._compiled:
-                    function, read, target, last_uses, _ = step
-                    slots[target] = function(*read(slots))
-                    for slot in last_uses:
-                        slots[slot] = None
-            except Exception as error:
-                assert step.call.origin is not None
-                blame(error, *step.call.origin)
-                raise
+        self._perform(slots)
         return [slots[slot] for slot in self._outputs]
 
     def timed(self, seconds: dict[str, float]) -> "Plan":
         """A copy that adds each step's time to its op's, and so waits for the device after each."""
 
-        def clocked(step: _Compiled) -> _Compiled:
+        def clocked(step: Step) -> Step:
             assert step.call.origin is not None
             op = step.call.origin[0]
 
@@ -109,9 +101,19 @@ class Plan:
 
             return step._replace(function=function)
 
-        twin = copy.copy(self)
-        twin._compiled = list(map(clocked, self._compiled))
+        twin = Plan.__new__(Plan)
+        vars(twin).update(vars(self), steps=list(map(clocked, self.steps)))
         return twin
+
+    def _perform(self, slots: list[Any]) -> None:
+        perform(self.steps, slots)
+
+    def _schedule_all(self, trace: Trace, roots: list[Tensor]) -> list[int]:
+        device, calls = self._device, calls_behind(roots, self._at_hand.__contains__)
+        on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
+        for call in tuned.replaced(calls) if isinstance(device, TunedDevice) else calls:
+            self._schedule(call, HOST if call in on_host else device)
+        return [self._wherever(root) for root in roots]
 
     def _schedule(self, call: Call, device: Device) -> None:
         kernel = call.kernel
@@ -120,7 +122,7 @@ class Plan:
             for arg, passing, name in zip(call.args, kernel.passing, kernel.names, strict=True)
         ]
         targets = [self._new_slot() for _ in call.results]
-        self.steps.append(Step(partial(kernel.compute, device.xp), sources, targets, [], call))
+        self.steps.append(Step.of(partial(kernel.compute, device.xp), sources, targets, call))
         for tensor, slot in zip(call.results, targets, strict=True):
             self._slots[tensor] = {device: slot}
 
@@ -139,12 +141,16 @@ class Plan:
         items = [self._argument(item, Passing.SCALAR, name, call, device) for item in arg]
         return self._helper(_as_tuple, items, call)
 
-    def _homes(self, tensor: Tensor) -> dict[Device, int]:
+    def _homes(self, tensor: Tensor) -> dict[Device | None, int]:
         if tensor not in self._slots:
             self.inputs[tensor] = self._new_slot()
-            home = self._device if tensor in self._state or tensor in self._at_hand else HOST
-            self._slots[tensor] = {home: self.inputs[tensor]}
+            self._slots[tensor] = {self._home_of_given(tensor): self.inputs[tensor]}
         return self._slots[tensor]
+
+    def _home_of_given(self, tensor: Tensor) -> Device | None:
+        if self._device is HOST or tensor in self._state or tensor in self._at_hand:
+            return self._device
+        return HOST if tensor is SEED or tensor is RUN_COUNT else None
 
     def _wherever(self, tensor: Tensor) -> int:
         return next(iter(self._homes(tensor).values()))
@@ -158,7 +164,7 @@ class Plan:
 
     def _helper(self, function: Callable[..., Any], sources: list[int], call: Call) -> int:
         target = self._new_slot()
-        self.steps.append(Step(function, sources, [target], [], call))
+        self.steps.append(Step.of(function, sources, [target], call))
         return target
 
     def _new_slot(self, initial: object = None) -> int:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minigraph.kernels.devices import to_host
+from minigraph.kernels.devices import as_host_array
 from minigraph.static.executor import Run
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.failure import failure
@@ -18,7 +18,7 @@ class RunLog(list[Run]):
 
 
 def _snapshot(value: Any) -> Any:
-    return np.array(to_host(value) if hasattr(value, "__cuda_array_interface__") else value)
+    return np.array(as_host_array(value))
 
 
 class Compared(NamedTuple):

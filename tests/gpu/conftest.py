@@ -10,6 +10,22 @@ if minigraph.is_compiled_with_cuda():
     DEVICE_PLACES.append(minigraph.CUDAPlace(0))
 
 
+@pytest.fixture(autouse=True)
+def plain_unless_a_test_says(monkeypatch):
+    monkeypatch.delenv("MINIGRAPH_GPU_TUNED", raising=False)
+
+
+@pytest.fixture
+def tuned(monkeypatch, plain_unless_a_test_says):
+    monkeypatch.setenv("MINIGRAPH_GPU_TUNED", "1")
+
+
+@pytest.fixture(params=["plain", "tuned"])
+def either_way(request):
+    if request.param == "tuned":
+        request.getfixturevalue("tuned")
+
+
 @pytest.fixture(params=DEVICE_PLACES, ids=lambda place: place.label)
 def device_place(request):
     """The stand-in always, and the GPU where there is one."""

@@ -9,7 +9,7 @@ from minigraph.core import dtypes
 from minigraph.nn import functional as F
 from minigraph.verify.tolerances import tolerance_for
 
-pytestmark = pytest.mark.usefixtures("each_ir")
+pytestmark = pytest.mark.usefixtures("each_ir", "either_way")
 
 
 @pytest.fixture

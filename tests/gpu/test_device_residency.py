@@ -6,7 +6,7 @@ import pytest
 import minigraph
 from minigraph import static
 from minigraph.nn import functional as F
-from minigraph.testing.standin import DeviceArray, StandInPlace, Traffic, recording
+from minigraph.testing.standin import DeviceArray, StandInPlace, Traffic, recording, xp
 from minigraph.testing.standin.array import memory_of
 
 pytestmark = pytest.mark.usefixtures("each_ir")
@@ -132,7 +132,38 @@ def test_without_return_numpy_fetches_stay_on_the_device():
 def test_a_device_array_can_be_fed():
     out = data() + 1
     (first,), _ = run([out], return_numpy=False, x=X)
-    np.testing.assert_array_equal(run([out], x=first)[0][0], X + 2)
+    (second,), traffic = run([out], x=first)
+    np.testing.assert_array_equal(second, X + 2)
+    assert traffic == Traffic(downloads=[(3, 4)])
+
+
+class Foreign:
+    """Another library's array, which offers DLPack alone."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def test_a_dlpack_feed_is_neither_copied_nor_handed_back():
+    x, fed = data(), xp.asarray(X)
+    (same, doubled), traffic = run([x, x * 2], return_numpy=False, x=Foreign(fed))
+    assert traffic == Traffic()
+    np.testing.assert_array_equal(doubled.get(), X * 2)
+    assert not np.shares_memory(memory_of(same), memory_of(fed))
+
+
+@pytest.mark.parametrize("place", [minigraph.CPUPlace(), StandInPlace()], ids=["cpu", "standin"])
+@pytest.mark.parametrize(
+    "hold",
+    [Foreign, xp.asarray, lambda a: Foreign(xp.asarray(a))],
+    ids=["DLPack on the host", "CuPy", "DLPack on a GPU"],
+)
+def test_any_array_can_be_fed_anywhere(place, hold):
+    out, executor = minigraph.sum(data(), static.data("axis", [1], "int64")), static.Executor(place)
+    feed = {"x": hold(np.asfortranarray(X)), "axis": hold(np.array([1]))}
+    np.testing.assert_array_equal(executor.run(None, feed, [out])[0], X.sum(1))
+    with pytest.raises(ValueError, match="the feed 'x' must have dtype float32, but has float64"):
+        executor.run(None, feed | {"x": hold(X.astype("float64"))}, [out])
 
 
 @pytest.mark.parametrize("return_numpy", [True, False])

@@ -3,6 +3,8 @@
 import inspect
 import operator
 import re
+from contextlib import suppress
+from functools import partial
 
 import cupy
 import numpy as np
@@ -10,8 +12,17 @@ import pytest
 
 import minigraph
 from minigraph.core import dtypes
+from minigraph.kernels import capture
 from minigraph.kernels.devices import CudaDevice, device_for
-from minigraph.testing.standin import DeviceArray, StandInPlace, Traffic, library, recording, xp
+from minigraph.testing.standin import (
+    DeviceArray,
+    StandInPlace,
+    Traffic,
+    graphs,
+    library,
+    recording,
+    xp,
+)
 
 HOST = np.arange(6.0).reshape(2, 3)
 METHODS = [
@@ -185,3 +196,48 @@ def test_it_computes_as_cupy_does_where_numpy_differs():
     one = xp.asarray(1.0)
     assert ((one // 0.1).item(), (one % 0.1).item()) == (10, 0)
     assert (-one).astype("uint8").item() == 0
+
+
+@pytest.mark.parametrize("name", ["Device", "Event", "MemoryPool", "Stream"])
+def test_cupys_class_has_every_method(name):
+    methods = {method for method in dir(getattr(xp.cuda, name)) if not method.startswith("_")}
+    assert methods and methods <= set(dir(getattr(cupy.cuda, name)))
+
+
+def test_captured_work_happens_at_each_launch_and_not_before(x):
+    made = []
+    graph = capture.Graph(xp, lambda: made.append(x.swapaxes(0, 1).reshape(6) + 1))
+    assert made[0].get().tolist() != [1, 4, 2, 5, 3, 6]
+    graph.launch()
+    assert made[0].get().tolist() == [1, 4, 2, 5, 3, 6]
+    x[...] = 0
+    graph.launch()
+    assert made[0].get().tolist() == [1] * 6
+
+
+@pytest.mark.parametrize(
+    ("use", "error"),
+    [
+        (lambda x: x.get(), RuntimeError),
+        (lambda x: x[0, 0].item(), RuntimeError),
+        (lambda x: xp.asarray(HOST), graphs.Corrupted),
+        (lambda x: xp.concatenate([x, x]), graphs.Corrupted),
+        (lambda x: xp.matmul(x, x.swapaxes(0, 1)), graphs.Corrupted),
+    ],
+)
+def test_what_a_graph_cannot_hold_is_refused(x, use, error):
+    with pytest.raises(error, match="while a stream"):
+        capture.Graph(xp, lambda: use(x))
+
+
+def test_real_cupy_is_guarded_as_the_stand_in_is():
+    def allowed(library_module):
+        guarded, names = capture.Guarded(library_module), set()
+        for name in [*library.FUNCTIONS, *library.UFUNCS]:
+            with suppress(RuntimeError):
+                capture.Graph(xp, partial(getattr, guarded, name))
+                names.add(name)
+        return names
+
+    assert allowed(cupy) == allowed(xp)
+    assert "add" in allowed(cupy) and "matmul" not in allowed(cupy)

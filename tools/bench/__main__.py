@@ -13,6 +13,7 @@ from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
 from tools.bench.cases import CHAIN
 from tools.bench.race import Entry, Lap, race
+from tools.bench.table import duration, line, verdict
 from tools.models.catalogue import MODELS
 from tools.models.pictures import feed_for
 
@@ -36,15 +37,6 @@ def raced(
     )
 
 
-def duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def verdict(ratio: float, target: float) -> str:
-    return f"{target:g}: {'met' if ratio >= target else '**missed**'}"
-
-
 def row(title: str, laps: Laps, target: float | None, per: int = 1, memory: bool = False) -> str:
     """The slower of our IRs is held against the faster Paddle."""
 
@@ -55,7 +47,7 @@ def row(title: str, laps: Laps, target: float | None, per: int = 1, memory: bool
     ratio = paddle.seconds / max(laps[ir].seconds for ir in OURS)
     goal = "" if target is None else verdict(ratio, target)
     cells = map(cell, (laps["PIR"], laps["legacy"], paddle, laps.get("NumPy")))
-    return f"| {' | '.join([title, *cells, f'{ratio:.3g}', goal])} |"
+    return line(title, *cells, f"{ratio:.3g}", goal)
 
 
 def small(_: Path) -> Iterator[str]:
@@ -118,8 +110,8 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory() as scratch:
         for name in chosen:
-            for line in GROUPS[name](Path(scratch)):
-                print(line, flush=True)
+            for text in GROUPS[name](Path(scratch)):
+                print(text, flush=True)
 
 
 if __name__ == "__main__":

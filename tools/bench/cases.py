@@ -12,15 +12,19 @@ import numpy as np
 from tools.bench.inference import Work, framework, warm
 
 CHAIN = 1000
+P = 0.3
+"""Of dropout."""
 
 
-def _feed(shape: list[int], dtype: str = "float32") -> dict[str, Any]:
+def normal_feed(shape: list[int], dtype: str = "float32") -> dict[str, Any]:
     return dict(
         zip("xy", np.random.default_rng(0).normal(size=[2, *shape]).astype(dtype), strict=True)
     )
 
 
-def _built(paddle: Any, build: Callable[..., Any], feed: dict[str, Any]) -> Callable[[], Any]:
+def _built(
+    paddle: Any, build: Callable[..., Any], feed: dict[str, Any], place: Any = None
+) -> Callable[..., Any]:
     main = paddle.static.Program()
     with paddle.static.program_guard(main, paddle.static.Program()):
         inputs = [paddle.static.data(name, x.shape, x.dtype.name) for name, x in feed.items()]
@@ -31,8 +35,12 @@ def _built(paddle: Any, build: Callable[..., Any], feed: dict[str, Any]) -> Call
 
 
 def _small_case(paddle: Any, x: Any, y: Any) -> list[Any]:
-    loss = paddle.mean(paddle.unsqueeze(paddle.maximum(paddle.nn.functional.dropout(x, 0.3), y), 0))
+    loss = paddle.mean(paddle.unsqueeze(paddle.maximum(paddle.nn.functional.dropout(x, P), y), 0))
     return [loss, *paddle.static.gradients(loss, [x, y])]
+
+
+def build_small_case(paddle: Any, feed: dict[str, Any], place: Any = None) -> Callable[..., Any]:
+    return _built(paddle, _small_case, feed, place)
 
 
 def _chain(length: int, paddle: Any, x: Any, y: Any) -> list[Any]:
@@ -47,18 +55,18 @@ def importing(name: str) -> Work:
 
 
 def first_run(name: str) -> Work:
-    paddle, feed = framework(name), _feed([32, 64])
-    return warm(lambda: _built(paddle, _small_case, feed)())
+    paddle, feed = framework(name), normal_feed([32, 64])
+    return warm(lambda: build_small_case(paddle, feed)())
 
 
 def small_case(name: str, shape: list[int]) -> Work:
-    feed = _feed(shape)
+    feed = normal_feed(shape)
     if name != "numpy":
-        return warm(_built(framework(name), _small_case, feed))
+        return warm(build_small_case(framework(name), feed))
     rng, x, y = np.random.default_rng(0), feed["x"], feed["y"]
 
     def straight() -> Any:
-        scale = (rng.random(shape, np.float32) >= 0.3) * np.float32(1 / 0.7)
+        scale = (rng.random(shape, np.float32) >= P) * np.float32(1 / (1 - P))
         kept = x * scale
         share = (kept > y) * np.float32(1 / x.size)
         return np.maximum(kept, y).mean(), share * scale, np.float32(1 / x.size) - share
@@ -67,7 +75,7 @@ def small_case(name: str, shape: list[int]) -> Work:
 
 
 def chain(name: str) -> Work:
-    feed = _feed([4]) | {"y": np.full(4, 0.5, "float32")}
+    feed = normal_feed([4]) | {"y": np.full(4, 0.5, "float32")}
     if name != "numpy":
         return warm(_built(framework(name), partial(_chain, CHAIN), feed))
     return warm(partial(_chain, CHAIN, np, *feed.values()))
@@ -75,7 +83,7 @@ def chain(name: str) -> Work:
 
 def gradient_check(name: str, exhaustive: bool) -> Work:
     """Of maximum's first input. Paddle's harness runs the op twice for each element."""
-    paddle, feed = framework(name), _feed([32, 64], "float64")
+    paddle, feed = framework(name), normal_feed([32, 64], "float64")
     if name == "paddle":
         return partial(_element_by_element, paddle, feed)
     case = importlib.import_module("minigraph.testing").OpTest()
@@ -108,7 +116,7 @@ def long_program(name: str, length: int) -> Work:
     def build(paddle: Any, x: Any, y: Any) -> Any:
         return paddle.static.gradients(_chain(length, paddle, x, y), [x, y])
 
-    return lambda: translate(_built(paddle, build, _feed([4])).args[0])  # type: ignore[attr-defined]
+    return lambda: translate(_built(paddle, build, normal_feed([4])).args[0])  # type: ignore[attr-defined]
 
 
 _IN_PADDLE = """

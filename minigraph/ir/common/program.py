@@ -15,6 +15,7 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.kernels.devices import Device
 from minigraph.runtime.plan import Plan
+from minigraph.runtime.replay import plan_for
 from minigraph.runtime.trace import Trace
 
 Role = Literal["forward", "backward", "optimize"]
@@ -250,7 +251,7 @@ class BaseProgram(ABC):
         roots = [trace.values[fetch] for fetch in fetches]
         key = (device, *roots)
         if key not in self._plans:
-            self._plans[key] = Plan(trace, roots, device)
+            self._plans[key] = plan_for(trace, roots, device)
         return trace, self._plans[key]
 
 

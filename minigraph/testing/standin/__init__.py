@@ -7,7 +7,7 @@ arithmetic is NumPy's and g++'s, so it says nothing of a GPU's rounding or speed
 from dataclasses import dataclass
 
 from minigraph.core.places import Place
-from minigraph.kernels.devices import CudaDevice, Device, device_for
+from minigraph.kernels.devices import Device, cuda_device, device_for
 from minigraph.testing.standin.array import DeviceArray
 from minigraph.testing.standin.library import xp
 from minigraph.testing.standin.traffic import Traffic, recording
@@ -22,9 +22,6 @@ class StandInPlace(Place):
     label = "standin"
 
 
-_DEVICE = CudaDevice(xp, 0)
-
-
 @device_for.register
 def _(place: StandInPlace) -> Device:
-    return _DEVICE
+    return cuda_device(xp, 0)

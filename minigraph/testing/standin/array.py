@@ -1,14 +1,15 @@
 """The stand-in for `cupy.ndarray`: host memory that host code may not touch unasked."""
 
 from collections.abc import Callable
-from types import EllipsisType
+from types import EllipsisType, SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from minigraph.core.types import Shape
-from minigraph.testing.standin import traffic
+from minigraph.kernels.devices import DLPACK_CUDA
+from minigraph.testing.standin import graphs, traffic
 from minigraph.testing.standin.arithmetic import as_cupy_computes, before_cast
 
 
@@ -23,20 +24,24 @@ def operand(value: object) -> Any:
     return value if isinstance(value, int | float | complex | np.generic) else memory_of(value)
 
 
+def computed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> "DeviceArray":
+    return DeviceArray(graphs.produced(lambda: function(*args, **kwargs)))
+
+
 def elementwise(name: str, *operands: object) -> "DeviceArray":
-    with np.errstate(all="ignore"):  # a device raises no floating-point flags
-        return DeviceArray(as_cupy_computes(name)(*map(operand, operands)))
+    return computed(as_cupy_computes(name), *map(operand, operands))
 
 
-def derived(source: "DeviceArray", memory: NDArray[Any]) -> "DeviceArray":
-    """`memory` as `source` itself, a view of it or a new array. Callers find aliases by this."""
+def derived(source: "DeviceArray", derive: Callable[[NDArray[Any]], Any]) -> "DeviceArray":
+    """`source` itself, a view of it or a new array. Callers find aliases by this."""
     original = memory_of(source)
+    with np.errstate(all="ignore"):
+        memory = derive(original)
     if memory is original:
         return source
-    is_view = memory.base is not None and any(memory.base is m for m in (original, original.base))
-    return DeviceArray(
-        memory, (source if source.base is None else source.base) if is_view else None
-    )
+    if memory.base is not None and any(memory.base is m for m in (original, original.base)):
+        return DeviceArray(memory, source if source.base is None else source.base)
+    return computed(derive, original)
 
 
 def _basic(key: Any) -> tuple[Any, ...]:
@@ -85,49 +90,64 @@ class DeviceArray:
         return self._memory.size
 
     @property
+    def strides(self) -> Shape:
+        return self._memory.strides
+
+    @property
+    def data(self) -> SimpleNamespace:
+        return SimpleNamespace(ptr=self._memory.ctypes.data)
+
+    @property
     def real(self) -> "DeviceArray":
-        return derived(self, self._memory.real)
+        return derived(self, lambda memory: memory.real)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, object]:
         # A null pointer, since real CUDA code must never be handed this memory.
         return {"shape": self.shape, "typestr": self.dtype.str, "data": (0, False), "version": 3}
 
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._memory.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DLPACK_CUDA, 0
+
     def astype(self, dtype: DTypeLike, order: Any = "K", *, copy: bool = True) -> "DeviceArray":
         target = np.dtype(dtype)
-        with np.errstate(all="ignore"):
-            return derived(self, before_cast(self._memory, target).astype(target, order, copy=copy))
+        return derived(self, lambda m: before_cast(m, target).astype(target, order, copy=copy))
 
     def conj(self) -> "DeviceArray":
-        return derived(self, self._memory.conj())
+        return derived(self, lambda memory: memory.conj())
 
     def copy(self) -> "DeviceArray":
-        return DeviceArray(self._memory.copy())
+        return computed(self._memory.copy)
 
     def reshape(self, *shape: Any) -> "DeviceArray":
-        return derived(self, self._memory.reshape(*shape))
+        return derived(self, lambda memory: memory.reshape(*shape))
 
     def swapaxes(self, axis1: int, axis2: int) -> "DeviceArray":
-        return derived(self, self._memory.swapaxes(axis1, axis2))
+        return derived(self, lambda memory: memory.swapaxes(axis1, axis2))
 
     def transpose(self, *axes: Any) -> "DeviceArray":
-        return derived(self, self._memory.transpose(*axes))
+        return derived(self, lambda memory: memory.transpose(*axes))
 
-    def view(self, dtype: DTypeLike) -> "DeviceArray":
-        return derived(self, self._memory.view(dtype))
+    def view(self, dtype: DTypeLike | None = None) -> "DeviceArray":
+        return derived(self, lambda memory: memory.view(memory.dtype if dtype is None else dtype))
 
     def __getitem__(self, key: Any) -> "DeviceArray":
-        return derived(self, self._memory[_basic(key)])
+        return derived(self, lambda memory: memory[_basic(key)])
 
     def __setitem__(self, key: Any, value: object) -> None:
-        self._memory[_basic(key)] = operand(value)
+        target, source = self._memory[_basic(key)], operand(value)
+        graphs.perform(lambda: target.__setitem__(..., source))
 
     def get(self) -> NDArray[Any]:
+        graphs.refuse_in_capture("a download")
         traffic.current().downloads.append(self.shape)
         return self._memory.copy()
 
     def item(self) -> Any:
-        traffic.current().syncs += 1
+        graphs.wait()
         return self._memory.item()
 
     def __bool__(self) -> bool:
@@ -157,6 +177,7 @@ class DeviceArray:
     __pow__, __rpow__ = _both_ways("power")
     __and__, __rand__ = _both_ways("bitwise_and")
     __or__, __ror__ = _both_ways("bitwise_or")
+    __xor__, __rxor__ = _both_ways("bitwise_xor")
     __rshift__, __rrshift__ = _both_ways("right_shift")
     __neg__ = _operator("negative")
     __invert__ = _operator("invert")

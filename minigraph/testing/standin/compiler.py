@@ -9,6 +9,8 @@ from pathlib import Path
 
 _INCLUDE = Path(__file__).parent / "include"
 _GXX_OPTIONS = {"--std=c++17": "-std=c++17", "--fmad=false": "-ffp-contract=off"}
+# x86 would forgive a vector load that a GPU does not.
+_TRAP_MISALIGNED = ("-fsanitize=alignment", "-fsanitize-undefined-trap-on-error")
 _KERNEL = re.compile(r'extern\s+"C"\s+__global__\s+void\s+(\w+)')
 
 
@@ -35,5 +37,5 @@ def build(code: str, options: tuple[str, ...]) -> ctypes.CDLL:
     # A folder for each build, so that test processes share nothing.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library = str(Path(folder, "kernels.so"))
-        _gxx(unit, *flags, "-O1", "-shared", "-fPIC", "-o", library)
+        _gxx(unit, *flags, *_TRAP_MISALIGNED, "-O1", "-shared", "-fPIC", "-o", library)
         return ctypes.CDLL(library)

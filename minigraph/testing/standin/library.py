@@ -1,7 +1,7 @@
 """The stand-in for the `cupy` module. Whatever is added here, a test looks for in real CuPy."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from types import ModuleType, SimpleNamespace
 from typing import Any, Literal, NoReturn
 
@@ -9,8 +9,16 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from minigraph.core.types import Shape
-from minigraph.testing.standin import traffic
-from minigraph.testing.standin.array import DeviceArray, derived, elementwise, memory_of, operand
+from minigraph.kernels.devices import DLPACK_CUDA
+from minigraph.testing.standin import graphs, traffic
+from minigraph.testing.standin.array import (
+    DeviceArray,
+    computed,
+    derived,
+    elementwise,
+    memory_of,
+    operand,
+)
 from minigraph.testing.standin.raw import RawModule
 
 UFUNCS = {
@@ -23,9 +31,6 @@ UFUNCS = {
 }
 """The elementwise functions, and how many operands each takes."""
 
-# Fills new memory, so that an element which no kernel wrote cannot pass for a zero.
-_UNWRITTEN = 0xA5
-
 
 def _ufunc(name: str) -> Callable[..., DeviceArray]:
     def call(*operands: object, out: DeviceArray | None = None) -> DeviceArray:
@@ -33,9 +38,10 @@ def _ufunc(name: str) -> Callable[..., DeviceArray]:
             raise TypeError(f"{name} takes {UFUNCS[name]} operand(s), but got {len(operands)}")
         result = elementwise(name, *operands)
         if out is not None:
-            np.copyto(memory_of(out), memory_of(result), "same_kind")
+            graphs.perform(lambda: np.copyto(memory_of(out), memory_of(result), "same_kind"))
         return result if out is None else out
 
+    vars(call)["nin"] = UFUNCS[name]
     return call
 
 
@@ -46,46 +52,57 @@ def _widened(array: object) -> NDArray[Any]:
     return memory
 
 
+def _now(function: Callable[..., Any], *args: Any, **kwargs: Any) -> DeviceArray:
+    """For what CuPy does with an upload, Thrust or cuBLAS, which a graph would get wrong."""
+    if graphs.is_capturing():
+        raise graphs.Corrupted(f"{function.__name__} was called while a stream was captured")
+    return computed(function, *args, **kwargs)
+
+
 def asarray(a: Any, dtype: DTypeLike | None = None, order: Any = None) -> DeviceArray:
     if isinstance(a, DeviceArray):
         return a.astype(a.dtype if dtype is None else dtype, order or "K", copy=False)
-    memory = np.array(a, dtype=dtype, order=order or "K")
-    if memory.dtype.kind not in "biufc" and memory.dtype.name != "bfloat16":
-        raise ValueError(f"a device cannot hold the dtype {memory.dtype}")
-    traffic.current().uploads.append(memory.shape)
-    return DeviceArray(memory)
+    array = _now(np.array, a, dtype=dtype, order=order or "K")
+    if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
+        raise ValueError(f"a device cannot hold the dtype {array.dtype}")
+    traffic.current().uploads.append(array.shape)
+    return array
+
+
+def from_dlpack(array: Any) -> DeviceArray:
+    if array.__dlpack_device__() != (DLPACK_CUDA, 0):
+        raise ValueError("the array is not on this device")
+    return DeviceArray(np.from_dlpack(array))
 
 
 def empty(shape: Shape, dtype: DTypeLike) -> DeviceArray:
-    memory = np.empty(shape, dtype)
-    memory.reshape(-1).view(np.uint8).fill(_UNWRITTEN)
-    return DeviceArray(memory)
+    return DeviceArray(graphs.unwritten(np.empty(shape, dtype)))
 
 
 def full(shape: Shape, fill_value: object, dtype: DTypeLike) -> DeviceArray:
-    return DeviceArray(np.full(shape, operand(fill_value), dtype))
+    return computed(np.full, shape, operand(fill_value), dtype)
 
 
 def where(condition: DeviceArray, x: object, y: object) -> DeviceArray:
     choices = [_widened(v) if isinstance(v, DeviceArray) else operand(v) for v in (x, y)]
-    return DeviceArray(np.where(memory_of(condition), *choices))
+    return computed(np.where, memory_of(condition), *choices)
 
 
 def clip(a: DeviceArray, a_min: object, a_max: object) -> DeviceArray:
-    return DeviceArray(np.clip(_widened(a), operand(a_min), operand(a_max)))
+    return computed(np.clip, _widened(a), operand(a_min), operand(a_max))
 
 
 def zeros(shape: Shape, dtype: DTypeLike) -> DeviceArray:
-    return DeviceArray(np.zeros(shape, dtype))
+    return computed(np.zeros, shape, dtype)
 
 
 def arange(start: int, *, dtype: DTypeLike) -> DeviceArray:
-    return DeviceArray(np.arange(start, dtype=dtype))
+    return computed(np.arange, start, dtype=dtype)
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., DeviceArray]:
     def call(a: DeviceArray, axis: Any = None, *, keepdims: bool = False) -> DeviceArray:
-        return DeviceArray(function(_widened(a), axis, keepdims=keepdims))
+        return computed(function, _widened(a), axis, keepdims=keepdims)
 
     return call
 
@@ -93,15 +110,13 @@ def _reduction(function: Callable[..., Any]) -> Callable[..., DeviceArray]:
 def _sum(
     a: DeviceArray, axis: Any = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> DeviceArray:
-    with np.errstate(all="ignore"):
-        return DeviceArray(np.sum(_widened(a), axis, dtype, keepdims=keepdims))
+    return computed(np.sum, _widened(a), axis, dtype, keepdims=keepdims)
 
 
 def matmul(x: DeviceArray, y: DeviceArray, /, *, out: DeviceArray | None = None) -> DeviceArray:
     target = None if out is None else memory_of(out)
-    with np.errstate(all="ignore"):
-        product = np.matmul(_widened(x), _widened(y), out=target)
-    return DeviceArray(product) if out is None else out
+    product = _now(np.matmul, _widened(x), _widened(y), out=target)
+    return product if out is None else out
 
 
 def sliding_window_view(x: DeviceArray, window_shape: Shape, axis: Any = None) -> DeviceArray:
@@ -110,38 +125,43 @@ def sliding_window_view(x: DeviceArray, window_shape: Shape, axis: Any = None) -
 
 
 def stack(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
-    return DeviceArray(np.stack([memory_of(part) for part in tup], axis))
+    return _now(np.stack, [memory_of(part) for part in tup], axis)
 
 
 def concatenate(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
-    return DeviceArray(np.concatenate([memory_of(part) for part in tup], axis))
+    return _now(np.concatenate, [memory_of(part) for part in tup], axis)
 
 
 def take(a: DeviceArray, indices: DeviceArray, axis: int) -> DeviceArray:
     """CuPy wraps an index that is out of range, where NumPy raises."""
-    return DeviceArray(np.take(memory_of(a), memory_of(indices), axis, mode="wrap"))
+    source, positions = memory_of(a), memory_of(indices)
+    return computed(lambda: np.take(source, positions % max(source.shape[axis], 1), axis))
 
 
 def argsort(a: DeviceArray, *, kind: Literal["stable"]) -> DeviceArray:
-    return DeviceArray(np.argsort(memory_of(a), kind=kind))
+    return _now(np.argsort, memory_of(a), kind=kind)
 
 
 def searchsorted(a: DeviceArray, v: DeviceArray, side: Literal["left", "right"]) -> DeviceArray:
-    return DeviceArray(np.searchsorted(memory_of(a), memory_of(v), side))
+    return computed(np.searchsorted, memory_of(a), memory_of(v), side)
 
 
 def broadcast_to(array: DeviceArray, shape: Shape) -> DeviceArray:
-    return derived(array, np.broadcast_to(memory_of(array), shape))
+    return derived(array, lambda memory: np.broadcast_to(memory, shape))
 
 
 def moveaxis(a: DeviceArray, source: int, destination: int) -> DeviceArray:
-    return derived(a, np.moveaxis(memory_of(a), source, destination))
+    return derived(a, lambda memory: np.moveaxis(memory, source, destination))
 
 
-def _device(device: int) -> AbstractContextManager[None]:
-    if device != 0:
-        raise RuntimeError(f"the stand-in is device 0, and there is no device {device}")
-    return nullcontext()
+class _Device(nullcontext[None]):
+    def __init__(self, device: int) -> None:
+        if device != 0:
+            raise RuntimeError(f"the stand-in is device 0, and there is no device {device}")
+        super().__init__()
+
+    def synchronize(self) -> None:
+        graphs.wait()
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -153,6 +173,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clip": clip,
     "concatenate": concatenate,
     "empty": empty,
+    "from_dlpack": from_dlpack,
     "full": full,
     "matmul": matmul,
     "moveaxis": moveaxis,
@@ -178,5 +199,12 @@ vars(xp).update(
     ndarray=DeviceArray,
     RawModule=RawModule,
     lib=SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=sliding_window_view)),
-    cuda=SimpleNamespace(Device=_device),
+    cuda=SimpleNamespace(
+        Device=_Device,
+        Event=graphs.Event,
+        MemoryPool=graphs.MemoryPool,
+        Stream=graphs.Stream,
+        get_elapsed_time=graphs.get_elapsed_time,
+        using_allocator=graphs.using_allocator,
+    ),
 )

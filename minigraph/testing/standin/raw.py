@@ -9,30 +9,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minigraph.testing.standin import traffic
+from minigraph.testing.standin import graphs, traffic
 from minigraph.testing.standin.array import DeviceArray, memory_of
 from minigraph.testing.standin.compiler import build
 
 _MOST_THREADS_PER_BLOCK = 1024
+_WIDEST_LOAD = 16
 
 
 class _Fenced:
-    """A copy of an array between two margins, which show whether a kernel wrote outside it."""
+    """A copy of an array, as misaligned, between margins that show a write outside it."""
 
     _MARGIN, _PAINT = 1 << 14, 0x5A
 
     def __init__(self, array: DeviceArray) -> None:
         self._original = memory_of(array).reshape(-1).view(np.uint8)
-        self._bytes = np.pad(self._original, self._MARGIN, constant_values=self._PAINT)
-        self._inside = slice(self._MARGIN, -self._MARGIN)
-        self.pointer = np.array(self._bytes.ctypes.data + self._MARGIN, np.uintp)
+        self._bytes = np.full(self._original.size + 2 * self._MARGIN, self._PAINT, np.uint8)
+        start = self._MARGIN + (array.data.ptr - self._bytes.ctypes.data) % _WIDEST_LOAD
+        self._inside = slice(start, start + self._original.size)
+        self._bytes[self._inside] = self._original
+        self.pointer = np.array(self._bytes.ctypes.data + start, np.uintp)
 
     def is_breached(self) -> bool:
-        margins = self._bytes[: self._MARGIN], self._bytes[-self._MARGIN :]
+        margins = self._bytes[: self._inside.start], self._bytes[self._inside.stop :]
         return any((margin != self._PAINT).any() for margin in margins)
 
     def write_back(self) -> None:
-        self._original[:] = self._bytes[self._inside]
+        if self._original.flags.writeable:
+            self._original[:] = self._bytes[self._inside]
 
 
 def _spelled(argument: object) -> str:
@@ -57,6 +61,9 @@ class RawKernel:
 
     def __call__(self, grid: tuple[int], block: tuple[int], args: tuple[Any, ...]) -> None:
         self._check(grid, block, args)
+        graphs.perform(lambda: self._run(grid, block, args))
+
+    def _run(self, grid: tuple[int], block: tuple[int], args: tuple[Any, ...]) -> None:
         arrays = {i: _Fenced(arg) for i, arg in enumerate(args) if isinstance(arg, DeviceArray)}
         values: list[NDArray[Any]] = [
             arrays[i].pointer if i in arrays else np.array(arg) for i, arg in enumerate(args)

@@ -17,6 +17,8 @@ class Traffic:
     """How often the host waited for one number, by `item`, `bool` or the like."""
     launches: list[str] = field(default_factory=list)
     """The raw kernels that ran."""
+    graphs: int = 0
+    """How many CUDA graphs were launched."""
 
 
 _recorded: ContextVar[Traffic | None] = ContextVar("recorded_traffic", default=None)

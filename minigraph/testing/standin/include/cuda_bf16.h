@@ -4,6 +4,8 @@
 struct __nv_bfloat16 {
   unsigned short bits;
 
+  __nv_bfloat16() = default;
+
   explicit __nv_bfloat16(float value) {
     unsigned wide;
     __builtin_memcpy(&wide, &value, sizeof wide);

@@ -4,6 +4,8 @@
 struct __half {
   unsigned short bits;
 
+  __half() = default;
+
   explicit __half(float value) {
     const float size = __builtin_fabsf(value);
     if (value != value) {

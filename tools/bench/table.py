@@ -1,0 +1,14 @@
+"""The cells and lines of a table in Markdown."""
+
+
+def line(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def verdict(ratio: float, target: float) -> str:
+    return f"{target:g}: {'met' if ratio >= target else '**missed**'}"
