@@ -31,7 +31,7 @@ def _built(
         for tensor in inputs:
             tensor.stop_gradient = False
         fetches = build(paddle, *inputs)
-    return partial(paddle.static.Executor(paddle.CPUPlace()).run, main, feed, fetches)
+    return partial(paddle.static.Executor(place or paddle.CPUPlace()).run, main, feed, fetches)
 
 
 def _small_case(paddle: Any, x: Any, y: Any) -> list[Any]:
