@@ -1,4 +1,7 @@
-"""PaddlePaddle's static graphs, in its legacy IR and in PIR: `import minigraph as paddle`."""
+"""PaddlePaddle's static graphs, in its legacy IR and in PIR: `import minigraph as paddle`.
+
+PYTEST_DONT_REWRITE, or pytest would warn a program that imports this before it calls `pytest.main`.
+"""
 
 from minigraph import (
     _C_ops,

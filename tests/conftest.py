@@ -1,5 +1,8 @@
 from contextlib import contextmanager, nullcontext
 
+# Pytester forgets the modules that a run imported, and these cannot be imported twice.
+import onnx  # noqa: F401
+import onnxruntime  # noqa: F401
 import pytest
 
 from minigraph.ir import pir
