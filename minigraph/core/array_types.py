@@ -4,7 +4,7 @@ An array's type has a dtype of its own, which no ordinary kernel takes, and its 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from minigraph.core.dtypes import Category, DType
@@ -21,7 +21,7 @@ class ArrayDType(DType):
     def numpy(self) -> Any:
         raise TypeError(f"a {self} cannot be used as a tensor; see tensor_array_to_tensor")
 
-    @property
+    @cached_property
     def is_inexact(self) -> bool:
         return self.element.is_inexact
 

@@ -36,7 +36,7 @@ class DType:
             importlib.import_module("ml_dtypes")  # teaches NumPy the name
         return np.dtype(self.name)
 
-    @property
+    @cached_property
     def is_inexact(self) -> bool:
         """Whether a gradient can have this dtype."""
         return self.category >= Category.FLOAT
@@ -92,7 +92,7 @@ def as_dtype(spelling: object) -> DType:
     found = None
     if isinstance(spelling, str):
         found = _BY_NAME.get(spelling)
-    elif isinstance(spelling, np.dtype | type):
+    elif isinstance(spelling, (np.dtype, type)):
         found = _BY_NAME.get(_name_of(spelling))
     elif type(spelling) is int:
         found = _BY_CODE.get(spelling)
@@ -153,10 +153,11 @@ def of_number(number: complex) -> DType:
 
 def convert_number(number: complex, dtype: DType) -> Any:
     """`number` as a NumPy scalar of `dtype`. Floats round; an integer that does not fit raises."""
-    if isinstance(number, complex) and Category.BOOL < dtype.category < Category.COMPLEX:
+    if (type(number) is float and dtype in FLOATS) or (type(number) is int and dtype in INDICES):
+        if abs(number) < 6e4:
+            return dtype.numpy.type(number)  # which cannot overflow
+    elif isinstance(number, complex) and Category.BOOL < dtype.category < Category.COMPLEX:
         raise TypeError(f"the complex value {number} cannot be {dtype}")
-    if type(number) is float and dtype.category is Category.FLOAT and abs(number) < 6e4:
-        return dtype.numpy.type(number)  # which cannot overflow
     try:
         with np.errstate(over="ignore"):
             exact = int(number.real) if dtype.category is Category.INTEGER else number

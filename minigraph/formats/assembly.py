@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from minigraph.core import shapes
 from minigraph.core.array_types import Disagreement, is_array
 from minigraph.core.errors import Location
+from minigraph.core.scoping import collector_paused
 from minigraph.core.types import TensorType
 from minigraph.formats.listing import Entry, Key, Listing, Region, Unreadable, tensor_type
 from minigraph.formats.model import Model, Output
@@ -47,6 +48,7 @@ class Assembler(ABC):
         self._numbers = {id(entry): number for number, entry in enumerate(listing.ops)}
         self._path = ""
 
+    @collector_paused()
     def assemble(self, path: Path) -> tuple[Model, list[Blocker]]:
         """A model without its weights, which is of use only if there is no blocker."""
         listing, self._path = self.listing, str(path)

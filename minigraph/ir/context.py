@@ -45,7 +45,8 @@ def _programs(ir: IR) -> Programs:
 
 
 def default_main_program() -> Any:
-    return _programs(active_ir.get())[0]
+    ir = active_ir.get()
+    return (_guarded[ir].get() or _defaults.programs[ir])[0]
 
 
 def default_startup_program() -> Any:
@@ -118,7 +119,7 @@ def rewrite(target: Operand, fresh: Operand) -> None:
 
 def current_builder() -> Any:
     program = default_main_program()
-    ir: Any = legacy if isinstance(program, legacy.Program) else pir
+    ir: Any = pir if active_ir.get() is pir.Program else legacy
     return ir.Builder(program.current_block())
 
 
@@ -126,10 +127,9 @@ def emit(
     definition: pir.PirOp | legacy.LegacyOp, /, *args: Any, name: str | None = None, **kwargs: Any
 ) -> Any:
     """Add a call of a PIR op to the default main program; to a legacy one, by the op's own rule."""
-    program = default_main_program()
-    call = definition.signature.bind(args, kwargs)
-    call, build = map_operands(current, call), current_builder()
-    if isinstance(program, legacy.Program):
+    call = map_operands(current, definition.signature.bind(args, kwargs))
+    build = current_builder()
+    if isinstance(build, legacy.Builder):
         is_native = isinstance(definition, legacy.LegacyOp)
         results = (
             as_tuple(build(definition.name, **call))
@@ -137,12 +137,13 @@ def emit(
             else apply_rule(definition, build, call)
         )
     elif isinstance(definition, pir.PirOp):
-        results = as_tuple(build(definition, **call))
+        results = as_tuple(build.add(definition, call))
     else:
         raise NotImplementedError(
             f"{definition.name} is not ported to PIR; build it under OldIrGuard"
         )
-    named(results[0], name)
+    if name is not None:
+        named(results[0], name)
     return as_returned(results)
 
 

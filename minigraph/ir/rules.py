@@ -51,7 +51,8 @@ def require_rules(definitions: list[Definition]) -> None:
 
 
 def apply_rule(definition: Definition, build: Build, args: Mapping[str, Any]) -> tuple[Any, ...]:
-    require_rules([definition])
+    if definition not in RULES:
+        require_rules([definition])
     results = as_tuple(RULES[definition](build, SimpleNamespace(**args)))
     if len(results) != len(definition.outputs):
         raise ValueError(

@@ -20,6 +20,7 @@ from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array, Backend
 
 DLPACK_CUDA = 2
+_ALWAYS_ACTIVE = nullcontext()
 
 
 class Device:
@@ -28,7 +29,7 @@ class Device:
     xp: Backend = np
 
     def activate(self) -> AbstractContextManager[Any]:
-        return nullcontext()
+        return _ALWAYS_ACTIVE
 
     def wait(self) -> None:
         """Until all that it has been given is done."""
@@ -99,7 +100,7 @@ def as_host_array(value: Any) -> Any:
 
 
 def to_host(array: Array) -> NDArray[Any]:
-    if isinstance(array, np.ndarray | np.generic):
+    if isinstance(array, (np.ndarray, np.generic)):
         return np.asarray(array)
     refuse_in_capture("a download")
     doubts.settle()

@@ -1,5 +1,6 @@
 """Dropout, in training and at inference."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.kernels import cuda
 from minigraph.kernels.philox import as_words, block_count, random_bits
-from minigraph.kernels.precision import narrow, scalar, select, widen
+from minigraph.kernels.precision import compute_dtype, narrow, scalar, select, widen
 from minigraph.kernels.tracing import Array, Backend, Ints, Tensor, kernel
 
 
@@ -23,6 +24,7 @@ def _infer(x: Tensor, p: float | None, *_: object) -> TensorType:
     return x.type
 
 
+@lru_cache
 def threshold_for(p: float) -> int:
     """From float32's p whatever the dtype, so that a mask does not depend on the precision."""
     _check_probability(p)
@@ -30,8 +32,13 @@ def threshold_for(p: float) -> int:
 
 
 def survivor_scale(x: Array, p: float, upscale: bool) -> Any:
-    one, rounded = scalar(1, x), scalar(p, x)
-    return one / (one - rounded) if upscale and rounded != 1 else one
+    return _scale_in(compute_dtype(x.dtype), p if upscale else 0)
+
+
+@lru_cache
+def _scale_in(dtype: np.dtype[Any], p: float) -> Any:
+    one, rounded = dtype.type(1), dtype.type(p)
+    return one / (one - rounded) if rounded != 1 else one
 
 
 def _apply_mask(xp: Backend, x: Array, keep: Array, scale: Any) -> Array:

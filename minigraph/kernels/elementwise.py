@@ -44,8 +44,10 @@ def _gradients(
             return TensorType(same_dtype((x, y, out_grad), supported), (x, y)[operand].shape)
 
         def compute(xp: Backend, x: Array, y: Array, out_grad: Array) -> Array:
-            spread = formula(xp, widen(x), widen(y), widen(out_grad))
-            return narrow(unbroadcast(xp, spread, (x, y)[operand].shape), x)
+            if x.dtype.itemsize == 2:
+                wide = map(widen, (x, y, out_grad))
+                return narrow(unbroadcast(xp, formula(xp, *wide), (x, y)[operand].shape), x)
+            return unbroadcast(xp, formula(xp, x, y, out_grad), (x, y)[operand].shape)
 
         return Kernel(compute, infer)
 
@@ -119,7 +121,7 @@ def _power_exponent_gradient(xp: Backend, x: Array, y: Array, grad: Array) -> Ar
 def _if_greater(xp: Backend, a: Array, b: Array, grad: Array) -> Array:
     """All of the gradient where `a` wins, half at a tie, and none where either is nan."""
     wins, ties = select(xp, a > b, grad), a == b
-    if xp is np and not ties.any():  # a GPU would have to be waited for
+    if xp is np and not np.count_nonzero(ties):  # a GPU would have to be waited for
         return wins
     return xp.where(ties, grad / 2, wins)
 

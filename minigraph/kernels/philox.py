@@ -97,9 +97,8 @@ def random_bits(xp: Backend, stream: Ints, count: int) -> Array:
         words = as_words_and_cell(xp, stream) if is_captured else as_words(stream)
         module.launch(xp, "random_bits", block_count(count), bits, np.uint64(count), *words)
         return bits
-    seed, ordinal, run = as_words(stream)
-    generator, state = _host.generator, _host.state
+    (seed, ordinal, run), generator, state = stream, _host.generator, _host.state
     # Counter word 0 numbers the blocks, from 1.
-    state["state"] = {"counter": (0, 0, 0, run), "key": (seed, ordinal)}
+    state["state"] = {"counter": (0, 0, 0, run % 2**64), "key": (seed % 2**64, ordinal % 2**64)}
     generator.state = state
     return generator.random_raw(-(-count // 2)).view(np.uint32)[:count]

@@ -6,7 +6,7 @@ import numpy as np
 
 from minigraph.kernels.tracing import Array
 
-_BITS = {np.dtype("float32"): np.int32, np.dtype("float64"): np.int64}
+_BITS = {np.dtype(f"float{bits}"): np.dtype(f"int{bits}") for bits in (32, 64)}
 
 
 def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -23,10 +23,10 @@ def narrow(result: Array, like: Array) -> Array:
 
 def scalar(number: complex, like: Array) -> Any:
     """`number` rounded to the compute dtype of `like`, before anything is derived from it."""
-    dtype = compute_dtype(like.dtype)
-    if is_integer(like):
+    dtype = like.dtype
+    if dtype.kind in "iu":
         return np.uint64(int(number.real) % 2**64).astype(dtype)  # wraps, as the arithmetic does
-    return dtype.type(number)
+    return (dtype if dtype.itemsize != 2 else compute_dtype(dtype)).type(number)
 
 
 def is_integer(x: Array) -> bool:

@@ -1,7 +1,10 @@
 """Sums, means and maxima, over axes or over a list of tensors."""
 
 import math
-from typing import cast
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import is_array
@@ -22,18 +25,31 @@ def canonical(xp: Backend, x: Array) -> Array:
 
 def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
     wide = canonical(xp, x)
-    chosen = shapes.reduction_axes(axes, x.ndim)
-    return xp.sum(wide, axis=chosen, dtype=wide.dtype, keepdims=keepdim)
+    add_up: Any = np.add.reduce if xp is np else xp.sum  # np.sum only wraps it, slowly
+    return add_up(wide, _sizes(x.shape, axes).axes, wide.dtype, keepdims=keepdim)
+
+
+class _Sizes(NamedTuple):
+    axes: Ints
+    terms: int
+    kept: Shape
+
+
+@lru_cache(maxsize=1024)
+def _sizes(shape: Shape, axes: Ints) -> _Sizes:
+    chosen = shapes.reduction_axes(axes, len(shape))
+    return _Sizes(chosen, math.prod(shape[a] for a in chosen), shapes.reduced(shape, axes, True))
 
 
 def _count(x: Shaped, axes: Ints) -> int:
-    return math.prod([x.shape[axis] for axis in shapes.reduction_axes(axes, x.ndim)])
+    return _sizes(x.shape, axes).terms
 
 
 def _spread(xp: Backend, gradient: Array, x: Shaped, axes: Ints) -> Array:
-    kept = convert(gradient, dtypes.as_dtype(x.dtype)).reshape(shapes.reduced(x.shape, axes, True))
-    spread = xp.empty(x.shape, kept.dtype)
-    spread[...] = kept
+    if gradient.dtype is not x.dtype:
+        gradient = convert(gradient, dtypes.as_dtype(x.dtype))
+    spread = xp.empty(x.shape, x.dtype)
+    spread[...] = gradient.reshape(_sizes(x.shape, axes).kept)
     return spread
 
 

@@ -8,7 +8,7 @@ op is built, and its steps, when the program is planned.
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from enum import Enum
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -30,16 +30,15 @@ Known = tuple[Any, ...]
 class Passing(Enum):
     """How an argument reaches a kernel, as the annotation of its parameter says."""
 
-    ARRAY = auto()
-    ARRAYS = auto()
-    SHAPED = auto()
-    INTS = auto()
-    SCALAR = auto()
+    ARRAY = "array"
+    ARRAYS = "arrays"
+    SHAPED = "shaped"
+    INTS = "ints"
+    SCALAR = "scalar"
 
-    @property
-    def is_by_value(self) -> bool:
+    def __init__(self, value: str) -> None:
+        self.is_by_value = value in ("ints", "scalar")
         """Whether a tensor given for the parameter arrives as Python numbers."""
-        return self is Passing.INTS or self is Passing.SCALAR
 
 
 _PASSING: dict[object, Passing] = {
@@ -76,12 +75,18 @@ class Tensor:
 class Call:
     """One application of a kernel. Sorting calls by `order` puts producers first."""
 
-    __slots__ = ("args", "kernel", "order", "origin", "results")
+    __slots__ = ("args", "inputs", "kernel", "order", "origin", "results")
     _orders = itertools.count()
 
     def __init__(self, kernel: "Kernel", args: tuple[Any, ...]) -> None:
         self.kernel = kernel
         self.args = args
+        self.inputs: list[tuple[Tensor, Passing]] = []
+        for arg, passing in zip(args, kernel.passing, strict=True):
+            if type(arg) is Tensor:
+                self.inputs.append((arg, passing))
+            elif isinstance(arg, _SEQUENCES):
+                self.inputs += [(item, passing) for item in arg if type(item) is Tensor]
         self.order = next(self._orders)
         self.results: tuple[Tensor, ...] = ()
         self.origin: tuple[str, Location] | None = None
@@ -98,19 +103,11 @@ class Call:
 
     def needs(self) -> list[Tensor]:
         """Its inputs, but for constants that it takes as numbers."""
-        return [t for t, passing in self.inputs() if not (t.is_constant and passing.is_by_value)]
-
-    def inputs(self) -> list[tuple[Tensor, Passing]]:
-        found = []
-        for arg, passing in zip(self.args, self.kernel.passing, strict=True):
-            if type(arg) is Tensor:
-                found.append((arg, passing))
-            elif isinstance(arg, _SEQUENCES):
-                found += [(item, passing) for item in arg if type(item) is Tensor]
-        return found
+        return [t for t, passing in self.inputs if not (t.is_constant and passing.is_by_value)]
 
 
 _SEQUENCES = (list, tuple)
+_OF_ONE_ELEMENT = {1, OPEN}
 
 
 def tensors_in(arg: object) -> Sequence[Tensor]:
@@ -155,19 +152,21 @@ class Kernel:
     def passing(self) -> list[Passing]:
         return [_PASSING.get(p.annotation, Passing.SCALAR) for p in self._parameters]
 
+    @cached_property
+    def _by_value(self) -> list[int]:
+        return [position for position, passing in enumerate(self.passing) if passing.is_by_value]
+
     def __call__(self, *args: Any) -> Any:
-        facts = [
-            arg if passing is Passing.ARRAY else static_argument(arg, passing, name)
-            for arg, passing, name in zip(args, self.passing, self.names, strict=True)
-        ]
+        call, facts = Call(self, args), list(args)
+        for at in self._by_value:
+            facts[at] = static_argument(args[at], self.passing[at], self.names[at])
         types = self.infer(*facts)
-        call = Call(self, args)
-        if not isinstance(types, TensorType):
-            call.results = tuple(Tensor(type, call=call) for type in types)
+        if type(types) is not TensorType:
+            call.results = tuple([Tensor(each, None, call) for each in types])
             return call.results
         result = Tensor(types, self.fold(*facts) if self.fold else None, call)
         if result.known is not None:
-            result.is_constant = all(tensor.is_constant for tensor, _ in call.inputs())
+            result.is_constant = not call.inputs or all(t.is_constant for t, _ in call.inputs)
         call.results = (result,)
         return result
 
@@ -183,13 +182,11 @@ def kernel(
 
 
 def static_argument(arg: Any, passing: Passing, name: str) -> Any:
-    """What is known of an argument before anything runs."""
+    """What is known, before anything runs, of an argument that is passed by value."""
+    if type(arg) is Tensor:
+        return (_known_ints if passing is Passing.INTS else _known_scalar)(arg, name)
     if passing is Passing.INTS:
-        if isinstance(arg, Tensor):
-            return _known_ints(arg, name)
-        return tuple(_known_int(item, name) for item in arg)
-    if passing is Passing.SCALAR and isinstance(arg, Tensor):
-        return _known_scalar(arg, name)
+        return tuple([_known_int(item, name) if type(item) is Tensor else item for item in arg])
     return arg
 
 
@@ -202,14 +199,12 @@ def _known_ints(tensor: Tensor, name: str) -> Known:
     return tensor.known or (None,) * shapes.size(tensor.shape)
 
 
-def _known_int(item: int | Tensor, name: str) -> Any:
-    if not isinstance(item, Tensor):
-        return item
+def _known_int(item: Tensor, name: str) -> Any:
     dtypes.require(item.dtype, dtypes.INDICES, f"a tensor in {name}")
     return _known_scalar(item, name)
 
 
 def _known_scalar(tensor: Tensor, name: str) -> Any:
-    if any(dim not in (1, OPEN) for dim in tensor.shape):
+    if not _OF_ONE_ELEMENT.issuperset(tensor.shape):
         raise ValueError(f"a tensor for {name} must have one element, but is {tensor.type}")
     return tensor.known[0] if tensor.known else None

@@ -51,7 +51,7 @@ class Reference:
         self._tensors = tensors = model.program.trace().values
         self._outputs = {output.operand for output in model.outputs}
         ends = [tensors[output] for output in self._outputs]
-        needed = {t for call in calls_behind(ends) for t, _ in call.inputs() if t.call}
+        needed = {t for call in calls_behind(ends) for t, _ in call.inputs if t.call}
         values = [v for v, t in tensors.items() if not isinstance(t, list) and t in needed]
         values = [value for value in values if not is_array(value.dtype)]
         values = list(dict.fromkeys([*values, *(output.operand for output in model.outputs)]))
@@ -62,7 +62,7 @@ class Reference:
     def operands(self, value: Any) -> list[Any]:
         call = self._tensors[value].call
         return [
-            self._by_tensor[t] for t, _ in (call.inputs() if call else ()) if t in self._by_tensor
+            self._by_tensor[t] for t, _ in (call.inputs if call else ()) if t in self._by_tensor
         ]
 
     def sources(self, value: Any) -> list[Any]:

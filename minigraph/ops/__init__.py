@@ -6,5 +6,8 @@ Importing this package registers every module in it, so adding an op edits no ta
 import importlib
 import pkgutil
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+from minigraph.core.scoping import collector_paused
+
+with collector_paused():
+    for _module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{_module.name}")

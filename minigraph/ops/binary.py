@@ -59,10 +59,12 @@ def _aligned(X: Tensor, Y: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 
 def _padded_in_pir(build: Build, op: OpView) -> list[Any]:
     """The rule's side of `_aligned`, kept apart from it so that comparing the IRs tests both."""
+    if op.axis == -1:
+        return [op.X, op.Y]
     rank = max(op.X.ndim, op.Y.ndim)
     return [
         build(pir_unsqueeze, operand, range(operand.ndim, rank - op.axis))
-        if op.axis != -1 and 0 < operand.ndim < rank - op.axis
+        if 0 < operand.ndim < rank - op.axis
         else operand
         for operand in (op.X, op.Y)
     ]

@@ -14,7 +14,7 @@ from minigraph.ops.toolkit import DType, Operand, require_tensor
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float | complex | np.generic)
+    return isinstance(value, (int, float, complex, np.generic))
 
 
 def with_number(x: Operand, value: object) -> tuple[Any, Any]:
@@ -35,6 +35,8 @@ def promoted(x: object, y: object) -> tuple[Any, Any]:
         if not isinstance(y, Operand):
             require_tensor(x)
         return promoted(y, x)[::-1]
+    if isinstance(y, Operand) and not y.is_vector and x.dtype is y.dtype:
+        return x, y
     if is_number(y):
         x, number = with_number(x, y)
         return x, full((), number, x.dtype)

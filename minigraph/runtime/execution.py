@@ -24,37 +24,35 @@ def execute(
     return_numpy: bool,
 ) -> list[Array]:
     """Run `plan` and return its fetches. The scope changes only if the whole run succeeds."""
-    missing = [name for name, t in trace.feeds.items() if t in plan.inputs and name not in feed]
-    if missing:
-        wanted = ", ".join(f"{name!r} ({trace.feeds[name].type})" for name in missing)
-        raise ValueError(f"the feed lacks {wanted}; it has {sorted(feed) or 'nothing'}")
-
+    given = clock(seed, scope.run_count)
     with device.activate():
-        state = {
-            name: device.take(_stored(name, tensor.type, scope))
-            for name, tensor in trace.state.items()
-            if tensor in plan.inputs
-        }
-        given = clock(seed, scope.run_count)
-        given |= {trace.state[name]: array for name, array in state.items()}
-        given |= {
-            t: checked_feed(name, t.type, feed[name], device)
-            for name, t in trace.feeds.items()
-            if name in feed
-        }
+        for name, tensor in trace.feeds.items():
+            if name in feed:
+                given[tensor] = checked_feed(name, tensor.type, feed[name], device)
+            elif tensor in plan.inputs:
+                raise _lacking(trace, plan, feed)
+        state = {}
+        for name, tensor in trace.state.items():
+            if tensor in plan.inputs:
+                state[name] = given[tensor] = device.take(_stored(name, tensor.type, scope))
         outputs = plan.run(given)
 
-        fetch_count = len(outputs) - len(trace.updates)
-        taken = {id(array) for array in given.values()}
-        updates = [_own(device.take(array), taken) for array in outputs[fetch_count:]]
+        taken, fetch_count = set(map(id, given.values())), len(outputs) - len(trace.updates)
+        for position, name in enumerate(trace.updates, fetch_count):
+            state[name] = _own(device.take(outputs[position]), taken)
         deliver = to_host if return_numpy else device.take
         fetched = [_own(deliver(array), taken) for array in outputs[:fetch_count]]
 
     scope.arrays.update(state)
-    scope.arrays.update(zip(trace.updates, updates, strict=True))
     if trace.draws:
         scope.run_count += 1
     return fetched
+
+
+def _lacking(trace: Trace, plan: Plan, feed: Mapping[str, object]) -> ValueError:
+    missing = [name for name, t in trace.feeds.items() if t in plan.inputs and name not in feed]
+    wanted = ", ".join(f"{name!r} ({trace.feeds[name].type})" for name in missing)
+    return ValueError(f"the feed lacks {wanted}; it has {sorted(feed) or 'nothing'}")
 
 
 def _own(array: Array, taken: set[int]) -> Array:

@@ -19,12 +19,12 @@ def host_calls(calls: list[Call], fed: set[Tensor]) -> set[Call]:
         if call.kernel.on_host or (call in wanted and call in possible):
             chosen.add(call)
             wanted.update(tensor.call for tensor in _arrays_read(call))
-        wanted.update(tensor.call for tensor, passing in call.inputs() if passing.is_by_value)
+        wanted.update(tensor.call for tensor, passing in call.inputs if passing.is_by_value)
     return chosen
 
 
 def _arrays_read(call: Call) -> list[Tensor]:
-    return [t for t, passing in call.inputs() if passing in (Passing.ARRAY, Passing.ARRAYS)]
+    return [t for t, passing in call.inputs if passing in (Passing.ARRAY, Passing.ARRAYS)]
 
 
 def _could_be_a_shape(tensor: Tensor) -> bool:

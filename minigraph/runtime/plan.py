@@ -127,19 +127,24 @@ class Plan:
             self._slots[tensor] = {device: slot}
 
     def _argument(self, arg: Any, passing: Passing, name: str, call: Call, device: Device) -> int:
+        if passing.is_by_value:
+            return self._by_value(arg, passing, name, call)
         if passing is Passing.ARRAY:
             return self._on(device, arg, call)
-        if passing is Passing.ARRAYS:
-            return self._helper(_as_tuple, [self._on(device, item, call) for item in arg], call)
         if passing is Passing.SHAPED:
             return self._wherever(arg)
-        if all(tensor.is_constant for tensor in tensors_in(arg)):
+        return self._helper(_as_tuple, [self._on(device, item, call) for item in arg], call)
+
+    def _by_value(self, arg: Any, passing: Passing, name: str, call: Call) -> int:
+        unknown = [tensor for tensor in tensors_in(arg) if not tensor.is_constant]
+        if not unknown:
             return self._new_slot(static_argument(arg, passing, name))
         if isinstance(arg, Tensor):
             read = _as_ints if passing is Passing.INTS else _as_number
             return self._helper(read, [self._on(HOST, arg, call)], call)
-        items = [self._argument(item, Passing.SCALAR, name, call, device) for item in arg]
-        return self._helper(_as_tuple, items, call)
+        gaps = [position for position, item in enumerate(arg) if item in unknown]
+        fill = partial(_filled, static_argument(arg, Passing.INTS, name), gaps)
+        return self._helper(fill, [self._on(HOST, tensor, call) for tensor in unknown], call)
 
     def _homes(self, tensor: Tensor) -> dict[Device | None, int]:
         if tensor not in self._slots:
@@ -172,10 +177,10 @@ class Plan:
         return len(self._initial) - 1
 
     def _mark_last_uses(self) -> None:
-        seen = set(self._outputs)
+        seen, initial = set(self._outputs), self._initial
         for step in reversed(self.steps):
-            for slot in (*step.targets, *step.sources):
-                if slot not in seen and self._initial[slot] is None:
+            for slot in step.targets + step.sources:
+                if slot not in seen and initial[slot] is None:
                     seen.add(slot)
                     step.last_uses.append(slot)
 
@@ -187,6 +192,13 @@ def clock(seed: int, run_count: int) -> dict[Tensor, Array]:
 
 def _as_tuple(*items: object) -> tuple[object, ...]:
     return items
+
+
+def _filled(known: Sequence[Any], gaps: list[int], *arrays: Array) -> tuple[Any, ...]:
+    numbers = list(known)
+    for position, array in zip(gaps, arrays, strict=True):
+        numbers[position] = _as_number(array)
+    return tuple(numbers)
 
 
 def _as_ints(array: Array) -> tuple[int, ...]:

@@ -90,7 +90,7 @@ class ReplayedPlan(Plan):
 
 def _fails_safely(call: Call) -> bool:
     """An engine would run unseen by the graph, and a tensor array would keep its memory."""
-    tensors = [*call.results, *(tensor for tensor, _ in call.inputs())]
+    tensors = [*call.results, *(tensor for tensor, _ in call.inputs)]
     return call.kernel is not run_subgraph and not any(is_array(t.dtype) for t in tensors)
 
 

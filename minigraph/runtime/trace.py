@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from minigraph.core.errors import InIteration, Location
@@ -35,27 +36,30 @@ class Trace:
 
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
         """The results of an op of either IR, given its arguments as tensors."""
-        results: tuple[Any, ...] = op.definition.apply(args, op.origin.stream, self.run_count)
-        self.record(
-            op.definition.name, InIteration.of(op.origin.location, self.iterations), results
-        )
+        location, _, stream = op.origin
+        results: tuple[Any, ...] = op.definition.apply(args, stream, self.run_count)
+        if self.iterations:
+            location = InIteration.of(location, self.iterations)
+        self.record(op.definition.name, location, results)
         self.applications.append(Application(op, args, results))
         return results
 
-    def record(self, op: str, location: Location, results: Iterable[object]) -> None:
+    def record(self, op: str, location: Location, results: Iterable[Any]) -> None:
         """Adopt the calls that made an op's `results`, so that their errors can name it."""
-        pending = [tensor for result in results for tensor in tensors_in(result)]
+        pending, origin = list(results), (op, location)
         while pending:
-            call = pending.pop().call
-            if call is not None and call.origin is None:
-                call.origin = (op, location)
+            item = pending.pop()
+            if type(item) is not Tensor:
+                pending += tensors_in(item)
+            elif (call := item.call) is not None and call.origin is None:
+                call.origin = origin
                 self.calls.append(call)
-                pending.extend(tensor for tensor, _ in call.inputs())
+                pending += [tensor for tensor, _ in call.inputs]
 
     @cached_property
     def draws(self) -> bool:
         """Whether a run uses up random numbers. It does not depend on what is fetched."""
-        return any(tensor is RUN_COUNT for call in self.calls for tensor, _ in call.inputs())
+        return any(tensor is RUN_COUNT for call in self.calls for tensor, _ in call.inputs)
 
 
 def calls_behind(
@@ -69,4 +73,4 @@ def calls_behind(
         if tensor.call is not None and tensor.call not in needed and not is_at_hand(tensor):
             needed.add(tensor.call)
             pending.extend(tensor.call.needs())
-    return sorted(needed, key=lambda call: call.order)
+    return sorted(needed, key=attrgetter("order"))

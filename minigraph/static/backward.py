@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.scoping import collector_paused
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ops.toolkit import api, require_tensor
@@ -12,16 +13,22 @@ from minigraph.ops.toolkit import api, require_tensor
 def _as_list(given: Any) -> list[Any]:
     if given is None:
         return []
-    is_one = isinstance(given, Operand | str) or not isinstance(given, Iterable)
+    if type(given) is list:
+        return given
+    is_one = isinstance(given, (Operand, str)) or not isinstance(given, Iterable)
     return [given] if is_one else list(given)
 
 
 def find_all(program: BaseProgram, given: object, what: str) -> list[Any]:
     """The program's own operands for one or several tensors or names."""
-    return [
-        program.find(item) if isinstance(item, str) else program.resolve(require_tensor(item, what))
-        for item in _as_list(given)
-    ]
+    found = []
+    for item in _as_list(given):
+        if isinstance(item, str):
+            item = program.find(item)
+        elif not isinstance(item, Operand) or item.is_vector or item.program is not program:
+            item = program.resolve(require_tensor(item, what))
+        found.append(item)
+    return found
 
 
 def _checked_seed(program: BaseProgram, target: Operand, given: object) -> Operand | None:
@@ -58,7 +65,7 @@ def gradients(
         raise ValueError(f"got {len(seeds)} target gradients for {len(outputs)} targets")
     pairs = [(t, _checked_seed(program, t, seed)) for t, seed in zip(outputs, seeds, strict=True)]
     frozen = set(find_all(program, no_grad_set, "an entry of no_grad_set"))
-    with program.in_role("backward"):
+    with program.in_role("backward"), collector_paused():
         return program.differentiate(pairs, find_all(program, inputs, "an input"), frozen)
 
 

@@ -15,6 +15,8 @@ from minigraph.runtime.execution import execute
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
 
+_LISTS = (list, tuple)
+
 
 class Run(NamedTuple):
     """One successful call of `Executor.run`."""
@@ -59,14 +61,15 @@ class Executor:
                 default_main_program() if program is None else require_program(program, "program")
             )
             scope = global_scope() if scope is None else require_scope(scope)
-            if not isinstance(feed, Mapping | None):
+            if feed is not None and not isinstance(feed, (dict, Mapping)):
                 raise TypeError(f"feed must map names to arrays, but is a {type(feed).__name__}")
             trace, plan = program.plan(
                 find_all(program, _flat(fetch_list), "a fetch"), self._device
             )
             feed = feed or {}
             strays = [name for name in feed if name not in trace.feeds]
-            _refuse_misplaced(program, strays)
+            if strays:
+                _refuse_misplaced(program, strays)
         except (TypeError, ValueError) as error:
             blame(error, "Executor.run", user_location())
             raise
@@ -88,9 +91,9 @@ class Executor:
 
 def _flat(fetch_list: object) -> object:
     """`gradients` returns a list, which Paddle's users put straight into theirs."""
-    if not isinstance(fetch_list, list | tuple):
+    if not isinstance(fetch_list, _LISTS):
         return fetch_list
-    return [x for item in fetch_list for x in (item if isinstance(item, list | tuple) else [item])]
+    return [x for item in fetch_list for x in (item if isinstance(item, _LISTS) else (item,))]
 
 
 def _refuse_misplaced(program: BaseProgram, strays: list[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigraph.core.errors import blame
+from minigraph.core.scoping import collector_paused
 from minigraph.ir import legacy, pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
@@ -19,6 +20,7 @@ _VECTORS = (builtin.combine, builtin.split, builtin.slice_)
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 
 
+@collector_paused()
 def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> Translation:
     """Each of `intact` comes back as the legacy op that it was, and not by rules."""
     source.verify()

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from minigraph.core.errors import blame
+from minigraph.core.scoping import collector_paused
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.operand import map_operands
 from minigraph.ir.common.program import source_of
@@ -19,6 +21,7 @@ def to_pir(source: legacy.Program) -> Translation:
     return expand(source)[0]
 
 
+@collector_paused()
 def expand(source: legacy.Program) -> tuple[Translation, list[Expansion]]:
     block = source.global_block()
     require_rules([op.definition for op in block.walk()])
@@ -41,7 +44,11 @@ class _Translator:
         self.handles: dict[legacy.Variable, pir.Value] = {}
         """Each variable's first value, which its later ones succeed."""
         self.held: Held = {}
-        self.reads = Counter(v for op in source.global_block().walk() for v in op.reads())
+        self._source = source
+
+    @cached_property
+    def reads(self) -> Counter[legacy.Variable]:
+        return Counter(v for op in self._source.global_block().walk() for v in op.reads())
 
     def declare(self, variable: legacy.Variable) -> None:
         assert variable.declared is not None
@@ -96,7 +103,7 @@ class _Translator:
     def _translate(self, op: legacy.Operator, build: pir.Builder, held: Held) -> Expansion:
         args = map_operands(held.__getitem__, op.args)
         for slot, arg in args.items():
-            if isinstance(arg, ShapeOf) and slot != "XShape":
+            if type(arg) is ShapeOf and slot != "XShape":
                 raise NotImplementedError(f"its {slot} is an XShape, which PIR does not have")
         if op.sub_block:
             args["sub_block"] = self._body(op.sub_block)

@@ -63,10 +63,14 @@ class GradientCheck:
     def _rise(self, high: Sequence[HostArray], low: Sequence[HostArray]) -> tuple[float, float]:
         """The change in the weighted sum, and how much of it rounding can explain."""
         rise = noise = 0.0
-        for weights, after, before in zip(self.cotangents, high, low, strict=True):
-            moved = (after != before) & ~(np.isnan(after) & np.isnan(before))
-            rise += _dot(weights, np.where(moved, after - before, 0))
-            noise += 4 * _EPSILON * _dot(np.abs(weights), np.where(moved, np.abs(after), 0))
+        for every_weight, *both in zip(self.cotangents, high, low, strict=True):
+            differs = np.flatnonzero(both[0] != both[1])  # few, when one element has been moved
+            weights, after, before = (array.take(differs) for array in (every_weight, *both))
+            if np.count_nonzero(were_nan := np.isnan(before)):
+                moved = ~(were_nan & np.isnan(after))
+                weights, after, before = weights[moved], after[moved], before[moved]
+            rise += _dot(weights, after - before)
+            noise += 4 * _EPSILON * _dot(np.abs(weights), np.abs(after))
         return rise, noise
 
     def _worst_element(self) -> str | None:

@@ -29,7 +29,7 @@ class Graph:
     def __init__(self, trace: Trace, outputs: Iterable[Tensor]) -> None:
         self.trace = trace
         self.calls = calls_behind(outputs := list(outputs))
-        self.needed = {t for call in self.calls for t, _ in call.inputs()} | set(outputs)
+        self.needed = {t for call in self.calls for t, _ in call.inputs} | set(outputs)
         self._roots: dict[Tensor, Tensor] = {}
         self.users: dict[tuple[Tensor, Kernel, int, str], list[Call]] = defaultdict(list)
         for call in self.calls:
@@ -142,7 +142,7 @@ def _scaled(tensor: Tensor) -> Tensor | None:
 
 
 def _operands(call: Call) -> list[Tensor]:
-    return [tensor for tensor, passing in call.inputs() if not passing.is_by_value]
+    return [tensor for tensor, passing in call.inputs if not passing.is_by_value]
 
 
 def _sizes(call: Call, partner: Call) -> Iterator[tuple[Tensor, Tensor]]:

@@ -1,6 +1,7 @@
 """The work of each row, for any framework with Paddle's API. Each function returns what to time."""
 
 import importlib
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -111,6 +112,8 @@ def _element_by_element(paddle: Any, feed: dict[str, Any]) -> None:
 
 def long_program(name: str, length: int) -> Work:
     paddle = framework(name)
+    # Paddle 2.6 translates only inputs that have a `data` op, which this makes it add.
+    os.environ["FLAGS_enable_pir_in_executor"] = "1"  # noqa: SIM112
     translate = getattr(paddle.pir, "translate", lambda old: paddle.pir.translate_to_pir(old.desc))
 
     def build(paddle: Any, x: Any, y: Any) -> Any:

@@ -59,8 +59,9 @@ class Definition:
         self, args: Mapping[str, Any], stream: int | None, run_count: Tensor = RUN_COUNT
     ) -> tuple[Any, ...]:
         """One symbolic result for each output: a `Tensor`, or a list of them."""
-        extra = {} if stream is None else {"stream": Stream.of_op(stream, run_count)}
-        return as_tuple(self.meaning(**args, **extra))
+        if stream is None:
+            return as_tuple(self.meaning(**args))
+        return as_tuple(self.meaning(**args, stream=Stream.of_op(stream, run_count)))
 
     def gradient(self, rule: GradientRule) -> GradientRule:
         """Decorator: the gradient is made of other ops, by this rule."""

@@ -30,18 +30,21 @@ Kind = Callable[[Any], Any]
 """Returns its argument in canonical form, or raises `WrongKind` with what was expected."""
 
 
+_NUMBERS = {bool, int, float, complex}
+
+
 class WrongKind(TypeError):
-    pass
+    def of(self, name: str, arg: object) -> TypeError:
+        is_operand = isinstance(arg, Operand)
+        given = repr(arg) if is_operand else f"{type(arg).__name__} {reprlib.repr(arg)}"
+        return TypeError(f"{name} must be {self}, but got {given}")
 
 
 def accept(name: str, kind: Kind, arg: object) -> Any:
     try:
         return kind(arg)
     except WrongKind as expected:
-        given = (
-            repr(arg) if isinstance(arg, Operand) else f"{type(arg).__name__} {reprlib.repr(arg)}"
-        )
-        raise TypeError(f"{name} must be {expected}, but got {given}") from None
+        raise expected.of(name, arg) from None
 
 
 def tensor(arg: object) -> Operand:
@@ -69,20 +72,20 @@ def tensors(arg: object) -> Operand | list[Operand]:
 
 
 def boolean(arg: object) -> bool:
-    if not isinstance(arg, int | np.bool_) or arg not in (0, 1):
+    if not isinstance(arg, (int, np.bool_)) or arg not in (0, 1):
         raise WrongKind("a bool")
     return bool(arg)
 
 
 def integer(arg: object) -> int:
-    if not isinstance(arg, Integral) or isinstance(arg, bool):
+    if type(arg) is not int and (not isinstance(arg, Integral) or isinstance(arg, bool)):
         raise WrongKind("an int")
     return int(arg)
 
 
 def number(arg: object) -> complex:
     """An int stays an int, since a double cannot hold every int64."""
-    if type(arg) in (bool, int, float, complex):
+    if type(arg) in _NUMBERS:
         return arg  # type: ignore[return-value]
     if isinstance(arg, np.generic | np.ndarray) and arg.shape == ():
         return number(arg.item())
@@ -107,7 +110,7 @@ def string(arg: object) -> str:
 def _items(arg: object, expected: str) -> Sequence[object]:
     if isinstance(arg, np.ndarray):
         arg = arg.reshape(-1).tolist() if arg.ndim <= 1 else None
-    if not isinstance(arg, list | tuple | range):
+    if not isinstance(arg, (list, tuple, range)):
         raise WrongKind(expected)
     return arg
 
@@ -147,11 +150,11 @@ def int_array(arg: object) -> Operand | tuple[int, ...] | list[int | Operand]:
     if isinstance(arg, Operand):
         return tensor(arg)
     try:
-        given = [arg] if isinstance(arg, Integral) else _items(arg, "")
+        given = [arg] if isinstance(arg, (int, np.integer)) else _items(arg, "")
         items = [tensor(item) if isinstance(item, Operand) else integer(item) for item in given]
     except WrongKind:
         raise WrongKind("an int, a tensor, or a list of ints and tensors") from None
-    return items if any(isinstance(item, Operand) for item in items) else ints(items)
+    return items if set(map(type, items)) - {int} else tuple(items)  # type: ignore[arg-type]
 
 
 def optional_dtype(arg: object) -> DType | None:

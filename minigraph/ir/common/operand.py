@@ -1,7 +1,8 @@
 """What a legacy variable and a PIR value both are to the code that builds with them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
@@ -38,20 +39,21 @@ class Operand:
     __array_ufunc__ = None  # makes `ndarray + operand` call __radd__
     __hash__ = object.__hash__
 
-    def __init__(self, block: Any, symbol: Any) -> None:
-        self.block = block
-        self.program: BaseProgram = block.program
-        self.symbol = symbol
-        """The type, and any elements known before a run, as a `Tensor`."""
-        self.label: str | None = None
-        self.is_data = False
-        self.is_parameter = False
-        self.is_stored = False
-        self.learning_rate_factor = 1.0
-        self.stops: bool | None = None
-        """What `stop_gradient` was set to, if it was."""
-        self.is_inert = False
-        """Whether it was made only from values that stop gradients."""
+    # Most operands keep these, and a long program has many.
+    label: str | None = None
+    is_data = is_parameter = is_stored = is_vector = False
+    learning_rate_factor = 1.0
+    stops: bool | None = None
+    """What `stop_gradient` was set to, if it was."""
+    is_inert = False
+    """Whether it was made only from values that stop gradients."""
+    lineage: "list[Any] | None" = None
+    """Its versions, once it has several."""
+
+    block: Any
+    program: "BaseProgram"
+    symbol: Any
+    """The type, and any elements known before a run, as a `Tensor`."""
 
     @property
     def name(self) -> str:
@@ -74,22 +76,18 @@ class Operand:
 
     @property
     def ndim(self) -> int:
-        return len(self.shape)
+        return len(self.versions[-1].type.shape)
 
     @property
-    def is_vector(self) -> bool:
-        return isinstance(self.symbol, list)
-
-    @property
-    def versions(self) -> Sequence["Operand"]:
+    def versions(self) -> Sequence[Self]:
         """The operands that stand for this one as it is rewritten, oldest first."""
-        return (self,)
+        return self.lineage or (self,)
 
     @property
     def stop_gradient(self) -> bool:
         if self.stops is not None:
             return self.stops
-        return all(version.is_inert for version in self.versions)
+        return self.is_inert and all(version.is_inert for version in self.versions)
 
     @stop_gradient.setter
     def stop_gradient(self, stops: bool) -> None:
@@ -131,22 +129,36 @@ class Operand:
         return f"<{self.program.ir} {type(self).__name__} {self.label!r}: {types}>"
 
 
-def operands_in(arg: object) -> Iterator[Any]:
+def operands_in(arg: object) -> Sequence[Any]:
     if isinstance(arg, Operand):
-        yield arg
-    elif isinstance(arg, list):
-        yield from (item for item in arg if isinstance(item, Operand))
+        return (arg,)
+    return [item for item in arg if isinstance(item, Operand)] if isinstance(arg, list) else ()
+
+
+def all_operands(args: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
+    found = []
+    for name in names:
+        if isinstance(arg := args[name], Operand):
+            found.append(arg)
+        elif type(arg) is list:
+            found += operands_in(arg)
+    return found
 
 
 def map_operands(function: Callable[[Any], Any], args: Mapping[str, Any]) -> dict[str, Any]:
     """`args` with `function` applied to each operand, alone or in a list."""
-
-    def convert(arg: object) -> Any:
+    mapped = dict(args)
+    for name, arg in args.items():
         if isinstance(arg, Operand):
-            return function(arg)
-        return [convert(item) for item in arg] if isinstance(arg, list) else arg
+            mapped[name] = function(arg)
+        elif type(arg) is list:
+            mapped[name] = [function(x) if isinstance(x, Operand) else x for x in arg]
+    return mapped
 
-    return {
-        name: function(arg) if isinstance(arg, Operand) else convert(arg)
-        for name, arg in args.items()
-    }
+
+def all_stop(operands: Iterable[Operand]) -> bool:
+    return all(map(_stops, operands))
+
+
+_stops = attrgetter("stop_gradient")
+symbol_of: Callable[[Operand], Any] = attrgetter("symbol")

@@ -2,15 +2,16 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from operator import setitem
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from minigraph.core.array_types import is_array
 from minigraph.core.errors import Location, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.inferring import Inferrer
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.kernels.devices import Device
@@ -30,6 +31,9 @@ class Origin(NamedTuple):
     stream: int | None = None
     """A random op's number among those of its program."""
 
+    def backward(self) -> "Origin":
+        return Origin(self.location, "backward", self.stream)
+
 
 class BaseProgram(ABC):
     ir: ClassVar[str]
@@ -44,7 +48,8 @@ class BaseProgram(ABC):
         self.named: dict[str, Any] = {}
         self.open_blocks: list[Any] = []
         """The regions that are being built, innermost last."""
-        self._name_counts: Counter[str] = Counter()
+        self.inferrer = Inferrer()
+        self._name_counts: dict[str, int] = {}
         self._cloned_from: dict[Operand, Operand] = {}
         self._trace: Trace | None = None
         self._plans: dict[tuple[object, ...], Plan] = {}
@@ -127,25 +132,27 @@ class BaseProgram(ABC):
     # Names.
 
     def fresh_name(self, prefix: str, suffix: str = "") -> str:
-        while True:
-            on_failure(self._name_counts.subtract, [prefix])
-            self._name_counts[prefix] += 1
-            name = f"{prefix}_{self._name_counts[prefix] - 1}{suffix}"
-            if name not in self.named:
-                return name
+        counts = self._name_counts
+        number = counts.get(prefix, 0)
+        on_failure(setitem, counts, prefix, number)
+        while (name := f"{prefix}_{number}{suffix}") in self.named:
+            number += 1
+        counts[prefix] = number + 1
+        return name
 
     def result_names(self, op: str) -> Iterator[str]:
         """mean_0.tmp_0, mean_0.tmp_1 and so on, for the results of one op."""
-        stem = self.fresh_name(op, ".tmp_0").removesuffix("0")
-        names = (f"{stem}{number}" for number in itertools.count())
-        return (name for name in names if name not in self.named)
+        yield (first := self.fresh_name(op, ".tmp_0"))
+        for number in itertools.count(1):
+            if (name := f"{first[:-1]}{number}") not in self.named:
+                yield name
 
     def rename(self, operand: Operand, name: str | None) -> None:
         if name == operand.label:
             return
         if name in self.named:
             raise ValueError(f"this program already has a {name!r}; choose another name")
-        on_failure(self._relabel, operand, operand.label)
+        on_failure(BaseProgram._relabel, self, operand, operand.label)
         self._relabel(operand, name)
 
     def rename_uniquely(self, operand: Operand, wanted: str) -> None:
@@ -202,7 +209,7 @@ class BaseProgram(ABC):
     def origin_for(self, definition: Definition, inherited: Origin | None) -> Origin:
         location, role, stream = inherited or (user_location(), self.role, None)
         if not definition.signature.is_random:
-            return Origin(location, role)
+            return inherited if inherited and stream is None else Origin(location, role)
         if stream is None:
             stream = self.stream_count
         update(self, "stream_count", max(self.stream_count, stream + 1))
@@ -241,18 +248,18 @@ class BaseProgram(ABC):
         return self._trace
 
     def plan(self, fetches: Sequence[Operand], device: Device) -> tuple[Trace, Plan]:
-        trace = self.trace()
-        for fetch in fetches:
-            self.require_visible(fetch)
-            if not fetch.is_vector and fetch.symbol and is_array(fetch.dtype):
-                raise ValueError(f"{fetch!r} cannot be fetched; use tensor_array_to_tensor")
-            if fetch not in trace.values:
-                raise ValueError(f"{fetch!r} holds no tensor, so it cannot be fetched")
-        roots = [trace.values[fetch] for fetch in fetches]
-        key = (device, *roots)
+        trace, key = self.trace(), (device, *map(id, fetches))  # `==` would add an op
         if key not in self._plans:
-            self._plans[key] = plan_for(trace, roots, device)
+            self._plans[key] = plan_for(trace, [self._root(trace, f) for f in fetches], device)
         return trace, self._plans[key]
+
+    def _root(self, trace: Trace, fetch: Operand) -> Any:
+        self.require_visible(fetch)
+        if not fetch.is_vector and fetch.symbol and is_array(fetch.dtype):
+            raise ValueError(f"{fetch!r} cannot be fetched; use tensor_array_to_tensor")
+        if fetch not in trace.values:
+            raise ValueError(f"{fetch!r} holds no tensor, so it cannot be fetched")
+        return trace.values[fetch]
 
 
 def mark_source(operand: Operand, source: Source) -> None:

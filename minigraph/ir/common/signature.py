@@ -48,18 +48,22 @@ class Signature:
         """Every parameter's checked value, in order. Attributes may follow inputs by position."""
         if len(args) > len(self.parameters):
             raise TypeError(f"takes {len(self.parameters)} arguments, but got {len(args)}")
-        given = dict(zip(self.parameters, args, strict=False), **kwargs)
-        for name in kwargs.keys() - self.parameters.keys() if kwargs else ():
+        given = dict(zip(self.parameters, args, strict=False), **kwargs) if args else kwargs
+        if not self.parameters.keys() >= kwargs.keys():
+            name = next(name for name in kwargs if name not in self.parameters)
             raise ValueError(f"has no argument {name!r}; {suggestion(name, self.parameters)}")
         bound = {}
-        for name, parameter in self.parameters.items():
-            if name in given:
-                bound[name] = kinds.accept(name, parameter.kind, given[name])
-            elif parameter.default is REQUIRED:
-                what = "attribute" if parameter.is_attribute else "input"
-                raise ValueError(f"the {what} {name!r} is missing")
-            else:
-                bound[name] = parameter.default
+        try:
+            for name, kind, default, is_attribute in self.parameters.values():
+                if name in given:
+                    bound[name] = kind(given[name])
+                elif default is REQUIRED:
+                    what = "attribute" if is_attribute else "input"
+                    raise ValueError(f"the {what} {name!r} is missing")
+                else:
+                    bound[name] = default
+        except kinds.WrongKind as expected:
+            raise expected.of(name, given[name]) from None
         return bound
 
     def as_positional(self) -> inspect.Signature:

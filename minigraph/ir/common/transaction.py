@@ -13,15 +13,16 @@ R = TypeVar("R")
 _journal: ContextVar[list[tuple[Any, ...]] | None] = ContextVar("journal", default=None)
 
 
-def on_failure(undo: Callable[..., object], *args: object) -> None:
-    """Call `undo(*args)` if the transaction under way fails."""
+def on_failure(*undo: Any) -> None:
+    """Call a function, with the arguments after it, if the transaction under way fails."""
     if (journal := _journal.get()) is not None:
-        journal.append((undo, args))
+        journal.append(undo)
 
 
 def update(owner: object, field: str, value: object) -> None:
     """`setattr`, undone if the transaction under way fails."""
-    on_failure(setattr, owner, field, getattr(owner, field))
+    if (journal := _journal.get()) is not None:
+        journal.append((setattr, owner, field, getattr(owner, field)))
     setattr(owner, field, value)
 
 
@@ -35,7 +36,7 @@ def atomic(function: Callable[P, R]) -> Callable[P, R]:
             return function(*args, **kwargs)
         except BaseException:
             while len(journal) > start:
-                undo, undo_args = journal.pop()
+                undo, *undo_args = journal.pop()
                 undo(*undo_args)
             raise
         finally:

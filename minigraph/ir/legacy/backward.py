@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
-from minigraph.ir.common.operand import map_operands, operands_in
+from minigraph.ir.common.operand import all_operands, map_operands, operands_in
 from minigraph.ir.legacy.builder import Builder
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Operator, Variable, Write
@@ -18,6 +18,8 @@ from minigraph.kernels.tracing import Tensor
 
 class Version:
     """What a variable holds from one write until the next."""
+
+    __slots__ = ("contributions", "gradient", "is_active", "saved", "symbol", "variable", "writer")
 
     def __init__(self, variable: Variable, symbol: Tensor, writer: Operator | None) -> None:
         self.variable = variable
@@ -53,11 +55,8 @@ class Backward:
             self._new_version(variable, symbol, None, False)
         for op in block.operators:
             read = {variable: self.history[variable][-1] for variable in op.reads()}
-            active = op.definition.passes_gradients and any(
-                read[variable].is_active
-                for slot in op.definition.signature.differentiable
-                for variable in operands_in(op.args[slot])
-            )
+            sources = all_operands(op.args, op.definition.signature.differentiable)
+            active = op.definition.passes_gradients and any(read[v].is_active for v in sources)
             written = [self._new_version(w.variable, w.symbol, op, active) for w in op.writes]
             if active:
                 self.tape.append((op, read, written))
@@ -111,7 +110,7 @@ class Backward:
         for version in written:
             self._total(version)
         first_new = len(self.block.operators)
-        self.build = Builder(self.block, op.origin._replace(role="backward"))
+        self.build = Builder(self.block, op.origin.backward())
         gradients = rule(self.build, _Lazy(lambda name: self._field(op, read, written, name)))
         new_ops = [op for op in self.block.operators[first_new:] if op not in self.saves]
         unclaimed = {write.variable: maker for maker in new_ops for write in maker.writes}
@@ -130,7 +129,7 @@ class Backward:
                     self.block.program.rename_uniquely(part, f"{variable.name}@GRAD@RENAME")
                     read[variable].contributions.append(part)
 
-        needed = {variable for reader in new_ops for variable in reader.reads()}
+        needed = {v for reader in new_ops for v in reader.reads()} if unclaimed else ()
         for variable, maker in unclaimed.items():
             if variable not in needed and not maker.sub_block:
                 self.block.remove_write(maker, variable)
@@ -143,6 +142,8 @@ class Backward:
             return _Replay(op.sub_block, self.frozen)
         if op.sub_block and name == "is_wanted":
             return [read[variable].is_active for variable in op.sub_block.reads]
+        if isinstance(arg := op.args.get(name), Variable):
+            return self._holding(read[arg])
         if name in op.args:
             return map_operands(lambda v: self._holding(read[v]), {name: op.args[name]})[name]
         slot = name.removesuffix(LegacyOp.grad_suffix)
@@ -191,7 +192,7 @@ class _Replay:
         return replay(self._block, build.block, inputs, self._copy)
 
     def _copy(self, op: Operator, block: Block, held: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
-        build = Builder(block, op.origin._replace(role="backward"))
+        build = Builder(block, op.origin.backward())
         results = rebuild(op, build, map_operands(held.__getitem__, op.args), self._copy)
         for variable, twin in op.written(results):
             twin.stops = variable.stops or variable in self._frozen or None

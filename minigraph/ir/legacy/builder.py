@@ -26,22 +26,15 @@ class Builder:
             raise TypeError(f"{definition!r} cannot be part of a legacy program")
         block = self.block
         op = block.start_op(definition, definition.signature.bind(args, kwargs), self.origin)
-        names = block.program.result_names(op.type)
-
-        def fresh(slot: str, position: int | None, symbol: Tensor) -> Variable:
-            variable = block.new_variable(next(names))
-            variable.role = op.origin.role
-            block.add_write(op, Write(slot, position, variable, symbol))
-            return variable
-
-        return as_returned(
-            [
-                [fresh(slot, *item) for item in enumerate(result)]
-                if isinstance(result, list)
-                else fresh(slot, None, result)
-                for slot, result in zip(definition.outputs, infer(op), strict=True)
-            ]
-        )
+        names, results = block.program.result_names(definition.name), list[Any]()
+        for slot, result in zip(definition.outputs, infer(op), strict=True):
+            if isinstance(result, list):
+                results.append(
+                    [block.add_result(op, slot, *item, next(names)) for item in enumerate(result)]
+                )
+            else:
+                results.append(block.add_result(op, slot, None, result, next(names)))
+        return as_returned(results)
 
     def when(
         self, condition: Variable, kept: Sequence[Variable], fill: Callable[..., Sequence[Variable]]

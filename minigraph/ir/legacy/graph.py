@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
@@ -9,7 +10,7 @@ from minigraph.core.errors import blame, require_default, suggestion, user_locat
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.literals import literal
-from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, all_operands, all_stop, map_operands, operands_in
 from minigraph.ir.common.program import BaseProgram, Origin
 from minigraph.ir.common.storage import HINTS
 from minigraph.ir.common.transaction import api, atomic, on_failure, update
@@ -23,7 +24,7 @@ class Variable(Operand):
     """A name that ops read and write. Its type is that of the last write."""
 
     def __init__(self, block: "Block", declared: TensorType | None) -> None:
-        super().__init__(block, declared and Tensor(declared))
+        self.block, self.program, self.symbol = block, block.program, declared and Tensor(declared)
         self.declared = declared
         """The type that it has if it is read before it is written."""
         self.role = block.program.role
@@ -35,7 +36,8 @@ class Variable(Operand):
             raise ValueError(
                 f"{self.name!r} has no shape, and no op has written it; give create_var a shape"
             )
-        return super().type
+        result: TensorType = self.symbol.type
+        return result
 
     def __repr__(self) -> str:
         return super().__repr__() if self.symbol else f"<legacy Variable {self.label!r}>"
@@ -50,6 +52,8 @@ class Write(NamedTuple):
 
 
 class Operator:
+    hints: Mapping[str, object] = MappingProxyType({})
+
     def __init__(
         self, block: "Block", definition: LegacyOp, args: dict[str, Any], origin: Origin
     ) -> None:
@@ -57,21 +61,21 @@ class Operator:
         self.definition = definition
         self.args = args
         """Input slots and attributes. An attribute, too, may hold variables."""
+        self.sub_block: Block | None = args.get("sub_block")
         self.origin = origin
         self.writes: list[Write] = []
-        self.hints: dict[str, object] = {}
-
-    @property
-    def sub_block(self) -> "Block | None":
-        return self.args.get("sub_block")
 
     @property
     def regions(self) -> list["Block"]:
         return [self.sub_block] if self.sub_block else []
 
-    def reads(self) -> Iterator[Variable]:
-        for arg in self.args.values():
-            yield from operands_in(arg)
+    def reads(self) -> list[Variable]:
+        return all_operands(self.args, self.args)
+
+    def makes_inert(self, result: Tensor) -> bool:
+        if not (self.definition.differentiable and result.dtype.is_inexact):
+            return True
+        return all_stop(all_operands(self.args, self.definition.signature.differentiable))
 
     def written(self, results: Sequence[Any]) -> Iterator[tuple[Variable, Any]]:
         """Each variable that this op writes, with its part of `results`, which go by output."""
@@ -109,7 +113,8 @@ class Operator:
 
     def all_attrs(self) -> dict[str, Any]:
         declared = {name: self.args[name] for name in self.definition.signature.attributes}
-        return {n: list(v) if isinstance(v, tuple) else v for n, v in declared.items()} | self.hints
+        listed = {n: list(v) if isinstance(v, tuple) else v for n, v in declared.items()}
+        return {**listed, **self.hints}
 
     def has_attr(self, name: str) -> bool:
         return name in self.all_attrs()
@@ -297,6 +302,16 @@ class Block(kinds.Region):
         self.program.rename(variable, name)
         return variable
 
+    def add_result(
+        self, op: Operator, slot: str, position: int | None, symbol: Tensor, name: str
+    ) -> Variable:
+        """`add_write` from the newest op to a new variable. A failure drops both whole."""
+        variable = self.new_variable(name)
+        variable.symbol, variable.role, variable.is_written = symbol, op.origin.role, True
+        variable.is_inert = op.makes_inert(symbol)
+        op.writes.append(Write(slot, position, variable, variable.symbol))
+        return variable
+
     def start_op(
         self, definition: LegacyOp, args: dict[str, Any], origin: Origin | None
     ) -> Operator:
@@ -314,13 +329,9 @@ class Block(kinds.Region):
                 f"{variable.name!r} is a persistable {variable.declared.dtype}, "
                 f"so it cannot be given a {symbol.dtype} value"
             )
-        if any(earlier.variable is variable for earlier in op.writes):
+        if variable.is_written and any(earlier.variable is variable for earlier in op.writes):
             raise ValueError(f"{variable.name!r} cannot be two outputs of one op")
-        inert = not (op.definition.differentiable and symbol.dtype.is_inexact) or all(
-            source.stop_gradient
-            for slot in op.definition.signature.differentiable
-            for source in operands_in(op.args[slot])
-        )
+        inert = op.makes_inert(symbol)
         if variable.block is not self:
             self.before.setdefault(variable, variable.symbol)
         update(op, "writes", [*op.writes, write._replace(symbol=symbol)])
@@ -351,12 +362,8 @@ class Block(kinds.Region):
 
 
 def infer(op: Operator) -> tuple[Any, ...]:
-    for variable in op.reads():
-        _ = variable.type  # raises if it has none yet
-    args = map_operands(lambda variable: variable.symbol, op.args)
-    if op.sub_block:
-        args["sub_block"] = as_body(op.sub_block, Trace())
-    return op.definition.apply(args, op.origin.stream)
+    args = op.args | {"sub_block": as_body(op.sub_block, Trace())} if op.sub_block else op.args
+    return op.block.program.inferrer.results(op.definition, args, op.origin.stream)
 
 
 def _require_known(what: str, name: str, choices: Sequence[str]) -> None:

@@ -27,13 +27,13 @@ class Backward:
 
         for op in block.operations:
             from_active = op.definition.passes_gradients and not self.active.isdisjoint(
-                op.differentiable_operands()
+                op.differentiable_operands(op.inputs())
             )
             if from_active:
                 self.tape.append(op)
             for value in op.values:
                 blocked = value.stops or value.versions[0] in frozen
-                carries = not blocked and (value.is_vector or value.dtype.is_inexact)
+                carries = not blocked and (value.is_vector or value.symbol.dtype.is_inexact)
                 if carries and (from_active or value in self.wanted):
                     self.active.add(value)
 
@@ -45,7 +45,7 @@ class Backward:
             elif target in self.active and seed is not None:
                 self.contributions[target].append(self.build("pd_op.assign", seed.versions[-1]))
         for op in reversed(self.tape):
-            if any(value in self.contributions for value in op.values):
+            if not self.contributions.keys().isdisjoint(op.values):
                 self._differentiate(op)
 
     def gradient_of(self, value: Value) -> Value | None:
@@ -61,7 +61,7 @@ class Backward:
     def _differentiate(self, op: Operation) -> None:
         rule = op.definition.require_gradient()
         totals = [self._total(value) for value in op.values]
-        self.build = Builder(self.block, op.origin._replace(role="backward"))
+        self.build = Builder(self.block, op.origin.backward())
         inputs = op.inputs()
         fields = inputs | op.attributes | self._results(op, totals)
         if op.regions:
@@ -146,7 +146,7 @@ class _Replay:
         copies = dict(zip(self._inputs, inputs, strict=True))
 
         def add(op: Operation, block: Block) -> None:
-            twins = copy_op(op, block, copies, add, op.origin._replace(role="backward"))
+            twins = copy_op(op, block, copies, add, op.origin.backward())
             for value, twin in zip(op.values, twins, strict=True):
                 copies[value], twin.stops = twin, value.stops or value in self._frozen or None
 

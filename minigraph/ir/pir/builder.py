@@ -1,6 +1,6 @@
 """Appending PIR ops. Numbers and lists given for operands become ops of their own first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from minigraph.core import dtypes
@@ -27,28 +27,34 @@ class Builder:
             definition = PirOp.named(definition)
         if not isinstance(definition, PirOp):
             raise TypeError(f"{definition!r} cannot be part of a PIR program")
+        return self.add(definition, definition.signature.bind(args, kwargs))
+
+    def add(self, definition: PirOp, bound: dict[str, Any]) -> Any:
+        """The same, for arguments that the op's signature has checked."""
         signature = definition.signature
-        bound = signature.bind(args, kwargs)
         if definition.is_variadic:
             operands = [value for name in signature.inputs for value in operands_in(bound[name])]
         else:
-            operands = [self.operand(signature.parameters[n], bound[n]) for n in signature.inputs]
+            operands = []
+            for name in signature.inputs:
+                arg = bound[name]
+                is_ready = arg is None or type(arg) is Value
+                operands.append(arg if is_ready else self.operand(signature.parameters[name], arg))
         attributes = {name: bound[name] for name in signature.attributes}
         op = self.block.append(definition, operands, attributes, self.origin)
-        names = self.block.program.result_names(op.name().rpartition(".")[2])
+        names = self.block.program.result_names(definition.name.rpartition(".")[2])
+        results = [self._named(value, names) for value in op.values]
+        return results if definition.is_variadic else as_returned(results)
 
-        def named(value: Value) -> Any:
-            if value.is_vector and not value.symbol:
-                return []
-            if value.is_vector:
-                parts = self.block.append(builtin.split, [value], {}, self.origin)
-                return [named(part) for part in parts.values]
+    def _named(self, value: Value, names: Iterator[str]) -> Any:
+        if not value.is_vector:
             if value.label is None:
                 self.block.program.rename(value, next(names))
             return value
-
-        results = [named(value) for value in op.values]
-        return results if definition.is_variadic else as_returned(results)
+        if not value.symbol:
+            return []
+        parts = self.block.append(builtin.split, [value], {}, self.origin)
+        return [self._named(part, names) for part in parts.values]
 
     def region(self, types: Sequence[TensorType], fill: Callable[..., Sequence[Value]]) -> Block:
         """`fill` gets a builder for the new block and its arguments, and returns what it yields."""

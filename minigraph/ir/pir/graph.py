@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from minigraph.core.errors import user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
-from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, all_operands, all_stop
 from minigraph.ir.common.program import BaseProgram, Origin, mark_source
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.ir.pir import builtin
@@ -24,15 +24,11 @@ class Value(Operand):
     """One result of one operation. It never changes; a rewrite is a new value that succeeds it."""
 
     def __init__(self, producer: "Operation", symbol: Any) -> None:
-        known = [t.detached() for t in symbol] if isinstance(symbol, list) else symbol.detached()
-        super().__init__(producer.block, known)
-        self.producer = producer
+        self.producer, self.block, self.program = producer, producer.block, producer.block.program
         self.uses: list[Use] = []
-        self.lineage: list[Value] | None = None
-
-    @property
-    def versions(self) -> Sequence["Value"]:
-        return self.lineage or (self,)
+        self.symbol = symbol
+        if type(symbol) is list:
+            self.is_vector = True
 
     def succeed(self, earlier: "Value") -> None:
         """Become what `earlier`, and whatever it succeeded, means to users from here on."""
@@ -55,6 +51,8 @@ class Value(Operand):
 
 
 class Operation:
+    __slots__ = ("attributes", "block", "definition", "operands", "origin", "values")
+
     def __init__(
         self,
         block: "Block",
@@ -75,8 +73,9 @@ class Operation:
         """The operands by name."""
         if self.definition is builtin.combine:
             return {"inputs": list(self.operands)}
-        operands = grouped(self.definition, self.operands)
-        return dict(zip(self.definition.signature.inputs, operands, strict=True))
+        definition = self.definition
+        operands = grouped(definition, self.operands) if definition.is_variadic else self.operands
+        return dict(zip(definition.signature.inputs, operands, strict=True))
 
     @property
     def regions(self) -> list["Block"]:
@@ -102,18 +101,16 @@ class Operation:
             op = op.block.owner
         return op
 
-    def differentiable_operands(self) -> list[Value]:
-        inputs, names = self.inputs(), self.definition.signature.differentiable
-        own = [value for name in names for value in operands_in(inputs[name])]
+    def differentiable_operands(self, inputs: dict[str, Any]) -> list[Value]:
+        own = all_operands(inputs, self.definition.signature.differentiable)
         return own + self.captured() if self.definition.is_variadic else own
 
-    def infer(self) -> tuple[Any, ...]:
-        symbols = map_operands(lambda value: value.symbol, self.inputs())
-        args = symbols | self.attributes
-        if not self.definition.is_variadic:
-            return self.definition.apply(args, self.origin.stream)
+    def infer(self, inputs: dict[str, Any]) -> tuple[Any, ...]:
+        args, definition = inputs | self.attributes, self.definition
+        if not definition.is_variadic:
+            return self.block.program.inferrer.results(definition, args, self.origin.stream)
         args |= {name: arg.as_types() for name, arg in args.items() if isinstance(arg, Block)}
-        return tuple(self.definition.spread(self.definition.apply(args, None)))
+        return tuple(definition.spread(self.block.program.inferrer.results(definition, args, None)))
 
     # Paddle's interface.
 
@@ -201,13 +198,14 @@ class Block(kinds.Region):
         """The one door through which operations enter a block, and uses a use list."""
         origin = self.program.origin_for(definition, origin)
         op = Operation(self, definition, operands, attributes, origin)
-        op.values = tuple(Value(op, symbol) for symbol in op.infer())
-        inert = not definition.differentiable or all(
-            value.stop_gradient for value in op.differentiable_operands()
-        )
+        inputs = op.inputs()
+        op.values = tuple([Value(op, symbol) for symbol in op.infer(inputs)])
+        inert = not definition.differentiable or all_stop(op.differentiable_operands(inputs))
         for value in op.values:
-            value.is_inert = inert or not (value.is_vector or value.dtype.is_inexact)
-        self._name_input(op)
+            if inert or not (value.is_vector or value.symbol.dtype.is_inexact):
+                value.is_inert = True
+        if not operands:
+            self._name_input(op)
         for region in op.regions:
             region.owner = op
 

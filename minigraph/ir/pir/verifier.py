@@ -1,24 +1,31 @@
 """The invariants of a PIR block."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 from minigraph.core.errors import blame
+from minigraph.core.scoping import collector_paused
+from minigraph.ir.common.operand import symbol_of
 from minigraph.ir.pir import builtin
-from minigraph.ir.pir.graph import Block, Operation, Use, Value
+from minigraph.ir.pir.graph import Block, Operation, Value
 from minigraph.ir.pir.printer import type_text
 
+Uses = dict[Value, list[tuple[Operation, int]]]
 
+
+@collector_paused()
 def verify(block: Block) -> None:
     """Raise, naming the op, unless the block is well formed."""
-    uses: dict[Value, Counter[Use]] = {}
+    uses: Uses = {}
     _verify_block(block, [block], uses)
     for value, found in uses.items():
-        if Counter(value.uses) != found:
+        if value.uses != found and Counter(value.uses) != Counter(found):
             raise ValueError(f"invalid PIR: the use list of {value!r} does not match its uses")
 
 
-def _verify_block(block: Block, enclosing: list[Block], uses: dict[Value, Counter[Use]]) -> None:
-    uses.update({value: Counter() for value in block.arguments})
+def _verify_block(block: Block, enclosing: list[Block], uses: Uses) -> None:
+    uses.update({value: [] for value in block.arguments})
     for op in block.operations:
         for region in op.regions:
             _verify_block(region, [*enclosing, region], uses)
@@ -45,22 +52,25 @@ def _verify_place(op: Operation, block: Block) -> None:
             raise TypeError(f"its region takes ({listed[0]}), but must take ({listed[1]})")
 
 
-def _verify_operation(
-    op: Operation, enclosing: list[Block], uses: dict[Value, Counter[Use]]
-) -> None:
+def _verify_operation(op: Operation, enclosing: list[Block], uses: Uses) -> None:
     for position, operand in enumerate(op.operands):
         if operand is not None:
             if operand not in uses or operand.block not in enclosing:
                 raise ValueError(
                     f"operand {position} is not defined earlier in this block or one around it"
                 )
-            uses[operand][Use(op, position)] += 1
-    op.definition.signature.bind((), op.inputs() | op.attributes)
-    inferred = [type_text(symbol) for symbol in op.infer()]
-    declared = [type_text(value.symbol) for value in op.values]
-    if declared != inferred:
+            uses[operand].append((op, position))
+    inputs = op.inputs()
+    op.definition.signature.bind((), inputs | op.attributes)
+    both = tuple(map(symbol_of, op.values)), op.infer(inputs)
+    if both[0] != both[1] and _types(both[0]) != _types(both[1]):
+        declared, inferred = (list(map(type_text, symbols)) for symbols in both)
         raise TypeError(f"its results are {declared}, but its operands give {inferred}")
     for value in op.values:
         if value in uses or value.producer is not op:
             raise ValueError(f"{value!r} is also the result of another op")
-        uses[value] = Counter()
+        uses[value] = []
+
+
+def _types(symbols: Sequence[Any]) -> list[Any]:
+    return [_types(symbol) if isinstance(symbol, list) else symbol.type for symbol in symbols]
