@@ -28,9 +28,9 @@ from minigraph.kernels.windows import (
     to_nchw,
 )
 
-TILE = 2**19
-"""How many elements of patches exist at a time, unless one row of them has more."""
-_TILES_AT_ONCE_ON_A_GPU = 64
+TILE = 2**18
+"""The most elements of patches that exist at a time, unless one row of them has more."""
+_TILES_AT_ONCE_ON_A_GPU = 128
 
 
 class Settings(NamedTuple):
@@ -64,14 +64,12 @@ class _Convolution(NamedTuple):
         self, xp: Backend, image: Array, filter: Array, finish: Callable[..., None] | None = None
     ) -> Array:
         """`finish` gets each tile, to change in place, and its index in the grouped response."""
-        weights, patches = self._as_matrices(xp, filter), self._patches(xp, image)
+        weights = self._as_matrices(xp, filter)
         response = xp.empty(self.response_shape, weights.dtype)
         grouped = self.grouped(response)
-        for images, groups, rows in self._tiles(xp):
+        for (images, groups, rows), patches in self._patches(xp, image):
             product = _flat(grouped[images, groups, :, rows])
-            xp.matmul(
-                weights[groups], _unfolded(patches[images, groups, ..., rows, :]), out=product
-            )
+            xp.matmul(weights[groups], _unfolded(patches), out=product)
             if finish:
                 finish(grouped[images, groups, :, rows], (images, groups, slice(None), rows))
         return response
@@ -92,11 +90,10 @@ class _Convolution(NamedTuple):
         return image
 
     def filter(self, xp: Backend, image: Array, response: Array) -> Array:
-        patches, grouped = self._patches(xp, image), self.grouped(response)
-        filter = xp.zeros(self.filter_shape, image.dtype)
+        grouped, filter = self.grouped(response), xp.zeros(self.filter_shape, image.dtype)
         weights = self._as_matrices(xp, filter)
-        for images, groups, rows in self._tiles(xp):
-            unfolded = _unfolded(patches[images, groups, ..., rows, :]).swapaxes(2, 3)
+        for (images, groups, rows), patches in self._patches(xp, image):
+            unfolded = _unfolded(patches).swapaxes(2, 3)
             weights[groups] += xp.sum(
                 xp.matmul(_flat(grouped[images, groups, :, rows]), unfolded), 0
             )
@@ -110,16 +107,29 @@ class _Convolution(NamedTuple):
         shape = self.groups, filter.shape[0] // self.groups, shapes.size(filter.shape[1:])
         return xp.asarray(widen(filter), order="C").reshape(shape)
 
-    def _patches(self, xp: Backend, image: Array) -> Array:
+    def _patches(self, xp: Backend, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
+        """Each tile, and its windows until the next. A padded copy holds only one tile's planes."""
+        grouped, rows, columns = self.grouped(image), self.rows, self.columns
+        size, frame = (_padded_length(rows), _padded_length(columns)), None
+        if size == image.shape[2:]:
+            windows = self._windows(xp, grouped)
+            yield from ((t, windows[t[0], t[1], ..., t[2], :]) for t in self._tiles(xp))
+            return
+        for images, groups, stops in self._tiles(xp):
+            planes = grouped[images, groups]
+            if frame is None:
+                frame = xp.zeros(planes.shape[:3] + size, image.dtype)
+                windows = self._windows(xp, frame)
+            used = tuple(map(slice, planes.shape[:2]))
+            if stops.start == 0:
+                frame[*used, :, _unpadded(rows), _unpadded(columns)] = planes
+            yield (images, groups, stops), windows[*used, ..., stops, :]
+
+    def _windows(self, xp: Backend, padded: Array) -> Array:
         """A view by image, group, channel, the tap's row and column, and the stop's."""
         rows, columns = self.rows, self.columns
-        size = _padded_length(rows), _padded_length(columns)
-        if size != image.shape[2:]:
-            padded = xp.zeros(image.shape[:2] + size, image.dtype)
-            padded[..., _unpadded(rows), _unpadded(columns)] = image
-            image = padded
         windows = xp.lib.stride_tricks.sliding_window_view(
-            self.grouped(image), (rows.span, columns.span), (3, 4)
+            padded, (rows.span, columns.span), (3, 4)
         )
         taps = windows[..., :: rows.dilation, :: columns.dilation].transpose(0, 1, 2, 5, 6, 3, 4)
         return taps[..., _strided(rows), _strided(columns)]

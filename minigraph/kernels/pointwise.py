@@ -42,6 +42,11 @@ def _logistic(xp: Backend, x: Array) -> Array:
     return 1 / (xp.exp(-x) + 1)
 
 
+def _hard_swish(xp: Backend, x: Array) -> Array:
+    gate = xp.asarray(x + 3)  # one array serves every step
+    return xp.divide(xp.multiply(xp.clip(gate, 0, 6, out=gate), x, out=gate), 6, out=gate)
+
+
 def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array:
     """The derivative of x * sigmoid(gate)."""
     opening = _logistic(xp, gate)
@@ -66,7 +71,7 @@ silu_grad = _chained(lambda xp, x: _gated_slope(xp, x, x, 1))
 relu6 = _function(FLOATS, lambda xp, x: xp.clip(x, 0, 6))
 relu6_grad = _gradient(lambda xp, out, grad: select(xp, (out > 0) & (out < 6), grad))
 
-hard_swish = _function(FLOATS, lambda xp, x: xp.clip(x + 3, 0, 6) * x / 6)
+hard_swish = _function(FLOATS, _hard_swish)
 hard_swish_grad = _gradient(
     lambda xp, x, grad: xp.where(x >= 3, grad, select(xp, ~(x <= -3), grad * (x / 3 + 0.5)))
 )

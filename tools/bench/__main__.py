@@ -11,14 +11,17 @@ import numpy as np
 
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
+from minigraph.ir import legacy, pir
+from tools.bench import memory
 from tools.bench.cases import CHAIN
 from tools.bench.race import Entry, Lap, race
-from tools.bench.table import duration, line, verdict
+from tools.bench.table import duration, line, verdict, within
 from tools.models.catalogue import MODELS
 from tools.models.pictures import feed_for
 
 OURS = {"PIR": "minigraph", "legacy": "minigraph:legacy"}
 PEERS = ("2.6.2", "3.3.1")
+MEGABYTE = 2**20
 Laps = dict[str, Lap]
 
 
@@ -37,21 +40,33 @@ def raced(
     )
 
 
-def row(title: str, laps: Laps, target: float | None, per: int = 1, memory: bool = False) -> str:
+def row(title: str, laps: Laps, target: float, per: int = 1) -> str:
     """The slower of our IRs is held against the faster Paddle."""
 
     def cell(lap: Lap | None) -> str:
-        return duration(lap.seconds / per) + f", {lap.megabytes:.0f} MB" * memory if lap else ""
+        return duration(lap.seconds / per) if lap else ""
 
     paddle = min(laps[peer] for peer in PEERS if peer in laps)
     ratio = paddle.seconds / max(laps[ir].seconds for ir in OURS)
-    goal = "" if target is None else verdict(ratio, target)
     cells = map(cell, (laps["PIR"], laps["legacy"], paddle, laps.get("NumPy")))
-    return line(title, *cells, f"{ratio:.3g}", goal)
+    return line(title, *cells, f"{ratio:.3g}", verdict(ratio, target))
+
+
+def memory_row(megabytes: dict[str, float], limit: float) -> str:
+    paddle = min((megabytes[peer] for peer in PEERS if peer in megabytes), default=None)
+    sizes = megabytes["PIR"], megabytes["legacy"], paddle, megabytes.get("NumPy")
+    cells = ("" if size is None else f"{size:,.1f} MB" for size in sizes)
+    goal = within(max(megabytes[ir] for ir in OURS), limit, " MB")
+    return line("... peak memory", *cells, "", goal)
+
+
+def resident(laps: Laps) -> dict[str, float]:
+    return {name: lap.megabytes for name, lap in laps.items()}
 
 
 def small(_: Path) -> Iterator[str]:
-    yield row("Import", raced("importing", numpy=True, rounds=3), 5, memory=True)
+    yield row("Import", laps := raced("importing", numpy=True, rounds=5), 5)
+    yield memory_row(resident(laps), 60)
     yield row("Small case: build, gradients, first run", raced("first_run"), 10)
     yield row("Small case, warm", raced("small_case", [32, 64], numpy=True), 3)
     yield row("Per op, in a chain", raced("chain", numpy=True), 4, per=CHAIN)
@@ -64,16 +79,19 @@ def checks(_: Path) -> Iterator[str]:
 
 
 def long(_: Path) -> Iterator[str]:
-    for length, target in ((5_000, None), (50_000, 5)):
-        laps = raced("long_program", length, peers=PEERS[:1], rounds=1 if target else 3)
-        yield row(f"Build, differentiate and translate {length:,} ops", laps, target, memory=True)
+    tenth, whole = (raced("long_program", n, peers=PEERS[:1], rounds=3) for n in (5_000, 50_000))
+    yield row("Build, differentiate and translate 50,000 ops", whole, 5)
+    yield memory_row(resident(whole), whole[PEERS[0]].megabytes / 3)
+    growth = {name: whole[name].seconds / tenth[name].seconds for name in whole}
+    goal = within(max(growth[ir] for ir in OURS), 12)
+    yield line("... time over 5,000 ops'", *(f"{g:.3g}" for g in growth.values()), "", "", goal)
 
 
 def models(scratch: Path) -> Iterator[str]:
     ratios = []
     for name, model in MODELS.items():
         source, feed = SavedModel.at(model.folder()).load(), scratch / "feed.npz"
-        np.savez(feed, **feed_for(model.shapes))  # type: ignore[arg-type]
+        np.savez(feed, **(arrays := feed_for(model.shapes)))  # type: ignore[arg-type]
         entries = {}
         for ir, peer, suffix in (("PIR", "3.3.1", "json"), ("legacy", "2.6.2", "pdmodel")):
             encode(source, graph := scratch / ir / f"model.{suffix}").write()
@@ -83,8 +101,13 @@ def models(scratch: Path) -> Iterator[str]:
         laps = race(entries, rounds=5)
         ratios.append(min(laps[p] for p in PEERS).seconds / max(laps[ir] for ir in OURS).seconds)
         yield row(f"One inference of {name}", laps, 0.5)
+        peaks = {
+            "PIR": memory.peak(scratch / "PIR/model", arrays, pir.Program) / MEGABYTE,
+            "legacy": memory.peak(scratch / "legacy/model", arrays, legacy.Program) / MEGABYTE,
+        }
+        yield memory_row(peaks, memory.limit(scratch / "PIR/model", arrays) / MEGABYTE)
     mean = statistics.geometric_mean(ratios)
-    yield f"| Their geometric mean | | | | | {mean:.3g} | {verdict(mean, 1)} |"
+    yield line("The models' geometric mean", *[""] * 4, f"{mean:.3g}", verdict(mean, 1))
 
 
 def convert(scratch: Path) -> Iterator[str]:

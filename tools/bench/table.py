@@ -12,3 +12,7 @@ def duration(seconds: float) -> str:
 
 def verdict(ratio: float, target: float) -> str:
     return f"{target:g}: {'met' if ratio >= target else '**missed**'}"
+
+
+def within(amount: float, limit: float, unit: str = "") -> str:
+    return f"at most {limit:.3g}{unit}: {'met' if amount <= limit else '**missed**'}"

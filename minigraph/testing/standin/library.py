@@ -32,14 +32,18 @@ UFUNCS = {
 """The elementwise functions, and how many operands each takes."""
 
 
+def _into(out: DeviceArray | None, result: DeviceArray) -> DeviceArray:
+    if out is None:
+        return result
+    graphs.perform(lambda: np.copyto(memory_of(out), memory_of(result), "same_kind"))
+    return out
+
+
 def _ufunc(name: str) -> Callable[..., DeviceArray]:
     def call(*operands: object, out: DeviceArray | None = None) -> DeviceArray:
         if len(operands) != UFUNCS[name]:
             raise TypeError(f"{name} takes {UFUNCS[name]} operand(s), but got {len(operands)}")
-        result = elementwise(name, *operands)
-        if out is not None:
-            graphs.perform(lambda: np.copyto(memory_of(out), memory_of(result), "same_kind"))
-        return result if out is None else out
+        return _into(out, elementwise(name, *operands))
 
     vars(call)["nin"] = UFUNCS[name]
     return call
@@ -88,8 +92,10 @@ def where(condition: DeviceArray, x: object, y: object) -> DeviceArray:
     return computed(np.where, memory_of(condition), *choices)
 
 
-def clip(a: DeviceArray, a_min: object, a_max: object) -> DeviceArray:
-    return computed(np.clip, _widened(a), operand(a_min), operand(a_max))
+def clip(
+    a: DeviceArray, a_min: object, a_max: object, out: DeviceArray | None = None
+) -> DeviceArray:
+    return _into(out, computed(np.clip, _widened(a), operand(a_min), operand(a_max)))
 
 
 def zeros(shape: Shape, dtype: DTypeLike) -> DeviceArray:
