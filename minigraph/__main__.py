@@ -1,5 +1,5 @@
 """`python -m minigraph`."""
 
-from minigraph.cli import app
+from minigraph.cli import main
 
-app(prog_name="minigraph")
+main()

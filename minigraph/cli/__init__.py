@@ -1,5 +1,7 @@
 """The `minigraph` command. It exits 0 if all is well, 1 if a check fails, 2 if it cannot run."""
 
+import gc
+
 import typer
 
 from minigraph.cli import convert, dashboard, diff, inspect, optimize, port, run
@@ -15,3 +17,12 @@ for _command in (inspect.inspect, run.run, convert.convert, optimize.optimize, d
     app.command()(_command)
 app.command(cls=dashboard.WithManyModels)(dashboard.dashboard)
 app.command()(port.port)
+
+
+def main() -> None:
+    """The whole process. Walking what lives to its end would take a quarter of a short command."""
+    gc.freeze()
+    try:
+        app(prog_name="minigraph")
+    finally:
+        gc.freeze()

@@ -51,7 +51,7 @@ def _chain(length: int, paddle: Any, x: Any, y: Any) -> list[Any]:
 
 
 def importing(name: str) -> Work:
-    module = name.partition(":")[0]
+    importlib.import_module(module := name.partition(":")[0])  # here too, for its memory
     return warm(partial(subprocess.run, [sys.executable, "-c", f"import {module}"], check=True))
 
 

@@ -1,12 +1,20 @@
 """One contestant. For each line of input it repeats its work for that many seconds."""
 
+import gc
 import importlib
 import json
 import os
-import resource
+import re
 import statistics
 import sys
 import time
+from pathlib import Path
+
+
+def _peak_megabytes() -> float:
+    """Not `ru_maxrss`, which starts at the parent's."""
+    [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(kilobytes) / 1024
 
 
 def main(work: str, arguments: str) -> None:
@@ -16,14 +24,13 @@ def main(work: str, arguments: str) -> None:
     run = getattr(importlib.import_module(module), name)(*json.loads(arguments))
     print("null", file=answers)
     for line in sys.stdin:
+        gc.collect()  # so that no round pays for the one before
         times, end = list[float](), time.perf_counter() + float(line)
         while not times or time.perf_counter() < end:
             start = time.perf_counter()
             run()
             times.append(time.perf_counter() - start)
-        own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        megabytes = max(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, own) / 1024
-        print(json.dumps([statistics.median(times), megabytes]), file=answers)
+        print(json.dumps([statistics.median(times), _peak_megabytes()]), file=answers)
 
 
 if __name__ == "__main__":
