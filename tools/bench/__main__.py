@@ -26,7 +26,7 @@ Laps = dict[str, Lap]
 
 
 def raced(
-    work: str, *arguments: Any, peers: tuple[str, ...] = PEERS, numpy: bool = False, rounds: int = 7
+    work: str, *arguments: Any, peers: tuple[str, ...] = PEERS, numpy: bool = False, rounds: int = 25
 ) -> Laps:
     names = {**OURS, **dict.fromkeys(peers, "paddle"), **({"NumPy": "numpy"} if numpy else {})}
     return race(
@@ -65,7 +65,7 @@ def resident(laps: Laps) -> dict[str, float]:
 
 
 def small(_: Path) -> Iterator[str]:
-    yield row("Import", laps := raced("importing", numpy=True, rounds=5), 5)
+    yield row("Import", laps := raced("importing", numpy=True, rounds=9), 5)
     yield memory_row(resident(laps), 60)
     yield row("Small case: build, gradients, first run", raced("first_run"), 10)
     yield row("Small case, warm", raced("small_case", [32, 64], numpy=True), 3)
@@ -74,8 +74,8 @@ def small(_: Path) -> Iterator[str]:
 
 
 def checks(_: Path) -> Iterator[str]:
-    yield row("Gradient check of 2,048 elements", raced("gradient_check", False, rounds=3), 100)
-    yield row("The same, exhaustive", raced("gradient_check", True, rounds=3), 5)
+    yield row("Gradient check of 2,048 elements", raced("gradient_check", False, rounds=9), 100)
+    yield row("The same, exhaustive", raced("gradient_check", True, rounds=15), 5)
 
 
 def long(_: Path) -> Iterator[str]:
@@ -98,7 +98,7 @@ def models(scratch: Path) -> Iterator[str]:
             work, files = "tools.bench.inference:in_executor", [graph.with_suffix(""), feed]
             entries[ir] = Entry(work, [OURS[ir], *files])
             entries[peer] = Entry(work, ["paddle", *files], peer)
-        laps = race(entries, rounds=5)
+        laps = race(entries, rounds=11)
         ratios.append(min(laps[p] for p in PEERS).seconds / max(laps[ir] for ir in OURS).seconds)
         yield row(f"One inference of {name}", laps, 0.5)
         peaks = {
@@ -113,7 +113,7 @@ def models(scratch: Path) -> Iterator[str]:
 def convert(scratch: Path) -> Iterator[str]:
     files = MODELS["ocrv4_rec"].folder() / "inference", scratch / "converted"
     yield row(
-        "Whole `convert` of ocrv4_rec", raced("converting", *files, peers=PEERS[1:], rounds=3), 1
+        "Whole `convert` of ocrv4_rec", raced("converting", *files, peers=PEERS[1:], rounds=7), 1
     )
 
 
