@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from rich.table import Table
 from typer import Option
 
 from minigraph.cli import engine_options as engines
@@ -78,11 +79,13 @@ def run(
         *(engines.as_text(offloaded) if offloaded else []),
         *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
         table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
-        *([table(["Op", "Milliseconds", "Share"], _times(seconds))] if seconds else []),
+        *(_profile(seconds) if seconds else []),
         *([f"Wrote {out}"] if out else []),
     )
 
 
-def _times(seconds: dict[str, float]) -> list[tuple[str, str, str]]:
+def _profile(seconds: dict[str, float]) -> list[str | Table]:
     total = sum(seconds.values()) or 1.0
-    return [(op, f"{1000 * own:.3f}", f"{own / total:.0%}") for op, own in seconds.items()]
+    rows = [*seconds.items(), ("(all)", sum(seconds.values()))]
+    cells = [(op, f"{1000 * own:.3f}", f"{own / total:.0%}") for op, own in rows]
+    return ["", table(["Op", "Milliseconds", "Share"], cells)]

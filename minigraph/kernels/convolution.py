@@ -127,12 +127,14 @@ class _Convolution(NamedTuple):
 
     def _windows(self, xp: Backend, padded: Array) -> Array:
         """A view by image, group, channel, the tap's row and column, and the stop's."""
-        rows, columns = self.rows, self.columns
-        windows = xp.lib.stride_tricks.sliding_window_view(
-            padded, (rows.span, columns.span), (3, 4)
+        rows, columns, (*outer, down, across) = self.rows, self.columns, padded.strides
+        taps = down * rows.dilation, across * columns.dilation
+        # Not sliding_window_view, which in CuPy waits for the device.
+        return xp.lib.stride_tricks.as_strided(
+            padded,
+            (*padded.shape[:3], rows.taps, columns.taps, rows.stops, columns.stops),
+            (*outer, *taps, down * rows.stride, across * columns.stride),
         )
-        taps = windows[..., :: rows.dilation, :: columns.dilation].transpose(0, 1, 2, 5, 6, 3, 4)
-        return taps[..., _strided(rows), _strided(columns)]
 
     def _tiles(self, xp: Backend) -> Iterator[tuple[slice, ...]]:
         """Slices of images, groups and rows. Many small groups, as in depthwise, share a tile."""
@@ -152,10 +154,6 @@ def _padded_length(sweep: Sweep) -> int:
 
 def _unpadded(sweep: Sweep) -> slice:
     return slice(sweep.before, sweep.before + sweep.length)
-
-
-def _strided(sweep: Sweep) -> slice:
-    return slice(0, sweep.stops * sweep.stride, sweep.stride)
 
 
 def _flat(tile: Array) -> Array:

@@ -25,7 +25,7 @@ from minigraph.runtime.plan import Plan, Step, perform
 from minigraph.runtime.trace import Trace
 
 MOST_GRAPHS = 8
-"""Of one stretch, since each keeps its memory. Further shapes run step by step."""
+"""Of one stretch in one thread, since each keeps its memory. Further shapes run step by step."""
 _MOST_CALLS = 1000
 """In one stretch, since each split reads all of it."""
 
@@ -106,6 +106,13 @@ class _Refused(Exception):
         self.position = position
 
 
+class _OfThisThread(threading.local):
+    """Threads must not share a graph's memory."""
+
+    def __init__(self) -> None:
+        self.recordings: dict[Hashable, _Recording] = {}
+
+
 class _Stretch:
     def __init__(self, setting: _Setting, calls: Calls, may_capture: bool) -> None:
         self.setting, self.calls, self._may_capture = setting, calls, may_capture
@@ -116,7 +123,7 @@ class _Stretch:
         self.draws = setting.run_count in read
         self.inputs = sorted(read - made - {setting.run_count})
         self.outputs, self._ended = made - ended, ended - made
-        self._recordings: dict[Hashable, _Recording] = {}
+        self._own = _OfThisThread()
 
     def run(self, slots: list[Any]) -> None:
         if recording := self._may_capture and self._recording_for(slots):
@@ -135,14 +142,14 @@ class _Stretch:
         ]
 
     def _recording_for(self, slots: list[Any]) -> "_Recording | None":
-        # Threads must not share a graph's memory.
-        key = (threading.get_ident(), *[_taken_for_granted(slots[slot]) for slot in self.inputs])
-        if known := self._recordings.get(key):
+        key = tuple([_taken_for_granted(slots[slot]) for slot in self.inputs])
+        recordings = self._own.recordings
+        if known := recordings.get(key):
             if moved := known.moved(slots):
-                self._recordings[key] = _Recording(self, slots, {*known.staged, *moved})
-        elif len(self._recordings) < MOST_GRAPHS:
-            self._recordings[key] = _Recording(self, slots, set())
-        return self._recordings.get(key)
+                recordings[key] = _Recording(self, slots, {*known.staged, *moved})
+        elif len(recordings) < MOST_GRAPHS:
+            recordings[key] = _Recording(self, slots, set())
+        return recordings.get(key)
 
 
 class _Recording:
@@ -155,6 +162,9 @@ class _Recording:
             for slot in stretch.inputs
             if isinstance(slots[slot], xp.ndarray) and slot not in staged
         }
+        for slot in stretch.inputs:
+            if isinstance(slots[slot], np.ndarray):
+                own[slot] = slots[slot].copy()  # an output may be a view, and a feed may be reused
         self.staged = {
             slot: xp.empty(slots[slot].shape, slots[slot].dtype)
             for slot in (staged | {run_count} if stretch.draws else staged)

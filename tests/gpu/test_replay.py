@@ -120,6 +120,16 @@ def test_numbers_that_are_fed_are_not_kept(same_as_cpu):
     same_as_cpu(fetches, [{"x": numbers(0, n), "axis": [a], "p": [p]} for n, a, p in choices])
 
 
+def test_a_host_feed_may_be_overwritten_after_its_run(device_place):
+    count = static.data("sizes", [2], "int64")[0]
+    executor, fetches = static.Executor(device_place), [minigraph.ones([count]), count]
+    buffer = np.array([2, 0])
+    executor.run(feed={"sizes": buffer}, fetch_list=fetches)
+    buffer[0] = 5
+    ones, fetched = executor.run(feed={"sizes": np.array([2, 0])}, fetch_list=fetches)
+    assert (len(ones), fetched) == (2, 2)
+
+
 def test_ever_new_shapes_are_not_all_captured(same_as_cpu, captured):
     same_as_cpu([data() * 2 + 1], [{"x": numbers(0, rows)} for rows in range(1, 20)])
     assert len(captured) == replay.MOST_GRAPHS
@@ -171,6 +181,16 @@ def test_threads_do_not_share_a_graph(device_place, captured):
     thread.start()
     work()
     thread.join()
+    assert len(captured) == 2
+
+
+def test_other_threads_do_not_use_up_the_graphs(device_place, captured, monkeypatch):
+    monkeypatch.setattr(replay, "MOST_GRAPHS", 1)
+    executor, out = static.Executor(device_place), data() + 1
+    arguments = out.program, {"x": numbers(0)}, [out]
+    (thread := threading.Thread(target=executor.run, args=arguments)).start()
+    thread.join()
+    executor.run(*arguments)
     assert len(captured) == 2
 
 

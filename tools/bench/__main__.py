@@ -26,7 +26,11 @@ Laps = dict[str, Lap]
 
 
 def raced(
-    work: str, *arguments: Any, peers: tuple[str, ...] = PEERS, numpy: bool = False, rounds: int = 25
+    work: str,
+    *arguments: Any,
+    peers: tuple[str, ...] = PEERS,
+    numpy: bool = False,
+    rounds: int = 25,
 ) -> Laps:
     names = {**OURS, **dict.fromkeys(peers, "paddle"), **({"NumPy": "numpy"} if numpy else {})}
     return race(

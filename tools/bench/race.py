@@ -1,6 +1,7 @@
 """Timing contestants in turn, so that noise meets them alike."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -59,6 +60,7 @@ def _start(entry: Entry) -> "subprocess.Popen[str]":
         stderr=subprocess.DEVNULL if entry.peer else None,
         text=True,
         cwd=ROOT,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # as Paddle's Executor has
     )
 
 

@@ -11,7 +11,7 @@ def duration(seconds: float) -> str:
 
 
 def verdict(ratio: float, target: float) -> str:
-    return f"{target:g}: {'met' if ratio >= target else '**missed**'}"
+    return f"at least {target:g}: {'met' if ratio >= target else '**missed**'}"
 
 
 def within(amount: float, limit: float, unit: str = "") -> str:

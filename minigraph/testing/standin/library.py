@@ -125,8 +125,8 @@ def matmul(x: DeviceArray, y: DeviceArray, /, *, out: DeviceArray | None = None)
     return product if out is None else out
 
 
-def sliding_window_view(x: DeviceArray, window_shape: Shape, axis: Any = None) -> DeviceArray:
-    windows = np.lib.stride_tricks.sliding_window_view(memory_of(x), window_shape, axis)
+def as_strided(x: DeviceArray, shape: Shape, strides: Shape) -> DeviceArray:
+    windows = np.lib.stride_tricks.as_strided(memory_of(x), shape, strides, writeable=False)
     return DeviceArray(windows, x if x.base is None else x.base)
 
 
@@ -204,7 +204,7 @@ vars(xp).update(
     FUNCTIONS | {name: _ufunc(name) for name in UFUNCS},
     ndarray=DeviceArray,
     RawModule=RawModule,
-    lib=SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=sliding_window_view)),
+    lib=SimpleNamespace(stride_tricks=SimpleNamespace(as_strided=as_strided)),
     cuda=SimpleNamespace(
         Device=_Device,
         Event=graphs.Event,
