@@ -56,9 +56,9 @@ browser-test: .venv/browser
 		$(SUDO) apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
 	$(BIN)/pytest -q tests/dashboard/page_in_chromium.py
 
-## A hundred times the random graphs and damaged files of `make test`.
+## A hundred times the random graphs and damaged files of `make test`, in over 15 minutes.
 fuzz: .venv/suite
-	$(BIN)/pytest -q --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
+	$(PYTEST) --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
 		tests/models/test_bad_files.py
 
 ## A hundred times the programs that `make test` draws in each scan.
