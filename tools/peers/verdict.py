@@ -7,6 +7,9 @@ from tools.peers.case import Case
 from tools.peers.outcome import CRASH, TIMEOUT, Outcome, agree, describe
 from tools.peers.rows import Row
 
+VARIES = "varies"
+"""In a row, for a release whose outcome changes from run to run. It must still differ from ours."""
+
 
 class Outcomes(NamedTuple):
     paddle2: Outcome
@@ -65,11 +68,11 @@ def _peer_problems(case: Case, outcomes: Outcomes, row: Row | None) -> Iterator[
     release, peer, stated = old if row.follows_paddle3 else new
     if like_2 if row.follows_paddle3 else like_3:
         yield f"Paddle {release} no longer differs"
-    elif bool(peer.failure) != _is_failure(stated):
+    elif stated != VARIES and bool(peer.failure) != _is_failure(stated):
         yield f"Paddle {release} differs in another way than the row's {stated}"
     if case.name == row.example:
         for release, peer, stated in (old, new):
-            if describe(peer) != stated:
+            if stated not in (describe(peer), VARIES):
                 yield f"the row says that Paddle {release} gives {stated}"
 
 
