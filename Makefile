@@ -56,7 +56,7 @@ browser-test: .venv/browser
 		$(SUDO) apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
 	$(BIN)/pytest -q tests/dashboard/page_in_chromium.py
 
-## A hundred times the random graphs and damaged files of `make test`, in over 15 minutes.
+## A hundred times the random graphs and damaged files of `make test`, in about half an hour.
 fuzz: .venv/suite
 	$(PYTEST) --hypothesis-profile thorough --timeout 0 pir_tests/test_random_graphs.py \
 		tests/models/test_bad_files.py
