@@ -60,7 +60,7 @@ def stored_attributes(
 
 
 def _element(definition: Definition, name: str, items: list[Any]) -> Element:
-    if next(iter(operands_in(items)), None) is not None:
+    if operands_in(items):
         return "variable"
     if name in definition.storage.integers:
         return "int"

@@ -136,7 +136,7 @@ def _storable(op: legacy.Operator, name: str, value: Any, build: legacy.Builder)
 
     kind = op.definition.signature.parameters[name].kind
     if kind is kinds.int_array and isinstance(value, list):
-        return [variable(item, next(iter(operands_in(value))).dtype) for item in value]
+        return [variable(item, operands_in(value)[0].dtype) for item in value]
     is_real = type(value) in (int, float) and name not in op.definition.storage.integers
     if (
         kind is kinds.scalar

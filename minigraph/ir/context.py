@@ -45,8 +45,7 @@ def _programs(ir: IR) -> Programs:
 
 
 def default_main_program() -> Any:
-    ir = active_ir.get()
-    return (_guarded[ir].get() or _defaults.programs[ir])[0]
+    return _programs(active_ir.get())[0]
 
 
 def default_startup_program() -> Any:

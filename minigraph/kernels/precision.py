@@ -23,10 +23,10 @@ def narrow(result: Array, like: Array) -> Array:
 
 def scalar(number: complex, like: Array) -> Any:
     """`number` rounded to the compute dtype of `like`, before anything is derived from it."""
-    dtype = like.dtype
-    if dtype.kind in "iu":
+    dtype = compute_dtype(like.dtype)
+    if is_integer(like):
         return np.uint64(int(number.real) % 2**64).astype(dtype)  # wraps, as the arithmetic does
-    return (dtype if dtype.itemsize != 2 else compute_dtype(dtype)).type(number)
+    return dtype.type(number)
 
 
 def is_integer(x: Array) -> bool:

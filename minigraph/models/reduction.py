@@ -82,7 +82,7 @@ def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[s
     inputs = {
         slot_label(slot): [keys[v] for v in held] if isinstance(held, list) else keys[held]
         for slot in op.definition.signature.inputs
-        if next(iter(operands_in(held := op.args[slot])), None) is not None
+        if operands_in(held := op.args[slot])
     }
     written = [keys[w.variable] for w in op.writes if w.slot == write.slot]
     attributes = {

@@ -157,7 +157,7 @@ def _portable(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
     """The op in a form that depends less on the scale's precision, where its sizes are known."""
     x, *tensors = (getattr(op, name) for name in definition.signature.inputs)
     layout, *_ = (getattr(op, name) for name in definition.signature.attributes)
-    if all(map(_is_short, op.scale)) or next(iter(operands_in(tensors)), None) is not None:
+    if all(map(_is_short, op.scale)) or operands_in(tensors):
         return None
     size = resampling.scaled_size(x.symbol, [], op.scale, layout).known
     if None in size:

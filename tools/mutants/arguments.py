@@ -102,7 +102,7 @@ def _single(number: complex) -> complex:
 
 
 def _has_tensor(value: object) -> bool:
-    return next(iter(operands_in(value)), None) is not None
+    return bool(operands_in(value))
 
 
 def _unless_tensor(replacement: object) -> Callable[[Any], Any]:
