@@ -8,18 +8,20 @@ from minigraph.testing import OpTest
 NUMBERS = {"beta1": 0.7, "beta2": 0.6, "epsilon": 0.3}
 
 
-def adam_step(inputs, beta1=0.9, beta2=0.999, epsilon=1e-8):
+def adam_step(inputs, beta1=0.9, beta2=0.999, epsilon=1e-8, amsgrad=False):
     """As Kingma and Ba write it, which is not how the kernel arranges it."""
     given = {slot: precise(array) for slot, array in inputs.items()}
     first = beta1 * given["Moment1"] + (1 - beta1) * given["Grad"]
     second = beta2 * given["Moment2"] + (1 - beta2) * given["Grad"] ** 2
     unbiased_first = first / (1 - given["Beta1Pow"].item())
-    unbiased_second = second / (1 - given["Beta2Pow"].item())
+    peak = np.maximum(second, given["Moment2Max"]) if amsgrad else second
+    unbiased_second = peak / (1 - given["Beta2Pow"].item())
     step = given["LearningRate"].item() * unbiased_first / (np.sqrt(unbiased_second) + epsilon)
     return {
         "ParamOut": given["Param"] - step,
         "Moment1Out": first,
         "Moment2Out": second,
+        "Moment2MaxOut": peak if amsgrad else np.zeros(0),
         "Beta1PowOut": given["Beta1Pow"] * beta1,
         "Beta2PowOut": given["Beta2Pow"] * beta2,
     }
@@ -82,3 +84,27 @@ class TestAdam(OpTest):
         self.inputs, self.attrs = midway() | tensors, NUMBERS
         self.outputs = adam_step(self.inputs, **NUMBERS | numbers)
         self.check_output()
+
+    @cases(on=(True, "float64"), half=(True, "float16"), off=(False, "float64"))
+    def test_amsgrad(self, amsgrad, dtype):
+        peak = np.abs(sample((3, 4), dtype))
+        self.check(midway(dtype=dtype) | {"Moment2Max": peak}, amsgrad=amsgrad, **NUMBERS)
+
+    def test_shared_powers_are_not_updated(self):
+        self.inputs, self.attrs = midway(), {"use_global_beta_pow": True}
+        unwritten = {"Beta1PowOut": np.zeros(0), "Beta2PowOut": np.zeros(0)}
+        self.outputs = adam_step(self.inputs) | unwritten
+        self.check_output()
+
+    @cases(skipped=(True, (3, 4)), taken=(False, (3, 4)), zero_d=(True, ()), empty=(True, (0, 2)))
+    def test_skip_update(self, is_skipped, shape):
+        state = midway(shape) | {"Moment2Max": np.abs(sample(shape)) / 9}
+        self.inputs, self.attrs = state | {"SkipUpdate": np.array([is_skipped])}, {"amsgrad": True}
+        stepped = adam_step(state, amsgrad=True)
+        self.outputs = {s: state[s.removesuffix("Out")] for s in stepped} if is_skipped else stepped
+        self.check_output()
+
+    def test_a_skipped_step_keeps_a_nan(self):
+        state = midway((1,)) | {"Param": np.array([np.nan])}
+        self.inputs, self.outputs = state | {"SkipUpdate": np.array(True)}, {"ParamOut": [np.nan]}
+        self.check_output(equal_nan=True)

@@ -10,7 +10,27 @@ from minigraph.pir_utils import OldIrGuard
     ("op_type", "shapes", "attrs", "error", "message"),
     [
         ("cast", {"X": [2]}, {"in_dtype": "int32", "out_dtype": "bool"}, TypeError, "in_dtype is"),
-        ("reduce_sum", {"X": [2]}, {"in_dtype": "int32"}, TypeError, "in_dtype is"),
+        (
+            "pad3d",
+            {"X": [1, 1, 1, 1, 2]},
+            {"paddings": [2] + [0] * 5, "mode": "reflect"},
+            ValueError,
+            "shorter",
+        ),
+        (
+            "pad3d",
+            {"X": [1, 1, 0, 1, 2]},
+            {"paddings": [0] * 6, "mode": "circular"},
+            ValueError,
+            "nothing to",
+        ),
+        (
+            "pad3d",
+            {"X": [1] * 5},
+            {"paddings": [0] * 6, "mode": "mirror"},
+            ValueError,
+            "mode must be",
+        ),
         ("elementwise_max", {"X": [2, 2], "Y": [2]}, {"axis": 2}, ValueError, "0 to 1"),
         ("mul", {"X": [2, 2], "Y": [2, 2]}, {"x_num_col_dims": 2}, ValueError, "cannot split"),
         ("assign_value", {}, {"shape": [2], "dtype": "int32", "values": [1]}, ValueError, "fill"),

@@ -41,6 +41,7 @@ class TestClip(OpTest):
     @cases(
         # As float32s, both of these bounds would lie further in.
         closed=(0.1, 0.7, [0.1, 0.7, 0.7, np.nan, 0.1, 0.7], [3, 3, 3, 0, 0, 0]),
+        one_point=(0.7, 0.7, [0.7, 0.7, 0.7, np.nan, 0.7, 0.7], [0] * 6),
         open_below=(-np.inf, 0.1, [0.1, 0.1, 0.1, np.nan, -np.inf, 0.1], [3, 0, 0, 0, 3, 0]),
     )
     def test_the_bounds_have_a_gradient_and_nan_has_none(self, low, high, out, grad):

@@ -5,7 +5,7 @@ import minigraph as paddle
 from minigraph.testing import OpTest
 
 
-def full_batch_size_like(x, shape, dtype, value, input_dim_idx, output_dim_idx):
+def full_batch_size_like(x, shape, value, dtype, input_dim_idx, output_dim_idx):
     number = int(value) if isinstance(value, str) else value
     return paddle._C_ops.full_batch_size_like(
         x, shape, dtype, number, input_dim_idx, output_dim_idx

@@ -11,7 +11,7 @@ class TestFlatten2(OpTest):
         middle=((2, 3, 2, 2), {"axis": 2}, (6, 4)),
         one_row=((2, 3), {"axis": 0}, (1, 6)),
         one_column=((2, 3), {"axis": 2}, (6, 1)),
-        zero_d=((), {"axis": 0}, (1, 1)),
+        zero_d=((), {"axis": 0}, (1,)),
         zero_size=((2, 0, 3), {"axis": 2}, (0, 3)),
     )
     def test_axis(self, shape, attrs, expected):

@@ -182,3 +182,14 @@ class TestNearestInterp(Retired, OpTest):
 
 class TestBilinearInterp(Retired, OpTest):
     op_type = "bilinear_interp"
+
+
+class TestBilinearBytes(OpTest):
+    op_type = "bilinear_interp_v2"
+    python_api = paddle._C_ops.bilinear_interp
+
+    def test_a_mean_is_truncated(self):
+        self.inputs = {"X": np.array([[[[0, 255]]]], "uint8")}
+        self.attrs = {"out_h": 1, "out_w": 5}
+        self.outputs = {"Out": np.array([[[[0, 63, 127, 191, 255]]]], "uint8")}
+        self.check_output()

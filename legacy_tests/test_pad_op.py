@@ -5,8 +5,8 @@ import minigraph as paddle
 from minigraph.testing import OpTest
 
 
-def pad(x, paddings, value, data_format=None):
-    return paddle.nn.functional.pad(x, paddings, value=value, data_format=data_format)
+def pad(x, paddings, value):
+    return paddle.nn.functional.pad(x, paddings, value=value)
 
 
 def check(test, x, expected, **inputs):
@@ -37,7 +37,7 @@ class TestPad(OpTest):
 
 class TestPad3d(OpTest):
     op_type = "pad3d"
-    python_api = pad
+    python_api = paddle.nn.functional.pad
 
     @cases(
         channels_first=("NCDHW", [(0, 0), (0, 0), (2, 0), (0, 1), (1, 2)], "float64", 0.1),
@@ -58,3 +58,40 @@ class TestPad3d(OpTest):
         x = sample((1, 1, 1, 2, 3))
         self.attrs = {"paddings": [0] * 6, "mode": "constant"}
         check(self, x, np.pad(x[kept], [(0, 0)] * 4 + [last]), Paddings=index_tensor(paddings))
+
+    @cases(
+        reflect=("reflect", "reflect", [2, 1, 0, 1, 1, 0], "float64"),
+        replicate=("replicate", "edge", [4, 1, 0, 2, 1, 0], "float64"),
+        circular=("circular", "wrap", [4, 1, 0, 2, 1, 0], "float64"),
+        half=("replicate", "edge", [0, 0, 0, 0, 0, 1], "float16"),
+        integers=("reflect", "reflect", [1, 0, 0, 0, 0, 0], "int64"),
+    )
+    def test_mode(self, mode, in_numpy, paddings, dtype):
+        spatial = np.reshape(paddings, (3, 2))[::-1].tolist()
+        for data_format, pairs in (
+            ("NCDHW", [(0, 0), (0, 0), *spatial]),
+            ("NDHWC", [(0, 0), *spatial, (0, 0)]),
+        ):
+            x = sample((1, 2, 2, 3, 3), dtype)
+            self.attrs = {"paddings": paddings, "mode": mode, "data_format": data_format}
+            check(self, x, np.pad(x, pairs, in_numpy))
+
+    def test_an_empty_batch_is_reflected(self):
+        self.attrs = {"paddings": [1, 0, 0, 0, 0, 0], "mode": "reflect"}
+        check(self, sample((0, 1, 1, 1, 2)), np.zeros((0, 1, 1, 1, 3)))
+
+    def test_a_repeated_border_beside_a_crop(self):
+        x = sample((1, 1, 1, 1, 3))
+        self.attrs = {"paddings": [-1, 2, 0, 0, 0, 0], "mode": "reflect"}
+        check(self, x, x[..., [1, 2, 1, 0]])
+
+    def test_the_gradient_of_a_long_border_adds_up_in_float32(self):
+        self.attrs = {"paddings": [0, 0, 0, 2999, 0, 0], "mode": "replicate"}
+        x = np.ones((1, 1, 1, 1, 2), "float16")
+        self.inputs, self.outputs = {"X": x}, {"Out": np.ones((1, 1, 1, 3000, 2), "float16")}
+        self.check_grad(
+            ["X"],
+            "Out",
+            user_defined_grads=[x * 3000],
+            user_defined_grad_outputs=[self.outputs["Out"]],
+        )

@@ -122,6 +122,12 @@ class TestHardSwish(PointwiseCase, OpTest):
     def test_a_large_half_does_not_overflow(self):
         self.check(np.array([40000], "float16"), lambda x: x)
 
+    def test_the_real_part_of_a_complex_number_chooses_the_piece(self):
+        x = np.array([-4 + 1j, -1 + 5j, 2 - 1j, 4 + 2j])
+        self.inputs, self.outputs = {"X": x}, {"Out": x * np.array([0, *(x[1:3] + 3) / 6, 1])}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
 
 class TestHardSigmoid(PointwiseCase, OpTest):
     op_type = "hard_sigmoid"

@@ -5,10 +5,10 @@ import minigraph as paddle
 from minigraph.testing import OpTest
 
 
-def slice_and_decrease(x, axes, starts, ends, decrease_axis):
+def slice_and_decrease(x, axes, starts, ends, infer_flags, decrease_axis):
     if not decrease_axis:
         return paddle.slice(x, axes, starts, ends)
-    return paddle._C_ops.slice(x, starts, ends, axes, [], decrease_axis)
+    return paddle._C_ops.slice(x, axes, starts, ends, infer_flags, decrease_axis)
 
 
 class TestSlice(OpTest):

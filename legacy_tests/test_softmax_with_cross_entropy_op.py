@@ -7,7 +7,10 @@ from minigraph.testing import OpTest
 inf, nan = np.inf, np.nan
 
 
-def softmax_and_loss(logits, label, soft_label, ignore_index, axis):
+def softmax_and_loss(logits, label, soft_label, use_softmax, is_stable, ignore_index, axis):
+    if not use_softmax:
+        how = soft_label, use_softmax, is_stable, ignore_index, axis
+        return paddle._C_ops.cross_entropy_with_softmax(logits, label, *how)
     return paddle.nn.functional.softmax_with_cross_entropy(
         logits, label, soft_label, ignore_index, return_softmax=True, axis=axis
     )[::-1]
@@ -20,6 +23,8 @@ class TestSoftmaxWithCrossEntropy(OpTest):
     def check(self, logits, label, **attrs):
         axis, weights = attrs.get("axis", -1), np.exp(precise(logits))
         softmax = weights / weights.sum(axis, keepdims=True)
+        if not attrs.get("use_softmax", True):
+            softmax = precise(logits)
         if attrs.get("soft_label"):
             loss = -(precise(label) * np.log(softmax)).sum(axis, keepdims=True)
         else:
@@ -68,3 +73,30 @@ class TestSoftmaxWithCrossEntropy(OpTest):
     def test_halves_accumulate_in_float32(self):
         label = np.array([[36000, 30000]], "float16")
         self.check(np.zeros((1, 2), "float16"), label, soft_label=True)
+
+    @cases(
+        hard=("float64", [[2], [1], [0]], {"ignore_index": 1}),
+        soft=("float64", [[0.25, 0, 1]] * 3, {"soft_label": True, "axis": 0}),
+        half=("float16", [[2], [1], [0]], {}),
+        no_samples=("float32", np.ones((0, 1), "int64"), {}),
+    )
+    def test_probabilities_for_logits(self, dtype, label, attrs):
+        probabilities = np.random.uniform(0.1, 1, (len(label), 3)).astype(dtype)
+        self.check(probabilities, np.array(label), use_softmax=False, **attrs)
+
+    def test_a_probability_of_0_counts_only_for_the_label(self):
+        given = np.array([[0, 0.5], [0, 1], [nan, 1]])
+        self.inputs = {"Logits": given, "Label": np.array([[1], [0], [0]])}
+        self.attrs = {"use_softmax": False}
+        self.outputs = {"Softmax": given, "Loss": np.array([[np.log(2)], [inf], [nan]])}
+        self.check_output(equal_nan=True)
+        self.check_grad(
+            ["Logits"],
+            "Loss",
+            user_defined_grads=[np.array([[0, -2], [-inf, 0], [nan, 0]])],
+            user_defined_grad_outputs=[np.ones((3, 1))],
+        )
+
+    def test_the_terms_of_half_probabilities_add_up_in_float32(self):
+        label = np.array([[5000, -5000]], "float16")
+        self.check(np.array([[0.25, 0.3]], "float16"), label, soft_label=True, use_softmax=False)

@@ -1,9 +1,10 @@
-"""Every PIR op as a function of its operands and then its attributes, as in Paddle.
+"""Every PIR op as a function, with the arguments that Paddle's has, in their order.
 
 `_C_ops.dropout(x, None, 0.5, False, "upscale_in_train")` gives the output and the mask. A test's
 `python_api` uses these for what the public functions do not offer.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -15,11 +16,16 @@ def __getattr__(name: str) -> Callable[..., Any]:
     if f"pd_op.{name}" not in PirOp.registry:
         raise AttributeError(f"there is no PIR op pd_op.{name}")
     definition = PirOp.named(f"pd_op.{name}")
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    signature = inspect.Signature([inspect.Parameter(n, kind) for n in definition.api_order])
 
-    def call(*args: object, **kwargs: Any) -> Any:
-        return emit(definition, *args, **kwargs)
+    def call(*args: object, name: str | None = None, **kwargs: object) -> Any:
+        given = signature.bind_partial(*args, **kwargs).arguments
+        for absent in given.keys() - definition.signature.parameters.keys():
+            definition.does_without(absent, given.pop(absent))
+        return emit(definition, name=name, **given)
 
     call.__name__ = call.__qualname__ = name
     function = api(call)
-    vars(function)["__signature__"] = definition.signature.as_positional()
+    vars(function)["__signature__"] = signature
     return function

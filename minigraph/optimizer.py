@@ -1,11 +1,12 @@
 """Optimizers, which append a backward graph and the ops that update each parameter."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.core.errors import require_default
+from minigraph.core.errors import require_default, unsupported, user_location
 from minigraph.core.types import Shape, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.context import default_startup_program, program_guard
@@ -61,7 +62,8 @@ class Optimizer(ABC):
             loss, self._parameters if parameters is None else parameters, no_grad_set
         )
         if not pairs:
-            raise ValueError("the loss depends on no trainable parameter; check stop_gradient")
+            message = "the loss depends on no trainable parameter; check stop_gradient"
+            warnings.warn_explicit(message, UserWarning, *user_location())
 
         first_new = len(program.global_block().ops)
         rates: dict[DType, Operand] = {}
@@ -102,10 +104,15 @@ class Adam(Optimizer):
         lazy_mode: bool = False,
         multi_precision: bool = False,
         name: str | None = None,
+        *,
+        amsgrad: bool = False,
     ) -> None:
         super().__init__(learning_rate, parameters, weight_decay, grad_clip, multi_precision)
         require_default("lazy_mode", lazy_mode, False)
+        self._amsgrad = amsgrad
         for label, beta in (("beta1", beta1), ("beta2", beta2)):
+            if isinstance(beta, Operand):
+                raise unsupported(f"a tensor for Adam's {label}")
             if not 0 <= kinds.accept(label, kinds.real, beta) < 1:
                 raise ValueError(f"{label} must be in [0, 1), but is {beta}")
         if not kinds.accept("epsilon", kinds.real, epsilon) >= 0:
@@ -120,11 +127,15 @@ class Adam(Optimizer):
             _state(f"{name}_beta1_pow_acc", dtype, (1,), self._beta1),
             _state(f"{name}_beta2_pow_acc", dtype, (1,), self._beta2),
         ]
+        peak = _state(f"{name}_moment2_max", dtype, shape, 0.0) if self._amsgrad else None
+        state.insert(2, peak)
+        numbers = self._beta1, self._beta2, self._epsilon
         results = emit(
-            pir_adam, parameter, gradient, rate, *state, self._beta1, self._beta2, self._epsilon
+            pir_adam, parameter, gradient, rate, *state, None, *numbers, amsgrad=self._amsgrad
         )
         for target, result in zip((parameter, *state), results, strict=True):
-            overwrite(target, result)
+            if target is not None:
+                overwrite(target, result)
 
 
 def _state_dtype(parameter: Operand) -> DType:

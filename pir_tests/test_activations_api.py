@@ -157,8 +157,6 @@ def test_attributes_of_old_files_are_taken_only_at_their_usual_values():
             append(op_type, {"X": x}, **{name: usual})
             with pytest.raises(NotImplementedError, match=f"{name}={other} is not supported"):
                 append(op_type, {"X": x}, **{name: other})
-        with pytest.raises(NotImplementedError, match="use_softmax=False"):
-            append("softmax_with_cross_entropy", {"Logits": x, "Label": x}, use_softmax=False)
 
 
 @cases(

@@ -166,3 +166,47 @@ def test_a_tensor_p_has_one_element():
 def test_the_op_refuses_the_api_s_name_for_a_mode():
     with pytest.raises(ValueError, match="downgrade_in_infer"):
         paddle._C_ops.dropout(static.data("x", [2]), None, 0.5, False, DOWNSCALE, 0, False)
+
+
+@cases(
+    "function, shape, data_format",
+    images=(paddle.nn.functional.dropout2d, (4, 5, 2, 3), "NCHW"),
+    images_last=(paddle.nn.functional.dropout2d, (4, 2, 3, 5), "NHWC"),
+    volumes=(paddle.nn.functional.dropout3d, (4, 5, 2, 1, 3), "NCDHW"),
+    volumes_last=(paddle.nn.functional.dropout3d, (4, 2, 1, 3, 5), "NDHWC"),
+)
+@test_with_pir_api
+def test_whole_channels_are_dropped(function, shape, data_format):
+    x = counting(*shape)
+    mask = kept([n if c in "NC" else 1 for n, c in zip(shape, data_format, strict=True)], 0.5)
+    assert_same(evaluate(lambda x: function(x, 0.5, True, data_format), x), 2 * x * mask)
+    assert_same(evaluate(lambda x: function(x, 0.5, False, data_format), x), x)
+    with pytest.raises(ValueError, match="-D, but is"):
+        evaluate(function, x[0])
+    with pytest.raises(ValueError, match="data_format must be"):
+        evaluate(lambda x: function(x, data_format="CN"), x)
+
+
+@cases("dtype, rtol", double=("float64", 1e-12), half=("float16", 1e-3))
+@test_with_pir_api
+def test_alpha_dropout_is_klambauer_s(dtype, rtol):
+    x, floor, p = X.astype(dtype), -1.0507009873554805 * 1.6732632423543772, 0.25
+    mask, gain = kept(x.shape, p), ((1 - p) * (1 + p * floor**2)) ** -0.5
+    out, grad = differentiate(lambda x: paddle.nn.functional.alpha_dropout(x, p), x)
+    assert out.dtype == grad.dtype == dtype
+    np.testing.assert_allclose(out, gain * (np.where(mask, X, floor) - floor * p), rtol)
+    np.testing.assert_allclose(grad, gain * mask, rtol)
+
+
+@cases("p, share", none=(0, 1), some=(0.3, None), all=(1, 0))
+@test_with_pir_api
+def test_alpha_dropout_leaves_x_alone_outside_training(p, share):
+    x = static.data("x", X.shape, X.dtype)
+    out = paddle.nn.functional.alpha_dropout(x, p)
+    assert paddle.nn.functional.alpha_dropout(x, p, training=False) is x
+    for_test = static.default_main_program().clone(for_test=True)
+    assert_same(static.Executor().run(for_test, {"x": X}, [out])[0], X)
+    if share is not None:
+        assert_same(static.Executor().run(feed={"x": X}, fetch_list=[out])[0], X * share)
+    with pytest.raises(ValueError, match=r"p must be in \[0, 1\]"):
+        paddle.nn.functional.alpha_dropout(x, p + 1.1)

@@ -30,7 +30,7 @@ def refused(error, message):
     before = snapshot()
     with pytest.raises(error, match=message) as caught:
         yield
-    assert caught.type is error
+    assert next(cls for cls in caught.type.__mro__ if cls.__module__ == "builtins") is error
     assert snapshot() == before
     if in_pir_mode():
         static.default_main_program().verify()
@@ -231,8 +231,25 @@ def test_a_gpu_that_is_not_there():
 @test_with_pir_api
 def test_a_loss_without_parameters():
     loss = data("x", X).mean()
-    with refused(ValueError, "no trainable parameter"):
-        paddle.optimizer.SGD().minimize(loss)
+    with pytest.warns(UserWarning, match="no trainable parameter") as caught:
+        assert paddle.optimizer.SGD().minimize(loss) == ([], [])
+    assert caught[0].filename == __file__
+
+
+@test_with_pir_api
+def test_an_argument_of_the_wrong_kind_is_both_errors_that_paddle_raises():
+    for error in (TypeError, ValueError):
+        with pytest.raises(error, match="start_axis must be an int"):
+            paddle.flatten(data("x", X), 1.0)
+
+
+@test_with_pir_api
+def test_saving_a_gradient(tmp_path):
+    [gradient] = static.gradients(paddle.tanh(x := data("x", X)), x)
+    for fetch in (gradient, gradient * 2):
+        with pytest.raises(ValueError, match="is a gradient or an update, or is computed from"):
+            static.save_inference_model(tmp_path / "model", [x], [fetch], None)
+    assert not list(tmp_path.iterdir())
 
 
 @test_with_pir_api

@@ -1,6 +1,7 @@
 """Element types, their spellings, and which one results when two meet."""
 
 import importlib
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,6 +9,8 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+
+from minigraph.core.scoping import bound
 
 
 class Category(IntEnum):
@@ -76,6 +79,7 @@ ALL = (bool_, *INTEGERS, *INEXACT)
 
 # Paddle carries bfloat16 through NumPy as uint16, and so accepts that name for it.
 _BY_NAME = {dtype.name: dtype for dtype in ALL} | {"uint16": bfloat16}
+_BY_NAME |= {"int": int64, "float": float64, "double": float64, "complex": complex128}
 _BY_CODE = {dtype.code: dtype for dtype in ALL}
 _default = ContextVar("default_dtype", default=float32)
 
@@ -115,6 +119,11 @@ def set_default_dtype(d: object) -> None:
     dtype = as_dtype(d)
     require(dtype, FLOATS, "the default dtype")
     _default.set(dtype)
+
+
+def default_dtype(spelling: object) -> AbstractContextManager[None]:
+    """The default for a while, after which the old one is back, whatever was set meanwhile."""
+    return bound(_default, as_dtype(spelling))
 
 
 def get_default_dtype() -> str:

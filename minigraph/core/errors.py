@@ -4,7 +4,10 @@ import difflib
 import os
 import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
+
+E = TypeVar("E", bound=BaseException)
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -56,10 +59,31 @@ def blame(error: Exception, subject: str, location: Location) -> None:
         error.add_note(f"in {subject}, at {location}")
 
 
+lacks_reached: ContextVar[list[str] | None] = ContextVar("lacks_reached", default=None)
+"""Where a test harness gathers what `lacking` names, even if the test catches the error."""
+
+
+def lacking(feature: str, error: E) -> E:
+    """Mark `error` as no mistake of the caller's: Paddle has `feature`, and minigraph has not."""
+    vars(error)["lacking"] = feature
+    if (reached := lacks_reached.get()) is not None:
+        reached.append(feature)
+    return error
+
+
+def unsupported(feature: str, hint: str = "") -> NotImplementedError:
+    return lacking(feature, NotImplementedError(f"{feature} is not supported{hint and '; '}{hint}"))
+
+
 def require_default(name: str, value: object, default: object) -> None:
     """For an argument of Paddle's that is accepted only where it would do nothing."""
     if value is not default and value != default:
-        raise NotImplementedError(f"{name}={value!r} is not supported; it must be {default!r}")
+        raise unsupported_value(name, value, f"it must be {default!r}")
+
+
+def unsupported_value(name: str, value: object, hint: str) -> NotImplementedError:
+    feature = f"{name}={value!r}" if isinstance(value, str | bool) else f"{name}="
+    return lacking(feature, NotImplementedError(f"{name}={value!r} is not supported; {hint}"))
 
 
 def suggestion(unknown: str, choices: Iterable[str]) -> str:

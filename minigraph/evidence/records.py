@@ -11,6 +11,7 @@ Route = Literal["legacy", "pir", "pir_translated"]
 ROUTES: tuple[Route, ...] = ("legacy", "pir", "pir_translated")
 Kind = Literal["forward", "gradient"]
 Outcome = Literal["passed", "failed", "not_applicable", "skipped", "known_gap", "rejected"]
+Whose = Literal["table", "test"]
 
 
 @dataclass(slots=True)
@@ -36,6 +37,8 @@ class Result:
     rerun: str | None = None
     gradient_of: list[str] = field(default_factory=list)
     """The input slots that a gradient check covers."""
+    tolerance: Whose | None = None
+    """The one that held against the reference."""
 
 
 @dataclass
@@ -113,6 +116,19 @@ class Scan:
 
 
 @dataclass
+class PaddleTest:
+    """One test method that ran under --as-paddle, by all its routes and on all its places."""
+
+    test: str
+    is_op_test: bool
+    outcome: Literal["passed", "failed", "lacking", "compared_nothing", "skipped"]
+    reason: str | None = None
+    """What it reached that minigraph lacks, why it was skipped, or how it failed."""
+    notes: list[str] = field(default_factory=list)
+    """Where it departs from the rules for tests, and which route was not applicable."""
+
+
+@dataclass
 class Machine:
     versions: dict[str, str]
     device: dict[str, str | None]
@@ -131,3 +147,4 @@ class Run:
     mutants: list[Mutant] = field(default_factory=list)
     passes: list[PassFacts] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
+    paddle_tests: list[PaddleTest] = field(default_factory=list)

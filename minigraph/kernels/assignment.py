@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.errors import unsupported
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.elementwise import unbroadcast
 from minigraph.kernels.inference import same_dtype
@@ -20,7 +21,7 @@ class Axes(NamedTuple):
 
     def key(self, shape: Shape, *bounds: Sequence[Any]) -> tuple[Any, ...]:
         if any(step is not None and step < 0 for step in bounds[-1]):
-            raise NotImplementedError("a negative step is not supported")
+            raise unsupported("a negative step")
         return slice_key(len(shape), self.sliced, *bounds, self.dropped, False)  # type: ignore[call-arg, arg-type]
 
     def target(self, shape: Shape, key: tuple[Any, ...], value: Shape) -> Shape:

@@ -40,4 +40,6 @@ def clip(xp: Backend, x: Array, min: float, max: float) -> Array:
 @kernel(lambda x, *_: x.type)
 def clip_grad(xp: Backend, x: Array, out_grad: Array, min: float, max: float) -> Array:
     wide, (start, end) = widen(x), _interval(x.dtype, min, max)
+    if start == end:  # the result is constant
+        return xp.zeros(x.shape, x.dtype)
     return narrow(select(xp, (wide >= start) & (wide <= end), widen(out_grad)), x)

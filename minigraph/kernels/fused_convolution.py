@@ -5,6 +5,7 @@ from functools import reduce
 
 from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS
+from minigraph.core.errors import unsupported_value
 from minigraph.core.types import TensorType
 from minigraph.kernels import convolution, pointwise, unary
 from minigraph.kernels.convolution import Settings
@@ -33,9 +34,7 @@ def _infer(
     slope: float,
 ) -> TensorType:
     if activation not in _ACTIVATIONS:
-        raise NotImplementedError(
-            f"activation={activation!r} is not supported; it must be one of {list(_ACTIVATIONS)}"
-        )
+        raise unsupported_value("activation", activation, f"it must be one of {list(_ACTIVATIONS)}")
     same_dtype([x, *bias, *residual], FLOATS)
     result: TensorType = convolution.result_type(x, filter, how)
     channels = nchw_shape(result.shape, how.data_format)[1]

@@ -12,7 +12,7 @@ Rule = Callable[..., TensorType]
 
 def same_dtype(tensors: Sequence[Tensor], supported: tuple[DType, ...]) -> DType:
     if not tensors:
-        raise ValueError("there must be at least one input")
+        raise ValueError("there must be at least one input, but got empty list")
     dtype = tensors[0].dtype
     for other in tensors[1:]:
         if other.dtype is not dtype:

@@ -49,7 +49,7 @@ def flatten(xp: Backend, x: Array, start_axis: int, stop_axis: int) -> Array:
 def _matrix(shape: Shape, axis: int) -> Shape:
     if not 0 <= axis <= len(shape):
         raise ValueError(f"axis {axis} is out of range; it must be in [0, {len(shape)}]")
-    return shapes.size(shape[:axis]), shapes.size(shape[axis:])
+    return (shapes.size(shape[:axis]), shapes.size(shape[axis:])) if shape else (1,)
 
 
 @_view(_matrix)

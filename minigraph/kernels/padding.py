@@ -1,12 +1,17 @@
-"""Borders of one value. A negative width crops."""
+"""Borders of one value, or of the tensor's own elements. A negative width crops."""
 
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from minigraph.core import dtypes
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.inference import like_first
+from minigraph.kernels.precision import narrow, widen
+from minigraph.kernels.taking import sum_by_source
 from minigraph.kernels.tracing import Array, Backend, Ints, Shaped, Tensor, kernel
 
 
@@ -54,3 +59,45 @@ def pad(xp: Backend, x: Array, axes: Ints, widths: Ints, value: complex) -> Arra
 @kernel(like_first())
 def pad_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints, widths: Ints) -> Array:
     return _bordered(xp, out_grad, axes, tuple(-width for width in widths), x.dtype.type(0))
+
+
+def _sources(size: int, before: int, after: int, mode: str) -> NDArray[np.int64]:
+    """For each position of the padded axis, the one that it repeats."""
+    positions = np.arange(-before, size + after)
+    if mode == "reflect":
+        positions = size - 1 - np.abs(size - 1 - np.abs(positions))
+    return positions % size if mode == "circular" else np.clip(positions, 0, size - 1)
+
+
+def _repeated(shape: Shape, axes: Ints, widths: MaybeInts, mode: str) -> Shape:
+    if mode not in ("reflect", "replicate", "circular"):
+        raise ValueError(
+            f"mode must be 'constant', 'reflect', 'replicate' or 'circular', but is {mode!r}"
+        )
+    for axis, *both in _borders(axes, widths):
+        if shape[axis] == 0:
+            raise ValueError(f"there is nothing to repeat along axis {axis} of {list(shape)}")
+        if mode == "reflect" and 0 < shape[axis] <= max(width or 0 for width in both):
+            raise ValueError(f"a reflection must be shorter than the size {shape[axis]}: {both}")
+    return _padded(shape, axes, widths)
+
+
+@kernel(lambda x, *how: TensorType(x.dtype, _repeated(x.shape, *how)))
+def repeat_borders(xp: Backend, x: Array, axes: Ints, widths: Ints, mode: str) -> Array:
+    _repeated(x.shape, axes, widths, mode)
+    for axis, before, after in _borders(axes, widths):
+        if before or after:
+            x = xp.take(x, xp.asarray(_sources(x.shape[axis], before, after, mode)), axis)
+    return x
+
+
+@kernel(like_first())
+def repeat_borders_grad(
+    xp: Backend, x: Shaped, out_grad: Array, axes: Ints, widths: Ints, mode: str
+) -> Array:
+    grad = widen(out_grad)
+    for axis, before, after in _borders(axes, widths):
+        if before or after:
+            sources = _sources(x.shape[axis], before, after, mode)
+            grad = sum_by_source(xp, [grad], sources, x.shape[axis], axis)
+    return narrow(grad, x)

@@ -11,7 +11,7 @@ from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, DType
 from minigraph.core.types import TensorType
 from minigraph.kernels import gaussian
 from minigraph.kernels.inference import like_first
-from minigraph.kernels.precision import conjugate, narrow, scalar, select, widen
+from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, select, widen
 from minigraph.kernels.reduction import canonical
 from minigraph.kernels.tracing import Array, Backend, Kernel, Tensor, kernel
 
@@ -43,8 +43,15 @@ def _logistic(xp: Backend, x: Array) -> Array:
 
 
 def _hard_swish(xp: Backend, x: Array) -> Array:
+    if is_complex(x):  # as in Paddle, the real part chooses the piece
+        return xp.where(x.real >= 3, x, select(xp, ~(x.real <= -3), x * (x + 3) / 6))
     gate = xp.asarray(x + 3)  # one array serves every step
     return xp.divide(xp.multiply(xp.clip(gate, 0, 6, out=gate), x, out=gate), 6, out=gate)
+
+
+def _hard_swish_grad(xp: Backend, x: Array, grad: Array) -> Array:
+    curved = select(xp, ~(x.real <= -3), grad * conjugate(x / 3 + 0.5))
+    return xp.where(x.real >= 3, grad, curved)
 
 
 def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array:
@@ -71,10 +78,8 @@ silu_grad = _chained(lambda xp, x: _gated_slope(xp, x, x, 1))
 relu6 = _function(FLOATS, lambda xp, x: xp.clip(x, 0, 6))
 relu6_grad = _gradient(lambda xp, out, grad: select(xp, (out > 0) & (out < 6), grad))
 
-hard_swish = _function(FLOATS, _hard_swish)
-hard_swish_grad = _gradient(
-    lambda xp, x, grad: xp.where(x >= 3, grad, select(xp, ~(x <= -3), grad * (x / 3 + 0.5)))
-)
+hard_swish = _function(INEXACT, _hard_swish)
+hard_swish_grad = _gradient(_hard_swish_grad)
 
 
 @kernel(like_first(FLOATS))

@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import FLOATS, INDICES
+from minigraph.core.errors import unsupported_value
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host
 from minigraph.kernels.precision import compute_dtype, narrow, widen
+from minigraph.kernels.taking import sum_by_source
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Known, Shaped, Tensor, kernel
 
 Scale = tuple[float, ...]
 
 _LARGEST_SIZE = 2**31 - 1
-_DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": FLOATS}
+_DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
 
 
 def spatial_axes(rank: int, layout: str) -> range:
@@ -98,9 +100,7 @@ class Sampling(NamedTuple):
 
     def check(self, x: Tensor) -> None:
         if self.method not in _DTYPES:
-            raise NotImplementedError(
-                f"interp_method={self.method!r} is not supported; it must be in {list(_DTYPES)}"
-            )
+            raise unsupported_value("interp_method", self.method, f"it must be in {list(_DTYPES)}")
         if self.method == "bilinear" and x.ndim != 4:
             raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
         if self.align_mode not in (0, 1):
@@ -110,7 +110,8 @@ class Sampling(NamedTuple):
     def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: float | None) -> Any:
         """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
         # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
-        real = np.float32 if self.method == "nearest" else compute_dtype(dtype).type
+        is_single = self.method == "nearest" or dtype == np.uint8
+        real = np.float32 if is_single else compute_dtype(dtype).type
         if new == 1:
             return real(0)
         if self.align_corners:
@@ -197,16 +198,6 @@ def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how:
     return narrow(result, x)
 
 
-def _readers(sources: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    """A column for each of `count` positions: where `sources` names it, padded with its length."""
-    order = np.argsort(sources, kind="stable")
-    columns = sources[order]
-    rows = np.arange(len(sources)) - np.searchsorted(columns, columns)
-    table = np.full((rows.max() + 1, count), len(sources))
-    table[rows, columns] = order
-    return table
-
-
 def _infer_resize_grad(
     x: Tensor, out_grad: Tensor, tensor: list[Tensor], scale: Scale, how: Sampling
 ) -> TensorType:
@@ -220,8 +211,7 @@ def resize_grad(
 ) -> Array:
     grad = widen(out_grad)
     for axis, taps in _passes(x, out_grad.shape, tensor, scale, how):
-        padding = xp.zeros((*grad.shape[:axis], 1, *grad.shape[axis + 1 :]), dtype=grad.dtype)
-        shares = xp.concatenate([*(tap.weigh(xp, grad, axis) for tap in taps), padding], axis)
-        readers = _readers(np.concatenate([tap.sources for tap in taps]), x.shape[axis])
-        grad = xp.sum(xp.take(shares, xp.asarray(readers), axis), axis=axis)
+        shares = [tap.weigh(xp, grad, axis) for tap in taps]
+        sources = np.concatenate([tap.sources for tap in taps])
+        grad = sum_by_source(xp, shares, sources, x.shape[axis], axis)
     return narrow(grad, x)

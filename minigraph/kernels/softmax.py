@@ -119,3 +119,40 @@ def cross_entropy_grad(
     # A sample that counts for nothing, such as padding, gets 0 even if its logits are not finite.
     counts = xp.any((targets != 0) | (out_grad != 0), axis=axis, keepdims=True)
     return narrow(select(xp, counts, of_loss + _through_softmax(xp, out, out_grad, axis)), softmax)
+
+
+def _infer_log_loss(
+    probabilities: Tensor, label: Tensor, is_soft: bool, ignore_index: int, axis: int
+) -> TensorType:
+    return _infer_cross_entropy(probabilities, label, is_soft, ignore_index, axis)[1]
+
+
+@kernel(_infer_log_loss)
+def log_loss(
+    xp: Backend, probabilities: Array, label: Array, is_soft: bool, ignore_index: int, axis: int
+) -> Array:
+    """The cross-entropy of what is a softmax already."""
+    _loss_shape(probabilities.shape, label.shape, is_soft, axis)
+    if not is_soft:
+        _require_classes(xp, label, probabilities.shape[axis], ignore_index)
+    wide = canonical(xp, probabilities)
+    targets = _targets(xp, wide, label, is_soft, ignore_index, axis)
+    terms = select(xp, targets != 0, targets * -xp.log(wide))
+    return narrow(_sum_along(xp, terms, axis), probabilities)
+
+
+@kernel(like_first(FLOATS))
+def log_loss_grad(
+    xp: Backend,
+    probabilities: Array,
+    label: Array,
+    copy_grad: Array,
+    loss_grad: Array,
+    is_soft: bool,
+    ignore_index: int,
+    axis: int,
+) -> Array:
+    wide = canonical(xp, probabilities)
+    targets = _targets(xp, wide, label, is_soft, ignore_index, axis)
+    of_loss = select(xp, targets != 0, targets / wide * canonical(xp, loss_grad))
+    return narrow(canonical(xp, copy_grad) - of_loss, probabilities)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import FLOATS, INDICES, int32
+from minigraph.core.errors import lacking
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host
 from minigraph.kernels.inference import same_dtype
@@ -93,13 +94,14 @@ def _detect(boxes: HostArray, scores: HostArray, rules: Suppression) -> list[_De
 
 def _check_shapes(boxes: Shape, scores: Shape, has_counts: bool) -> None:
     if len(boxes) == 3 and boxes[2] in (8, 16, 24, 32):
-        raise NotImplementedError(f"polygons of {boxes[2]} coordinates are not supported")
+        raise lacking(
+            "polygons", NotImplementedError(f"polygons of {boxes[2]} coordinates are not supported")
+        )
     if len(scores) not in (2, 3):
         raise ValueError(f"scores must be 2-D or 3-D, but has the shape {list(scores)}")
     if len(scores) == 2 and not has_counts:
-        raise NotImplementedError(
-            "2-D scores need rois_num, since there are no ragged (LoD) tensors to part the images"
-        )
+        message = "2-D scores need rois_num: there are no ragged (LoD) tensors to part the images"
+        raise lacking("LoD", NotImplementedError(message))
     if not shapes.compatible(boxes, expected := (scores[0], scores[-1], 4)):
         raise ValueError(
             f"for scores of shape {list(scores)}, bboxes must have the shape {list(expected)}, "

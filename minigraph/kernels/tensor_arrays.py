@@ -9,6 +9,7 @@ from typing import Any
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import array_of, blank_array, element_of, is_array, joined
 from minigraph.core.dtypes import DType
+from minigraph.core.errors import lacking
 from minigraph.core.types import OPEN, TensorType
 from minigraph.kernels.precision import narrow, widen
 from minigraph.kernels.tracing import Array, Backend, Shaped, Tensor, kernel
@@ -79,7 +80,8 @@ def _infer_write(array: Tensor, x: Tensor, index: int | None) -> TensorType:
 @kernel(_infer_write)
 def write(xp: Backend, array: Array, x: Array, index: int) -> Any:
     if not 0 <= index <= array.length:
-        raise ValueError(f"cannot write element {index} of an array of {array.length}")
+        error = ValueError(f"cannot write element {index} of an array of {array.length}")
+        raise lacking("gaps in a tensor array", error) if index > 0 else error
     return array.replaced(index, x)
 
 

@@ -98,7 +98,8 @@ def require_pair(name: str, sizes: Sequence[int | None]) -> None:
 
 
 def has_channels_last(data_format: str) -> bool:
-    if data_format not in ("NCHW", "NHWC", "AnyLayout"):  # the last is Paddle 1's default
+    # AnyLayout is Paddle 1's default, and its own tests pass the spelling for volumes.
+    if data_format not in ("NCHW", "NHWC", "AnyLayout", "NCDHW"):
         raise ValueError(f"data_format must be 'NCHW' or 'NHWC', but is {data_format!r}")
     return data_format == "NHWC"
 

@@ -15,7 +15,7 @@ from minigraph.ops.activation import (
 from minigraph.ops.batch_norm import batch_norm
 from minigraph.ops.conv import conv2d
 from minigraph.ops.conv_transpose import conv2d_transpose
-from minigraph.ops.dropout import dropout
+from minigraph.ops.dropout import alpha_dropout, dropout, dropout2d, dropout3d
 from minigraph.ops.embedding import embedding, one_hot
 from minigraph.ops.interpolate import interpolate, upsample
 from minigraph.ops.layer_norm import layer_norm
@@ -26,11 +26,14 @@ from minigraph.ops.softmax import softmax, softmax_with_cross_entropy
 
 __all__ = [
     "adaptive_avg_pool2d",
+    "alpha_dropout",
     "avg_pool2d",
     "batch_norm",
     "conv2d",
     "conv2d_transpose",
     "dropout",
+    "dropout2d",
+    "dropout3d",
     "embedding",
     "gelu",
     "hardsigmoid",

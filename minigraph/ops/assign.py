@@ -92,7 +92,7 @@ def legacy_assign_value(
     return creation.constant(shape, given, dtype)
 
 
-@pir_op("pd_op.assign_value", differentiable=False)
+@pir_op("pd_op.assign_value", differentiable=False, api_order="shape dtype values place")
 def pir_assign_value(*, shape: Ints, dtype: DType, values: Numbers) -> Any:
     return creation.constant(shape, values, dtype)
 
@@ -136,7 +136,7 @@ legacy_assign_value.saved_as(
 )
 
 
-@pir_op("pd_op.assign_value_", differentiable=False)
+@pir_op("pd_op.assign_value_", differentiable=False, api_order="output shape dtype values place")
 def pir_assign_value_over(output: Tensor, *, shape: Ints, dtype: DType, values: Numbers) -> Any:
     """What Paddle's `assign` of an array saves. `output` only lends its memory."""
     return creation.constant(shape, values, dtype)
@@ -148,7 +148,7 @@ to_legacy(pir_assign_value_over)(
 )
 
 
-@pir_op("pd_op.full_int_array", differentiable=False)
+@pir_op("pd_op.full_int_array", differentiable=False, api_order="value dtype place")
 def pir_full_int_array(*, value: Ints, dtype: DType = dtypes.int64) -> Any:
     dtypes.require(dtype, dtypes.INDICES, "dtype")
     return creation.constant((len(value),), value, dtype)

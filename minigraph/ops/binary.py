@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.errors import lacking
 from minigraph.kernels import elementwise as k
 from minigraph.kernels import layout
 from minigraph.kernels.tracing import Kernel
@@ -50,6 +51,9 @@ def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
 
 
 def _aligned(X: Tensor, Y: Tensor, axis: int) -> tuple[Tensor, Tensor]:
+    if X.dtype is not Y.dtype and {X.dtype, Y.dtype} & {*dtypes.COMPLEXES}:
+        error = TypeError(f"inputs must have one dtype, but got {X.dtype} and {Y.dtype}")
+        raise lacking("promotion to complex inside a legacy op", error)
     if not (trailing := _trailing_dims(X.ndim, Y.ndim, axis)):
         return X, Y
     if X.ndim < Y.ndim:

@@ -63,6 +63,14 @@ def cast_if_needed(x: Operand, dtype: DType) -> Any:
     return x if x.dtype is dtype else cast(x, dtype)
 
 
+def as_sizes(shape: object) -> object:
+    """As in Paddle, a float tensor in a list of sizes is truncated."""
+    if not isinstance(shape, list | tuple):
+        return shape
+    is_float = [isinstance(size, Operand) and size.dtype in dtypes.FLOATS for size in shape]
+    return [cast(n, dtypes.int64) if f else n for n, f in zip(shape, is_float, strict=True)]
+
+
 @to_onnx(pir_cast, ONNX_DTYPES)
 def _(onnx: OnnxBuilder, op: OpView) -> Any:
     is_narrow = op.dtype in (dtypes.uint8, dtypes.int8, dtypes.int16)

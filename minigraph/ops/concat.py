@@ -4,11 +4,13 @@ from numbers import Integral
 from typing import Any
 
 from minigraph.core import shapes
+from minigraph.core.array_types import is_array
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.kernels import joining
 from minigraph.ops import integers
 from minigraph.ops.integers import integer
+from minigraph.ops.tensor_array import tensor_array_to_tensor
 from minigraph.ops.toolkit import (
     ONNX_DTYPES,
     Build,
@@ -59,12 +61,14 @@ correspond(legacy_concat, pir_concat, x="X", axis="AxisTensor|axis")
 
 @api
 def concat(x: object, axis: object = 0, name: str | None = None, *, out: None = None) -> Any:
-    """Join tensors of one dtype along an axis, the only one in which their shapes may differ."""
+    """Join tensors, or an array's, along an axis: the only one in which their shapes may differ."""
     require_default("out", out, None)
+    if isinstance(x, Operand) and is_array(x.dtype):
+        return tensor_array_to_tensor(x, integer("axis", axis), False, name)[0]
     return emit(pir_concat, x, integer("axis", axis), name=name)
 
 
-@legacy_op("split", api_order="X SectionsTensorList|sections|num AxisTensor|axis")
+@legacy_op("split", api_order="X num|SectionsTensorList|sections AxisTensor|axis")
 def legacy_split(
     X: Tensor,
     AxisTensor: Tensor | None = None,
@@ -88,7 +92,7 @@ def pir_split(x: Tensor, sections: IntArray, axis: Scalar) -> Any:
     return list(joining.split(x, sections, 0, integer("axis", axis)))
 
 
-@pir_op("pd_op.split_with_num")
+@pir_op("pd_op.split_with_num", api_order="x num axis")
 def pir_split_with_num(x: Tensor, axis: Scalar, *, num: int) -> Any:
     return list(joining.split(x, (), num, integer("axis", axis)))
 

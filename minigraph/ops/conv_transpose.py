@@ -31,12 +31,7 @@ def _gradients(*args: object) -> Any:
     )
 
 
-@legacy_op(
-    "conv2d_transpose",
-    "Output",
-    api_order="Input Filter output_size strides paddings output_padding padding_algorithm "
-    "groups dilations data_format",
-)
+@legacy_op("conv2d_transpose", "Output")
 def legacy_conv2d_transpose(
     Input: Tensor,
     Filter: Tensor,
@@ -71,7 +66,11 @@ def _(
     return _gradients(Input, Filter, Output_GRAD, how)
 
 
-@pir_op("pd_op.conv2d_transpose")
+@pir_op(
+    "pd_op.conv2d_transpose",
+    api_order="x filter strides paddings output_padding output_size padding_algorithm groups "
+    "dilations data_format",
+)
 def pir_conv2d_transpose(
     x: Tensor,
     filter: Tensor,

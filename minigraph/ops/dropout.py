@@ -1,4 +1,4 @@
-"""dropout."""
+"""dropout, and the functions that are made of it."""
 
 from typing import Any
 
@@ -7,9 +7,11 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.kernels import creation
 from minigraph.kernels import dropout as k
-from minigraph.ops.binary import multiply
+from minigraph.ops.binary import add, multiply, subtract
+from minigraph.ops.cast import cast, cast_if_needed
 from minigraph.ops.full import ones, ones_like
 from minigraph.ops.reduce import sum
+from minigraph.ops.scale import scale
 from minigraph.ops.toolkit import (
     OnnxBuilder,
     Operand,
@@ -148,6 +150,64 @@ def dropout(
         return drop(x, name)
     # Dropping from ones, not comparing a uniform with p, lets clone(for_test) switch it off.
     return named(multiply(x, drop(_ones_along(x, axes))), name)
+
+
+@api
+def dropout2d(
+    x: Operand,
+    p: float = 0.5,
+    training: bool = True,
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Any:
+    """Zero whole channels of each image, with probability `p`."""
+    return _drop_channels(x, p, training, data_format, ("NCHW", "NHWC"), name)
+
+
+@api
+def dropout3d(
+    x: Operand,
+    p: float = 0.5,
+    training: bool = True,
+    data_format: str = "NCDHW",
+    name: str | None = None,
+) -> Any:
+    """Zero whole channels of each volume, with probability `p`."""
+    return _drop_channels(x, p, training, data_format, ("NCDHW", "NDHWC"), name)
+
+
+def _drop_channels(
+    x: Operand, p: float, training: bool, layout: str, layouts: tuple[str, str], name: str | None
+) -> Any:
+    if require_tensor(x).ndim != len(layouts[0]):
+        raise ValueError(f"x must be {len(layouts[0])}-D, but is {x.type}")
+    if layout not in layouts:
+        raise ValueError(f"data_format must be one of {list(layouts)}, but is {layout!r}")
+    return dropout(x, p, [0, layout.index("C")], training, name=name)
+
+
+_SELU_FLOOR = -1.7580993408473766
+
+
+@api
+def alpha_dropout(
+    x: Operand, p: float = 0.5, training: bool = True, name: str | None = None
+) -> Any:
+    """Set elements to SELU's floor with probability `p`, and keep a mean of 0 and variance of 1."""
+    if not 0 <= (p := kinds.accept("p", kinds.real, p)) <= 1:
+        raise ValueError(f"p must be in [0, 1], but is {p}")
+    dtypes.require(require_tensor(x).dtype, dtypes.FLOATS)
+    if not training:
+        return x
+    if p in (0, 1):
+        return dropout(x, p, name=name)
+    # In terms of the op's two results, which clone(for_test) makes ones: that leaves x as it is.
+    wide = dtypes.promote(x.dtype, dtypes.float32)
+    upscaled, mask = emit(pir_dropout, ones_like(x, wide), None, p, False, UPSCALE)
+    kept, gain = cast(mask, wide), ((1 - p) * (1 + p * _SELU_FLOOR**2)) ** -0.5
+    factor = add(kept, scale(subtract(upscaled, kept), (gain - 1) * (1 - p) / p))
+    shift = scale(upscaled, -gain * _SELU_FLOOR * (1 - p), -1.0, bias_after_scale=False)
+    return named(cast_if_needed(add(multiply(x, factor), shift), x.dtype), name)
 
 
 def _checked_axes(axis: object, rank: int) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minigraph.core import dtypes
-from minigraph.core.errors import require_default
+from minigraph.core.errors import require_default, unsupported
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.kernels import lookup, slicing
@@ -49,7 +49,7 @@ def _(W: Tensor, Ids: Tensor, Out_GRAD: Tensor, *, padding_idx: int = NO_PADDING
     return lookup.embedding_grad(W, Ids, Out_GRAD, padding_idx)
 
 
-@pir_op("pd_op.embedding")
+@pir_op("pd_op.embedding", api_order="x weight padding_idx sparse")
 def pir_embedding(x: Tensor, weight: Tensor, *, padding_idx: int = NO_PADDING) -> Any:
     return lookup.embedding(weight, x, padding_idx)
 
@@ -147,7 +147,7 @@ def one_hot(x: Operand, num_classes: object = -1, name: str | None = None) -> An
     """A float32 row of `num_classes` for each id, with 1 at that id and 0 elsewhere."""
     classes = integer("num_classes", num_classes)
     if isinstance(classes, int) and classes == -1:
-        raise NotImplementedError("num_classes=-1 is not supported; give a number or a tensor")
+        raise unsupported("num_classes=-1", "give a number or a tensor")
     return emit(pir_one_hot, x, classes, name=name)
 
 

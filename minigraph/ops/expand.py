@@ -3,6 +3,7 @@
 from typing import Any
 
 from minigraph.kernels import rearranging
+from minigraph.ops.cast import as_sizes
 from minigraph.ops.toolkit import (
     ONNX_DTYPES,
     IntArray,
@@ -49,7 +50,7 @@ correspond(legacy_expand, pir_expand, x="X", shape="Shape|expand_shapes_tensor|s
 @api
 def expand(x: Operand, shape: object, name: str | None = None) -> Any:
     """`x` broadcast to `shape`, in which -1 keeps a dimension."""
-    return emit(pir_expand, x, shape, name=name)
+    return emit(pir_expand, x, as_sizes(shape), name=name)
 
 
 @to_onnx(pir_expand, ONNX_DTYPES)

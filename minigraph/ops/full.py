@@ -62,7 +62,7 @@ def legacy_fill_constant(
     return creation.full(ShapeTensor or ShapeTensorList or shape, fill, dtype)
 
 
-@pir_op("pd_op.full", differentiable=False)
+@pir_op("pd_op.full", differentiable=False, api_order="shape value dtype place")
 def pir_full(*, shape: Ints, value: complex, dtype: DType = dtypes.float32) -> Any:
     return creation.full(shape, value, dtype)
 
@@ -134,7 +134,7 @@ def legacy_fill_any_like(X: Tensor, *, value: Scalar = 0.0, dtype: DType | None 
     return creation.full_like(X, value, dtype or X.dtype)
 
 
-@pir_op("pd_op.full_like", differentiable=False)
+@pir_op("pd_op.full_like", differentiable=False, api_order="x value dtype place")
 def pir_full_like(x: Tensor, value: Scalar, *, dtype: DType | None = None) -> Any:
     return creation.full_like(x, value, dtype or x.dtype)
 

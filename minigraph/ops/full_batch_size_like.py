@@ -23,7 +23,7 @@ from minigraph.ops.toolkit import (
 @legacy_op(
     "fill_constant_batch_size_like",
     differentiable=False,
-    api_order="Input shape dtype str_value|value input_dim_idx output_dim_idx",
+    api_order="Input shape str_value|value dtype input_dim_idx output_dim_idx",
 )
 def legacy_fill_constant_batch_size_like(
     Input: Tensor,
@@ -50,7 +50,11 @@ def _(build: Build, op: OpView) -> Any:
     return build(legacy_fill_constant_batch_size_like, **vars(op) | exact)
 
 
-@pir_op("pd_op.full_batch_size_like", differentiable=False)
+@pir_op(
+    "pd_op.full_batch_size_like",
+    differentiable=False,
+    api_order="input shape dtype value input_dim_idx output_dim_idx place",
+)
 def pir_full_batch_size_like(
     input: Tensor,
     *,

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from minigraph.core import dtypes
-from minigraph.core.errors import require_default
+from minigraph.core.errors import require_default, unsupported_value
 from minigraph.ir.common import kinds
 from minigraph.ir.common.operand import operands_in
 from minigraph.kernels import resampling, unary
@@ -258,7 +258,7 @@ def interpolate(
     require_default("antialias", antialias, False)
     method, rank = str(mode).lower(), require_tensor(x).ndim
     if method in ("linear", "trilinear", "bicubic", "area"):
-        raise NotImplementedError(f"mode={mode!r} is not supported; use one of {list(BY_METHOD)}")
+        raise unsupported_value("mode", mode, f"use one of {list(BY_METHOD)}")
     if method not in BY_METHOD:
         raise ValueError(f"mode must be one of {list(BY_METHOD)}, but is {mode!r}")
     if align_corners and method == "nearest":

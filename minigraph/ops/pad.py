@@ -1,11 +1,10 @@
-"""Padding with a constant: pad for any axes, and pad3d for those of a volume.
+"""pad, with a constant on any axes, and pad3d, in any mode on those of a volume.
 
 As in Paddle, the API pads the spatial axes of a 3-D or 4-D tensor by making it 5-D for pad3d.
 """
 
 from typing import Any
 
-from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
 from minigraph.kernels import padding
 from minigraph.ops import integers
@@ -49,7 +48,7 @@ def _(X: Tensor, Out_GRAD: Tensor, *, paddings: Ints) -> Any:
     return padding.pad_grad(X, Out_GRAD, *_every_axis(X, paddings))
 
 
-@pir_op("pd_op.pad")
+@pir_op("pd_op.pad", api_order="x paddings pad_value")
 def pir_pad(x: Tensor, pad_value: Scalar, *, paddings: Ints) -> Any:
     return padding.pad(x, *_every_axis(x, paddings), pad_value)
 
@@ -70,16 +69,31 @@ def _volume_axes(x: Tensor, data_format: str) -> Ints:
     return tuple(map(data_format.index, "WHD"))
 
 
-@legacy_op("pad3d", api_order="X Paddings|paddings value data_format")
+def _pad3d(x: Tensor, widths: IntArray, mode: str, value: float, data_format: str) -> Any:
+    axes = _volume_axes(x, data_format)
+    if mode == "constant":
+        return padding.pad(x, axes, widths, value)
+    return padding.repeat_borders(x, axes, widths, mode)
+
+
+def _pad3d_grad(x: Tensor, out_grad: Tensor, widths: IntArray, mode: str, data_format: str) -> Any:
+    axes = _volume_axes(x, data_format)
+    if mode == "constant":
+        return padding.pad_grad(x, out_grad, axes, widths)
+    return padding.repeat_borders_grad(x, out_grad, axes, widths, mode)
+
+
+@legacy_op("pad3d", api_order="X Paddings|paddings mode value data_format")
 def legacy_pad3d(
     X: Tensor,
     Paddings: Tensor | None = None,
     *,
     paddings: Ints = (),
+    mode: str = "constant",
     value: float = 0.0,
     data_format: str = "NCDHW",
 ) -> Any:
-    return padding.pad(X, _volume_axes(X, data_format), Paddings or paddings, value)
+    return _pad3d(X, Paddings or paddings, mode, value, data_format)
 
 
 @legacy_pad3d.gradient_op("X")
@@ -89,21 +103,34 @@ def _(
     Paddings: Tensor | None = None,
     *,
     paddings: Ints = (),
+    mode: str = "constant",
     data_format: str = "NCDHW",
 ) -> Any:
-    return padding.pad_grad(X, Out_GRAD, _volume_axes(X, data_format), Paddings or paddings)
+    return _pad3d_grad(X, Out_GRAD, Paddings or paddings, mode, data_format)
 
 
 @pir_op("pd_op.pad3d")
 def pir_pad3d(
-    x: Tensor, paddings: IntArray, *, pad_value: float = 0.0, data_format: str = "NCDHW"
+    x: Tensor,
+    paddings: IntArray,
+    *,
+    mode: str = "constant",
+    pad_value: float = 0.0,
+    data_format: str = "NCDHW",
 ) -> Any:
-    return padding.pad(x, _volume_axes(x, data_format), paddings, pad_value)
+    return _pad3d(x, paddings, mode, pad_value, data_format)
 
 
 @pir_pad3d.gradient_op("x")
-def _(x: Tensor, out_grad: Tensor, paddings: IntArray, *, data_format: str = "NCDHW") -> Any:
-    return padding.pad_grad(x, out_grad, _volume_axes(x, data_format), paddings)
+def _(
+    x: Tensor,
+    out_grad: Tensor,
+    paddings: IntArray,
+    *,
+    mode: str = "constant",
+    data_format: str = "NCDHW",
+) -> Any:
+    return _pad3d_grad(x, out_grad, paddings, mode, data_format)
 
 
 _paddings = alternatives(legacy_pad3d, "Paddings|paddings")
@@ -121,11 +148,11 @@ correspond(
     pir_pad3d,
     x="X",
     paddings=Link(_paddings.names, _paddings.read, _write_paddings),
+    mode="mode",
     pad_value="value",
     data_format="data_format",
 )
-legacy_pad3d.stored(fixed={"mode": "constant"})
-pir_pad3d.stored(wide="pad_value@4", fixed={"mode": "constant"})
+pir_pad3d.stored(wide="pad_value@4")
 
 _FORMATS = {3: ("NCL", "NLC"), 4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
 
@@ -143,13 +170,15 @@ def pad(
     """`pad` has two widths for an axis, before it and after, and starts at the last axis.
 
     If it has two for each spatial axis, it starts at the last of those, may hold tensors, and
-    crops where it is negative. If it has two for every axis, `pad_from_left_axis` applies.
+    crops where it is negative; `mode` may then be "reflect", "replicate" or "circular". If it has
+    two for every axis, `pad_from_left_axis` applies.
     """
-    require_default("mode", mode, "constant")
     rank, widths = require_tensor(x).ndim, kinds.accept("pad", kinds.int_array, pad)
     count = len(integers.known(widths))
     if rank in _FORMATS and count == 2 * (rank - 2):
-        return named(_pad_spatial(x, widths, value, data_format), name)
+        return named(_pad_spatial(x, widths, mode, value, data_format), name)
+    if mode != "constant":
+        raise ValueError(f"mode={mode!r} needs two widths for each spatial axis, of 1 to 3")
     if not isinstance(widths, tuple):
         raise ValueError("pad can hold tensors only if it has two widths for each spatial axis")
     if count % 2 or count > 2 * rank:
@@ -160,7 +189,7 @@ def pad(
     return emit(pir_pad, x, value, widths, name=name)
 
 
-def _pad_spatial(x: Operand, widths: Any, value: object, data_format: str | None) -> Any:
+def _pad_spatial(x: Operand, widths: Any, mode: str, value: object, data_format: str | None) -> Any:
     formats = _FORMATS[x.ndim]
     chosen = formats[0] if data_format is None else str(data_format).upper()
     if chosen not in formats:
@@ -168,25 +197,31 @@ def _pad_spatial(x: Operand, widths: Any, value: object, data_format: str | None
     volume = _FORMATS[5][formats.index(chosen)]
     added = [volume.index(letter) for letter in "DH"[: 5 - x.ndim]]
     if not added:
-        return emit(pir_pad3d, x, widths, value, volume)
-    padded = emit(pir_pad3d, unsqueeze(x, added), [*widths, *[0, 0] * len(added)], value, volume)
-    return squeeze(padded, added)
+        return emit(pir_pad3d, x, widths, mode, value, volume)
+    widths = [*widths, *[0, 0] * len(added)]
+    return squeeze(emit(pir_pad3d, unsqueeze(x, added), widths, mode, value, volume), added)
 
 
-def _in_onnx(onnx: OnnxBuilder, op: OpView, axes: Ints, widths: Ints) -> Any:
+_ONNX_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge"}
+
+
+def _in_onnx(onnx: OnnxBuilder, op: OpView, axes: Ints, widths: Ints, mode: str) -> Any:
+    onnx.require(mode in _ONNX_MODES, "circular padding needs a later opset")
     onnx.require(min(widths, default=0) >= 0, "a padding is negative")
     pads = [0] * 2 * op.x.ndim
     for axis, before, after in zip(axes, widths[::2], widths[1::2], strict=True):
         pads[axis :: op.x.ndim] = before, after
+    if mode != "constant":
+        return onnx("Pad", op.x, pads, mode=_ONNX_MODES[mode])
     return onnx("Pad", op.x, pads, onnx.scalar(op.pad_value, op.x.dtype))
 
 
 @to_onnx(pir_pad, ONNX_NUMBERS, ranks=range(1, 64))
 def _(onnx: OnnxBuilder, op: OpView) -> Any:
-    return _in_onnx(onnx, op, *_every_axis(op.x, op.paddings))
+    return _in_onnx(onnx, op, *_every_axis(op.x, op.paddings), "constant")
 
 
 @to_onnx(pir_pad3d, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: OpView) -> Any:
     widths = onnx.fixed(op.paddings, "paddings")
-    return _in_onnx(onnx, op, _volume_axes(op.x, op.data_format), widths)
+    return _in_onnx(onnx, op, _volume_axes(op.x, op.data_format), widths, op.mode)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.dtypes import INDICES
 from minigraph.kernels import unary
 from minigraph.ops.binary import pir_elementwise_pow
 from minigraph.ops.cast import pir_cast
@@ -98,6 +99,14 @@ def _(build: Build, op: OpView) -> Any:
 @api
 def pow(x: Operand, y: complex | Operand, name: str | None = None) -> Any:
     """x ** y. A negative power of an integer truncates."""
+    if isinstance(x, Operand) and x.dtype in INDICES and isinstance(y, float) and y.is_integer():
+        y = int(y) if y >= 0 else y  # as in Paddle, the result keeps the dtype where it can
+    return power(x, y, name)
+
+
+@api
+def power(x: Operand, y: complex | Operand, name: str | None = None) -> Any:
+    """The operator, in which any float makes floats of integers."""
     if isinstance(x, Operand) and is_number(y):
         return emit(pir_pow, *with_number(x, y), name=name)
     return emit(pir_elementwise_pow, *promoted(x, y), name=name)

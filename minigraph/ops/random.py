@@ -40,7 +40,7 @@ def legacy_uniform(
     return sampling.uniform(dims, dtype, min, max, Stream.fixed(seed) if seed else stream)
 
 
-@pir_op("pd_op.uniform", differentiable=False)
+@pir_op("pd_op.uniform", differentiable=False, api_order="shape dtype min max seed place")
 def pir_uniform(
     shape: IntArray, min: Scalar, max: Scalar, *, dtype: DType, seed: int = 0, stream: Stream
 ) -> Any:
@@ -91,7 +91,7 @@ def legacy_gaussian(
     return sampling.gaussian(dims, dtype, mean, std, Stream.fixed(seed) if seed else stream)
 
 
-@pir_op("pd_op.gaussian", differentiable=False)
+@pir_op("pd_op.gaussian", differentiable=False, api_order="shape mean std seed dtype place")
 def pir_gaussian(
     shape: IntArray, *, mean: float, std: float, seed: int, dtype: DType, stream: Stream
 ) -> Any:

@@ -105,7 +105,11 @@ def mean(
     return emit(pir_mean, x, () if axis is None else axis, keepdim, name=name)
 
 
-@legacy_op("reduce_sum", api_order="X dim out_dtype keep_dim reduce_all")
+@legacy_op(
+    "reduce_sum",
+    api_order="X dim out_dtype keep_dim",
+    api_order_if={"reduce_all": "X dim keep_dim reduce_all out_dtype"},
+)
 def legacy_reduce_sum(
     X: Tensor,
     *,
@@ -115,8 +119,7 @@ def legacy_reduce_sum(
     in_dtype: DType | None = None,
     out_dtype: DType | None = None,
 ) -> Any:
-    if in_dtype not in (None, X.dtype):
-        raise TypeError(f"in_dtype is {in_dtype}, but X is {X.dtype}")
+    """As in Paddle, `in_dtype` changes nothing, even if it is not that of X."""
     return reduction.sum_over(X, () if reduce_all else dim, keep_dim, out_dtype)
 
 

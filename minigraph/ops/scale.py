@@ -30,7 +30,7 @@ def _scale(x: Tensor, factor: Scalar, bias: float, bias_after_scale: bool) -> An
     return unary.scale(x, factor, bias, bias_after_scale)
 
 
-@legacy_op("scale", api_order="X ScaleTensor|scale bias bias_after_scale")
+@legacy_op("scale", api_order="X ScaleTensor|scale BiasTensor|bias bias_after_scale")
 def legacy_scale(
     X: Tensor,
     ScaleTensor: Tensor | None = None,

@@ -42,7 +42,9 @@ def _unit_steps(axes: Ints, starts: IntArray, ends: IntArray, dropped: Ints) -> 
     return axes, starts, ends, (1,) * len(axes), dropped, False
 
 
-@legacy_op("slice", api_order="Input axes {starts} {ends} decrease_axis".format_map(SPELLINGS))
+@legacy_op(
+    "slice", api_order="Input axes {starts} {ends} infer_flags decrease_axis".format_map(SPELLINGS)
+)
 def legacy_slice(
     Input: Tensor,
     StartsTensor: Tensor | None = None,
@@ -78,7 +80,7 @@ def _(
     return slicing.sliced_grad(Input, Out_GRAD, *_unit_steps(axes, *bounds, decrease_axis))
 
 
-@pir_op("pd_op.slice")
+@pir_op("pd_op.slice", api_order="input axes starts ends infer_flags decrease_axis")
 def pir_slice(
     input: Tensor,
     starts: IntArray,

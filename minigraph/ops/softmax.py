@@ -5,6 +5,7 @@ from typing import Any
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
 from minigraph.kernels import softmax as k
+from minigraph.kernels import unary
 from minigraph.ops.cast import cast_if_needed
 from minigraph.ops.pointwise import IS_TEST
 from minigraph.ops.toolkit import (
@@ -56,16 +57,28 @@ def softmax(
     return emit(pir_softmax, x, axis, name=name)
 
 
-@legacy_op("softmax_with_cross_entropy", "Softmax Loss")
+def _cross_entropy(x: Tensor, label: Tensor, use_softmax: bool, *how: object) -> Any:
+    """Without `use_softmax`, `x` holds probabilities, and is the first result as it is."""
+    if use_softmax:
+        return k.cross_entropy(x, label, *how)
+    return unary.identity(x), k.log_loss(x, label, *how)
+
+
+@legacy_op(
+    "softmax_with_cross_entropy",
+    "Softmax Loss",
+    api_order="Logits Label soft_label use_softmax numeric_stable_mode ignore_index axis",
+)
 def legacy_cross_entropy(
     Logits: Tensor,
     Label: Tensor,
     *,
     soft_label: bool = False,
+    use_softmax: bool = True,
     ignore_index: int = -100,
     axis: int = -1,
 ) -> Any:
-    return k.cross_entropy(Logits, Label, soft_label, ignore_index, axis)
+    return _cross_entropy(Logits, Label, use_softmax, soft_label, ignore_index, axis)
 
 
 @legacy_cross_entropy.gradient_op("Logits")
@@ -76,23 +89,30 @@ def _(
     Loss_GRAD: Tensor,
     *,
     soft_label: bool = False,
+    use_softmax: bool = True,
     ignore_index: int = -100,
     axis: int = -1,
 ) -> Any:
     grads = Softmax_GRAD, Loss_GRAD
-    return k.cross_entropy_grad(Softmax, Label, *grads, soft_label, ignore_index, axis)
+    gradient = k.cross_entropy_grad if use_softmax else k.log_loss_grad
+    return gradient(Softmax, Label, *grads, soft_label, ignore_index, axis)
 
 
-@pir_op("pd_op.cross_entropy_with_softmax", "softmax loss")
+@pir_op(
+    "pd_op.cross_entropy_with_softmax",
+    "softmax loss",
+    api_order="input label soft_label use_softmax numeric_stable_mode ignore_index axis",
+)
 def pir_cross_entropy(
     input: Tensor,
     label: Tensor,
     *,
     soft_label: bool = False,
+    use_softmax: bool = True,
     ignore_index: int = -100,
     axis: int = -1,
 ) -> Any:
-    return k.cross_entropy(input, label, soft_label, ignore_index, axis)
+    return _cross_entropy(input, label, use_softmax, soft_label, ignore_index, axis)
 
 
 @pir_cross_entropy.gradient_op("input")
@@ -103,11 +123,13 @@ def _(
     loss_grad: Tensor,
     *,
     soft_label: bool = False,
+    use_softmax: bool = True,
     ignore_index: int = -100,
     axis: int = -1,
 ) -> Any:
     grads = softmax_grad, loss_grad
-    return k.cross_entropy_grad(softmax, label, *grads, soft_label, ignore_index, axis)
+    gradient = k.cross_entropy_grad if use_softmax else k.log_loss_grad
+    return gradient(softmax, label, *grads, soft_label, ignore_index, axis)
 
 
 correspond(
@@ -116,11 +138,12 @@ correspond(
     input="Logits",
     label="Label",
     soft_label="soft_label",
+    use_softmax="use_softmax",
     ignore_index="ignore_index",
     axis="axis",
 )
 for _op in (legacy_cross_entropy, pir_cross_entropy):
-    _op.stored(fixed={"use_softmax": True}, ignored={"numeric_stable_mode": True})
+    _op.stored(ignored={"numeric_stable_mode": True})
 legacy_cross_entropy.version_elsewhere = 1
 
 
@@ -140,9 +163,14 @@ def softmax_with_cross_entropy(
     class, and get no gradient. The computation is always the numerically stable one.
     """
     rank = require_tensor(logits, "logits").ndim
-    if not soft_label and require_tensor(label, "label").ndim == rank - 1:
+    if not rank or require_tensor(label, "label").ndim > rank:
+        raise ValueError(
+            f"the logits need an axis of classes and the label's, but are {logits.type}"
+        )
+    if not soft_label and label.ndim == rank - 1:
         label = unsqueeze(label, axis)
-    probabilities, loss = emit(pir_cross_entropy, logits, label, soft_label, ignore_index, axis)
+    how = soft_label, True, ignore_index, axis
+    probabilities, loss = emit(pir_cross_entropy, logits, label, *how)
     return (loss, probabilities) if return_softmax else loss
 
 

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from minigraph.core.array_types import is_array
 from minigraph.kernels import layout
+from minigraph.ops.tensor_array import tensor_array_to_tensor
 from minigraph.ops.toolkit import (
     ONNX_DTYPES,
     OnnxBuilder,
+    Operand,
     OpView,
     Tensor,
     Tensors,
@@ -44,6 +47,10 @@ correspond(legacy_stack, pir_stack, x="X", axis="axis")
 @api
 def stack(x: object, axis: int = 0, name: str | None = None) -> Any:
     """Join tensors of one shape and dtype along a new axis."""
+    if isinstance(x, Operand) and is_array(x.dtype):
+        return tensor_array_to_tensor(x, axis, True, name)[0]
+    if isinstance(x, Operand):
+        raise TypeError(f"x must be a list of tensors or a tensor array, but got {x!r}")
     return emit(pir_stack, x, axis, name=name)
 
 

@@ -38,7 +38,9 @@ from minigraph.ops.views import pir_squeeze
 
 @legacy_op(
     "strided_slice",
-    api_order="Input axes {starts} {ends} {strides} decrease_axis".format_map(SPELLINGS),
+    api_order="Input axes {starts} {ends} {strides} infer_flags decrease_axis".format_map(
+        SPELLINGS
+    ),
     legacy_only="decrease_axis",
 )
 def legacy_strided_slice(
@@ -84,7 +86,7 @@ def legacy_grad(
     return slicing.sliced_grad(Input, Out_GRAD, axes, *bounds, steps, decrease_axis, True)
 
 
-@pir_op("pd_op.strided_slice")
+@pir_op("pd_op.strided_slice", api_order="x axes starts ends strides")
 def pir_strided_slice(
     x: Tensor, starts: IntArray, ends: IntArray, strides: IntArray, *, axes: Ints
 ) -> Any:

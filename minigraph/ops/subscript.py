@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
+from minigraph.core.errors import lacking, unsupported
 from minigraph.core.types import OPEN
 from minigraph.ops.binary import add
 from minigraph.ops.gather import gather
@@ -14,6 +17,8 @@ from minigraph.ops.slice import pir_slice
 from minigraph.ops.strided_slice import pir_strided_slice
 from minigraph.ops.toolkit import Operand, api, emit
 from minigraph.ops.views import unsqueeze
+
+_FANCY = "advanced indexing"
 
 
 def _is_single(part: object) -> bool:
@@ -28,10 +33,12 @@ def _require_supported(part: object) -> None:
         is_int = isinstance(part, Integral) and not isinstance(part, bool)
         is_supported = is_int or part is None or part is ... or isinstance(part, slice)
     if not is_supported:
-        raise TypeError(
+        error = TypeError(
             "an index must be an int, a slice, None, ..., or a 0-D or 1-D tensor of int32 or "
             f"int64, but got {part!r}"
         )
+        is_fancy = isinstance(part, Operand | list | tuple | range | bool | np.ndarray)
+        raise lacking(_FANCY, error) if is_fancy else error
 
 
 def _spelled_out(key: object, rank: int) -> list[Any]:
@@ -40,7 +47,7 @@ def _spelled_out(key: object, rank: int) -> list[Any]:
     for part in parts:
         _require_supported(part)
     if sum(isinstance(part, Operand) and part.ndim for part in parts) > 1:
-        raise NotImplementedError("only one index may be a 1-D tensor")
+        raise lacking(_FANCY, NotImplementedError("only one index may be a 1-D tensor"))
     ellipses = [position for position, part in enumerate(parts) if part is ...]
     if len(ellipses) > 1:
         raise IndexError("an index can have only one ellipsis")
@@ -53,7 +60,7 @@ def _spelled_out(key: object, rank: int) -> list[Any]:
 
 def _range(part: slice) -> tuple[Any, Any, int]:
     if isinstance(part.step, Operand):
-        raise NotImplementedError("a slice's step cannot be a tensor; use strided_slice")
+        raise unsupported("a tensor for a slice's step", "use strided_slice")
     step = 1 if part.step is None else integer("a slice's step", part.step)
     first, last = (FAR, -FAR) if step < 0 else (0, FAR)
     start = first if part.start is None else integer("a slice's start", part.start)
@@ -84,7 +91,10 @@ def basic_slices(
         elif isinstance(part, slice):
             bounds[axis] = _range(part)
         else:
-            raise NotImplementedError("cannot assign through a 1-D tensor; for one index use i[0]")
+            error = NotImplementedError(
+                "cannot assign through a 1-D tensor; for one index use i[0]"
+            )
+            raise lacking(_FANCY, error)
         axis += 1
     return bounds, dropped, added
 
@@ -93,7 +103,8 @@ def basic_slices(
 def getitem(x: Operand, key: object) -> Any:
     """NumPy's basic indexing. A 0-D tensor counts as an int, and a 1-D one gathers."""
     if is_array(x.dtype):
-        raise TypeError("a tensor array has no subscripts; use array_read and array_write")
+        error = TypeError("a tensor array has no subscripts; use array_read and array_write")
+        raise lacking("subscripts of a tensor array", error)
     parts = _spelled_out(key, x.ndim)
     plain: dict[int, tuple[Any, ...]] = {}
     strided: dict[int, tuple[Any, ...]] = {}

@@ -10,6 +10,7 @@ from minigraph.core import shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.rules import ShapeOf
 from minigraph.kernels import layout
+from minigraph.ops.cast import as_sizes
 from minigraph.ops.toolkit import (
     ONNX_DTYPES,
     Build,
@@ -123,7 +124,7 @@ correspond(legacy_reshape, pir_reshape, x="X", shape="ShapeTensor|Shape|shape")
 @api
 def reshape(x: Operand, shape: object, name: str | None = None) -> Any:
     """In `shape`, one -1 is inferred, and a 0 copies that dimension of `x` unless `x` is empty."""
-    return emit(pir_reshape, x, shape, name=name)
+    return emit(pir_reshape, x, as_sizes(shape), name=name)
 
 
 @legacy_op("flatten_contiguous_range", "Out XShape")
@@ -148,7 +149,7 @@ def flatten(x: Operand, start_axis: int = 0, stop_axis: int = -1, name: str | No
 
 @legacy_op("flatten2", "Out XShape", retired=True)
 def legacy_flatten2(X: Tensor, *, axis: int = 1) -> Any:
-    """A matrix whose rows are the dimensions before `axis`."""
+    """A matrix whose rows are the dimensions before `axis`. Of a 0-D tensor it makes a vector."""
     return layout.flatten_to_matrix(X, axis), layout.xshape(X)
 
 
@@ -159,6 +160,8 @@ _define_legacy_gradient(legacy_flatten2, pir_flatten.grad_op)
 def _(build: Build, op: OpView) -> Any:
     # Not a reshape, whose target could infer only one of two open sizes.
     x, axis = op.X, op.axis
+    if not x.ndim:
+        return build(pir_flatten, x, 0, 0), ShapeOf(x)
     if axis == x.ndim:
         x = build(pir_unsqueeze, x, -1)
     if axis == 0:

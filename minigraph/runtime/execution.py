@@ -8,6 +8,7 @@ import numpy as np
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import TensorType
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
+from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.scope import Scope
@@ -57,6 +58,8 @@ def _lacking(trace: Trace, plan: Plan, feed: Mapping[str, object]) -> ValueError
 
 def _own(array: Array, taken: set[int]) -> Array:
     """`array`, copied if anyone else could reach its memory."""
+    if isinstance(array, TensorArray):  # which nothing changes
+        return array
     if array.base is not None or id(array) in taken:
         array = array.copy()
     taken.add(id(array))

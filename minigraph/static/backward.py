@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.errors import lacking
 from minigraph.core.scoping import collector_paused
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
@@ -32,7 +33,10 @@ def find_all(program: BaseProgram, given: object, what: str) -> list[Any]:
 
 
 def _checked_seed(program: BaseProgram, target: Operand, given: object) -> Operand | None:
-    dtypes.require(target.dtype, dtypes.INEXACT, f"the target {target.name!r}")
+    try:
+        dtypes.require(target.dtype, dtypes.INEXACT, f"the target {target.name!r}")
+    except TypeError as error:
+        raise lacking("gradients of integers", error) from None
     if given is None:
         return None
     seed: Operand = program.resolve(require_tensor(given, "a target gradient"))
@@ -75,12 +79,13 @@ def append_backward(
 ) -> list[tuple[Any, Any]]:
     """A (parameter, gradient) pair for each trainable parameter that `loss` depends on.
 
-    Data with `stop_gradient` cleared gets a gradient too, to fetch as "<name>@GRAD".
+    Any other tensor with `stop_gradient` cleared gets a gradient too, to fetch as "<name>@GRAD".
     """
     program = require_tensor(loss, "loss").program
     parameters = program.all_parameters()
     if parameter_list is not None:
         parameters = list(dict.fromkeys(find_all(program, parameter_list, "a parameter")))
-    fed = [operand for operand in program.list_vars() if operand.is_data]
-    found = gradients(loss, parameters + fed, no_grad_set=no_grad_set)
+    outermost = (v for v in program.list_vars() if v.block.parent is None)
+    others = [v for v in outermost if v.is_data or (v.stops is False and not v.is_stored)]
+    found = gradients(loss, parameters + others, no_grad_set=no_grad_set)
     return [(p, grad) for p, grad in zip(parameters, found, strict=False) if grad is not None]

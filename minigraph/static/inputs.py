@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minigraph.core import dtypes
-from minigraph.core.errors import require_default
+from minigraph.core.errors import lacking, require_default
 from minigraph.core.types import OPEN, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.program import Source, source_of
@@ -56,7 +56,8 @@ def _declare(name: str, type: TensorType, source: Source) -> Any:
 def data(name: str, shape: object, dtype: object = None, lod_level: int = 0) -> Any:
     """A tensor that each run is fed. A dimension of -1 or None may have any size."""
     if lod_level:
-        raise ValueError(f"lod_level must be 0, as there are no ragged tensors, but is {lod_level}")
+        message = f"lod_level must be 0, as there are no ragged tensors, but is {lod_level}"
+        raise lacking("LoD", ValueError(message))
     return _declare(name, TensorType(dtypes.or_default(dtype), kinds.open_shape(shape)), "data")
 
 

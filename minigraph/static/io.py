@@ -42,6 +42,12 @@ def save_inference_model(
         raise ValueError("there must be at least one of fetch_vars")
     names = [fetch.name for fetch in fetches]
     for_test = source.clone(for_test=True)
+    for operand in (*feeds, *fetches):
+        if not for_test.has(operand):
+            raise ValueError(
+                f"{operand.name!r} is a gradient or an update, or is computed from one; "
+                "an inference model holds only the forward pass"
+            )
     inputs, results = find_all(for_test, feeds, "a feed"), find_all(for_test, fetches, "a fetch")
     outputs = [Output(name, r, r.versions[-1].type) for name, r in zip(names, results, strict=True)]
     stored = global_scope().arrays

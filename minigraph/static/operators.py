@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.core.dtypes import bool_
+from minigraph.core.errors import lacking
 from minigraph.ir.common.operand import Operand
 from minigraph.ops import activation, binary, logic, pointwise, reduce, subscript, views
 from minigraph.ops.assign import assign, detach
@@ -16,7 +17,7 @@ from minigraph.ops.concat import concat, split
 from minigraph.ops.expand import expand
 from minigraph.ops.gather import gather
 from minigraph.ops.matmul import matmul
-from minigraph.ops.power import pow
+from minigraph.ops.power import pow, power
 from minigraph.ops.promotion import is_number, with_number
 from minigraph.ops.scale import scale
 from minigraph.ops.set_value import assign_item
@@ -66,7 +67,8 @@ def _on_bools(function: Callable[..., Any]) -> Callable[..., Any]:
 
     def operator(*operands: Any) -> Any:
         if not all(isinstance(v, Operand) and v.dtype is bool_ for v in operands):
-            raise TypeError("&, | and ~ take only bool tensors; there are no bitwise ops")
+            error = TypeError("&, | and ~ take only bool tensors; there are no bitwise ops")
+            raise lacking("bitwise ops", error)
         return function(*operands)
 
     operator.__name__ = function.__name__
@@ -82,7 +84,8 @@ def item(x: Operand) -> Operand:
 
 
 def _numpy(x: Operand) -> None:
-    raise TypeError("there is no eager mode; fetch this tensor with Executor.run to get its value")
+    message = "there is no eager mode; fetch this tensor with Executor.run to get its value"
+    raise lacking("eager mode", TypeError(message))
 
 
 def _place(x: Operand) -> None:
@@ -109,7 +112,7 @@ _PLAIN: dict[str, Binary] = {
     "truediv": binary.divide,  # never a scale: x * (1 / c) is not x / c
     "floordiv": binary.floor_divide,
     "mod": binary.remainder,
-    "pow": pow,
+    "pow": power,
     "matmul": matmul,
 }
 for _name, _function in _PLAIN.items():

@@ -1,6 +1,6 @@
 """Whether the legacy op's results are right: the question that parity between IRs cannot answer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.places import Place
+from minigraph.evidence.records import Whose
 from minigraph.testing.bfloat16 import as_array
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest, build_legacy
@@ -21,7 +22,6 @@ from minigraph.verify.compare import (
 from minigraph.verify.gradient_check import GradientCheck, random_weights
 from minigraph.verify.tolerances import (
     FINITE_DIFFERENCE_RTOL,
-    FINITE_DIFFERENCE_STEP,
     Tolerance,
     tolerance_for,
 )
@@ -35,15 +35,20 @@ class Verdict(NamedTuple):
     against: str
     error: float
     difference: str | None
+    tolerance: Whose = "table"
 
 
-Judge = Callable[[dict[str, HostArray]], Iterator[Verdict]]
+Judge = Callable[[dict[str, HostArray]], Iterable[Verdict]]
 
 
 def _limit(name: str, given: float | None, usual: float, loosened: set[str]) -> float:
     if given is not None and not given <= usual:
         loosened.add(f"{name}={given:g} is looser than {usual:.3g}")
     return usual if given is None else given
+
+
+def _whose(*given: float | None) -> Whose:
+    return "table" if all(limit is None for limit in given) else "test"
 
 
 @dataclass
@@ -71,7 +76,8 @@ class ReferenceJudge:
             difference = self._dtype_difference(actual, expected) or tolerance_difference(
                 actual, expected, tolerance, self.equal_nan
             )
-            yield Verdict(name, "the test's reference", largest_error(actual, expected), difference)
+            error, whose = largest_error(actual, expected), _whose(self.rtol, self.atol)
+            yield Verdict(name, "the test's reference", error, difference, whose)
 
     def _dtype_difference(self, actual: HostArray, expected: HostArray) -> str | None:
         """Where the case asks for the result's dtype, the reference may have NumPy's default."""
@@ -108,10 +114,10 @@ class GradientJudge:
     frozen: list[str]
     given_gradients: Sequence[Any] | None
     given_cotangents: Sequence[Any] | None
-    step: float | None
-    rtol: float | None
-    atol: float | None
     exhaustive: bool
+    step: float | None = None
+    rtol: float | None = None
+    atol: float | None = None
     loosened: set[str] = field(default_factory=set)
 
     def request(self) -> GradientRequest:
@@ -159,7 +165,7 @@ class GradientJudge:
                     double.feed[name],
                     list(cotangents.values()),
                     gradient,
-                    self.step or FINITE_DIFFERENCE_STEP,
+                    self.step,
                     _limit("max_relative_error", self.rtol, FINITE_DIFFERENCE_RTOL, self.loosened),
                 )
                 difference = check.difference(np.random.default_rng(_SEED + 1), self.exhaustive)
@@ -186,7 +192,8 @@ class GradientJudge:
             _limit("atol", self.atol, scaled_atol, self.loosened),
         )
         difference = tolerance_difference(actual, expected, tolerance, equal_nan=True)
-        return Verdict(f"{name}@GRAD", against, largest_error(actual, expected), difference)
+        error, whose = largest_error(actual, expected), _whose(self.rtol, self.atol)
+        return Verdict(f"{name}@GRAD", against, error, difference, whose)
 
 
 def _one_each(arrays: Any, names: list[str], what: str) -> list[HostArray]:

@@ -1,14 +1,15 @@
 """An OpTest's fields, checked and put in one form."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.core.errors import suggestion
+from minigraph.core.errors import lacking, suggestion
 from minigraph.ir.common import kinds
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
@@ -38,6 +39,8 @@ class OpCase:
     """The slots that `python_api` returns, if the test says."""
     is_composite: bool = False
     """Whether `python_api` builds the legacy program too, which has other ops beside this one."""
+    stray: dict[str, object] = field(default_factory=dict)
+    """Attributes that the op does not have. Only a parameter of `python_api` can ask for one."""
 
     @classmethod
     def of(cls, test: Any) -> "OpCase":
@@ -49,7 +52,7 @@ class OpCase:
         expected: dict[str, HostArray] = {}
         inputs = {
             slot: list(map(Fed, names)) if isinstance(names, list) else Fed(names)
-            for slot, names in _collect(getattr(test, "inputs", None) or {}, feed).items()
+            for slot, names in collect(getattr(test, "inputs", None) or {}, feed).items()
         }
         attrs = {
             name: _attribute(definition, name, value, feed)
@@ -57,14 +60,13 @@ class OpCase:
         }
         is_composite = getattr(test, "composite", False)
         slots = list(test.outputs if is_composite else map(slot_label, definition.outputs))
-        api_outputs = list(getattr(test, "python_out_sig", None) or ())
-        for slot in {*test.outputs, *api_outputs} - set(slots):
+        for slot in test.outputs.keys() - set(slots):
             raise ValueError(f"{test.op_type} has no output {slot!r}; {suggestion(slot, slots)}")
-        output_slots = {slot: slot for slot in slots} | _collect(test.outputs, expected)
-        # A function set on the class has been bound as a method, which it is not meant to be.
-        api = getattr(test, "python_api", None)
-        if getattr(api, "__self__", None) is test and not _takes_self(api):
-            api = api.__func__  # type: ignore[union-attr]
+        output_slots = {slot: slot for slot in slots} | collect(test.outputs, expected)
+        # Paddle's tests of adam and sgd name a result here that their op does not have.
+        api_outputs = list(getattr(test, "python_out_sig", None) or ())
+        api_outputs *= set(api_outputs) <= {*slots, *expected}
+        api = unbound_api(test)
         return cls(
             definition, feed, inputs, attrs, output_slots, expected, api, api_outputs, is_composite
         )
@@ -116,8 +118,12 @@ def is_dtype(kind: kinds.Kind) -> bool:
     return kind in (dtypes.as_dtype, kinds.optional_dtype)
 
 
-def _takes_self(method: Any) -> bool:
-    return bool(method.__func__.__code__.co_varnames[:1] == ("self",))
+def unbound_api(test: object) -> Callable[..., Any] | None:
+    """A function set on the class has been bound as a method, which it is not meant to be."""
+    api: Callable[..., Any] | None = getattr(test, "python_api", None)
+    if isinstance(api, MethodType) and api.__self__ is test:
+        return api if api.__func__.__code__.co_varnames[:1] == ("self",) else api.__func__
+    return api
 
 
 def _frozen(values: Any) -> HostArray:
@@ -127,19 +133,26 @@ def _frozen(values: Any) -> HostArray:
     return array
 
 
-def _collect(slots: Mapping[str, Any], arrays: dict[str, HostArray]) -> dict[str, str | list[str]]:
+def collect(slots: Mapping[str, Any], arrays: dict[str, HostArray]) -> dict[str, str | list[str]]:
     """The variable names in each slot. Their arrays go into `arrays`."""
     names: dict[str, str | list[str]] = {}
     for slot, held in slots.items():
         if isinstance(held, tuple):
-            raise ValueError(f"{slot} is an (array, lod) pair, but there are no ragged tensors")
+            raise _ragged(slot)
         is_list = isinstance(held, list) and all(isinstance(entry, tuple) for entry in held)
         for name, values in held if is_list else [(slot, held)]:
+            if isinstance(values, tuple):
+                raise _ragged(name)
             if name in arrays:
                 raise ValueError(f"two arrays are named {name!r}")
             arrays[name] = _frozen(values)
         names[slot] = [name for name, _ in held] if is_list else slot
     return names
+
+
+def _ragged(name: str) -> ValueError:
+    error = ValueError(f"{name} is an (array, lod) pair, but there are no ragged tensors")
+    return lacking("LoD", error)
 
 
 def _attribute(definition: LegacyOp, name: str, value: Any, feed: dict[str, HostArray]) -> Any:

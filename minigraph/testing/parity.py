@@ -1,7 +1,7 @@
 """One check of one case: the legacy op must be right, and each PIR route identical to it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from minigraph.evidence.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.judges import Judge
 from minigraph.testing.op_case import OpCase
-from minigraph.testing.python_api import NotApplicable
+from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls, inexpressible
 from minigraph.testing.routes import Built, GradientRequest
 from minigraph.testing.trial import Trial
 from minigraph.verify.compare import HostArray, bit_difference, largest_error
@@ -37,6 +37,8 @@ class ParityCheck:
     judge: Judge
     request: GradientRequest | None
     check_pir: bool
+    excuse: Callable[[OpCase, ApiCall], str | None] = inexpressible
+    """Why a `python_api` that fails or differs says nothing about the op, if that is so."""
 
     def run(self) -> None:
         with self._recording("legacy") as evidence:
@@ -44,32 +46,49 @@ class ParityCheck:
             legacy = routes.build_legacy(self.case, self.request)
             self.trial.example = (legacy.program, None)
             baseline = self._results("legacy", legacy, legacy)
-            for result, against, error, difference in self.judge(baseline):
+            for result, against, error, difference, tolerance in self.judge(baseline):
                 _note_error(evidence, error)
                 if difference:
                     raise self._failure(
                         "legacy", f"{result} differs from {against}: {difference}", legacy
                     )
+                evidence.tolerance = "test" if evidence.tolerance == "test" else tolerance
 
         for route in self.trial.routes:
             if route != "legacy":
                 with self._recording(route) as evidence:
-                    for label, built in self._programs(route, legacy):
-                        self._require_identical(label, built, legacy, baseline, evidence)
+                    if not self.check_pir:
+                        raise NotApplicable("the test passes check_pir=False")
+                    check = self._check_native if route == "pir" else self._check_translated
+                    check(legacy, baseline, evidence)
 
-    def _programs(self, route: Route, legacy: Built) -> Iterator[tuple[str, Built]]:
-        if not self.check_pir:
-            raise NotApplicable("the test passes check_pir=False")
-        if route == "pir":
-            yield route, routes.build_pir(self.case, self.request)
-            return
+    def _check_native(
+        self, legacy: Built, baseline: dict[str, HostArray], evidence: Result
+    ) -> None:
+        failures, calls = [], list(api_calls(self.case))
+        for call in calls:
+            evidence.largest_error = None
+            try:
+                built = routes.build_pir(self.case, call, self.request)
+                return self._require_identical("pir", built, legacy, baseline, evidence)
+            except (AssertionError, TypeError, ValueError) as error:
+                failures.append(error)
+        for reason in filter(None, (self.excuse(self.case, call) for call in calls)):
+            evidence.largest_error = None
+            raise NotApplicable(reason)
+        raise failures[0]
+
+    def _check_translated(
+        self, legacy: Built, baseline: dict[str, HostArray], evidence: Result
+    ) -> None:
         if not routes.claims_a_port(self.case):
             raise NotApplicable(f"{self.case.definition.name} has no rule to PIR")
         in_pir = routes.translated(legacy)
         self.trial.example = (legacy.program, in_pir.program)
-        yield route, in_pir
+        self._require_identical("pir_translated", in_pir, legacy, baseline, evidence)
         if routes.translates_back(in_pir):
-            yield f"{route} and back", routes.translated(in_pir)
+            back = routes.translated(in_pir)
+            self._require_identical("pir_translated and back", back, legacy, baseline, evidence)
 
     def _require_identical(
         self,

@@ -10,7 +10,7 @@ from minigraph.ir import legacy
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.rules import RULES
 from minigraph.testing.op_case import Fed, OpCase
-from minigraph.testing.python_api import NotApplicable, api_arguments
+from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls
 from minigraph.verify.compare import HostArray
 
 _RANDOM_SEED = 123
@@ -41,7 +41,7 @@ class Built:
 def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
     program = legacy.Program()
     if case.is_composite:
-        built = _by_api(program, case, request)
+        built = _by_api(program, case, next(api_calls(case)), request)
         if all(op.definition is not case.definition for op in program.global_block().walk()):
             raise AssertionError(f"python_api builds no {case.definition.name} in the legacy IR")
         return built
@@ -64,31 +64,46 @@ def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
         return _finish(program, case, tensors, outputs, request)
 
 
-def build_pir(case: OpCase, request: GradientRequest | None = None) -> Built:
-    built = _by_api(pir.Program(), case, request)
+def build_pir(case: OpCase, call: ApiCall, request: GradientRequest | None) -> Built:
+    built = _by_api(pir.Program(), case, call, request)
     built.program.verify()
     return built
 
 
-def _by_api(program: Any, case: OpCase, request: GradientRequest | None) -> Built:
+def _by_api(program: Any, case: OpCase, call: ApiCall, request: GradientRequest | None) -> Built:
     with static.program_guard(program, type(program)()):
         tensors = _declare(case.feed)
-        arguments = api_arguments(case, lambda argument: _substitute(argument, tensors))
+        arguments = _substitute(call.arguments, tensors)
         assert case.python_api is not None
         try:
-            returned = _flat(case.python_api(*arguments))
+            returned = case.python_api(*arguments)
         except Exception as error:
             error.add_note(f"python_api was called by position, with {_call_text(case, arguments)}")
             raise
-        if not returned or not all(isinstance(result, Operand) for result in returned):
-            raise TypeError(f"python_api must return the op's results, but returned {returned}")
-        names = case.output_names(case.api_outputs or list(case.output_slots))
-        if len(returned) > len(names) or (case.api_outputs and len(returned) < len(names)):
-            raise ValueError(f"python_api returned {len(returned)} result(s), for {names}")
-        outputs = dict(zip(names, returned, strict=False))
+        outputs = _named(case, _flat(_written_in_place(program) if returned is None else returned))
         if request and (missing := request.cotangents.keys() - outputs.keys()):
             raise NotApplicable(f"python_api does not return {sorted(missing)}")
         return _finish(program, case, tensors, outputs, request)
+
+
+def _written_in_place(program: Any) -> list[Operand]:
+    """For a wrapper that returns nothing, as of `sgd_`, whose name says that it needs not."""
+    last = program.global_block().ops[-1:]
+    return [value for op in last if op.definition.name.endswith("_") for value in op.results()]
+
+
+def _named(case: OpCase, returned: list[Any]) -> dict[str, Operand]:
+    if not returned or not all(isinstance(result, Operand) for result in returned):
+        raise TypeError(f"python_api must return the op's results, but returned {returned}")
+    every = case.output_names(list(case.output_slots))
+    names = case.output_names(case.api_outputs) or every
+    if len(returned) > len(names) and names == every[: len(names)]:
+        names = every  # Paddle's `_C_ops` hide some results that ours return
+    elif case.api_outputs and len(returned) < len(names):
+        raise ValueError(f"python_api returned {len(returned)} result(s), for {names}")
+    if len(returned) > len(names):
+        raise ValueError(f"python_api returned {len(returned)} result(s), for {names}")
+    return dict(zip(names, returned, strict=False))
 
 
 def _call_text(case: OpCase, arguments: list[Any]) -> str:

@@ -38,7 +38,8 @@ class GradientCheck:
     point: HostArray
     cotangents: Sequence[HostArray]
     gradient: HostArray
-    step: float = FINITE_DIFFERENCE_STEP
+    step: float | None = None
+    """The same for every element. By default it follows the size of each."""
     rtol: float = FINITE_DIFFERENCE_RTOL
     largest_error: float = 0.0
 
@@ -51,10 +52,11 @@ class GradientCheck:
             return self._worst_element()
 
     def _agrees_along(self, weights: HostArray) -> bool:
-        direction = weights * np.maximum(np.abs(self.point), 1.0)
-        offset = self.step * direction
+        step = self.step or FINITE_DIFFERENCE_STEP
+        direction = weights if self.step else weights * np.maximum(np.abs(self.point), 1.0)
+        offset = step * direction
         rise, _ = self._rise(self.evaluate(self.point + offset), self.evaluate(self.point - offset))
-        error = abs(rise / (2 * self.step) - _dot(self.gradient, direction))
+        error = abs(rise / (2 * step) - _dot(self.gradient, direction))
         agrees = bool(error <= self.rtol * np.linalg.norm(self.gradient * direction) < np.inf)
         if agrees:
             self.largest_error = max(self.largest_error, error)
@@ -118,7 +120,8 @@ class GradientCheck:
 
         size = abs(self.point.flat[index])
         # The second step serves an element close to a pole, or with kinks on both sides.
-        for step in (self.step * max(size, 1.0), self.step * max(size, 1e-3) / 100):
+        first = self.step or FINITE_DIFFERENCE_STEP * max(size, 1.0)
+        for step in (first, first * min(max(size, 1e-3), 1.0) / 100):
             above, below = at(step), at(-step)
             rise, noise = self._rise(above, below)
             yield rise / (2 * step), noise / (2 * step)

@@ -192,3 +192,32 @@ def test_without_pytest_a_dual_test_runs_under_each_ir_after_its_own_set_up():
 
     assert Case("test").run().wasSuccessful()
     assert seen == [("legacy", "legacy"), ("PIR", "PIR")]
+
+
+def test_an_absent_attribute_takes_the_function_s_default():
+    table = {"W": np.ones((2, 2)), "Ids": np.array([1])}
+    case = {"op_type": "lookup_table_v2", "attrs": {}, "outputs": {"Out": np.ones((1, 2))}}
+    assert problem(forward, **case, inputs=table, python_api=paddle.nn.functional.embedding) == ""
+
+
+def test_or_the_op_s_where_that_differs():
+    assert problem(forward, attrs={}, outputs={"Out": np.where(X < 0, 0.02 * X, X)}) == ""
+
+
+def test_a_wrapper_that_updates_in_place_is_judged_by_its_op_s_results():
+    def step(param, rate, grad, master_param=None, multi_precision=False):
+        paddle._C_ops.sgd_(param, rate * factor, grad, master_param, multi_precision)
+
+    inputs = {"Param": X, "Grad": X, "LearningRate": np.array([0.5])}
+    case = {"op_type": "sgd", "inputs": inputs, "attrs": {}, "outputs": {"ParamOut": X / 2}}
+    for factor, is_right in ((1, True), (2, False)):  # noqa: B007
+        text = problem(forward, **case, python_api=step, python_out_sig=["Out"])
+        assert ("ParamOut is not identical" in text, text == "") == (not is_right, is_right)
+
+
+def test_a_given_step_is_not_scaled():
+    def check(test):
+        test.check_grad(["X"], "Out", numeric_grad_delta=1e-3)
+
+    case = {"inputs": {"X": np.full((1, 3), 1000.0)}, "outputs": {"Out": np.full((1, 3), 1 / 3)}}
+    assert problem(check, op_type="softmax", python_api=paddle.softmax, attrs={}, **case) == ""

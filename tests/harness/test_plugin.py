@@ -91,7 +91,11 @@ def test_a_missing_gpu_is_counted_or_if_asked_for_an_error(project):
     ("change", "reason"),
     [
         ("self.python_api = None", "the case has no python_api"),
-        ("self.attrs = {'axis': 0}", "python_api cannot express axis=0"),
+        (
+            "self.inputs['Y'] = y = np.arange(3.0) / 3; self.attrs = {'axis': 0}; "
+            "self.outputs = {'Out': np.maximum(self.inputs['X'], y[:, None])}",
+            "python_api cannot express axis=0",
+        ),
     ],
 )
 def test_a_route_that_cannot_express_a_case_is_not_applicable(project, change, reason):

@@ -32,7 +32,7 @@ class Case:
         try:
             return Outcome.of(*self.script(paddle))
         except Exception as error:
-            return Outcome(failure=type(error).__name__)
+            return Outcome(failure=_kind(error))
 
     def gives(self, *results: object) -> "Case":
         return replace(self, right=Outcome.of(*results))
@@ -142,3 +142,8 @@ def sample(shape: Sequence[int], dtype: str = "float32", seed: int = 0) -> Array
     """Odd eighths of either sign: no zeros, and sums and products that are exact in any order."""
     real, imaginary = (2 * np.random.RandomState(seed).randint(-12, 12, (2, *shape)) + 1) / 8
     return tensor(real + 1j * imaginary if dtype.startswith("complex") else real, dtype)
+
+
+def _kind(error: Exception) -> str:
+    """minigraph's own classes count as the first built-in one that they derive from."""
+    return next(c.__name__ for c in type(error).__mro__ if not c.__module__.startswith("minigraph"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self
 
-from minigraph.core.errors import suggestion
+from minigraph.core.errors import lacking, suggestion
 from minigraph.ir.common.signature import Signature
 from minigraph.ir.common.storage import HINTS, NEUTRAL, Change, Storage, require_value
 from minigraph.kernels.philox import RUN_COUNT, Stream
@@ -51,7 +51,8 @@ class Definition:
     @classmethod
     def named(cls, name: str) -> Self:
         if name not in cls.registry:
-            raise ValueError(f"there is no {cls.ir} op {name!r}; {suggestion(name, cls.registry)}")
+            message = f"there is no {cls.ir} op {name!r}; {suggestion(name, cls.registry)}"
+            raise lacking(f"op {name}", ValueError(message))
         definition: Self = cls.registry[name]
         return definition
 
@@ -130,10 +131,11 @@ class Definition:
     def require_gradient(self) -> GradientRule:
         if self.gradient_rule is None:
             why = "double gradients are not supported" if self.forward_op else "it has no gradient"
-            raise NotImplementedError(
+            error = NotImplementedError(
                 f"cannot differentiate through the {self.ir} op {self.name}: {why}. "
                 "detach() its result to treat it as a constant"
             )
+            raise lacking("double gradients", error) if self.forward_op else error
         return self.gradient_rule
 
     def __repr__(self) -> str:

@@ -33,11 +33,15 @@ Kind = Callable[[Any], Any]
 _NUMBERS = {bool, int, float, complex}
 
 
+class WrongArgument(TypeError, ValueError):
+    """Paddle raises the one or the other, as the IR and the release have it."""
+
+
 class WrongKind(TypeError):
     def of(self, name: str, arg: object) -> TypeError:
         is_operand = isinstance(arg, Operand)
         given = repr(arg) if is_operand else f"{type(arg).__name__} {reprlib.repr(arg)}"
-        return TypeError(f"{name} must be {self}, but got {given}")
+        return WrongArgument(f"{name} must be {self}, but got {given}")
 
 
 def accept(name: str, kind: Kind, arg: object) -> Any:

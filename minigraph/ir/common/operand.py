@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 from minigraph.core.dtypes import DType
+from minigraph.core.errors import lacking
 from minigraph.core.types import TensorType
 
 if TYPE_CHECKING:
@@ -119,10 +120,11 @@ class Operand:
         self.learning_rate_factor = source.learning_rate_factor
 
     def __bool__(self) -> bool:
-        raise TypeError(
+        error = TypeError(
             f"{self.name!r} has no value until its program runs, so it is neither true nor false; "
             "branch with static.nn.cond, compare operands with `is`, and values after fetching them"
         )
+        raise lacking("a tensor's truth value", error)
 
     def __repr__(self) -> str:
         types = [str(item.type) for item in self.symbol] if self.is_vector else self.type

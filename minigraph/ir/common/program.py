@@ -178,6 +178,9 @@ class BaseProgram(ABC):
             raise ValueError(f"this program has no {name!r}; {suggestion(name, self.named)}")
         return self.named[name]
 
+    def has(self, operand: Operand) -> bool:
+        return operand.program is self or operand in self._cloned_from
+
     def resolve(self, operand: Operand) -> Any:
         """`operand` as this program's own. Identity decides, so a shared name proves nothing."""
         if operand.program is self:

@@ -65,7 +65,3 @@ class Signature:
         except kinds.WrongKind as expected:
             raise expected.of(name, given[name]) from None
         return bound
-
-    def as_positional(self) -> inspect.Signature:
-        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        return inspect.Signature([inspect.Parameter(name, kind) for name in self.parameters])

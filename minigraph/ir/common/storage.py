@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.errors import unsupported_value
 
 Release = tuple[int, int]
 
@@ -31,6 +32,7 @@ NEUTRAL: dict[str, Any] = {
     "fuse_brelu_threshold": 6,
     "Scale_weights": [1],
     "mkldnn_data_type": "float32",
+    "onednn_data_type": "",
 }
 """What Paddle's fusion and quantisation passes may set on an op, with the value for "off"."""
 
@@ -70,7 +72,7 @@ class Storage:
 
 def require_value(name: str, value: object, implemented: object) -> None:
     if (list(value) if isinstance(value, tuple) else value) != implemented:
-        raise NotImplementedError(f"{name}={value!r} is not supported; it must be {implemented!r}")
+        raise unsupported_value(name, value, f"it must be {implemented!r}")
 
 
 def survives_narrowing(number: complex, dtype: dtypes.DType) -> bool:

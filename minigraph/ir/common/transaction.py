@@ -57,4 +57,9 @@ def api(function: Callable[P, R]) -> Callable[P, R]:
             blame(error, function.__name__, user_location())
             raise
 
+    vars(call)["is_api"] = True
     return call
+
+
+def is_api(function: object) -> bool:
+    return bool(getattr(function, "is_api", False))

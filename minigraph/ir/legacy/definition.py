@@ -1,6 +1,6 @@
 """Defining a legacy op."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from minigraph.ir.common.definition import Definition, Meaning
@@ -21,10 +21,16 @@ class LegacyOp(Definition):
         api_order: Sequence[str] = (),
         legacy_only: Sequence[str] = (),
         retired: bool = False,
+        api_order_if: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(name, meaning, outputs, differentiable)
         order = api_order or self.signature.parameters
-        self.api_order = [tuple(argument.split("|")) for argument in order]
+        self.api_order = [tuple(argument.removesuffix("?").split("|")) for argument in order]
+        self.api_order_if: dict[str, list[tuple[str, ...]]] = {
+            flag: [(name,) for name in names.split()]
+            for flag, names in (api_order_if or {}).items()
+        }
+        self.added_later = [argument[:-1] for argument in order if argument.endswith("?")]
         self.legacy_only = frozenset(legacy_only)
         self.retired = retired
         self.checkpoints: list[Checkpoint] = []
@@ -46,15 +52,18 @@ def legacy_op(
     *,
     differentiable: bool = True,
     api_order: str = "",
+    api_order_if: Mapping[str, str] | None = None,
     legacy_only: str = "",
     retired: bool = False,
 ) -> Callable[[Meaning], LegacyOp]:
     """Decorator: define an op by a function from its slots and attributes to kernel calls.
 
-    `api_order` lists what an OpTest passes to its `python_api`, if not everything in order;
-    `A|b` there means slot A if it is given, and otherwise b. `legacy_only` lists the attributes
-    that no PIR op has, so that a `python_api` can express them only by taking them. A `retired`
-    op has a rule to PIR, and comes back as other ops.
+    `api_order` is the signature of Paddle's kernel, by which an OpTest calls its `python_api`, if
+    that is not everything in order. `A|b` there means slot A if it is given, and otherwise b; `A?`
+    is a slot that earlier releases lack. `api_order_if` has the signature of the kernel that Paddle
+    picks instead if a flag is set. `legacy_only` lists the attributes that no PIR op has, so that a
+    `python_api` can express them only by taking them. A `retired` op has a rule to PIR, and comes
+    back as other ops.
     """
     return lambda meaning: LegacyOp(
         name,
@@ -64,6 +73,7 @@ def legacy_op(
         api_order.split(),
         legacy_only.split(),
         retired,
+        api_order_if,
     )
 
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
-from minigraph.core.errors import blame, require_default, suggestion, user_location
+from minigraph.core.errors import blame, lacking, require_default, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.literals import literal
@@ -368,4 +368,5 @@ def infer(op: Operator) -> tuple[Any, ...]:
 
 def _require_known(what: str, name: str, choices: Sequence[str]) -> None:
     if name not in choices:
-        raise ValueError(f"there is no {what} {name!r}; {suggestion(name, choices)}")
+        error = ValueError(f"there is no {what} {name!r}; {suggestion(name, choices)}")
+        raise lacking(f"the {what} {name}", error)
