@@ -40,7 +40,11 @@ def conclude(
     reason = skip_reason(report) or None
     if hasattr(report, "wasxfail") and not report.failed:
         outcome, reason = "known_gap", report.wasxfail
-    if broken := _broken_rules(item, variant, witness, report):
+    broken, notes = _broken_rules(item, variant, witness, report), []
+    if item.config.getoption("as_paddle"):  # our rules of style do not bind Paddle's tests
+        binding = [] if report.failed else rigour.failure_caught(witness.trial.results)
+        broken, notes = binding, [rule for rule in broken if rule not in binding]
+    if broken:
         outcome, report.outcome, report.longrepr = "rejected", "failed", "\n".join(broken)
         vars(report).pop("wasxfail", None)
 
@@ -63,18 +67,21 @@ def conclude(
         "results": list(map(plain, results)),
         "scans": list(map(plain, witness.trial.scans)),
         "example": example,
+        "notes": notes,
+        "case": case,
+        "op_route": None if dual_settings(item.function) else variant.route,
         "compared": [tuple(witness.compared)] if witness.compared else [],
     }
 
 
-def conclude_helpers(runs: list[DualRun], report: pytest.TestReport) -> None:
+def conclude_helpers(item: pytest.Item, runs: list[DualRun], report: pytest.TestReport) -> None:
     """For a plain test that called helpers under `test_with_pir_api`."""
     broken = rigour.no_pir_op_built(sum(run.pir_ops_built for run in runs))
     broken += rigour.ops_left_behind([program for run in runs for program in run.default_programs])
-    if broken and report.passed:
+    if broken and report.passed and not item.config.getoption("as_paddle"):
         report.outcome, report.longrepr = "failed", "\n".join(broken)
     compared = [tuple(run.compared) for run in runs if run.compared]
-    vars(report)["minigraph"] = {"results": [], "compared": compared}
+    vars(report)["minigraph"] = {"results": [], "compared": compared, "notes": broken}
 
 
 def failure_message(report: pytest.TestReport | pytest.CollectReport) -> str:

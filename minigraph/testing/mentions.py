@@ -21,15 +21,18 @@ def _is_library(function: FunctionType) -> bool:
     return is_installed or package == "minigraph" or package in sys.stdlib_module_names
 
 
-def seems_to_run_pir(test: object, cls: type | None) -> bool:
+def seems_to_run_pir(test: object, cls: type | None, by_default: bool | None = None) -> bool:
     """For a test without variants, going by what its code and its helpers' code mention.
 
-    PIR is the default, so a test that uses minigraph runs it unless it names only OldIrGuard.
+    PIR is the default, so a test that uses minigraph runs it unless it names only OldIrGuard. For
+    one of Paddle's tests, `by_default` says whether it starts in PIR.
     """
     mentioned = mentioned_by([test, getattr(cls, "setUp", None)], cls)
     names = {thing for thing in mentioned if isinstance(thing, Name)}
     if any(isinstance(thing, pir_utils.DualTest) for thing in mentioned):
         return True
+    if by_default is not None:
+        return "IrGuard" in names or (by_default and "OldIrGuard" not in names)
     keeps_to_legacy = "OldIrGuard" in names and names.isdisjoint(_INTO_PIR)
     return not keeps_to_legacy and any(map(_is_minigraph_s, mentioned))
 

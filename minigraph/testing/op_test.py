@@ -51,6 +51,11 @@ class OpTest(unittest.TestCase):
 
     no_grad_check_reason: str | None = None
 
+    @classmethod
+    def checks_an_op(cls, test: object) -> bool:
+        """Whether this method of the class is to run by each route."""
+        return True
+
     def run(self, result: Any = None) -> Any:
         if current_trial.get() is not None:
             return super().run(result)
@@ -152,6 +157,9 @@ class OpTest(unittest.TestCase):
     def _get_places(self) -> list[Place]:
         return get_places()
 
+    def _case(self) -> OpCase:
+        return OpCase.of(self)
+
     def _trial(self) -> Trial:
         return current_trial.get() or Trial()
 
@@ -162,7 +170,7 @@ class OpTest(unittest.TestCase):
         for name in other_modes.keys() - _OTHER_MODES:
             raise TypeError(f"the checks take no argument {name!r}")
         device_for(place)  # a GPU that is not there is an error, not a reason to skip
-        trial, case = self._trial(), OpCase.of(self)
+        trial, case = self._trial(), self._case()
         if place.label in (own.label for own in trial.places):
             trial.cases.append(case)
             yield trial, case

@@ -6,6 +6,7 @@ import shlex
 import unittest
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ from minigraph.testing.trial import NOT_APPLICABLE, Trial, current_trial, places
 from minigraph.testing.variants import (
     Variant,
     dual_settings,
+    variant_of,
     variants_of,
     with_variants,
 )
@@ -70,6 +72,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="onnxruntime[:PROVIDER]",
         help="for engine scans",
     )
+    group.addoption(
+        "--as-paddle",
+        action="store_true",
+        help="run Paddle's own test files: `paddle` and `op_test` then mean minigraph",
+    )
     group.addoption("--migration-results", metavar="FILE", help="write what really ran, as JSON")
 
 
@@ -79,6 +86,9 @@ def pytest_configure(config: pytest.Config) -> None:
         config.stash[_PLACES] = [_place_named(name) for name in dict.fromkeys(names)]
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
+    if config.getoption("as_paddle"):
+        hooks = importlib.import_module("minigraph.testing.as_paddle.plugin")
+        config.pluginmanager.register(hooks.AsPaddle(_places(config)))
 
 
 def _place_named(name: str) -> Place:
@@ -110,7 +120,7 @@ def pytest_make_collect_report(
         collector.obj = with_variants(collector.obj, lambda: _places(collector.config))
         vars(collector)["has_variants"] = True
     report = yield
-    replaced = {node.name.partition("[")[0] for node in report.result if _variant(node)}
+    replaced = {node.name.partition("[")[0] for node in report.result if variant_of(node)}
     report.result[:] = [node for node in report.result if node.name not in replaced]
     return report
 
@@ -123,18 +133,13 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         )
 
 
-def _variant(node: object) -> Variant | None:
-    if callspec := getattr(node, "callspec", None):
-        found = callspec.params.get("minigraph_variant")
-    else:
-        found = getattr(getattr(node, "function", None), "minigraph_variant", None)
-    return found if isinstance(found, Variant) else None
-
-
 def pytest_itemcollected(item: pytest.Item) -> None:
     if isinstance(item, pytest.Function):
-        variant = _variant(item)
-        if variant.route != "legacy" if variant else seems_to_run_pir(item.function, item.cls):
+        variant = variant_of(item)
+        is_guessed = not variant and not item.config.getoption("as_paddle")
+        if (variant and variant.route != "legacy") or (
+            is_guessed and seems_to_run_pir(item.function, item.cls)
+        ):
             item.add_marker("pir")
         for gap in gaps_of(item.function, item.cls):
             if variant and gap.covers(variant.route, variant.place.label):
@@ -147,7 +152,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 @pytest.fixture(autouse=True)
 def minigraph_variant(request: pytest.FixtureRequest) -> Iterator[None]:
     """Puts an item, with its other fixtures and its setUp, under its IR and on its place."""
-    variant, chosen = _variant(request.node), request.config.stash.get(_PLACES, None)
+    variant, chosen = variant_of(request.node), request.config.stash.get(_PLACES, None)
     with ExitStack() as stack:
         if variant:
             ir = legacy.Program if variant.route == "legacy" else pir.Program
@@ -182,6 +187,7 @@ def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
     path = os.path.relpath(item.path, _where_pytest_was_run(item.config))
     test = f"{path}::{item.nodeid.partition('::')[2]}"
     command = ["pytest", test, "--place", variant.place.label]
+    command += ["--as-paddle"] * item.config.getoption("as_paddle")
     command += ["--exhaustive-gradients"] * exhaustive
     scale = item.config.getoption("scan_scale")
     command += [f"--scan-scale={scale}"] * (scale != 1)
@@ -192,7 +198,7 @@ def _new_trial(item: pytest.Item, variant: Variant) -> Trial:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
-    variant = _variant(item)
+    variant = variant_of(item)
     if variant is None or not isinstance(item, pytest.Function):
         yield
         return
@@ -204,7 +210,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
             pytrace=False,
         )
     before_baseline = pir.Block.ever_appended
-    baseline = legacy_baseline(item) if dual and variant.route == "pir" else None
+    is_compared = dual and variant.route == "pir"
+    baseline = copy_context().run(legacy_baseline, item) if is_compared else None
     witness.pir_ops_before += pir.Block.ever_appended - before_baseline
     runs = RunLog()
     with bound(run_observer, runs.record if dual else None):
@@ -224,12 +231,12 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    variant = _variant(item)
+    variant = variant_of(item)
     if variant and isinstance(item, pytest.Function) and _is_the_verdict(report):
         witness = item.stash.get(_WITNESS, None) or Witness(_new_trial(item, variant), [], 0)
         conclude(item, variant, witness, report)
     elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
-        conclude_helpers(helper_runs, report)
+        conclude_helpers(item, helper_runs, report)
     return report
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -22,15 +23,21 @@ from minigraph.evidence.records import (
 from minigraph.evidence.results_file import write_run
 from minigraph.kernels.devices import find_gpus, unused_gpu_notice
 from minigraph.static.run_log import Compared
+from minigraph.testing.as_paddle.tally import Tally, summary
 from minigraph.testing.conclusion import failure_message
 from minigraph.testing.summary import op_table
+
+
+def _project(config: pytest.Config) -> Path:
+    """Paddle's tests lie in its checkout, whose commit is not that of what they test."""
+    return config.invocation_params.dir if config.getoption("as_paddle") else config.rootpath
 
 
 def worker_facts(config: pytest.Config) -> dict[str, Any]:
     """Only a process that ran tests knows its device, and the ops that their modules registered."""
     return {
         "machine": asdict(this_machine()),
-        "ops": list(map(asdict, all_facts(config.rootpath))),
+        "ops": list(map(asdict, all_facts(_project(config)))),
         "passes": list(map(asdict, pass_facts())),
     }
 
@@ -45,6 +52,7 @@ class Reporter:
         self.workers: list[dict[str, Any]] = []
         self.items_by_place: Counter[str] = Counter()
         self.compared: list[Compared] = []
+        self.tally = Tally()
         self.write_error: BadFile | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -52,6 +60,8 @@ class Reporter:
             self.other_failures.append(Failure(report.nodeid, failure_message(report)))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self.config.getoption("as_paddle"):
+            self.tally.add(report)
         results = []
         if attached := getattr(report, "minigraph", None):
             results = [Result(**fields) for fields in attached["results"]]
@@ -90,7 +100,8 @@ class Reporter:
             self.write_error, session.exitstatus = error, pytest.ExitCode.USAGE_ERROR
 
     def _run(self) -> Run:
-        run = new_run(self.config.rootpath)
+        run = new_run(_project(self.config))
+        run.paddle_tests = self.tally.tests()
         sources = self.workers or [worker_facts(self.config)]
         machines = {repr(source["machine"]): Machine(**source["machine"]) for source in sources}
         ops = {op["name"]: OpFacts(**op) for source in sources for op in source["ops"]}
@@ -114,7 +125,8 @@ class Reporter:
         write = terminalreporter.write_line
         if self.write_error:
             write(f"--migration-results: {self.write_error}", red=True)
-        if not self.items_by_place and not self.compared:
+        paddle_tests = self.tally.tests()
+        if not (self.items_by_place or self.compared or paddle_tests):
             return
         terminalreporter.section("minigraph")
         if self.results:
@@ -125,6 +137,8 @@ class Reporter:
                 f"test_with_pir_api: {sum(arrays)} fetched arrays were identical in both IRs; "
                 f"{wholes.count(False)} test(s) could not be compared in full."
             )
+        if paddle_tests:
+            write("\n".join(summary(paddle_tests)))
         missed = 0 if self.config.getoption("places") else self.items_by_place["cpu"]
         if missed and "gpu" not in self.items_by_place and not find_gpus().number:
             write(f"{missed} GPU cases not run: {find_gpus().why_none}", yellow=True)

@@ -11,6 +11,7 @@ from minigraph.testing.op_case import OpCase
 
 NOT_APPLICABLE = "not applicable: "
 """How the reason for a skip begins, if the test has nothing to show by that route and place."""
+COMPARED_NOTHING = "the test compared nothing"
 
 
 @dataclass

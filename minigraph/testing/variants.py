@@ -31,11 +31,20 @@ def dual_settings(test: object) -> pir_utils.DualTest | None:
 
 
 def variants_of(test: object, cls: type | None, places: Places) -> list[Variant]:
-    is_op_test = cls is not None and issubclass(cls, OpTest)
+    is_op_test = cls is not None and issubclass(cls, OpTest) and cls.checks_an_op(test)
     routes: tuple[Route, ...] = ROUTES[:2] if dual_settings(test) else ROUTES if is_op_test else ()
     if not routes and cls is not None and issubclass(cls, AutoScanTest):
         routes = ROUTES[2:]  # its legacy programs get to a pass or an engine by translation
     return [Variant(route, place) for route in routes for place in places()]
+
+
+def variant_of(node: object) -> Variant | None:
+    """That of a pytest item."""
+    if callspec := getattr(node, "callspec", None):
+        found = callspec.params.get("minigraph_variant")
+    else:
+        found = getattr(getattr(node, "function", None), "minigraph_variant", None)
+    return found if isinstance(found, Variant) else None
 
 
 def with_variants(cls: type[unittest.TestCase], places: Places) -> type[unittest.TestCase]:

@@ -1,0 +1,1 @@
+"""`pytest --as-paddle`: Paddle's own test files, run on minigraph as they are."""

@@ -1,0 +1,77 @@
+"""Deciding whose fault a failure is, by running the same test in real Paddle."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from minigraph.evidence.records import PaddleTest
+from minigraph.testing.as_paddle.checkout import import_paths
+
+FOLLOWED = "3.3.1"
+"""The release whose answers minigraph gives."""
+_SECONDS = 120
+
+
+class Answer(NamedTuple):
+    outcome: str
+    """passed, failed, skipped, not run; or overlooked, if it passed only for want of a check."""
+    message: str = ""
+
+
+class Known(NamedTuple):
+    """An entry of known.toml."""
+
+    tests: list[str]
+    here: str
+    why: str
+    in_paddle: str | None = None
+
+
+KNOWN = [
+    Known(**entry)
+    for entry in tomllib.loads(Path(__file__).with_name("known.toml").read_text("utf-8"))["failure"]
+]
+
+
+class Finding(NamedTuple):
+    verdict: str
+    """the test's fault, on purpose, or unexplained."""
+    evidence: str
+
+
+def whose_fault(test: PaddleTest, ask_paddle: Callable[[str], Answer]) -> Finding:
+    answer = ask_paddle(test.test)
+    evidence = f"in Paddle {FOLLOWED}, {answer.outcome}{answer.message and ': '}{answer.message}"
+    name, reason = test.test.rpartition("/")[2].replace("_deprecated.py", ".py"), test.reason or ""
+    if answer.outcome == "failed" and answer.message.split() == reason.split():
+        return Finding("the test's fault", evidence)
+    for known in KNOWN:
+        if any(re.fullmatch(t, name) for t in known.tests) and re.search(known.here, reason):
+            if known.in_paddle is None:
+                return Finding("on purpose", f"{known.why}; {evidence}")
+            if answer.outcome in ("failed", "overlooked") and re.search(
+                known.in_paddle, answer.message
+            ):
+                return Finding("the test's fault", f"{known.why}; {evidence}")
+    return Finding("unexplained", evidence)
+
+
+def in_paddle(python: Path, checkout: Path, test: str) -> Answer:
+    file, *names = test.split("::")
+    paths = os.pathsep.join(map(str, import_paths(checkout / file)))
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "answer.json")
+        command = list(map(str, [python, Path(__file__).with_name("worker.py"), file, *names, out]))
+        with suppress(subprocess.TimeoutExpired):
+            environment = os.environ | {"PYTHONPATH": paths}
+            subprocess.run(
+                command, cwd=scratch, env=environment, capture_output=True, timeout=_SECONDS
+            )
+        return Answer(**json.loads(out.read_text())) if out.exists() else Answer("not run")
