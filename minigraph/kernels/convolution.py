@@ -15,8 +15,9 @@ from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype
-from minigraph.kernels.precision import narrow, widen
+from minigraph.kernels.precision import narrow
 from minigraph.kernels.tracing import Array, Backend, Ints, Shaped, Tensor, kernel
 from minigraph.kernels.windows import (
     Sweep,
@@ -105,7 +106,7 @@ class _Convolution(NamedTuple):
     def _as_matrices(self, xp: Backend, filter: Array) -> Array:
         """One for each group, with a row for each channel of the response."""
         shape = self.groups, filter.shape[0] // self.groups, shapes.size(filter.shape[1:])
-        return xp.asarray(widen(filter), order="C").reshape(shape)
+        return canonical(xp, filter).reshape(shape)
 
     def _patches(self, xp: Backend, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
         """Each tile, and its windows until the next. A padded copy holds only one tile's planes."""

@@ -7,6 +7,7 @@ from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import DType, convert_number
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import Shape, TensorType
+from minigraph.kernels.devices import upload
 from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array, Backend, Ints, Known, Shaped, Tensor, kernel
 
@@ -63,4 +64,4 @@ def _fold_constant(shape: Shape, values: tuple[complex, ...], dtype: DType) -> K
 
 @kernel(_infer_constant, fold=_fold_constant)
 def constant(xp: Backend, shape: Ints, values: tuple[complex, ...], dtype: DType) -> Array:
-    return xp.asarray(np.array(values, dtype=dtype.numpy).reshape(shape))
+    return upload(xp, np.array(values, dtype=dtype.numpy).reshape(shape))

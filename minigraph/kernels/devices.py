@@ -59,8 +59,7 @@ class CudaDevice(Device):
         self.xp.cuda.Device(self.index).synchronize()
 
     def take(self, array: Array) -> Array:
-        # No copy if it is here already.
-        return array if isinstance(array, TensorArray) else self.xp.asarray(array)
+        return array if isinstance(array, TensorArray) else upload(self.xp, array)
 
     def adopt(self, foreign: Any) -> Array:
         if hasattr(foreign, "__dlpack__") and not isinstance(foreign, self.xp.ndarray):
@@ -97,6 +96,15 @@ def as_host_array(value: Any) -> Any:
         return HOST.adopt(value)
     is_opaque = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
     return np.from_dlpack(value) if is_opaque else value
+
+
+def upload(xp: Backend, array: Array) -> Array:
+    """`array` where `xp` computes, bit for bit. There is no copy if it is there already."""
+    is_a_number = isinstance(array, np.ndarray | np.generic) and not array.ndim
+    if xp is not np and is_a_number and array.dtype.kind not in "biu":
+        # CuPy would set a 0-D zero by memset, and so drop the sign of -0.0.
+        return xp.asarray(array.reshape(1)).reshape(())
+    return xp.asarray(array)
 
 
 def to_host(array: Array) -> NDArray[Any]:

@@ -11,6 +11,7 @@ from minigraph.core import dtypes
 from minigraph.core.dtypes import ALL, COMPLEXES, FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.types import Shape, TensorType
 from minigraph.kernels import doubts
+from minigraph.kernels.canonical import dense
 from minigraph.kernels.inference import broadcasting, same_dtype
 from minigraph.kernels.precision import conjugate, is_complex, is_integer, narrow, select, widen
 from minigraph.kernels.tracing import Array, Backend, Kernel, Tensor
@@ -60,7 +61,7 @@ def unbroadcast(xp: Backend, gradient: Array, shape: Shape) -> Array:
         return gradient
     padded = (1,) * (gradient.ndim - len(shape)) + shape
     axes = tuple(axis for axis, dim in enumerate(padded) if dim != gradient.shape[axis])
-    return xp.sum(xp.asarray(gradient, order="C"), axis=axes).reshape(shape)
+    return xp.sum(dense(xp, gradient), axis=axes).reshape(shape)
 
 
 def _refuse_zero_divisor(xp: Backend, y: Array) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from minigraph.core import shapes
 from minigraph.core.types import Shape, TensorType
-from minigraph.kernels.devices import to_host
+from minigraph.kernels.devices import to_host, upload
 from minigraph.kernels.tracing import Array, Arrays, Backend, Tensor, kernel
 
 
@@ -103,5 +103,5 @@ def _infer(inputs: list[Tensor], subgraph: Subgraph) -> list[TensorType]:
 @kernel(_infer)
 def run_subgraph(xp: Backend, inputs: Arrays, subgraph: Subgraph) -> Any:
     stays = xp is not np and subgraph.engine.takes_device_arrays
-    results = [xp.asarray(y) for y in subgraph.run(inputs if stays else list(map(to_host, inputs)))]
+    results = [upload(xp, y) for y in subgraph.run(inputs if stays else list(map(to_host, inputs)))]
     return tuple(results) if len(results) > 1 else results[0]

@@ -3,15 +3,11 @@
 from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT
 from minigraph.core.types import TensorType
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.elementwise import unbroadcast
 from minigraph.kernels.inference import like_first, same_dtype
-from minigraph.kernels.precision import conjugate, narrow, widen
+from minigraph.kernels.precision import conjugate, narrow
 from minigraph.kernels.tracing import Array, Backend, Tensor, kernel
-
-
-def _canonical(xp: Backend, x: Array) -> Array:
-    # BLAS chooses its order of summation by the layout, so the layout must not vary.
-    return xp.asarray(widen(x), order="C")
 
 
 def _transposed(x: Array, wanted: bool = True) -> Array:
@@ -22,7 +18,7 @@ def _as_matrices(
     xp: Backend, x: Array, y: Array, transpose_x: bool, transpose_y: bool
 ) -> tuple[Array, Array]:
     """The two factors as they are multiplied, with a vector as one row or one column."""
-    x, y = _canonical(xp, x), _canonical(xp, y)
+    x, y = canonical(xp, x), canonical(xp, y)
     left = x.reshape((1, x.size)) if x.ndim == 1 else _transposed(x, transpose_x)
     right = y.reshape((y.size, 1)) if y.ndim == 1 else _transposed(y, transpose_y)
     return left, right
@@ -30,7 +26,7 @@ def _as_matrices(
 
 def _as_product(xp: Backend, out_grad: Array, left: Array, right: Array) -> Array:
     shape = shapes.matrix_product(left.shape, right.shape, False, False)
-    return _canonical(xp, out_grad).reshape(shape)
+    return canonical(xp, out_grad).reshape(shape)
 
 
 def _to_operand(xp: Backend, gradient: Array, factor: Array, x: Array, transposed: bool) -> Array:
@@ -69,7 +65,7 @@ def matmul_y_grad(
 
 
 def _flat(xp: Backend, x: Array, row_dims: int) -> Array:
-    return _canonical(xp, x).reshape(shapes.as_matrix(x.shape, row_dims))
+    return canonical(xp, x).reshape(shapes.as_matrix(x.shape, row_dims))
 
 
 def _infer_flat_matmul(x: Tensor, y: Tensor, x_dims: int, y_dims: int) -> TensorType:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Shaped, Tensor, kernel
 
@@ -16,8 +17,7 @@ _ACROSS, _ALONG = (0, 2), (1, 2)
 
 
 def _seen_as(xp: Backend, x: Array, shape: Shape) -> Array:
-    # The order of a summation follows the memory layout, so the layout must not vary.
-    return xp.asarray(widen(x), order="C").reshape(shape)
+    return canonical(xp, x).reshape(shape)
 
 
 def _column(vector: Array) -> Array:

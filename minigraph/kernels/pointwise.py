@@ -10,9 +10,9 @@ from minigraph.core import dtypes
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, DType
 from minigraph.core.types import TensorType
 from minigraph.kernels import gaussian
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, select, widen
-from minigraph.kernels.reduction import canonical
 from minigraph.kernels.tracing import Array, Backend, Kernel, Tensor, kernel
 
 Formula = Callable[..., Array]

@@ -12,15 +12,11 @@ from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import Shape, TensorType
 from minigraph.kernels import tensor_arrays
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.precision import is_integer, narrow, scalar, widen
 from minigraph.kernels.tracing import Array, Arrays, Backend, Ints, Shaped, Tensor, kernel
 from minigraph.kernels.unary import convert
-
-
-def canonical(xp: Backend, x: Array) -> Array:
-    """`x` widened and in C order. Layout decides the order of a sum, and which SIMD loop runs."""
-    return xp.asarray(widen(x), order="C")
 
 
 def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:

@@ -4,9 +4,10 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import FLOATS, INTEGERS
 from minigraph.core.types import Shape, TensorType
 from minigraph.kernels import doubts
+from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.precision import narrow, select
-from minigraph.kernels.reduction import canonical, total
+from minigraph.kernels.reduction import total
 from minigraph.kernels.tracing import Array, Backend, Tensor, kernel
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from minigraph.core.types import OPEN, Shape
-from minigraph.kernels.precision import narrow, widen
+from minigraph.kernels.canonical import canonical
+from minigraph.kernels.precision import narrow
 from minigraph.kernels.tracing import Array, Backend, Ints
 
 
@@ -117,7 +118,7 @@ def shape_in(data_format: str, nchw: Shape) -> Shape:
 def to_nchw(xp: Backend, x: Array, data_format: str) -> Array:
     """Widened, and in the one memory layout, since that decides the order of a summation."""
     planes = x.transpose(0, 3, 1, 2) if has_channels_last(data_format) else x
-    return xp.asarray(widen(planes), order="C")
+    return canonical(xp, planes)
 
 
 def from_nchw(result: Array, like: Array, data_format: str) -> Array:

@@ -1,3 +1,6 @@
+import importlib
+import os
+
 import pytest
 
 import minigraph
@@ -8,6 +11,14 @@ from minigraph.testing.standin import StandInPlace
 DEVICE_PLACES = [StandInPlace()]
 if minigraph.is_compiled_with_cuda():
     DEVICE_PLACES.append(minigraph.CUDAPlace(0))
+
+
+@pytest.fixture
+def cupy():
+    """Real CuPy, which the extra `test` lacks. `make test` and `make gpu-check` insist on it."""
+    if os.environ.get("MINIGRAPH_TESTS_NEED_CUPY"):
+        return importlib.import_module("cupy")
+    return pytest.importorskip("cupy", reason="it needs CuPy, as in the extra 'nvrtc'")
 
 
 @pytest.fixture(autouse=True)

@@ -4,11 +4,11 @@ import re
 from functools import cache
 
 import pytest
-from cupy._core.core import assemble_cupy_compiler_options
-from cupy.cuda import nvrtc
 
 from minigraph.core import dtypes
 from minigraph.kernels import cuda
+
+pytestmark = pytest.mark.usefixtures("cupy")
 
 # What CuPy appends to the options of every RawModule, after its include paths.
 CUPYS_OPTIONS = ("-ftz=true", "--device-as-default-execution-space")
@@ -26,6 +26,9 @@ each_module = pytest.mark.parametrize("module", KERNELS, ids=["plain", "tuned"])
 
 @cache
 def compiled(module):
+    from cupy._core.core import assemble_cupy_compiler_options
+    from cupy.cuda import nvrtc
+
     program = nvrtc.createProgram(module.source(), "kernels.cu", (), ())
     options = (*assemble_cupy_compiler_options(cuda.OPTIONS), *CUPYS_OPTIONS, "-arch=sm_90")
     try:

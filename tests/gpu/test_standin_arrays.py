@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from functools import partial
 
-import cupy
 import numpy as np
 import pytest
 
@@ -55,16 +54,12 @@ def assert_cupy_takes_the_same_arguments(ours, theirs):
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [
-        (xp, cupy),
-        (xp.cuda, cupy.cuda),
-        (xp.lib.stride_tricks, cupy.lib.stride_tricks),
-        (DeviceArray, cupy.ndarray),
-    ],
+    "part",
+    [lambda module: module, *map(operator.attrgetter, ["cuda", "lib.stride_tricks", "ndarray"])],
     ids=["module", "cuda", "stride_tricks", "ndarray"],
 )
-def test_cupy_has_every_name(ours, theirs):
+def test_cupy_has_every_name(cupy, part):
+    ours, theirs = part(xp), part(cupy)
     names = {
         name
         for name, member in vars(ours).items()
@@ -74,17 +69,17 @@ def test_cupy_has_every_name(ours, theirs):
     assert names - set(dir(theirs)) == set()
 
 
-def test_cupys_ufuncs_take_as_many_operands():
+def test_cupys_ufuncs_take_as_many_operands(cupy):
     assert {name: getattr(cupy, name).nin for name in library.UFUNCS} == library.UFUNCS
 
 
 @pytest.mark.parametrize("name", sorted(library.FUNCTIONS.keys() - {"matmul"}))
-def test_cupys_function_takes_the_same_arguments(name):
+def test_cupys_function_takes_the_same_arguments(cupy, name):
     assert_cupy_takes_the_same_arguments(getattr(xp, name), getattr(cupy, name))
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_cupys_method_takes_the_same_arguments(name):
+def test_cupys_method_takes_the_same_arguments(cupy, name):
     assert_cupy_takes_the_same_arguments(getattr(DeviceArray, name), getattr(cupy.ndarray, name))
 
 
@@ -198,8 +193,34 @@ def test_it_computes_as_cupy_does_where_numpy_differs():
     assert (-one).astype("uint8").item() == 0
 
 
-@pytest.mark.parametrize("name", ["Device", "Event", "MemoryPool", "Stream"])
-def test_cupys_class_has_every_method(name):
+def test_a_single_zero_is_set_as_cupy_sets_it_and_loses_its_sign(x):
+    assert not np.signbit(xp.asarray(np.array(-0.0)).get())
+    assert np.signbit(xp.asarray([-0.0]).get()).all()
+    x[0], x[:, 2] = -0.0, -0.0  # only a row is one block of memory
+    assert np.signbit(x.get()).tolist() == [[False, False, True]] * 2
+
+
+def test_new_memory_is_aligned_and_a_view_is_where_it_starts(x):
+    assert [xp.empty((n,), "int8").data.ptr % 256 for n in range(1, 9)] == [0] * 8
+    assert x[1].reshape(3, 1).data.ptr - x.data.ptr == 24
+
+
+@pytest.mark.parametrize("add_up", [xp.sum, lambda x: xp.matmul(x, xp.full((3,), 1, x.dtype))])
+def test_the_order_of_a_sum_depends_on_the_address(add_up):
+    view = xp.asarray([0, 1, 1e30, -1e30])[1:]
+    assert {add_up(view).item(), add_up(view.copy()).item()} == {0, 1}
+
+
+def test_a_memcpy_moves_bytes_and_is_recorded(x):
+    with recording() as traffic:
+        x.data.copy_from_device_async(x[1].data, 16)
+    assert (x.get().tolist(), traffic.copies) == ([[3, 4, 2], [3, 4, 5]], [16])
+    with pytest.raises(ValueError, match="dense array"):
+        x[1].data.copy_from_device_async(x.data, x.nbytes)
+
+
+@pytest.mark.parametrize("name", ["Device", "Event", "MemoryPointer", "MemoryPool", "Stream"])
+def test_cupys_class_has_every_method(cupy, name):
     methods = {method for method in dir(getattr(xp.cuda, name)) if not method.startswith("_")}
     assert methods and methods <= set(dir(getattr(cupy.cuda, name)))
 
@@ -230,7 +251,7 @@ def test_what_a_graph_cannot_hold_is_refused(x, use, error):
         capture.Graph(xp, lambda: use(x))
 
 
-def test_real_cupy_is_guarded_as_the_stand_in_is():
+def test_real_cupy_is_guarded_as_the_stand_in_is(cupy):
     def allowed(library_module):
         guarded, names = capture.Guarded(library_module), set()
         for name in [*library.FUNCTIONS, *library.UFUNCS]:

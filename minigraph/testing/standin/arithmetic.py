@@ -1,10 +1,10 @@
-"""Where CuPy computes something other than NumPy does, by more than rounding."""
+"""Where CuPy computes something other than NumPy does."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 def _floor_divide(x: Any, y: Any) -> Any:
@@ -18,6 +18,27 @@ def _remainder(x: Any, y: Any) -> Any:
 def as_cupy_computes(name: str) -> Callable[..., Any]:
     differing = {"floor_divide": _floor_divide, "remainder": _remainder}
     return differing.get(name) or getattr(np, name)
+
+
+def as_filled(number: NDArray[np.generic]) -> NDArray[np.generic]:
+    """CuPy writes a number that equals 0 with a memset, which drops the sign of -0.0."""
+    return np.zeros_like(number) if number == 0 else number
+
+
+def sum_backwards(
+    x: NDArray[np.generic],
+    axis: int | tuple[int, ...] | None,
+    dtype: DTypeLike | None,
+    *,
+    keepdims: bool,
+) -> NDArray[np.generic]:
+    return np.asarray(np.sum(np.flip(x, axis).copy(), axis, dtype, keepdims=keepdims))
+
+
+def matmul_backwards(
+    x: NDArray[np.generic], y: NDArray[np.generic], out: NDArray[np.generic] | None
+) -> NDArray[np.generic]:
+    return np.asarray(np.matmul(np.flip(x, -1).copy(), np.flip(y, max(y.ndim - 2, 0)).copy(), out))
 
 
 def before_cast(data: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """The stand-in for `cupy.ndarray`: host memory that host code may not touch unasked."""
 
 from collections.abc import Callable
-from types import EllipsisType, SimpleNamespace
+from types import EllipsisType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 from minigraph.core.types import Shape
 from minigraph.kernels.devices import DLPACK_CUDA
 from minigraph.testing.standin import graphs, traffic
-from minigraph.testing.standin.arithmetic import as_cupy_computes, before_cast
+from minigraph.testing.standin.arithmetic import as_cupy_computes, as_filled, before_cast
+from minigraph.testing.standin.pointers import MemoryPointer
 
 
 def memory_of(array: object) -> NDArray[Any]:
@@ -94,8 +95,12 @@ class DeviceArray:
         return self._memory.strides
 
     @property
-    def data(self) -> SimpleNamespace:
-        return SimpleNamespace(ptr=self._memory.ctypes.data)
+    def nbytes(self) -> int:
+        return self._memory.nbytes
+
+    @property
+    def data(self) -> MemoryPointer:
+        return MemoryPointer(self._memory, (self if self.base is None else self.base)._memory)
 
     @property
     def real(self) -> "DeviceArray":
@@ -139,6 +144,8 @@ class DeviceArray:
 
     def __setitem__(self, key: Any, value: object) -> None:
         target, source = self._memory[_basic(key)], operand(value)
+        if not isinstance(value, DeviceArray) and target.flags.c_contiguous:
+            source = as_filled(np.array(source, target.dtype))
         graphs.perform(lambda: target.__setitem__(..., source))
 
     def get(self) -> NDArray[Any]:

@@ -73,6 +73,8 @@ def using_allocator(allocator: object) -> AbstractContextManager[None]:
 
 
 class Event:
+    done = True  # work happens as it is asked for
+
     def record(self) -> None:
         self._time = time.perf_counter()
 

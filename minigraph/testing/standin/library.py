@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from minigraph.core.types import Shape
 from minigraph.kernels.devices import DLPACK_CUDA
 from minigraph.testing.standin import graphs, traffic
+from minigraph.testing.standin.arithmetic import as_filled, matmul_backwards, sum_backwards
 from minigraph.testing.standin.array import (
     DeviceArray,
     computed,
@@ -19,6 +20,7 @@ from minigraph.testing.standin.array import (
     memory_of,
     operand,
 )
+from minigraph.testing.standin.pointers import MemoryPointer
 from minigraph.testing.standin.raw import RawModule
 
 UFUNCS = {
@@ -70,7 +72,7 @@ def asarray(a: Any, dtype: DTypeLike | None = None, order: Any = None) -> Device
     if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
         raise ValueError(f"a device cannot hold the dtype {array.dtype}")
     traffic.current().uploads.append(array.shape)
-    return array
+    return array if array.ndim else DeviceArray(as_filled(memory_of(array)))
 
 
 def from_dlpack(array: Any) -> DeviceArray:
@@ -113,15 +115,24 @@ def _reduction(function: Callable[..., Any]) -> Callable[..., DeviceArray]:
     return call
 
 
+def _is_aligned(array: DeviceArray) -> bool:
+    """CUB loads four elements at a time if it can, and then adds them in another order."""
+    return array.data.ptr % (4 * array.dtype.itemsize) == 0
+
+
 def _sum(
     a: DeviceArray, axis: Any = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> DeviceArray:
-    return computed(np.sum, _widened(a), axis, dtype, keepdims=keepdims)
+    terms = _widened(a)
+    add_up = np.sum if _is_aligned(a) else sum_backwards
+    return computed(add_up, terms, axis, dtype, keepdims=keepdims)
 
 
 def matmul(x: DeviceArray, y: DeviceArray, /, *, out: DeviceArray | None = None) -> DeviceArray:
-    target = None if out is None else memory_of(out)
-    product = _now(np.matmul, _widened(x), _widened(y), out=target)
+    """cuBLAS is free to choose its kernel by alignment, so the stand-in does."""
+    factors, target = (_widened(x), _widened(y)), None if out is None else memory_of(out)
+    multiply = np.matmul if _is_aligned(x) and _is_aligned(y) else matmul_backwards
+    product = _now(multiply, *factors, out=target)
     return product if out is None else out
 
 
@@ -208,6 +219,7 @@ vars(xp).update(
     cuda=SimpleNamespace(
         Device=_Device,
         Event=graphs.Event,
+        MemoryPointer=MemoryPointer,
         MemoryPool=graphs.MemoryPool,
         Stream=graphs.Stream,
         get_elapsed_time=graphs.get_elapsed_time,

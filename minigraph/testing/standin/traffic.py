@@ -13,6 +13,8 @@ from minigraph.core.types import Shape
 class Traffic:
     uploads: list[Shape] = field(default_factory=list)
     downloads: list[Shape] = field(default_factory=list)
+    copies: list[int] = field(default_factory=list)
+    """The bytes of each memcpy on the device."""
     syncs: int = 0
     """How often the host waited for one number, by `item`, `bool` or the like."""
     launches: list[str] = field(default_factory=list)
