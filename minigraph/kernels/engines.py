@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from minigraph.core import shapes
-from minigraph.core.types import Shape, TensorType
+from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host, upload
 from minigraph.kernels.tracing import Array, Arrays, Backend, Tensor, kernel
 
@@ -16,6 +16,13 @@ class ShapeRange(NamedTuple):
     min: Shape
     opt: Shape
     max: Shape
+
+    @classmethod
+    def around(cls, three: Sequence[Shape]) -> "ShapeRange | None":
+        """Of a tensor with these shapes at the feeds' min, opt and max, if all are known."""
+        if any(OPEN in shape for shape in three) or len(set(map(len, three))) != 1:
+            return None
+        return cls(tuple(map(min, *three)), three[1], tuple(map(max, *three)))
 
     def holds(self, shape: Shape) -> bool:
         return len(shape) == len(self.min) and all(

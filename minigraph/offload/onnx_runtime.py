@@ -1,15 +1,18 @@
 """ONNX Runtime as an engine."""
 
 import importlib
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from minigraph.core.errors import suggestion
+from minigraph.core.types import OPEN, Shape
 from minigraph.kernels.engines import Engine, ShapeRange
 from minigraph.kernels.tracing import Array
 from minigraph.offload.libraries import library
+from minigraph.offload.profiles import inner_ranges
 
 _PROVIDERS = {
     "cpu": "CPUExecutionProvider",
@@ -19,6 +22,7 @@ _PROVIDERS = {
 _FATAL_ONLY = 4
 # One cannot take doubles, and the other loses a broadcast.
 _FAULTY = ("FuseReluClip", "DivMulFusion")
+_LACKS_A_RANGE = "has no associated shape profiles provided: "
 
 
 class OnnxRuntime:
@@ -63,13 +67,37 @@ class OnnxRuntime:
         return self._objections[key]
 
     def compile(self, model: Any, ranges: Mapping[str, ShapeRange]) -> "_Session":
-        session = self._session(model, providers := self._providers(ranges))
-        if (used := session.get_providers()[0]) != (wanted := providers[0][0]):
+        if ranges and self.provider == "tensorrt":
+            session = self._session_with_profiles(model, ranges)
+        else:
+            session = self._session(model, self._providers({}))
+        if (used := session.get_providers()[0]) != (wanted := _PROVIDERS[self.provider]):
             raise ValueError(
                 f"ONNX Runtime could not start {wanted}, and would use {used} instead; "
                 "check that its CUDA, cuDNN and TensorRT libraries are installed, and the driver"
             )
         return _Session(session, self.device_id)
+
+    def _session_with_profiles(self, model: Any, ranges: Mapping[str, ShapeRange]) -> Any:
+        """The runtime takes a range for all that TensorRT reads and is open, or for nothing."""
+        profiles = {**ranges, **inner_ranges(model, ranges, self._output_shapes)}
+        try:
+            return self._session(model, self._providers(profiles))
+        except ValueError as error:
+            if not (lacking := str(error).partition(_LACKS_A_RANGE)[2].strip()):
+                raise
+        warnings.warn(
+            f"TensorRT wants a range for {lacking}, which the inputs' shapes do not give. So it "
+            "gets none, and builds its engines as it meets new shapes.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+        return self._session(model, self._providers({}))
+
+    def _output_shapes(self, model: Any) -> dict[str, Shape]:
+        """Starting a session folds the arithmetic on sizes, which ONNX's own inference cannot."""
+        outputs = self._session(model, [(_PROVIDERS["cpu"], {})], threads=1).get_outputs()
+        return {y.name: tuple(n if isinstance(n, int) else OPEN for n in y.shape) for y in outputs}
 
     def _providers(self, ranges: Mapping[str, ShapeRange]) -> list[tuple[str, dict[str, Any]]]:
         cuda = _PROVIDERS["cuda"], {"device_id": self.device_id, "use_tf32": 0}

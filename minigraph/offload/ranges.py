@@ -45,9 +45,8 @@ def inferred_ranges(
     at = [_symbols(program, {v: span[n] for v, span in feeds.items()}) for n in range(3)]
     ranges = {}
     for value in (value for value in at[0] if not value.is_vector):
-        three = [symbols[value].shape for symbols in at]
-        if not any(OPEN in shape for shape in three) and len(set(map(len, three))) == 1:
-            ranges[value] = ShapeRange(tuple(map(min, *three)), three[1], tuple(map(max, *three)))
+        if span := ShapeRange.around([symbols[value].shape for symbols in at]):
+            ranges[value] = span
     return ranges
 
 

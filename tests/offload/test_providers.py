@@ -5,17 +5,40 @@ import sys
 from unittest import mock
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
+from onnx.reference import ReferenceEvaluator
 
 import minigraph as paddle
 from minigraph import offload, static
+from minigraph.nn import functional as F
 from minigraph.testing import standin
 
 pytestmark = [pytest.mark.pir, pytest.mark.usefixtures("clean_slate")]
 
 CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
 RANGE = {"x": ([1, 4], [2, 4], [8, 4])}
+NO_PROFILE = "has no associated shape profiles provided"
+
+
+def ranges_in(providers):
+    """The min, opt and max of each tensor, from TensorRT's options."""
+    ranges = {}
+    for end in ("min", "opt", "max"):
+        for entry in filter(None, providers[0][1].get(f"trt_profile_{end}_shapes", "").split(",")):
+            name, sizes = entry.split(":")
+            ranges.setdefault(name, []).append(tuple(map(int, sizes.split("x"))))
+    return ranges
+
+
+def results_of(op_type):
+    """What TensorRT reads from outside, if it declines these nodes."""
+    return lambda model: [
+        node.output[0]
+        for node in onnx.load_from_string(model).graph.node
+        if node.op_type == op_type
+    ]
 
 
 @pytest.fixture
@@ -28,11 +51,14 @@ def sessions(monkeypatch):
         on_cpu = real(model, options, [CPU])
         if providers[0][0] == CPU:
             return on_cpu
+        given = ranges_in(providers)
+        if lacking := given and [name for name in session.cut(model) if name not in given]:
+            raise RuntimeError(f"Following input(s) {NO_PROFILE}: {','.join(lacking)}")
         made.append(mock.Mock(wraps=on_cpu, providers=providers))
         made[-1].get_providers.return_value = [*dict(providers), CPU][session.failed :]
         return made[-1]
 
-    session.failed, session.made = 0, made
+    session.failed, session.made, session.cut = 0, made, lambda model: []
     monkeypatch.setattr(onnxruntime, "InferenceSession", session)
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [TENSORRT, CUDA, CPU])
     return session
@@ -63,12 +89,52 @@ def test_tensorrt_gets_the_precision_and_the_shapes(sessions, precision):
         TENSORRT: {
             "device_id": 1,
             "trt_fp16_enable": precision == "float16",
-            "trt_profile_min_shapes": "in0:1x4",
-            "trt_profile_opt_shapes": "in0:2x4",
-            "trt_profile_max_shapes": "in0:8x4",
+            "trt_profile_min_shapes": "in0:1x4,out0:1x4",
+            "trt_profile_opt_shapes": "in0:2x4,out0:2x4",
+            "trt_profile_max_shapes": "in0:8x4,out0:8x4",
         },
         CUDA: {"device_id": 1, "use_tf32": 0},
     }
+
+
+PICTURES = ([1, 2, 4, 4], [2, 2, 8, 6], [3, 2, 16, 12])
+
+
+def resizing_on_tensorrt():
+    """Its rules make several nodes of an op, and compute sizes from sizes."""
+    x = static.data("x", [-1, 2, -1, -1])
+    larger = F.interpolate(F.gelu(F.max_pool2d(x, 2)), scale_factor=2, mode="bilinear")
+    y = paddle.tanh(larger.reshape([paddle.shape(x)[0], -1]))
+    return offload.apply(y.program, [y], "onnxruntime:tensorrt", shapes={"x": PICTURES})
+
+
+@pytest.mark.parametrize("declined", ["MaxPool", "Erf", "Reshape"])
+def test_tensorrt_gets_the_range_of_every_open_tensor_inside(sessions, declined):
+    sessions.cut = lambda model: results_of(declined)(model)[-1:]
+    [subgraph] = resizing_on_tensorrt().subgraphs
+    seen = {}
+    for shape in PICTURES:
+        feed = {"in0": np.ones(shape, "float32")}
+        for name, array in (
+            ReferenceEvaluator(subgraph.model).run(None, feed, intermediate=True).items()
+        ):
+            seen.setdefault(name, []).append(np.shape(array))
+    assert ranges_in(sessions.made[0].providers) == {
+        name: shapes for name, shapes in seen.items() if len(set(shapes)) > 1
+    }
+
+
+def test_tensorrt_goes_without_ranges_if_it_wants_one_for_a_tensor_of_sizes(sessions):
+    sessions.cut = results_of("Shape")
+    with pytest.warns(RuntimeWarning, match=r"TensorRT wants a range for t\d+"):
+        resizing_on_tensorrt()
+    assert ranges_in(sessions.made[0].providers) == {}
+
+
+def test_another_failure_of_tensorrt_is_an_error(sessions):
+    sessions.cut = mock.Mock(side_effect=RuntimeError("out of memory"))
+    with pytest.raises(ValueError, match="cannot compile the model: out of memory"):
+        resizing_on_tensorrt()
 
 
 def test_device_arrays_are_bound_by_pointer(sessions, monkeypatch):
