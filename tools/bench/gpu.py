@@ -1,11 +1,12 @@
-"""Times the GPU's kernels, plain and tuned, against a copy on the device and against PyTorch."""
+"""Times the GPU's kernels, plain and tuned, against a memcpy on the device and against PyTorch."""
 
+import argparse
 import importlib
 import importlib.util
 import os
-import statistics
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import traceback
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from unittest import mock
@@ -14,22 +15,25 @@ import numpy as np
 
 import minigraph
 from minigraph.core import dtypes
-from minigraph.core.places import Place
+from minigraph.core.places import CUDAPlace, Place
 from minigraph.core.types import TensorType
 from minigraph.kernels import dropout, elementwise, reduction
 from minigraph.kernels.devices import Device, device_for, find_gpus
-from minigraph.kernels.tracing import Array, Backend, Tensor
+from minigraph.kernels.tracing import Array, Tensor
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
+from minigraph.testing.standin import DeviceArray, StandInPlace
 from tools.bench.cases import P, build_small_case, normal_feed
+from tools.bench.events import Seconds, device_seconds, medians, seconds_with_the_host
 from tools.bench.inference import Work
 from tools.bench.table import duration, line, verdict
 
 ELEMENTS = 2**26
 SHARE_OF_A_COPY = 0.8
 _COPY_BYTES = 8
-_LAUNCHES = 10
+_ELEMENTS_IN_REHEARSAL = 256
 _WAYS = {"plain": "0", "tuned": "1"}
+_TIMED = (*_WAYS, "torch", "copy")
 
 
 class Case(NamedTuple):
@@ -73,21 +77,6 @@ CASES = {
 }
 
 
-def medians(xp: Backend, works: Mapping[str, Work], rounds: int) -> dict[str, float]:
-    """Seconds between CUDA events, in turns. CuPy and PyTorch share the default stream."""
-    laps: dict[str, list[float]] = {name: [] for name in works}
-    for _ in range(1 + rounds):
-        for name, work in works.items():
-            start, end = xp.cuda.Event(), xp.cuda.Event()
-            start.record()
-            for _ in range(_LAUNCHES):
-                work()
-            end.record()
-            end.synchronize()
-            laps[name].append(xp.cuda.get_elapsed_time(start, end) / 1000 / _LAUNCHES)
-    return {name: statistics.median(each[1:]) for name, each in laps.items()}
-
-
 def _either_way(make: Callable[[], Work]) -> dict[str, Work]:
     works = {}
     for way, setting in _WAYS.items():
@@ -101,8 +90,13 @@ def _planned(case: Case, arrays: list[Array], device: Device) -> Work:
     return partial(Plan(Trace(), case.ours(*given), device, given).run, given)
 
 
+def _tensor(torch: Any, array: Array) -> Any:
+    """In a rehearsal PyTorch runs on the host."""
+    return torch.from_dlpack(array.get() if isinstance(array, DeviceArray) else array)
+
+
 def _in_torch(torch: Any, case: Case, x: Array, y: Array) -> Work:
-    inputs = [torch.from_dlpack(a).requires_grad_(bool(case.gradients)) for a in (x, y)]
+    inputs = [_tensor(torch, a).requires_grad_(bool(case.gradients)) for a in (x, y)]
     forward = partial(case.in_torch, torch, *inputs)
     if not case.gradients:
         return forward
@@ -112,7 +106,7 @@ def _in_torch(torch: Any, case: Case, x: Array, y: Array) -> Work:
 
 
 def _small_case_in_torch(torch: Any, feed: Mapping[str, Array]) -> Work:
-    x, y = (torch.from_dlpack(array).requires_grad_() for array in feed.values())
+    x, y = (_tensor(torch, array).requires_grad_() for array in feed.values())
 
     def work() -> Any:
         loss = torch.maximum(torch.nn.functional.dropout(x, P), y).unsqueeze(0).mean()
@@ -121,49 +115,84 @@ def _small_case_in_torch(torch: Any, feed: Mapping[str, Array]) -> Work:
     return work
 
 
-def _row(title: str, seconds: Mapping[str, float], share: float | None = None) -> str:
-    times = [
-        duration(seconds[name]) if name in seconds else "not run" for name in (*_WAYS, "torch")
-    ]
-    bandwidth = "" if share is None else f"{share:.2f}; {verdict(share, SHARE_OF_A_COPY)}"
-    ratio = seconds.get("torch", 0) / seconds["tuned"]
-    return line(title, *times, bandwidth, f"{ratio:.2f}; {verdict(ratio, 1)}" if ratio else "")
+def _large_case(case: Case, arrays: list[Array], place: Place, torch: Any) -> Seconds:
+    xp, (x, y, *_) = device_for(place).xp, arrays
+    copy = partial(xp.empty(x.shape, x.dtype).data.copy_from_device_async, x.data, x.nbytes)
+    works = _either_way(lambda: _planned(case, arrays, device_for(place))) | {"copy": copy}
+    works |= {"torch": _in_torch(torch, case, x, y)} if torch else {}
+    return medians(works, partial(device_seconds, xp, filler=copy))
 
 
-def table(place: Place, torch: Any, elements: int = ELEMENTS, rounds: int = 11) -> Iterator[str]:
-    yield line("Work", "Plain", "Tuned", "PyTorch", "Of a copy's bandwidth", "Times faster")
-    yield line(*["---"] * 6)
+def _small_case(place: Place, torch: Any) -> Seconds:
     xp = device_for(place).xp
-    x, y = map(xp.asarray, normal_feed([elements]).values())
-    arrays = [x, y, (x > 0).astype(np.uint8), xp.full((), 1, np.float32), x + y]
-    for title, case in CASES.items():
-        works = _either_way(lambda case=case: _planned(case, arrays, device_for(place)))  # type: ignore[misc]
-        works |= {"copy": x.copy} | ({"torch": _in_torch(torch, case, x, y)} if torch else {})
-        seconds = medians(xp, works, rounds)
-        share = case.bytes_per_element / _COPY_BYTES * seconds["copy"] / seconds["tuned"]
-        yield _row(title, seconds, share)
-
     feed = {name: xp.asarray(array) for name, array in normal_feed([32, 64]).items()}
     works = _either_way(
         lambda: partial(build_small_case(minigraph, feed, place), return_numpy=False)
     )
     works |= {"torch": _small_case_in_torch(torch, feed)} if torch else {}
-    yield _row("Small case, warm", medians(xp, works, rounds))
+    return medians(works, partial(seconds_with_the_host, xp))
 
 
-def main() -> None:
-    if not (gpus := find_gpus()).number:
+def figures(seconds: Seconds, bytes_per_element: int | None) -> list[str]:
+    """A row's times and verdicts."""
+    known = {name: value for name, value in seconds.items() if value is not None}
+    times = [
+        duration(known[name]) if name in known else "host-bound" if name in seconds else "not run"
+        for name in _TIMED
+    ]
+    bandwidth = speed = ""
+    if bytes_per_element and {"copy", "tuned"} <= known.keys():
+        share = bytes_per_element / _COPY_BYTES * known["copy"] / known["tuned"]
+        bandwidth = f"{share:.2f}; {verdict(share, SHARE_OF_A_COPY)}"
+    if {"torch", "tuned"} <= known.keys():
+        ratio = known["torch"] / known["tuned"]
+        speed = f"{ratio:.2f}; {verdict(ratio, 1)}"
+    return [*times, bandwidth, speed]
+
+
+def print_table(place: Place, torch: Any, elements: int) -> bool:
+    """Each row as soon as it is measured. Returns whether all of them ran."""
+    xp, all_ran = device_for(place).xp, True
+    titles = "Work", "Plain", "Tuned", "PyTorch", "Memcpy", "Of its bandwidth", "Times faster"
+    print(line(*titles), line(*["---"] * len(titles)), sep="\n", flush=True)
+    x, y = map(xp.asarray, normal_feed([elements]).values())
+    arrays = [x, y, (x > 0).astype(np.uint8), xp.full((), 1, np.float32), x + y]
+    rows: list[tuple[str, Callable[[], Seconds], int | None]] = [
+        (title, partial(_large_case, case, arrays, place, torch), case.bytes_per_element)
+        for title, case in CASES.items()
+    ]
+    rows.append(("Small case, warm", partial(_small_case, place, torch), None))
+    for title, measure, bytes_per_element in rows:
+        try:
+            seconds = measure()
+        except Exception:  # the other rows are still worth having
+            traceback.print_exc()
+            cells, all_ran = ["**failed**"], False
+        else:
+            rehearsed = ["ran" if name in seconds else "not run" for name in _TIMED]
+            is_real = isinstance(place, CUDAPlace)
+            cells = figures(seconds, bytes_per_element) if is_real else rehearsed
+        print(line(title, *cells, *[""] * (len(titles) - 1 - len(cells))), flush=True)
+    return all_ran
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--place", choices=["gpu", "standin"], default="gpu")
+    is_real = parser.parse_args(arguments).place == "gpu"
+    if is_real and not (gpus := find_gpus()).number:
         sys.exit(f"there is no GPU to measure: {gpus.why_none}")
-    place = minigraph.CUDAPlace(0)
-    xp, torch = (
-        device_for(place).xp,
-        importlib.util.find_spec("torch") and importlib.import_module("torch"),
-    )
-    name = xp.cuda.runtime.getDeviceProperties(0)["name"].decode()
-    print(f"{name}, CuPy {xp.__version__}, PyTorch {torch.__version__ if torch else 'absent'}\n")
-    for row in table(place, torch):
-        print(row, flush=True)
+    torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
+    place = CUDAPlace(0) if is_real else StandInPlace()
+    if is_real:
+        xp = device_for(place).xp
+        name = xp.cuda.runtime.getDeviceProperties(0)["name"].decode()
+        heading = f"{name}, CuPy {xp.__version__}"
+    else:
+        heading = "A rehearsal on the stand-in, which gives no GPU figure"
+    print(f"{heading}; PyTorch {torch.__version__ if torch else 'absent'}\n", flush=True)
+    return 0 if print_table(place, torch, ELEMENTS if is_real else _ELEMENTS_IN_REHEARSAL) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
