@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BARE := .venv/bare
 INSTALL := $(BIN)/uv pip install --quiet --python
 PYTEST := $(BIN)/pytest -q -n auto
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -7,6 +8,7 @@ SUITE := legacy_tests pir_tests
 
 # "cuda12" or "cuda13" wherever nvidia-smi answers.
 CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
+FOR_THE_SUITE := --editable ".[test$(CUDA:%=,%)]"
 
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -33,15 +35,17 @@ mutants: .venv/suite
 pir: .venv/suite
 	$(PYTEST) -k pir $(SUITE)
 
-## What CI runs.
-test: lint
+## What CI runs. `pytest -k pir` has only what `make dashboard` installs, and the rest has CuPy too.
+test: export MINIGRAPH_TESTS_NEED_CUPY := 1
+test: lint $(BARE)/installed
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -q -n auto --migration-results .pytest_cache/results.json
+	$(BARE)/bin/coverage run $(BARE)/bin/pytest -q -n auto -k pir \
+		--migration-results .pytest_cache/pir.json
+	$(BIN)/coverage run -m pytest -q -n auto -k "not pir" --migration-results .pytest_cache/rest.json
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
-	$(BIN)/minigraph dashboard .pytest_cache/results.json --fail-under 100
-	$(PYTEST) --place standin legacy_tests
-	MINIGRAPH_GPU_TUNED=1 $(PYTEST) --place standin legacy_tests
+	$(BIN)/minigraph dashboard .pytest_cache/pir.json .pytest_cache/rest.json --fail-under 100
+	$(MAKE) gpu-check PLACE=standin PYTHON=$(BIN)/python TESTS=legacy_tests RESULTS=.pytest_cache
 	tools/check_install.sh $(BIN)/uv
 
 lint: .venv/checks
@@ -79,31 +83,55 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 	$(BIN)/python -m tools.bench
 
-## What a GPU machine without a network may lack, to copy there with the checkout.
-wheels: .venv/suite
-	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest .wheels parameterized
+## What a GPU machine without a network may lack, unpacked, to copy there with the checkout.
+GPU_PYTHON := 3.12
+GPU_PLATFORM := x86_64-manylinux_2_28
+wheels: | $(BIN)/uv
+	rm -rf .wheels
+	for package in msgspec parameterized; do \
+		$(INSTALL) $(BIN)/python --python-version $(GPU_PYTHON) --python-platform $(GPU_PLATFORM) \
+			--only-binary :all: --link-mode copy --target .wheels/$$package $$package || exit; \
+	done
 
-# These two install nothing, so that they work offline.
-OFFLINE = PYTHONPATH="$$PWD$$(printf ":$$PWD/%s" .wheels/*.whl)" \
-	$(firstword $(wildcard $(BIN)/python) $(PYTHON))
-ON_GPU = $(OFFLINE) -m pytest -q -n auto --maxprocesses 8 -p minigraph.testing.plugin --place gpu
+# These two install nothing, so that they work offline. PLACE=standin rehearses them.
+PLACE := gpu
+PASS := plain tuned
+RESULTS := results
+TESTS :=
+IS_PYTHON_GIVEN := $(filter-out file,$(origin PYTHON))
+OFFLINE = tools/offline.sh $(if $(IS_PYTHON_GIVEN),$(PYTHON),$(or $(wildcard $(BIN)/python),$(PYTHON)))
+ONE_OF = $(if $(filter-out $(2),$(or $($(1)),nothing)),$(error $(1) must be one of: $(2)))
 
-## The suite on a real GPU, plain and then tuned. Each runs even if the other fails.
+# No plugin but these: the machine's others may warn, as pytest-benchmark does, and that is an error.
+CHECK = PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 MINIGRAPH_TESTS_NEED_CUPY=1 $(OFFLINE) -m pytest \
+	-p xdist.plugin -p pytest_timeout -p minigraph.testing.plugin -p tools.failures_at_once \
+	-q -rfEs --tb short -n auto --maxprocesses 8 --place $(PLACE)
+CHECK_plain = MINIGRAPH_GPU_TUNED=0 $(CHECK) \
+	--migration-results $(RESULTS)/$(PLACE).json $(or $(TESTS),tests/gpu $(SUITE))
+CHECK_tuned = MINIGRAPH_GPU_TUNED=1 $(CHECK) \
+	--migration-results $(RESULTS)/$(PLACE)-tuned.json $(or $(TESTS),$(SUITE))
+
+## The suite, or TESTS, on a real GPU: plain and then tuned, or one PASS. Each runs if the other fails.
 gpu-check:
-	MINIGRAPH_GPU_TUNED=0 $(ON_GPU) --migration-results results/gpu.json $(SUITE) tests/gpu; \
-	status=$$?; \
-	MINIGRAPH_GPU_TUNED=1 $(ON_GPU) --migration-results results/gpu-tuned.json $(SUITE) && exit $$status
+	@$(call ONE_OF,PLACE,gpu standin)$(call ONE_OF,PASS,plain tuned)status=0; \
+	$(foreach pass,$(PASS),echo "The $(pass) pass, on the $(PLACE)"; $(CHECK_$(pass)) || status=1;) \
+	exit $$status
 
-## The GPU's kernels beside a copy on the device and, if it is installed, beside PyTorch.
+## The GPU's kernels beside a memcpy on the device and, if it is installed, beside PyTorch.
 gpu-bench:
-	$(OFFLINE) -m tools.bench.gpu
+	@$(OFFLINE) -m tools.bench.gpu --place $(PLACE)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
 
 .venv/suite: pyproject.toml | $(BIN)/uv
-	$(INSTALL) .venv --editable ".[test$(CUDA:%=,%)]"
+	$(INSTALL) .venv $(FOR_THE_SUITE)
+	touch $@
+
+$(BARE)/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(INSTALL) $(@D) $(FOR_THE_SUITE)
 	touch $@
 
 .venv/checks: .venv/suite

@@ -1,8 +1,5 @@
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 
-# Pytester forgets the modules that a run imported, and these cannot be imported twice.
-import onnx  # noqa: F401
-import onnxruntime  # noqa: F401
 import pytest
 
 from minigraph.ir import pir
@@ -11,6 +8,11 @@ from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
 from minigraph.passes.registry import PASSES
 from minigraph.static.isolation import isolated
+
+# Pytester forgets the modules that a run imported, and these cannot be imported twice.
+with suppress(ModuleNotFoundError):  # `make gpu-check` does without them
+    import onnx  # noqa: F401
+    import onnxruntime  # noqa: F401
 
 
 @pytest.fixture
