@@ -319,6 +319,7 @@ def test_passes_work_inside_regions_and_merge_nothing_across_branches():
 
 @test_with_pir_api
 def test_an_engine_leaves_control_flow_to_us():
+    pytest.importorskip("onnxruntime", reason="it needs the extra 'onnx'")
     x = data()
     scale = paddle.tanh(x)
     y = paddle.exp(repeat(2, lambda y: y * scale, F.relu(x)))
