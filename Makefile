@@ -36,12 +36,12 @@ pir: .venv/suite
 	$(PYTEST) -k pir $(SUITE)
 
 ## What CI runs. `pytest -k pir` has only what `make dashboard` installs, and the rest has CuPy too.
-test: export MINIGRAPH_TESTS_NEED_CUPY := 1
 test: lint $(BARE)/installed
 	$(BIN)/coverage erase
 	$(BARE)/bin/coverage run $(BARE)/bin/pytest -q -n auto -k pir \
 		--migration-results .pytest_cache/pir.json
-	$(BIN)/coverage run -m pytest -q -n auto -k "not pir" --migration-results .pytest_cache/rest.json
+	MINIGRAPH_TESTS_NEED_CUPY=1 $(BIN)/coverage run -m pytest -q -n auto -k "not pir or needs_cupy" \
+		--migration-results .pytest_cache/rest.json
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/minigraph dashboard .pytest_cache/pir.json .pytest_cache/rest.json --fail-under 100

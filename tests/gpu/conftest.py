@@ -13,6 +13,11 @@ if minigraph.is_compiled_with_cuda():
     DEVICE_PLACES.append(minigraph.CUDAPlace(0))
 
 
+def pytest_itemcollected(item):
+    if "cupy" in item.fixturenames:
+        item.add_marker("needs_cupy")
+
+
 @pytest.fixture
 def cupy():
     """Real CuPy, which the extra `test` lacks. `make test` and `make gpu-check` insist on it."""
