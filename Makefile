@@ -13,7 +13,9 @@ FOR_THE_SUITE := --editable ".[test$(CUDA:%=,%)]"
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz scan peers models bench wheels gpu-check gpu-bench
+.PHONY: dashboard browser-test mutants pir test lint fuzz scan upstream peers models bench wheels gpu-check gpu-bench
+
+.PRECIOUS: .peers/%/installed
 
 ## The op suite under coverage, and the page, which is written even if a test fails.
 dashboard: .venv/suite
@@ -68,6 +70,12 @@ fuzz: .venv/suite
 ## A hundred times the programs that `make test` draws in each scan.
 scan: .venv/suite
 	$(PYTEST) --scan-scale 100 --timeout 3600 -k Scan pir_tests
+
+## The tests in PADDLE, a checkout, of the ops that we have; then each failure in real Paddle.
+upstream: .venv/upstream .peers/3.3.1/for-tests
+	$(if $(PADDLE),,$(error name a checkout of Paddle: make upstream PADDLE=path/to/checkout))
+	$(BIN)/python -m tools.upstream "$(PADDLE)" --paddle .peers/3.3.1/bin/python \
+		--results results/upstream.json
 
 ## The same cases on real Paddle and on minigraph.
 peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
@@ -140,6 +148,14 @@ $(BARE)/installed: pyproject.toml | $(BIN)/uv
 
 .venv/browser: .venv/suite
 	$(INSTALL) .venv --editable ".[browser]"
+	touch $@
+
+.venv/upstream: .venv/suite
+	$(INSTALL) .venv --editable ".[upstream]"
+	touch $@
+
+.peers/%/for-tests: .peers/%/installed
+	$(INSTALL) $(@D) parameterized scipy
 	touch $@
 
 # Without its dependencies, since one of them is its telemetry.

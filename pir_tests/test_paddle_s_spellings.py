@@ -1,6 +1,7 @@
 """Calls that Paddle's own tests make, each with the answer that Paddle 3.3.1 gives."""
 
 import numpy as np
+import pytest
 from api_calls import cases, counting, evaluate
 from helpers import assert_same, data, run, start
 
@@ -63,3 +64,11 @@ def test_amsgrad_keeps_the_largest_second_moment():
     start()
     assert_same(run(weight, x=np.array([4.0])), [-1.0])
     assert_same(run(weight, x=np.array([1.0])), [-1.25])
+
+
+@test_with_pir_api
+def test_a_python_float_feeds_an_integer_only_if_it_is_whole():
+    x = static.data("x", [], "int64")
+    assert_same(run(x + 1, x=1.0), np.int64(2))
+    with pytest.raises(ValueError, match="must have dtype int64"):
+        run(x + 1, x=1.5)

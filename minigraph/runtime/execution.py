@@ -90,9 +90,7 @@ def checked_feed(name: str, declared: TensorType, value: Any, device: Device = H
         raise ValueError(f"{what} is not an array: {error}") from None
     # Python's numbers have no width of their own, so they take the declared one.
     is_python = not hasattr(value, "dtype") and array.dtype.kind in "bifc"
-    if is_python and (
-        not array.size or dtypes.as_dtype(array.dtype).category <= declared.dtype.category
-    ):
+    if is_python and _fits(array, declared.dtype):
         try:
             array = np.array(value, dtype=declared.dtype.numpy)
         except OverflowError as error:
@@ -100,6 +98,12 @@ def checked_feed(name: str, declared: TensorType, value: Any, device: Device = H
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
     return _checked(what, declared, array)
+
+
+def _fits(numbers: Array, dtype: dtypes.DType) -> bool:
+    if numbers.dtype.kind == "f" and dtype in dtypes.INTEGERS:
+        return all(map(float.is_integer, numbers.reshape(-1).tolist()))
+    return not numbers.size or dtypes.as_dtype(numbers.dtype).category <= dtype.category
 
 
 def _checked(what: str, declared: TensorType, array: Array) -> Array:

@@ -101,7 +101,7 @@ def test_the_names_mean_minigraph_only_under_the_option(run, pytester, monkeypat
     assert ends(run(op_tests(Plain="pass"))) == {"Plain": "passed"}
     assert sys.modules["paddle"] is real and "op_test" not in sys.modules
     pytester.makepyfile(test_theirs="import eager_op_test")
-    pytester.runpytest().stdout.fnmatch_lines(["*No module named 'eager_op_test'*"])
+    pytester.runpytest("test_theirs.py").stdout.fnmatch_lines(["*No module named 'eager_op_test'*"])
 
 
 def test_a_file_imports_whatever_it_asks_for(run):

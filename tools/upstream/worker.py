@@ -26,8 +26,12 @@ def main(file: str, cls: str, method: str, out: str) -> None:
     outcome = "failed" if problems else "skipped" if result.skipped else "passed"
     answer = {"outcome": outcome, "message": _last_error(problems[0]) if problems else ""}
     Path(out).write_text(json.dumps(answer))
-    if outcome == "passed" and (message := "; ".join(misfed) or _dtypes_by_route(paddle, case)):
-        Path(out).write_text(json.dumps({"outcome": "overlooked", "message": message}))
+    overlooked = "; ".join(misfed) if outcome == "passed" else ""
+    if hasattr(case, "python_api"):
+        paddle.enable_static()
+        overlooked = _dtypes_by_route(paddle, case)
+    if overlooked:
+        Path(out).write_text(json.dumps({"outcome": "overlooked", "message": overlooked}))
 
 
 def _restore_removed_names(paddle: Any) -> None:
@@ -65,20 +69,26 @@ def _last_error(trace: str) -> str:
 
 
 def _dtypes_by_route(paddle: Any, case: Any) -> str:
-    """Paddle's harness compares values alone, so it passes a python_api of another dtype."""
-    if not hasattr(case, "_calc_pir_output") or not hasattr(case, "python_api"):
-        return ""
-    numpy, place = importlib.import_module("numpy"), paddle.CPUPlace()
-    paddle.enable_static()
-    results, names = case._calc_output(place)
-    of_op = dict(zip(names, map(numpy.array, results), strict=True))
-    with paddle.pir_utils.IrGuard():
-        of_api = {name: numpy.array(r[0]) for name, r in case._calc_pir_output(place).items()}
-    return "; ".join(
-        f"python_api gives {result.dtype} for {name}, and the op {of_op[name].dtype}"
-        for name, result in of_api.items()
-        if name in of_op and result.dtype != of_op[name].dtype
-    )
+    """Paddle's harness compares values alone, so it passes a python_api of another dtype.
+
+    This does without that harness, which runs only in its own release, and without attributes.
+    """
+    dtypes = []
+    for guard in (paddle.pir_utils.OldIrGuard, paddle.pir_utils.IrGuard):
+        # Paddle's CPU has few kernels for float16.
+        feed = {
+            s: x.astype("float32") if x.dtype == "float16" else x for s, x in case.inputs.items()
+        }
+        with guard(), paddle.static.program_guard(program := paddle.static.Program()):
+            inputs = {slot: paddle.static.data(slot, x.shape, x.dtype) for slot, x in feed.items()}
+            if guard is paddle.pir_utils.IrGuard:
+                out = case.python_api(*inputs.values())
+            else:
+                out = program.global_block().create_var()
+                program.global_block().append_op(case.op_type, inputs, {"Out": out})
+            dtypes.append(paddle.static.Executor().run(program, feed, [out])[0].dtype)
+    of_op, of_api = dtypes
+    return "" if of_op == of_api else f"python_api gives {of_api} for Out, and the op {of_op}"
 
 
 if __name__ == "__main__":
