@@ -3,7 +3,6 @@
 import sys
 from types import ModuleType
 
-import numpy as np
 import pytest
 
 from minigraph.evidence.results_file import read_run

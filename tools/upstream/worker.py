@@ -85,7 +85,9 @@ def _dtypes_by_route(paddle: Any, case: Any) -> str:
                 out = case.python_api(*inputs.values())
             else:
                 out = program.global_block().create_var()
-                program.global_block().append_op(case.op_type, inputs, {"Out": out})
+                program.global_block().append_op(
+                    type=case.op_type, inputs=inputs, outputs={"Out": out}
+                )
             dtypes.append(paddle.static.Executor().run(program, feed, [out])[0].dtype)
     of_op, of_api = dtypes
     return "" if of_op == of_api else f"python_api gives {of_api} for Out, and the op {of_op}"

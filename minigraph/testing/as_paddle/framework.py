@@ -21,6 +21,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 __all__ = [
+    "_PADDLE_DTYPE_2_NUMPY_DTYPE",
     "CompiledProgram",
     "DygraphOldIrGuard",
     "DygraphPirGuard",
@@ -159,5 +160,6 @@ def calc_gradient(*args: object, **kwargs: object) -> Operand | list[Operand]:
     return found[0] if len(found) == 1 else found
 
 
+_PADDLE_DTYPE_2_NUMPY_DTYPE = {dtype: convert_dtype(dtype) for dtype in dtypes.ALL}
 convert_np_dtype_to_dtype_ = dtypes.as_dtype
 signature_safe_contextmanager = contextmanager

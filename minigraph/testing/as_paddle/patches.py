@@ -44,6 +44,7 @@ _LIBRARIES.remove("unittest")  # whose assertRaises makes a test's calls for it
 def patches() -> Iterator[AbstractContextManager[object]]:
     for cls, label in _OUR_OBJECTS.items():
         yield mock.patch.object(cls, "__getattr__", _missing_member(label), create=True)
+    yield mock.patch.object(Operand, "_use_gpudnn", lambda x, use_gpudnn=True: x, create=True)
     for owner in (unittest.TestCase, np.testing):
         for name in (name for name in dir(owner) if name.startswith("assert")):
             yield mock.patch.object(owner, name, _announced(getattr(owner, name), _count))
