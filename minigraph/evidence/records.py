@@ -39,6 +39,10 @@ class Result:
     """The input slots that a gradient check covers."""
     tolerance: Whose | None = None
     """The one that held against the reference."""
+    is_tuned: bool = False
+    """Whether it ran on the tuned GPU path."""
+    weakness: str | None = None
+    """Why a pass verifies nothing: its data is empty or constant."""
 
 
 @dataclass
@@ -47,6 +51,7 @@ class Failure:
 
     test: str
     message: str
+    rerun: str | None = None
 
 
 @dataclass
@@ -74,6 +79,8 @@ class OpFacts:
     gradient_slots: list[str] = field(default_factory=list)
     """The inputs whose gradients must be checked."""
     has_onnx_rule: bool = False
+    aliases: list[str] = field(default_factory=list)
+    """Its names in PIR and in the API, as `pd_op.maximum` and `paddle.maximum`."""
 
 
 @dataclass
@@ -109,6 +116,7 @@ class Scan:
     idle_attributes: list[str] = field(default_factory=list)
     engine: str | None = None
     test: str = ""
+    is_tuned: bool = False
 
     def count(self, is_taken: bool, error: float) -> None:
         self.taken, self.refused = self.taken + is_taken, self.refused + (not is_taken)
@@ -147,4 +155,6 @@ class Run:
     mutants: list[Mutant] = field(default_factory=list)
     passes: list[PassFacts] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
+    not_compared: list[Failure] = field(default_factory=list)
+    """The dual-IR tests whose two runs could not be compared, each with the reason."""
     paddle_tests: list[PaddleTest] = field(default_factory=list)
