@@ -12,8 +12,9 @@ from minigraph.kernels.devices import default_place, device_for
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
 from minigraph.translate import Translation
-from minigraph.verify.divergence import Diff, compare
+from minigraph.verify.findings import Diff
 from minigraph.verify.recording import Subject
+from minigraph.verify.sameness import sameness
 from minigraph.verify.tolerances import Tolerance
 
 __all__ = [
@@ -61,16 +62,16 @@ def diff(
     fetch_list: Sequence[str | tuple[Any, Any]] | None = None,
     *,
     grad: bool = False,
-    atol: float = 0.0,
-    rtol: float = 0.0,
+    atol: float | None = None,
+    rtol: float | None = None,
     place: Place | str | None = None,
     scope: Scope | tuple[Scope, Scope] | None = None,
 ) -> Diff:
     """Run two programs of either IR, and find the first op whose results differ.
 
     An output is a name in both, or a pair of values; by default they are all that nothing reads.
-    With no tolerance every bit counts. The scope supplies the parameters, and is not changed;
-    for two models with weights of their own, give a pair of scopes.
+    With no tolerance every bit counts, and the graphs must be the same. The scope supplies the
+    parameters, and is not changed; for two models with weights of their own, give a pair of scopes.
     """
     scopes = scope if isinstance(scope, tuple) else [scope or global_scope()] * 2
     pairs: list[Any] = [
@@ -83,7 +84,7 @@ def diff(
         outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
         subjects.append(Subject(program, outputs, require_scope(scopes[side]).arrays))
     device = device_for(default_place() if place is None else as_place(place))
-    return compare(subjects[0], subjects[1], feed, device, Tolerance(rtol, atol), grad)
+    return sameness(subjects[0], subjects[1], [feed], device, Tolerance.given(rtol, atol), grad)
 
 
 def _translate_from(ir: str, program: Any) -> Translation:

@@ -21,8 +21,9 @@ from minigraph.models.conversion import (
     release_warnings,
     weak_evidence,
 )
-from minigraph.models.running import describe, subject
-from minigraph.verify.divergence import compare
+from minigraph.models.running import subject
+from minigraph.verify.sameness import sameness
+from minigraph.verify.tolerances import EXACT
 
 
 @command
@@ -47,7 +48,7 @@ def convert(
         if target or place not in (None, "cpu"):
             raise ValueError("an .onnx has no --target, and is verified on the CPU")
         shared.require_free([output], [saved := SavedModel.at(model)], feed, force)
-        feed_for = partial(shared.chosen_feed, path=feed, shapes=shape, seed=seed, device=HOST)
+        feed_for = partial(shared.Feeds, path=feed, shapes=shape, seed=seed, device=HOST)
         export(saved, output, feed_for if verify else None, as_json)
         return
     version, release = shared.target_of(output, target)
@@ -65,13 +66,14 @@ def convert(
             step("Verifying")
             device = shared.device_named(place)
             result = SavedModel.decoded(encoded.graph, output).load(encoded.weights)
-            inputs = shared.chosen_feed(source, feed, shape, seed, device)
-            diff = compare(subject(source), subject(result), inputs, device)
+            feeds = shared.Feeds(source, feed, shape, seed, device)
+            both = subject(source), subject(result)
+            diff = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
             problems = interface_differences(source, result) + [str(diff)] * (not diff.is_same)
             warnings += weak_evidence(diff)
             lines.append(
-                f"Verified on {describe(inputs)}: {len(diff.outputs)} output(s) and "
-                f"the results of {len(diff.ops)} op(s) are bit-identical."
+                f"Verified on {feeds}: {len(diff.outputs)} output(s) and the results of "
+                f"{len(diff.ops)} op(s) are bit-identical, and {diff.coverage}."
             )
         if not problems:
             step("Writing")
@@ -79,7 +81,9 @@ def convert(
 
     written = [] if problems else list(map(str, reversed(encoded.files)))
     if problems:
-        lines = ["The result differs from its source, so nothing was written.", *problems]
+        is_shown = diff and (diff.runs_differ or diff.graph_differences or not diff.not_shown)
+        finding = "differs from" if is_shown else "is not shown to be the same as"
+        lines = [f"The result {finding} its source, so nothing was written.", *problems]
     else:
         lines = lines or ["NOT VERIFIED: --no-verify was given."]
         lines.append(f"Wrote {' and '.join(written)}, for Paddle {release_text(release)}.")

@@ -19,10 +19,11 @@ from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
-from minigraph.models.running import describe, input_types, subject
+from minigraph.models.running import input_types, subject
 from minigraph.verify.compare import bit_difference
-from minigraph.verify.divergence import Diff, compare
-from minigraph.verify.tolerances import Tolerance
+from minigraph.verify.findings import Diff
+from minigraph.verify.sameness import sameness
+from minigraph.verify.tolerances import EXACT, Tolerance
 
 
 @command
@@ -31,7 +32,7 @@ def diff(
     b: Annotated[Path | None, Argument(help="Another, in either format; or give --engine.")] = None,
     grad: Annotated[bool, Option("--grad", help="Compare the backward passes too.")] = False,
     atol: Annotated[
-        float | None, Option(min=0, help="Default: 0, or with --engine its limit.")
+        float | None, Option(min=0, help="With a tolerance, even 0, runs that agree are enough.")
     ] = None,
     rtol: Annotated[float | None, Option(min=0, help="Relative to B's element.")] = None,
     reduce: Annotated[
@@ -49,7 +50,7 @@ def diff(
     as_json: shared.AsJson = False,
 ) -> None:
     """Run two models, or one with and without an engine, and name the first op that differs."""
-    device, tolerance = shared.device_named(place), Tolerance(rtol or 0.0, atol or 0.0)
+    device, tolerance = shared.device_named(place), Tolerance.given(rtol, atol)
     if (b is None) == (engine is None):
         raise ValueError("give either a second model or --engine")
     settings = engines.settings(engine, deny, min_subgraph_size)
@@ -58,10 +59,8 @@ def diff(
             raise ValueError("--grad and --reduce are for two models, and cannot go with --engine")
         assert settings
         model = SavedModel.at(a).load()
-        inputs = shared.chosen_feed(model, feed, shape, seed, device)
-        diff_on_engine(
-            model, settings, inputs, device, None if atol is rtol is None else tolerance, as_json
-        )
+        feeds = shared.Feeds(model, feed, shape, seed, device)
+        diff_on_engine(model, settings, feeds, device, tolerance, as_json)
         return
     paths = (
         [reduce / name for name in (reduction.TEST_FILE, reduction.ARRAYS_FILE)] if reduce else []
@@ -75,15 +74,17 @@ def diff(
         for operand in [*_operands(ours.program), *_operands(theirs.program)]:
             operand.stops = None  # so that gradients pass through every op
         step("Comparing")
-        inputs = shared.chosen_feed(ours, feed, shape, seed, device, types)
-        found = compare(subject(ours), subject(theirs), inputs, device, tolerance, grad)
+        feeds = shared.Feeds(ours, feed, shape, seed, device, types)
+        both = subject(ours), subject(theirs)
+        found = sameness(*both, feeds.usual(), device, tolerance, grad, feeds.further())
+        found.interface = _reordering(found, ours, theirs)
         written = paths if found.incidents else []
         if reduce and written:
-            files = reduction.reduced(found.incidents, tolerance)
+            files = reduction.reduced(found.incidents, tolerance or EXACT)
             write_whole({reduce / name: content for name, content in files.items()})
 
     notes = [*interface_differences(ours, theirs), *_weight_differences(ours, theirs)]
-    notes += _reordering(found, theirs) + weak_evidence(found)
+    notes += weak_evidence(found)
     if grad and all(row.phase == "forward" for row in found.ops):
         notes.append("no gradient reaches an input or a parameter, so only results were compared")
     ops = [
@@ -108,7 +109,7 @@ def diff(
         as_json,
         table(["Pass", "A's op", "Number", "B's op", "Number", "Largest error", ""], ops),
         *("", table(["A's output", "B's output", "Largest error", ""], outputs), ""),
-        f"Input: {describe(inputs)}",
+        f"Input: {feeds}",
         *(f"Note: {note}" for note in notes),
         str(found),
         *(f"Wrote {path}" for path in written),
@@ -121,6 +122,11 @@ def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
     return {
         "same": found.is_same,
         "first_difference": found.first and found.first._asdict(),
+        "verdict": str(found),
+        "runs": found.runs,
+        "same_graphs": found.is_proved,
+        "graph_differences": found.graph_differences,
+        "not_shown": found.not_shown,
         "compared": len(found.ops),
         "unmatched": dict(zip("ab", found.unmatched, strict=True)),
         "outputs": [output._asdict() for output in found.outputs],
@@ -151,10 +157,17 @@ def _for_both(a: Model, b: Model) -> dict[str, TensorType]:
     return {n: t._replace(shape=shapes.common([t.shape, theirs[n].shape])) for n, t in ours.items()}
 
 
-def _reordering(found: Diff, b: Model) -> list[str]:
-    names = [output.name for output in b.outputs]
-    order = [names.index(o.other_name) for o in found.outputs if o.name and o.other_name in names]
-    return [f"THE OUTPUTS ARE REORDERED: A's are B's numbers {order}"] * (order != sorted(order))
+def _reordering(found: Diff, a: Model, b: Model) -> str | None:
+    """Clients feed and fetch by position."""
+    partners = {output.name: output.other_name or "" for output in found.outputs}
+    for side, ours, theirs in (
+        ("outputs", [partners[y.name] for y in a.outputs], [y.name for y in b.outputs]),
+        ("inputs", [x.name for x in a.inputs], [x.name for x in b.inputs]),
+    ):
+        if ours != theirs and set(ours) == set(theirs):
+            order = [theirs.index(name) for name in ours]
+            return f"the {side} are in another order: A's are B's numbers {order}"
+    return None
 
 
 def _weight_differences(a: Model, b: Model) -> list[str]:

@@ -12,7 +12,6 @@ from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.conversion import weak_outputs
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
-from minigraph.models.running import Feed, describe
 from minigraph.verify.divergence import weakness
 from minigraph.verify.tolerances import Tolerance
 
@@ -20,7 +19,7 @@ from minigraph.verify.tolerances import Tolerance
 def diff_on_engine(
     model: Model,
     settings: Settings,
-    feed: Feed,
+    feeds: shared.Feeds,
     device: Device,
     tolerance: Tolerance | None,
     as_json: bool,
@@ -29,8 +28,10 @@ def diff_on_engine(
     if not whole.result.subgraphs:
         why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in whole.result.left_behind))
         raise ValueError(f"the engine takes no op, so there is nothing to compare:{why}")
-    reference = reference_for(settings.engine, model, feed, device, tolerance)
-    found = EngineDiff(whole, reference, feed, device)
+    for feed in feeds.usual():
+        reference = reference_for(settings.engine, model, feed, device, tolerance)
+        if (found := EngineDiff(whole, reference, feed, device)).first:
+            break
     outputs = list(zip(model.outputs, found.outputs, strict=True))
     notes = weak_outputs({o.name: weakness(reference.arrays[o.operand]) for o in model.outputs})
     notes += ["it differs only where the engine fuses it with earlier ops"] * found.is_from_fusion
@@ -52,7 +53,7 @@ def diff_on_engine(
         as_json,
         *engines.as_text(whole),
         *(table(["Output", "Largest relative error", ""], rows), ""),
-        f"Input: {describe(feed)}",
+        f"Input: {feeds}",
         *(f"Note: {note}" for note in notes),
         f"{verdict}. {len(found.inner)} value(s) were compared.",
     )

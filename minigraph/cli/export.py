@@ -15,14 +15,15 @@ from minigraph.ir.onnx_rules import OPSET
 from minigraph.kernels.devices import HOST
 from minigraph.models.conversion import weak_outputs
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
-from minigraph.models.running import Feed, describe
+from minigraph.models.rewriting import Drift
+from minigraph.models.running import Feed
 from minigraph.offload import OnnxRuntime
 from minigraph.offload.manager import exported
 from minigraph.verify.divergence import weakness
 
 
 def export(
-    saved: SavedModel, output: Path, feed_for: Callable[[Model], Feed] | None, as_json: bool
+    saved: SavedModel, output: Path, feed_for: Callable[[Model], shared.Feeds] | None, as_json: bool
 ) -> None:
     """Verified, unless there is no `feed_for`."""
     found: dict[str, Any] = {"problems": [], "warnings": [], "largest_error": None}
@@ -33,9 +34,9 @@ def export(
         model = exported(source.program, source.inputs, source.outputs, dict(source.weights))
         if feed_for:
             step("Verifying")
-            found = _verified(source, model, feed := feed_for(source))
+            found = _verified(source, model, feeds := feed_for(source))
             verdict = (
-                f"Verified in ONNX Runtime on {describe(feed)}: no value moves by more than "
+                f"Verified in ONNX Runtime on {feeds}: no value moves by more than "
                 f"{found['largest_error']:.2g} of its largest element."
             )
         if not found["problems"]:
@@ -54,20 +55,32 @@ def export(
         raise typer.Exit(CHECK_FAILED)
 
 
-def _verified(source: Model, model: Any, feed: Feed) -> dict[str, Any]:
+def _verified(source: Model, model: Any, feeds: shared.Feeds) -> dict[str, Any]:
     """The file's outputs, and the inner values that the same rules give."""
-    reference = reference_for(engine := OnnxRuntime(), source, feed, HOST)
     try:
-        session = engine.compile(model, {})
+        session = (engine := OnnxRuntime()).compile(model, {})
     except ValueError as error:
         raise ValueError(f"{error}\n--no-verify exports it all the same") from None
     ends = {output.name: output.operand for output in source.outputs}
-    arrays = session.run([feed[operand.name] for operand in source.inputs])
-    drifts = list(map(reference.drift, ends.values(), arrays))
-    steps = EngineDiff(Offloading(source, Settings(engine)), reference, feed, HOST)
-    wrong = [drift for drift in (steps.first, *drifts) if drift and drift.is_too_far]
+    offloading = Offloading(source, Settings(engine))
+    drifts: list[Drift] = []
+    weak: dict[str, str | None] = dict.fromkeys(ends, "it has not run")
+
+    def problems_with(feed: Feed) -> list[str]:
+        reference = reference_for(engine, source, feed, HOST)
+        arrays = session.run([feed[operand.name] for operand in source.inputs])
+        at_the_ends = list(map(reference.drift, ends.values(), arrays))
+        steps = EngineDiff(offloading, reference, feed, HOST)
+        drifts.extend([*at_the_ends, *steps.inner])
+        weak.update({name: weak[name] and weakness(reference.arrays[ends[name]]) for name in ends})
+        return [str(drift) for drift in (steps.first, *at_the_ends) if drift and drift.is_too_far]
+
+    problems = next(filter(None, map(problems_with, feeds.usual())), [])
+    further = feeds.further()
+    while not problems and any(weak.values()) and (feed := next(further, None)) is not None:
+        problems = problems_with(feed)
     return {
-        "problems": list(map(str, wrong[:1])),
-        "warnings": weak_outputs({n: weakness(reference.arrays[v]) for n, v in ends.items()}),
-        "largest_error": max(drift.error for drift in (*drifts, *steps.inner)),
+        "problems": problems[:1],
+        "warnings": weak_outputs(weak),
+        "largest_error": max(drift.error for drift in drifts),
     }

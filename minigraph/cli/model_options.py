@@ -27,7 +27,8 @@ from minigraph.formats.model import Model
 from minigraph.ir.common.storage import Release
 from minigraph.kernels.devices import Device, default_place, device_for
 from minigraph.models.conversion import release_text
-from minigraph.models.running import Feed, generated_feed, input_types, read_feed
+from minigraph.models.inputs import Inputs, Trial
+from minigraph.models.running import Feed, input_types, read_feed
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
 OutputPath = Annotated[
@@ -73,21 +74,44 @@ def target_of(output: Path, target: str | None) -> tuple[int, Release]:
     return by_text[target or max(by_text)]
 
 
-def chosen_feed(
-    model: Model,
-    path: Path | None,
-    shapes: list[str] | None,
-    seed: int,
-    device: Device,
-    types: dict[str, TensorType] | None = None,
-) -> Feed:
-    """`types` narrows those of the model's inputs."""
-    types = types or input_types(model)
-    if path and shapes:
-        raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
-    if path:
-        return read_feed(path, types)
-    return generated_feed(model, types, named_shapes("--shape", shapes), seed, device)
+class Feeds:
+    """The file that --feed names, or generated inputs. It remembers those that it has given out."""
+
+    def __init__(
+        self,
+        model: Model,
+        path: Path | None,
+        shapes: list[str] | None,
+        seed: int,
+        device: Device,
+        types: dict[str, TensorType] | None = None,
+    ) -> None:
+        """`types` narrows those of the model's inputs."""
+        if path and shapes:
+            raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
+        types = types or input_types(model)
+        self._inputs = Inputs(model, types, named_shapes("--shape", shapes), seed, device)
+        self._is_generated = path is None
+        self.tried = [Trial(read_feed(path, types)) if path else self._inputs.first()]
+
+    @property
+    def first(self) -> Feed:
+        return self.tried[0].feed
+
+    def usual(self) -> Iterator[Feed]:
+        yield self.first
+        yield from self._noted(self._inputs.second(self.tried[0]) if self._is_generated else ())
+
+    def further(self) -> Iterator[Feed]:
+        return self._noted(self._inputs.further(self.tried[0]))
+
+    def _noted(self, trials: Iterable[Trial]) -> Iterator[Feed]:
+        for trial in trials:
+            self.tried.append(trial)
+            yield trial.feed
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.tried))
 
 
 def named_shapes(option: str, texts: list[str] | None) -> dict[str, tuple[int, ...]]:

@@ -23,9 +23,10 @@ from minigraph.models.conversion import (
 )
 from minigraph.models.optimization import Optimization, seconds_to_run
 from minigraph.models.rewriting import Reference
-from minigraph.models.running import Feed, describe, subject
+from minigraph.models.running import subject
 from minigraph.passes import PassReport, registry
-from minigraph.verify.divergence import compare
+from minigraph.verify.sameness import sameness
+from minigraph.verify.tolerances import EXACT
 
 _NO_CPU_KERNEL = "Paddle's CPU builds cannot run the fused op; --keep-fused applies it anyway"
 
@@ -72,8 +73,8 @@ def optimize(
         if verify:
             step("Verifying")
             device = shared.device_named(place)
-            inputs = shared.chosen_feed(source, feed, shape, seed, device)
-            found = _verified(done, result.load(encoded.weights), inputs, device)
+            feeds = shared.Feeds(source, feed, shape, seed, device)
+            found = _verified(done, result.load(encoded.weights), feeds, device)
         if not found["problems"]:
             encoded.write()
 
@@ -87,7 +88,7 @@ def optimize(
         old, new = found["seconds"].values()
         lines += [
             f"Time in minigraph: {1000 * old:.1f} ms before, {1000 * new:.1f} ms after.",
-            f"Verified on {describe(inputs)}: no value moves by more than "
+            f"Verified on {feeds}: no value moves by more than "
             f"{found['largest_error']:.2g} of its largest element.",
         ]
     else:
@@ -118,13 +119,20 @@ def optimize(
         raise typer.Exit(CHECK_FAILED)
 
 
-def _verified(done: Optimization, read_back: Model, feed: Feed, device: Device) -> dict[str, Any]:
+def _verified(
+    done: Optimization, read_back: Model, feeds: shared.Feeds, device: Device
+) -> dict[str, Any]:
     """The passes may move a value a little, and the file not at all."""
-    drifts = done.drifts(Reference(done.source, feed, device), feed, device)
-    saving = compare(subject(done.model), subject(read_back), feed, device)
+    both = subject(done.model), subject(read_back)
+    saving = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
+    drifts = [
+        drift
+        for feed, _ in feeds.tried
+        for drift in done.drifts(Reference(done.source, feed, device), feed, device)
+    ]
     problems = [str(drift) for drift in drifts if drift.is_too_far][:1]
     problems += interface_differences(done.source, read_back) + [str(saving)] * (not saving.is_same)
-    before, after = seconds_to_run([done.source, read_back], feed, device)
+    before, after = seconds_to_run([done.source, read_back], feeds.first, device)
     return {
         "problems": problems,
         "warnings": weak_evidence(saving),

@@ -60,7 +60,7 @@ def run(
             step("Compiling")
             offloaded = Offloading(loaded, settings)
         step("Running")
-        inputs = shared.chosen_feed(loaded, feed, shape, seed, device, types)
+        inputs = shared.Feeds(loaded, feed, shape, seed, device, types).first
         final = offloaded.model if offloaded else loaded
         outputs = running.run(final, inputs, device)
         seconds = running.seconds_by_op(final, inputs, device) if profile else {}

@@ -7,7 +7,7 @@ from typing import Any
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
 from minigraph.ir.common.storage import Release
-from minigraph.verify.divergence import Diff
+from minigraph.verify.findings import Diff
 
 
 def interface(model: Model) -> dict[str, list[tuple[str, TensorType]]]:

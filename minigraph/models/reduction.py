@@ -16,7 +16,7 @@ from minigraph.ir.rules import apply_rule
 from minigraph.kernels.devices import HOST
 from minigraph.models.arrays import as_npz
 from minigraph.verify.compare import HostArray
-from minigraph.verify.divergence import Incident
+from minigraph.verify.findings import Incident
 from minigraph.verify.recording import Subject
 from minigraph.verify.tolerances import Tolerance
 

@@ -1,9 +1,8 @@
 """Comparing two programs value by value, to find the first op at which they part."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,80 +16,11 @@ from minigraph.verify.compare import (
     largest_error,
     tolerance_difference,
 )
+from minigraph.verify.findings import Diff, Incident, OpError, OutputError, Phase
 from minigraph.verify.gradient_check import random_weights
 from minigraph.verify.matching import Matching, iteration
 from minigraph.verify.recording import Recording, Subject
 from minigraph.verify.tolerances import EXACT, Tolerance
-
-Phase = Literal["forward", "backward"]
-
-
-class OpError(NamedTuple):
-    """How far the results of an op of A are from their partners in B, at worst."""
-
-    phase: Phase
-    op: str
-    location: str
-    other_op: str
-    other_location: str
-    error: float
-    difference: str | None
-    """None if it is within the tolerance."""
-
-
-class OutputError(NamedTuple):
-    name: str | None
-    other_name: str | None
-    """Either is None for an output that only one program has."""
-    error: float
-    difference: str | None
-    weakness: str | None = None
-    """Why its being the same shows little."""
-
-
-class Incident(NamedTuple):
-    """An op, the arrays that it got, and one of its results."""
-
-    definition: Any
-    args: dict[str, Any]
-    result_index: int
-    result: HostArray
-
-
-@dataclass
-class Diff:
-    ops: list[OpError] = field(default_factory=list)
-    outputs: list[OutputError] = field(default_factory=list)
-    unmatched: tuple[int, int] = (0, 0)
-    """How many values of each program have no partner, and so were not compared."""
-    incidents: list[Incident] = field(default_factory=list, repr=False)
-    """The first op that differs, in each program."""
-
-    @property
-    def first(self) -> OpError | None:
-        return next((row for row in self.ops if row.difference), None)
-
-    @property
-    def is_same(self) -> bool:
-        return self.first is None and not any(output.difference for output in self.outputs)
-
-    def __str__(self) -> str:
-        ours, theirs = self.unmatched
-        return (
-            f"{self._verdict()}. {len(self.ops)} op(s) were compared; "
-            f"{ours} of A's values and {theirs} of B's stayed unmatched."
-        )
-
-    def _verdict(self) -> str:
-        if first := self.first:
-            return (
-                f"The first op that differs is {first.op} ({first.location}), against "
-                f"{first.other_op} ({first.other_location}): {first.difference}"
-            )
-        for name, other_name, _, difference, _ in self.outputs:
-            if difference:
-                return f"The output {name or other_name!r} differs: {difference}"
-        return "The results are the same"
 
 
 def compare(
@@ -106,6 +36,7 @@ def compare(
     diff = Diff()
     forward = _Comparison(Recording(a, feed, device), Recording(b, feed, device), tolerance)
     forward.report("forward", diff)
+    diff.unreached = forward.a.unreached | forward.b.unreached
     if with_gradients:
         pairs, cotangents = forward.cotangents()
         del forward  # it holds every value of both programs
@@ -145,10 +76,12 @@ def _differentiated(
 class _Comparison:
     def __init__(self, a: Recording, b: Recording, tolerance: Tolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
+        self.ends_agree = False
         self.matching = Matching(a.graph, b.graph, self._agree)
         self.output_pairs = self._pair_outputs()
         ends = [(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()]
         self.matching.settle([*self._decisions(), *ends])
+        self.ends_agree = all(self._agree(*end) for end in ends)
 
     def _decisions(self) -> Iterator[tuple[Tensor, Tensor]]:
         """The conditions of the two runs, up to the first at which they go different ways."""
@@ -242,7 +175,8 @@ class _Comparison:
 
     def _inner_error(self, tensor: Tensor, partner: Tensor) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
-        if _core(x) == _core(y):
+        # An axis of size 1 is to blame only where the outputs differ.
+        if _core(x) == _core(y) or (self.ends_agree and x.squeeze().shape == y.squeeze().shape):
             y = y.reshape(x.shape)
         if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
             x, y = x.astype(np.int64), y.astype(np.int64)

@@ -74,6 +74,9 @@ class Recording:
     def __init__(self, subject: Subject, feed: Mapping[str, object], device: Device) -> None:
         trace = subject.unrolled(feed, device)
         conditions = trace.conditions if isinstance(trace, Unroller) else []
+        applied = {step.op for step in trace.applications}
+        lowered = {step.op for step in subject.program.trace().applications}
+        self.unreached = frozenset(op.origin.location for op in lowered - applied)
         self.conditions = list(dict.fromkeys(map(_decider, conditions)))
         self.outputs: dict[str, Tensor] = {n: trace.values[v] for n, v in subject.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])

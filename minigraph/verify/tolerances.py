@@ -12,6 +12,10 @@ class Tolerance(NamedTuple):
     rtol: float
     atol: float
 
+    @classmethod
+    def given(cls, rtol: float | None, atol: float | None) -> "Tolerance | None":
+        return None if rtol is None and atol is None else cls(rtol or 0.0, atol or 0.0)
+
 
 EXACT = Tolerance(0.0, 0.0)
 

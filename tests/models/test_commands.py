@@ -165,7 +165,7 @@ def test_an_inner_difference_counts_though_the_outputs_agree(monkeypatch):
     [
         (lambda x: x * 0 + 1, "it is constant"),
         (lambda x: x[:0], "it is empty"),
-        (lambda x: paddle.sqrt(-x), "it has nan"),
+        (lambda x: paddle.sqrt(-x.abs()), "it has nan"),
         (lambda x: x * 1e-9, "it is almost all zeros"),
     ],
 )
@@ -191,7 +191,7 @@ def test_open_dimensions_get_a_size_that_the_model_takes():
         x=([1, -1], "float32"),
         ids=([-1], "int64"),
     )
-    assert [end["shape"] for end in report("run m")["inputs"]] == [[1, 48], [2]]
+    assert [end["shape"] for end in report("run m")["inputs"]] == [[1, 48], [1]]
     save("m.json", lambda x: x.reshape([7]), x=([1, -1], "float32"))
     assert "give --shape or --feed" in refusal("run m")
     assert report("run m --shape x=1,7")["outputs"][0]["shape"] == [7]

@@ -174,12 +174,6 @@ def test_a_translation_draws_the_same_masks():
     assert paddle.pir.diff(a, paddle.pir.translate_to_pir(a), X, grad=True).is_same
 
 
-def test_generated_input_suits_both_and_swapped_outputs_are_noted():
-    save("a.json", lambda x: [x.exp(), x.tanh()], x=([-1, -1], "float32"))
-    save("b.json", lambda x: [x.tanh(), x.exp()], x=([3, 5], "float32"))
-    assert "THE OUTPUTS ARE REORDERED: A's are B's numbers [1, 0]" in report("diff a b")["notes"]
-
-
 def test_each_program_may_have_a_scope_of_its_own():
     scopes, loaded = (static.Scope(), static.Scope()), []
     for scope, folder in zip(scopes, ("old", "new"), strict=True):

@@ -1,0 +1,43 @@
+"""Which of a program's inputs are ids, and how many rows their tables have."""
+
+from collections.abc import Iterator
+
+from minigraph.kernels import joining, layout, lookup, rearranging, slicing, softmax, unary
+from minigraph.kernels.tracing import Call, Passing, Tensor, static_argument, tensors_in
+from minigraph.runtime.trace import Trace
+
+_MOVES = {
+    *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten, layout.stack),
+    *(slicing.sliced, joining.concat, joining.split, rearranging.transpose, rearranging.expand),
+    *(unary.identity, unary.cast, lookup.gather),
+}
+"""What these give is among the elements of their first argument."""
+
+
+def index_limits(trace: Trace) -> dict[str, int]:
+    """For an input that indexes several tables, the height of the shortest."""
+    sources = {tensor: {name} for name, tensor in trace.feeds.items()}
+    limits: dict[str, int] = {}
+    for call in sorted(trace.calls, key=lambda call: call.order):
+        if call.kernel in _MOVES:
+            names = {name for x in tensors_in(call.args[0]) for name in sources.get(x, ())}
+            sources |= dict.fromkeys(call.results, names)
+        for ids, height in _lookups(call):
+            for name in sources.get(ids, ()) if height and height > 0 else ():
+                limits[name] = min(limits.get(name, height), height)
+    return limits
+
+
+def _lookups(call: Call) -> Iterator[tuple[Tensor, int]]:
+    def number(position: int) -> int:
+        known: int = static_argument(call.args[position], Passing.SCALAR, "a number")
+        return known
+
+    if call.kernel is lookup.embedding:
+        yield call.args[1], call.args[0].shape[0]
+    elif call.kernel is lookup.one_hot:
+        yield call.args[0], number(1)
+    elif call.kernel is lookup.gather and number(2) is not None:
+        yield call.args[1], call.args[0].shape[number(2)]
+    elif call.kernel in (softmax.cross_entropy, softmax.log_loss):
+        yield call.args[1], call.args[0].shape[number(4)]

@@ -1,0 +1,195 @@
+"""Made-up inputs that are hard to agree on by accident."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.dtypes import Category
+from minigraph.core.errors import suggestion
+from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.formats import limits
+from minigraph.formats.model import Model
+from minigraph.kernels.devices import Device
+from minigraph.models.index_limits import index_limits
+from minigraph.models.running import Feed, describe, run
+from minigraph.runtime.control import EndlessLoop
+from minigraph.verify.compare import HostArray
+
+Types = dict[str, TensorType]
+
+
+class Size(NamedTuple):
+    """For open dimensions: of a picture, or any other."""
+
+    height: int
+    width: int
+    length: int
+
+
+# Convolutional models mostly want a multiple of 32, and some one size only.
+_SQUARES = [Size(n, n, n) for n in (224, 64, 48, 32, 96, 128, 3, 1)]
+_FIRST_SIZES = [Size(224, 256, 64), *_SQUARES]
+_SECOND_SIZES = [Size(160, 192, 40), Size(96, 96, 96), Size(32, 32, 7)]
+_FEW = 16
+
+
+class Values(NamedTuple):
+    """How an input is filled."""
+
+    label: str
+    center: float
+    spread: float
+    integers: list[tuple[int, int]]
+    """For those that index nothing, the ranges to try. 0 and 1 are valid as almost anything."""
+
+
+_USUAL = Values("", 0, 1, [(1, 4), (0, 2)])
+_LARGE = Values("30 times as large", 0, 30, [(-20, 20), (1, 20), (0, 2)])
+_FURTHER = [
+    Values("positive", 0.5, 0.1, [(1, 4), (0, 2)]),
+    Values("negative", -0.5, 0.1, [(-3, 0), (0, 2)]),
+    Values("a 30th as large", 0, 1 / 30, [(0, 2)]),
+    Values("around 128", 128, 40, [(4, 40), (0, 2)]),
+]
+
+
+class Trial(NamedTuple):
+    feed: Feed
+    label: str = ""
+
+    def __str__(self) -> str:
+        return describe(self.feed) + (f" ({self.label})" if self.label and self.feed else "")
+
+
+class Inputs:
+    """Each is one that `model` runs on."""
+
+    def __init__(
+        self, model: Model, declared: Types, chosen: Mapping[str, Shape], seed: int, device: Device
+    ) -> None:
+        self._model, self._device, self._rng = model, device, np.random.default_rng(seed)
+        self._types = dict(declared)
+        for name, shape in chosen.items():
+            if name not in declared:
+                raise ValueError(f"--shape: {name!r} is not an input; {suggestion(name, declared)}")
+            if not shapes.compatible(shape, declared[name].shape):
+                raise ValueError(
+                    f"--shape: {name!r} is {declared[name]}, so it cannot be {list(shape)}"
+                )
+            self._types[name] = declared[name]._replace(shape=shape)
+        self._limits = index_limits(model.program.trace())
+        self._failures: list[tuple[Feed, ValueError]] = []
+
+    def first(self) -> Trial:
+        if trial := self._running(self._closings((2, 1), _FIRST_SIZES), _USUAL):
+            return trial
+        feed, error = self._failures[0]
+        if isinstance(error, EndlessLoop):
+            raise error
+        raise ValueError(
+            "the model runs on no input tried; give --shape or --feed. "
+            f"It fails with {describe(feed)}: {error}"
+        )
+
+    def second(self, first: Trial) -> list[Trial]:
+        """Of another magnitude and, where sizes are open, of other sizes."""
+        taken = _types_of(first.feed)
+        others = [types for types in self._closings((3, 2, 1), _SECOND_SIZES) if types != taken]
+        large = self._running([*others, taken], _LARGE) if self._types else None
+        if large and (_types_of(large.feed) != taken or not others):
+            return [large]
+        return list(filter(None, [large, self._running(others, _USUAL)]))
+
+    def further(self, first: Trial) -> Iterator[Trial]:
+        for values in _FURTHER if self._types else ():
+            if trial := self._running([_types_of(first.feed)], values):
+                yield trial
+
+    def _running(self, closings: Iterable[Types], values: Values) -> Trial | None:
+        has_integers = any(t.dtype.category is Category.INTEGER for t in self._types.values())
+        ranges = values.integers if has_integers else values.integers[:1]
+        for types, integers in product(closings, ranges):
+            picture = _picture(types)
+            feed = {n: self._sample(n, t, picture, values, integers) for n, t in types.items()}
+            try:
+                run(self._model, feed, self._device)
+                return Trial(feed, values.label)
+            except ValueError as error:
+                self._failures.append((feed, error) if not self._failures else ({}, error))
+                if isinstance(error, EndlessLoop):
+                    return None
+        return None
+
+    def _closings(self, batches: tuple[int, ...], sizes: list[Size]) -> list[Types]:
+        """One batch size for all inputs: that of the one of highest rank, if it is fixed."""
+        by_rank = sorted((t.shape for t in self._types.values()), key=len, reverse=True)
+        fixed = [shape[0] for shape in by_rank if len(shape) > 1 and shape[0] != OPEN]
+        is_led = bool(fixed) and by_rank[0][0] != OPEN
+        is_flat = not by_rank or len(by_rank[0]) <= 1  # then the batch is all that there is
+        found = []
+        for batch, size in product([*fixed[:is_led], *batches, *fixed], sizes):
+            rows = size.length if is_flat else batch
+            found.append({name: _closed(type, rows, size) for name, type in self._types.items()})
+        return [types for n, types in enumerate(found) if types not in found[:n]]
+
+    def _sample(
+        self, name: str, type: TensorType, picture: Shape, values: Values, integers: tuple[int, int]
+    ) -> HostArray:
+        count, rng, shape = shapes.size(type.shape), self._rng, type.shape
+        if count > limits.ELEMENTS:
+            raise ValueError(
+                f"an input of {type} would have more than {limits.ELEMENTS:,} elements"
+            )
+        is_integer = type.dtype.category is Category.INTEGER
+        is_about_the_picture = bool(picture) and len(shape) <= 2 and count <= _FEW
+        is_its_size = is_integer or re.search("shape|size|info", name)
+        drawn: object
+        if type.dtype is dtypes.bool_:
+            drawn = rng.integers(0, 2, shape)
+        elif is_integer and name in self._limits:
+            height = min(self._limits[name], np.iinfo(type.dtype.numpy).max + 1)
+            drawn = rng.permutation(np.linspace(height - 1, 0, count).round()).reshape(shape)
+        elif is_about_the_picture and is_its_size and shape[-1:] in ((2,), (3,)):
+            drawn = np.broadcast_to([*picture, 1][: shape[-1]], shape)
+        elif is_about_the_picture and not is_integer:
+            drawn = rng.uniform(0.5, 1.5, shape)
+        elif is_integer:
+            is_pixels = type.dtype is dtypes.uint8 and len(shape) > 2
+            drawn = rng.integers(*((0, 256) if is_pixels else integers), shape)
+        else:
+            drawn = rng.normal(values.center, values.spread, shape)
+            if type.dtype.category is Category.COMPLEX:
+                drawn = drawn + 1j * rng.normal(0, values.spread, shape)
+        return np.asarray(drawn).astype(type.dtype.numpy)
+
+
+def _types_of(feed: Feed) -> Types:
+    return {name: TensorType(dtypes.as_dtype(x.dtype), x.shape) for name, x in feed.items()}
+
+
+def _has_channels_last(shape: Shape) -> bool:
+    return 0 < shape[-1] <= 4 and not 0 < shape[1] <= 4
+
+
+def _closed(type: TensorType, batch: int, size: Size) -> TensorType:
+    rank = len(type.shape)
+    usual = [batch, *[size.length if rank < 4 else min(size.length, 32)] * (rank - 1)]
+    if rank == 4:
+        pixels = [size.height, size.width]
+        usual[1:] = [*pixels, 3] if _has_channels_last(type.shape) else [3, *pixels]
+    dims = (fill if dim == OPEN else dim for dim, fill in zip(type.shape, usual, strict=False))
+    return type._replace(shape=tuple(dims))
+
+
+def _picture(types: Types) -> Shape:
+    """The height and width of the largest, if there is one."""
+    images = [type.shape for type in types.values() if len(type.shape) == 4]
+    if not images:
+        return ()
+    shape = max(images, key=math.prod)
+    return shape[1:3] if _has_channels_last(shape) else shape[2:]

@@ -1,0 +1,310 @@
+"""The term for a kernel call. Every rule here keeps each bit of the result."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from itertools import dropwhile
+from typing import Any
+
+import numpy as np
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.array_types import is_array
+from minigraph.core.types import OPEN, TensorType
+from minigraph.kernels import (
+    assignment,
+    clip,
+    creation,
+    elementwise,
+    joining,
+    layout,
+    reduction,
+    resampling,
+    slicing,
+    unary,
+)
+from minigraph.kernels.precision import compute_dtype, scalar
+from minigraph.kernels.tracing import Kernel, Passing
+from minigraph.verify.terms import Dims, Integer, Term, Terms, has_elements, leaves
+
+Args = Sequence[Any]
+"""A call's, with a term for each array, and for each number that is not known before a run."""
+
+_VIEWS = (
+    layout.reshape,
+    layout.squeeze,
+    layout.unsqueeze,
+    layout.flatten,
+    layout.flatten_to_matrix,
+)
+_MOVES = (slicing.sliced, joining.concat, layout.stack)
+_ARITHMETIC = (
+    elementwise.add,
+    elementwise.subtract,
+    elementwise.multiply,
+    elementwise.floor_divide,
+)
+COMMUTATIVE = (elementwise.add, elementwise.multiply)
+_BROADCASTS = {k for k in vars(elementwise).values() if isinstance(k, Kernel)}
+_REDUCTIONS = (reduction.sum_over, reduction.mean, reduction.max_over)
+_FAR = 2**31 - 1
+"""No size reaches this."""
+
+
+def normal_forms(terms: Terms, kernel: Kernel, args: Args, types: list[TensorType]) -> list[Term]:
+    if (folded := _folded(terms, kernel, args, types)) is not None:
+        return folded
+    if len(types) > 1:
+        call = terms.term(kernel, types[0], *_parts(terms, kernel, args))
+        return [terms.term("result", type, call, index) for index, type in enumerate(types)]
+    [type] = types
+    rule = _RULES.get(kernel)
+    special = _of_integers(terms, kernel, args, type) or (rule and rule(terms, kernel, args, type))
+    return [special or terms.term(kernel, type, *_parts(terms, kernel, args))]
+
+
+def _folded(terms: Terms, kernel: Kernel, args: Args, types: list[TensorType]) -> list[Term] | None:
+    def value(arg: Any, passing: Passing) -> Any:
+        if passing is Passing.SHAPED:
+            return np.broadcast_to(np.zeros((), arg.type.dtype.numpy), arg.type.shape)
+        if passing is Passing.ARRAYS:
+            return [term.array for term in arg]
+        return arg.array if passing is Passing.ARRAY else arg
+
+    def is_known(arg: Any, passing: Passing) -> bool:
+        if passing is Passing.SHAPED:
+            return OPEN not in arg.type.shape and not is_array(arg.type.dtype)
+        return all(leaf.array is not None for leaf in leaves(arg) if isinstance(leaf, Term))
+
+    if all(map(is_known, args, kernel.passing)) and not any(is_array(t.dtype) for t in types):
+        with suppress(ValueError), np.errstate(all="ignore"):  # a branch not taken may be in error
+            results = kernel.compute(np, *map(value, args, kernel.passing))
+            return list(map(terms.constant, results if len(types) > 1 else [results]))
+    return None
+
+
+def _parts(terms: Terms, kernel: Kernel, args: Args) -> list[Hashable]:
+    arrays = [arg for arg, how in zip(args, kernel.passing, strict=True) if not how.is_by_value]
+    operands = [leaf for leaf in leaves(tuple(arrays)) if isinstance(leaf, Term)]
+    named = [arg for arg in args if isinstance(arg, dtypes.DType)]
+    present = {*named, *(term.type.dtype for term in operands)}
+    floats = {dtype for dtype in present if dtype.is_inexact}
+    # A kernel rounds a number to its compute dtype first, but for the scale of a resize.
+    is_single = bool(floats) and floats.isdisjoint({dtypes.float64, dtypes.complex128})
+
+    def part(arg: Any, passing: Passing, name: str) -> Hashable:
+        if passing is Passing.SHAPED:
+            return arg.type.dtype, terms.dims(arg)
+        if name == "axis" and type(arg) is int and kernel is not layout.stack:
+            return arg % max(len(operands[0].type.shape), 1)
+        if name == "axes" and kernel in _REDUCTIONS and all(type(axis) is int for axis in arg):
+            return shapes.reduction_axes(arg, len(operands[0].type.shape))
+        return _exact(arg, is_single and name != "scale")
+
+    return list(map(part, args, kernel.passing, kernel.names))
+
+
+def _exact(arg: Any, is_single: bool) -> Hashable:
+    """As a key: 1 is 1.0, but 0.0 is not -0.0, and nan is nan."""
+    if isinstance(arg, tuple):
+        items = (_exact(item, is_single) for item in arg)
+        return arg._make(items) if hasattr(arg, "_make") else tuple(items)
+    if isinstance(arg, float):
+        with np.errstate(over="ignore"):
+            arg = float(np.float32(arg)) if is_single else arg
+        return arg if arg == arg and repr(arg) != "-0.0" else repr(arg)
+    key: Hashable = repr(arg) if isinstance(arg, complex) else arg
+    return key
+
+
+def _of_integers(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    """Sizes and indices, an element at a time."""
+    if not has_elements(type):
+        return None
+    if kernel is layout.shape_of:
+        return terms.integers(terms.dims(args[0]), type)
+    operands = [leaf for leaf in leaves(tuple(args)) if isinstance(leaf, Term)]
+    if kernel is creation.full and isinstance(args[1], Term) and args[1].is_size:
+        return terms.integers([args[1]] * shapes.size(type.shape), type)
+    if not operands or not all(has_elements(term.type) for term in operands):
+        return None
+    if kernel in _MOVES and operands == list(leaves(args[0])):
+        return terms.integers(_moved(terms, kernel, args), type)
+    if kernel is unary.cast:
+        elements = terms.elements(args[0])
+        is_kept = type.dtype is dtypes.int64 or all(map(_is_size, elements))
+        return terms.integers(elements, type) if is_kept else None
+    if kernel in _ARITHMETIC:
+        x, y = np.broadcast_arrays(*(np.array(terms.elements(arg), object) for arg in args))
+        pairs = zip(x, y, strict=True)
+        return terms.integers([_combined(terms, kernel, pair, type) for pair in pairs], type)
+    return None
+
+
+def _is_size(element: Integer) -> bool:
+    return element.is_size if isinstance(element, Term) else abs(element) <= _FAR
+
+
+def _combined(terms: Terms, kernel: Kernel, pair: Dims, type: TensorType) -> Term:
+    is_size = all(map(_is_size, pair))
+    return terms.integer(kernel, *pair, None if is_size else type.dtype, is_size=is_size)
+
+
+def _moved(terms: Terms, kernel: Kernel, args: Args) -> list[Integer]:
+    """The kernel itself moves the elements' positions."""
+    elements: list[Integer] = []
+
+    def positions(x: Term) -> Any:
+        elements.extend(own := terms.elements(x))
+        return np.arange(len(elements) - len(own), len(elements)).reshape(x.type.shape)
+
+    first = positions(args[0]) if isinstance(args[0], Term) else list(map(positions, args[0]))
+    return [elements[position] for position in kernel.compute(np, first, *args[1:]).flat]
+
+
+def _view(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x, *how = args
+    if type.shape.count(OPEN) <= 1:
+        return terms.view(x, type.shape)
+    before = terms.dims(x)
+    if kernel is layout.reshape:
+        dims = tuple(before[axis] if dim == 0 else dim for axis, dim in enumerate(how[0]))
+        return terms.view(x, dims) if all(map(_is_size, dims)) else None
+    if kernel is layout.flatten:
+        start, stop = (axis % len(before) for axis in how)
+        return x if start == stop else terms.view(x, (*before[:start], OPEN, *before[stop + 1 :]))
+    open_sizes = [dim for dim in before if isinstance(dim, Term)]
+    if kernel is layout.flatten_to_matrix or len(open_sizes) != type.shape.count(OPEN):
+        return None
+    if any(isinstance(leaf, Term) for leaf in leaves(tuple(how))):
+        return None
+    return terms.view(x, tuple(open_sizes.pop(0) if dim == OPEN else dim for dim in type.shape))
+
+
+def _trimmed(terms: Terms, x: Term) -> Term:
+    """Without the leading sizes of 1, which broadcasting supplies."""
+    return terms.view(x, tuple(dropwhile(lambda dim: dim == 1, terms.dims(x))))
+
+
+def _broadcast(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term:
+    x, y = (_trimmed(terms, arg) for arg in args)
+    if kernel in COMMUTATIVE:
+        x, y = sorted((x, y), key=lambda term: (term.array is not None, term.number))
+    return terms.term(kernel, type, x, y, len(type.shape))
+
+
+def _scale(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    """As its steps, which is how a file holds one whose numbers need a double."""
+    x, factor, bias, bias_after_scale = args
+    if (factor, bias) == (1, 0):
+        return _unless_it_changes(terms, kernel, args, type)
+    dtype = type.dtype.numpy
+    if isinstance(factor, Term) or dtype.kind not in "fiu" or compute_dtype(dtype) != dtype:
+        return None
+    with np.errstate(over="ignore"):
+        factor, bias = (scalar(number, np.empty(0, dtype)) for number in (factor, bias))
+    steps = [(elementwise.multiply, factor, 1), (elementwise.add, bias, 0)]
+    for step, number, neutral in steps if bias_after_scale else reversed(steps):
+        if number != neutral:
+            [x] = normal_forms(terms, step, (x, terms.constant(number)), [type])
+    result: Term = x
+    return result
+
+
+def _power(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x, exponent = args
+    if isinstance(exponent, Term) or type.dtype not in (dtypes.float32, dtypes.float64):
+        return None
+    operands = x, terms.constant(dtypes.convert_number(exponent, type.dtype))
+    return _broadcast(terms, elementwise.elementwise_pow, operands, type)
+
+
+def _clip(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x, *bounds = args
+    rounded = (b if isinstance(b, Term) else clip.rounded(b, type.dtype).item() for b in bounds)
+    return terms.term(kernel, type, x, *(_exact(bound, False) for bound in rounded))
+
+
+def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
+    """For each axis, one spelling of its slice. Every bound must be known."""
+
+    def of_axis(size: int, part: slice) -> Hashable:
+        if size != OPEN:
+            picked = range(size)[part]
+            return (picked[0], len(picked), picked.step * (len(picked) > 1)) if picked else ()
+        step = part.step or 1
+        first, last = (0, _FAR) if step > 0 else (-1, -_FAR)
+        start = (
+            first if part.start is None or part.start * step <= -_FAR * abs(step) else part.start
+        )
+        stop = last if part.stop is None else max(-_FAR, min(part.stop, _FAR))
+        return max(-_FAR, min(start, _FAR)), stop, step
+
+    return tuple(map(of_axis, shape, slicing.slice_key(len(shape), *how)))
+
+
+def _slice(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x, axes, starts, ends, steps, dropped, is_legacy = args
+    if any(isinstance(bound, Term) for bound in (*starts, *ends, *steps)):
+        if is_legacy and all(isinstance(step, int) and step > 0 for step in steps):
+            return terms.term(kernel, type, x, axes, starts, ends, steps, dropped, False)
+        return None
+    rank = len(x.type.shape)
+    shape = slicing.selected(x.type.shape, slicing.slice_key(rank, *args[1:]))
+    bounds = _bounds(x.type.shape, *args[1:])
+    if bounds != _bounds(x.type.shape, (), (), (), (), (), False):
+        kept = tuple(1 if axis in dropped else dim for axis, dim in enumerate(shape))
+        x = terms.term("slice", type._replace(shape=kept), x, bounds)
+    return terms.view(x, tuple(d for axis, d in enumerate(terms.dims(x)) if axis not in dropped))
+
+
+def _set_value(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x, value, *bounds, axes = args
+    if any(isinstance(bound, Term) for bound in leaves(tuple(bounds))):
+        return terms.term(kernel, type, x, _trimmed(terms, value), *bounds, axes)
+    where = _bounds(x.type.shape, axes.sliced, *bounds, axes.dropped, False)
+    return terms.term(kernel, type, x, _trimmed(terms, value), where, (axes.dropped, axes.added))
+
+
+def _resize(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    """A scale counts only for the spacing of the pixels."""
+    x, size, tensor, scale, how = args
+    old = [x.type.shape[axis] for axis in resampling.spatial_axes(len(type.shape), how.layout)]
+    if tensor or OPEN in old or any(isinstance(new, Term) for new in size):
+        return None
+    axes = zip(old, size, scale or [None] * len(size), strict=True)
+    spacings = tuple(float(how.spacing(type.dtype.numpy, *axis)) for axis in axes)
+    return terms.term("resize", type, x, size, spacings, how)
+
+
+def _fill_like(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    if is_array(type.dtype):
+        return None
+    return normal_forms(terms, creation.full, (terms.dims(args[0]), *args[1:]), [type])[0]
+
+
+def _unless_it_changes(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    x: Term = args[0]
+    return x if x.type.dtype is type.dtype else None
+
+
+def _cast(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+    """A bool comes back whole from any dtype."""
+    x: Term = args[0]
+    if type.dtype is dtypes.bool_ and x.head is kernel and x.operand.type.dtype is dtypes.bool_:
+        return x.operand
+    return _unless_it_changes(terms, kernel, args, type)
+
+
+_RULES: dict[Kernel, Callable[[Terms, Kernel, Args, TensorType], Term | None]] = {
+    **dict.fromkeys(_VIEWS, _view),
+    **dict.fromkeys(_BROADCASTS, _broadcast),
+    unary.identity: _unless_it_changes,
+    unary.cast: _cast,
+    unary.scale: _scale,
+    unary.pow_scalar: _power,
+    clip.clip: _clip,
+    slicing.sliced: _slice,
+    assignment.set_value: _set_value,
+    resampling.resize: _resize,
+    creation.full_like: _fill_like,
+}
