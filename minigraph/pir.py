@@ -82,7 +82,8 @@ def diff(
         found = find_all(program, [pair[side] for pair in pairs], "a fetch")
         names = [getattr(first, "name", first) for first, _ in pairs]
         outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
-        subjects.append(Subject(program, outputs, require_scope(scopes[side]).arrays))
+        weights = require_scope(scopes[side]).arrays_of(program.owner)
+        subjects.append(Subject(program, outputs, weights))
     device = device_for(default_place() if place is None else as_place(place))
     return sameness(subjects[0], subjects[1], [feed], device, Tolerance.given(rtol, atol), grad)
 

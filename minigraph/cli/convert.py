@@ -44,12 +44,12 @@ def convert(
     as_json: shared.AsJson = False,
 ) -> None:
     """Convert a model to the other IR, another version of PIR or ONNX, and prove it unchanged."""
-    if output.suffix == ".onnx":
+    if output.suffix.lower() == ".onnx":
         if target or place not in (None, "cpu"):
             raise ValueError("an .onnx has no --target, and is verified on the CPU")
         shared.require_free([output], [saved := SavedModel.at(model)], feed, force)
         feed_for = partial(shared.Feeds, path=feed, shapes=shape, seed=seed, device=HOST)
-        export(saved, output, feed_for if verify else None, as_json)
+        export(saved, output, feed_for if verify else None, as_json, force)
         return
     version, release = shared.target_of(output, target)
     files, diff, problems, lines = [output, folders.weights_file(output)], None, [], []
@@ -77,7 +77,7 @@ def convert(
             )
         if not problems:
             step("Writing")
-            encoded.write()
+            encoded.write(force)
 
     written = [] if problems else list(map(str, reversed(encoded.files)))
     if problems:

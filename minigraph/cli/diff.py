@@ -81,7 +81,7 @@ def diff(
         written = paths if found.incidents else []
         if reduce and written:
             files = reduction.reduced(found.incidents, tolerance or EXACT)
-            write_whole({reduce / name: content for name, content in files.items()})
+            write_whole({reduce / name: content for name, content in files.items()}, force)
 
     notes = [*interface_differences(ours, theirs), *_weight_differences(ours, theirs)]
     notes += weak_evidence(found)

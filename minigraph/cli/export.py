@@ -23,7 +23,11 @@ from minigraph.verify.divergence import weakness
 
 
 def export(
-    saved: SavedModel, output: Path, feed_for: Callable[[Model], shared.Feeds] | None, as_json: bool
+    saved: SavedModel,
+    output: Path,
+    feed_for: Callable[[Model], shared.Feeds] | None,
+    as_json: bool,
+    force: bool,
 ) -> None:
     """Verified, unless there is no `feed_for`."""
     found: dict[str, Any] = {"problems": [], "warnings": [], "largest_error": None}
@@ -40,7 +44,7 @@ def export(
                 f"{found['largest_error']:.2g} of its largest element."
             )
         if not found["problems"]:
-            write_whole({output: model.SerializeToString()})
+            write_whole({output: model.SerializeToString()}, force)
 
     lines = [verdict, f"Wrote {output}, for opset {OPSET}."]
     if problems := found["problems"]:

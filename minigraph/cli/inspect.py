@@ -1,6 +1,5 @@
 """`minigraph inspect`."""
 
-from pathlib import Path
 from typing import Any
 
 from minigraph.cli.common import command
@@ -15,7 +14,7 @@ def inspect(model: ModelPath, as_json: AsJson = False) -> None:
     """Show a model's format, interface and ops, and everything that keeps it from converting."""
     saved = SavedModel.at(model)
     listing, blockers = saved.listing, saved.blockers
-    has_weights = all(map(Path.is_file, saved.weight_files()))
+    has_weights = saved.has_weights
     if has_weights:
         saved.read_weights()
 

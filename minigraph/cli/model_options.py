@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +17,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from minigraph.cli.common import console, refuse_to_overwrite
-from minigraph.core.files import BadFile
+from minigraph.core.files import BadFile, require_writable
 from minigraph.core.places import as_place
 from minigraph.core.text import printable
 from minigraph.core.types import TensorType
@@ -59,7 +60,7 @@ def device_named(place: str | None) -> Device:
 
 def target_of(output: Path, target: str | None) -> tuple[int, Release]:
     """The version of the format, and the release that it is for."""
-    if output.suffix not in folders.SUFFIXES.values():
+    if output.suffix.lower() not in folders.SUFFIXES.values():
         raise BadFile(
             output,
             "the output must end in .json, for PIR, or in .pdmodel, for legacy; "
@@ -129,10 +130,9 @@ def require_free(
     files = [path for saved in sources for path in (saved.path, *saved.weight_files())]
     refuse_to_overwrite(outputs, [*files, *filter(None, [feed])])
     for path in outputs:
-        if path.is_dir() or (path.is_file() and not force):
-            raise BadFile(
-                path, "it is a folder" if path.is_dir() else "it exists; --force replaces it"
-            )
+        if os.path.isdir(path):
+            raise BadFile(path, "it is a folder")
+        require_writable(path, force)
 
 
 @contextmanager

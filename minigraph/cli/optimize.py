@@ -76,7 +76,7 @@ def optimize(
             feeds = shared.Feeds(source, feed, shape, seed, device)
             found = _verified(done, result.load(encoded.weights), feeds, device)
         if not found["problems"]:
-            encoded.write()
+            encoded.write(force)
 
     reports = done.reports + [PassReport(each.name, skipped=_NO_CPU_KERNEL) for each in left_out]
     before, after = unoptimized.listing.op_counts, result.listing.op_counts

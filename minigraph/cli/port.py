@@ -58,9 +58,9 @@ def port(
 
     sources = drafts(state, needs_test=not survey.results) if write else {}
     paths = {Path(write or "", name): source.encode() for name, source in sources.items()}
-    for path in filter(Path.exists, paths):
+    for path in filter(os.path.lexists, paths):
         raise BadFile(path, "it exists already; move it away, or draft in another folder")
-    write_whole(paths)
+    write_whole(paths, replace=False)
 
     lines = [f"{each.ir}: {signature_text(each)}" for each in (definition, *state.pir_ops)]
     lines += (

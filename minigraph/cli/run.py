@@ -65,7 +65,7 @@ def run(
         outputs = running.run(final, inputs, device)
         seconds = running.seconds_by_op(final, inputs, device) if profile else {}
         if out:
-            write_whole({out: as_npz(outputs)})
+            write_whole({out: as_npz(outputs)}, force)
 
     ends = {
         side: [shared.typed(name, array.dtype, array.shape) for name, array in arrays.items()]

@@ -2,9 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from minigraph.core import replacing
 
 
 class BadFile(ValueError):
@@ -32,32 +35,46 @@ def read_json(path: Path) -> Any:
         raise BadFile(path, f"it is damaged, or is not JSON: {error}") from None
 
 
-def write_whole(contents: Mapping[Path, bytes], as_one: bool = False) -> None:
-    """Replace each file in one step, and none before all are safely on disk.
-
-    `as_one` is for files that the last refers to: its old version never meets their new ones.
-    """
-    drafts: dict[Path, Path] = {}
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Makes the system's errors name the file."""
     try:
-        for path, content in contents.items():
-            if path.exists() and not path.is_file():  # a pipe or a device, which must stay one
-                path.write_bytes(content)
-                continue
-            target = path.resolve()
-            if not target.parent.exists():
-                target.parent.mkdir(parents=True)
-            draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
-            with draft.open("wb") as file:
-                drafts[target] = draft
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        if as_one and path.is_file():
-            path.resolve().unlink()
-        for path, draft in drafts.items():
-            draft.replace(path)
+        yield
     except OSError as error:
-        raise BadFile(path, f"cannot write it: {error.strerror}") from None
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        raise BadFile(path, f"cannot write it: {error.strerror or error}") from None
+
+
+def require_writable(path: Path, replace: bool) -> None:
+    with writing(path):
+        if replacing.status(path) is None or replacing.is_stream(path):
+            return
+    if path.is_dir():
+        raise BadFile(path, "cannot write it: it is a folder")
+    if not replace:
+        raise BadFile(path, "it exists; --force replaces it")
+
+
+def write_whole(contents: Mapping[Path, bytes], replace: bool = True) -> None:
+    """Write all of these files or none. Each takes its name in one step, and keeps its mode.
+
+    A link to a file gives way, since others may share that file. Pipes and devices are written to.
+    Without `replace` a file that exists is an error, even if it has only just appeared.
+    """
+    files = {}
+    for path, content in contents.items():
+        require_writable(path, replace)
+        if not replacing.is_stream(path):
+            is_dangling = path.is_symlink() and not path.exists()
+            files[Path(os.path.realpath(path)) if is_dangling else path] = content
+    for path in filter(replacing.is_stream, contents):
+        with writing(path):
+            replacing.send(path, contents[path])
+    if not files:
+        return
+    with writing(next(iter(files))), replacing.replacement(files) as change:
+        moves = []
+        for path, content in files.items():
+            require_writable(path, replace)
+            with writing(path):
+                moves.append((change.draft(path, content), path))
+        change.commit(moves)

@@ -1,7 +1,7 @@
 """Which missing ops stand between minigraph and some saved models."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Demand:
 
     @classmethod
     def of(cls, paths: Sequence[Path]) -> "Demand":
-        graphs = dict.fromkeys(graph for path in paths for graph in _graphs(path))
+        graphs = dict.fromkeys(graph for path in paths for graph in folders.graphs_below(path))
         demand = cls({}, [])
         for graph in graphs:
             try:
@@ -50,9 +50,3 @@ class Demand:
     def headline(self) -> str:
         free = sum(not ops for ops in self.blocked_by.values())
         return f"{free} of {len(self.blocked_by)} model(s) have no blocker."
-
-
-def _graphs(path: Path) -> Iterator[Path]:
-    """A folder stands for every model below it."""
-    below = sorted(filter(folders.is_graph, path.rglob("*"))) if path.is_dir() else []
-    yield from below or [folders.graph_file(path)]

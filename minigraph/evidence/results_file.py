@@ -6,15 +6,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from minigraph.core.files import BadFile, read_json, write_whole
+from minigraph.core.files import BadFile, read_json, write_whole, writing
+from minigraph.core.replacing import is_stream
 from minigraph.evidence.records import Run
 
 FORMAT, VERSION = "minigraph-results", 1
 
 
 def write_run(path: Path, run: Run) -> None:
+    _require_replaceable(path)
     document = {"format": FORMAT, "version": VERSION, **plain(run)}
     write_whole({path: json.dumps(document, default=plain, allow_nan=False).encode()})
+
+
+def _require_replaceable(path: Path) -> None:
+    """`pytest --migration-results test_relu.py` is an easy slip, and must not cost that file."""
+    with writing(path):
+        content = path.read_bytes().strip() if path.is_file() and not is_stream(path) else b""
+    if content and not (content.startswith(b"{") and f'"{FORMAT}"'.encode() in content):
+        raise BadFile(path, "it exists, and is not a results file; choose another path")
 
 
 def plain(record: Any) -> Any:

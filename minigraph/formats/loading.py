@@ -1,34 +1,34 @@
 """A saved model, from its path."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from minigraph.core.files import BadFile
 from minigraph.core.types import TensorType
-from minigraph.formats import folders, json_reader, limits, pdmodel_reader, weights
+from minigraph.formats import (
+    archives,
+    folders,
+    json_reader,
+    limits,
+    pairs,
+    pdmodel_reader,
+    signatures,
+    weights,
+)
 from minigraph.formats.assembly import Blocker
+from minigraph.formats.folders import about
 from minigraph.formats.legacy_assembly import LegacyAssembler
 from minigraph.formats.listing import Listing
 from minigraph.formats.model import Model, Weights
 from minigraph.formats.pir_assembly import PirAssembler
+from minigraph.formats.stores import DISK, Store
 
 _OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
 
 
-@contextmanager
-def _about(path: Path) -> Iterator[None]:
-    """Makes whatever goes wrong name the file."""
-    try:
-        yield
-    except BadFile:
-        raise
-    except ValueError as error:
-        raise BadFile(path, str(error)) from None
-    except OSError as error:
-        raise BadFile(path, f"cannot read it: {error.strerror}") from None
+class Replaced(BadFile):
+    """Another writer has put a new model where this one was being read."""
 
 
 @dataclass
@@ -39,24 +39,27 @@ class SavedModel:
     listing: Listing
     graph: Model
     blockers: list[Blocker]
+    content: bytes = field(repr=False)
+    store: Store = DISK
 
     @classmethod
     def at(cls, model: Path, preferred_ir: str | None = None) -> "SavedModel":
-        with _about(model):
-            path = folders.graph_file(model, preferred_ir)
-        with _about(path):
-            limits.require_within(path.stat().st_size, limits.GRAPH_BYTES, "bytes")
-            folders.require_kind(path, "graph")
-            return cls.decoded(path.read_bytes(), path)
+        with about(model):
+            store = archives.store_of(model)
+            path = folders.graph_file(model, preferred_ir, store)
+        with about(path):
+            limits.require_within(store.size(path), limits.GRAPH_BYTES, "bytes")
+            signatures.require_graph(content := store.read(path), folders.ir_of(path))
+            return replace(cls.decoded(content, path), store=store)
 
     @classmethod
     def decoded(cls, content: bytes, path: Path) -> "SavedModel":
-        with _about(path):
+        with about(path):
             reader = json_reader if folders.ir_of(path) == "PIR" else pdmodel_reader
             listing = reader.decode(content)
             _require_inference(listing)
             assembler = PirAssembler if listing.ir == "PIR" else LegacyAssembler
-            return cls(path, listing, *assembler(listing).assemble(path))
+            return cls(path, listing, *assembler(listing).assemble(path), content)
 
     @property
     def weight_types(self) -> dict[str, TensorType]:
@@ -67,15 +70,21 @@ class SavedModel:
 
     def weight_files(self, combined: Path | None = None) -> dict[Path, dict[str, TensorType]]:
         """Each file that should hold weights, with those that it should hold."""
-        types, combined = self.weight_types, combined or folders.weights_file(self.path)
+        types, is_file = self.weight_types, self.store.is_file
         if not types:
             return {}
-        if not combined.exists():
-            apart = {folders.parameter_file(self.path, n): {n: type} for n, type in types.items()}
-            with _about(self.path):
-                if any(map(Path.is_file, apart)):
-                    return apart
-        return {combined: types}
+        usual = folders.weights_file(self.path, self.store)
+        if combined not in (None, usual) or is_file(usual):
+            return {combined or usual: types}
+        if is_file(waiting := pairs.waiting_weights(self.path, self.content)):
+            return {waiting: types}
+        apart = {folders.parameter_file(self.path, n): {n: type} for n, type in types.items()}
+        return apart if not combined and any(map(is_file, apart)) else {usual: types}
+
+    @property
+    def has_weights(self) -> bool:
+        with self.store.at_rest(self.path.parent):
+            return all(map(self.store.is_file, self.weight_files()))
 
     def load(self, combined: Path | bytes | None = None) -> Model:
         """The model with its weights: by default, those beside the graph."""
@@ -83,20 +92,28 @@ class SavedModel:
             listed = "".join(f"\n  {blocker}" for blocker in self.blockers)
             raise BadFile(self.path, f"minigraph cannot load this model:{listed}")
         if isinstance(combined, bytes):
-            return replace(
-                self.graph, weights=weights.decode(io.BytesIO(combined), self.weight_types)
-            )
+            found = weights.decode(io.BytesIO(combined), len(combined), self.weight_types)
+            return replace(self.graph, weights=found)
         return replace(self.graph, weights=self.read_weights(combined))
 
     def read_weights(self, combined: Path | None = None) -> Weights:
+        with self.store.at_rest(self.path.parent):
+            try:
+                return self._read(self.weight_files(combined))
+            finally:  # which explains any other error, too
+                with about(self.path):
+                    if self.weight_types and not self.store.still_holds(self.path, self.content):
+                        raise Replaced(self.path, "it was replaced while being read; try again")
+
+    def _read(self, files: dict[Path, dict[str, TensorType]]) -> Weights:
         found: Weights = {}
-        for path, types in self.weight_files(combined).items():
-            with _about(path):
-                if not path.is_file():
+        for path in self.store.in_reading_order(files):
+            with about(path):
+                if not self.store.is_file(path):
                     raise ValueError(f"it is missing, and {self.path.name} needs its parameters")
-                folders.require_kind(path, "weights")
-                with path.open("rb") as file:
-                    found |= weights.decode(file, types)
+                with self.store.open(path) as file:
+                    signatures.require_weights(file.peek(64))
+                    found |= weights.decode(file, self.store.size(path), files[path])
         return found
 
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from minigraph.core.files import BadFile, read_bytes, write_whole
-from minigraph.formats import folders, json_writer, pdmodel_writer, weights
+from minigraph.core.files import BadFile, writing
+from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weights
 from minigraph.formats.listing import PIR_RELEASES
+from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.formats.pruning import for_saving
 
@@ -21,21 +22,31 @@ class Encoded(NamedTuple):
         weights = {folders.weights_file(self.path): self.weights} if self.weights else {}
         return weights | {self.path: self.graph}
 
-    def write(self) -> None:
-        # The graph goes last, so that there is never one without its own weights.
-        write_whole(self.files, as_one=True)
-        if not self.weights:
-            folders.weights_file(self.path).unlink(missing_ok=True)
+    def write(self, replace: bool = True) -> None:
+        """Leaves the old pair or the new one. Without `replace`, a file that exists is an error."""
+        beside = folders.weights_file(self.path)
+        pairs.write_pair(self.path, self.graph, beside, self.weights, replace, self.spare_sibling)
 
     def spare_sibling(self) -> None:
         """NAME.json and NAME.pdmodel share NAME.pdiparams."""
-        shared = folders.weights_file(self.path)
-        for sibling in map(self.path.with_suffix, folders.SUFFIXES.values()):
-            is_at_risk = sibling != self.path and sibling.is_file() and shared.is_file()
-            if is_at_risk and read_bytes(shared) != self.weights:
+        with writing(self.path):
+            shared = folders.weights_file(self.path)
+            if pairs.holds(shared, self.weights) or not (self.weights or shared.exists()):
+                return
+            for sibling in filter(_needs_weights, folders.siblings(self.path)):
+                verb = "holds" if shared.exists() else "would be taken for"
                 raise BadFile(
-                    shared, f"it holds the weights of {sibling.name}; choose another name"
+                    shared,
+                    f"it {verb} the weights of {sibling.name}; "
+                    "choose another name, or delete that model first",
                 )
+
+
+def _needs_weights(graph: Path) -> bool:
+    try:
+        return bool(SavedModel.at(graph).listing.weights)
+    except BadFile:  # Paddle may read what we cannot
+        return folders.weights_file(graph).exists()
 
 
 def encode(model: Model, path: Path, pir_version: int = max(PIR_RELEASES)) -> Encoded:

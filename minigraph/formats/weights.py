@@ -8,7 +8,7 @@ import io
 import math
 import struct
 from collections.abc import Mapping
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -22,6 +22,7 @@ from minigraph.formats.schema import TensorDesc
 
 _DTYPES = {dtype.code: dtype for dtype in dtypes.ALL}
 _LONGEST_DESCRIPTION = 4096
+_PIECE = 2**24
 
 
 def encode(weights: Weights) -> bytes:
@@ -33,8 +34,8 @@ def encode(weights: Weights) -> bytes:
     return b"".join(pieces)
 
 
-def decode(file: BinaryIO, declared: Mapping[str, TensorType]) -> Weights:
-    stream = _Stream(file)
+def decode(file: io.BufferedIOBase, size: int, declared: Mapping[str, TensorType]) -> Weights:
+    stream = _Stream(file, size)
     weights = {name: _tensor(stream, name, type) for name, type in sorted(declared.items())}
     if stream.left:
         raise ValueError(
@@ -45,9 +46,8 @@ def decode(file: BinaryIO, declared: Mapping[str, TensorType]) -> Weights:
 
 
 class _Stream:
-    def __init__(self, file: BinaryIO) -> None:
-        self.file, self.left = file, file.seek(0, io.SEEK_END)
-        file.seek(0)
+    def __init__(self, file: io.BufferedIOBase, size: int) -> None:
+        self.file, self.left = file, size
 
     def take(self, count: int, name: str) -> NDArray[np.uint8]:
         """Allocates only what the file really has."""
@@ -58,7 +58,10 @@ class _Stream:
             )
         self.left -= count
         buffer = np.empty(count, np.uint8)
-        self.file.readinto(buffer)  # type: ignore[attr-defined]
+        for start in range(0, count, _PIECE):  # an archive's reader copies what it is asked for
+            piece = buffer[start : start + _PIECE]
+            if self.file.readinto(piece.data) < len(piece):
+                raise ValueError(f"it is truncated, in the parameter {name!r}")
         return buffer
 
     def numbers(self, layout: str, name: str) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """The precision that kernels compute in: their operands', but float32 for the 16-bit floats."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ def scalar(number: complex, like: Array) -> Any:
     """`number` rounded to the compute dtype of `like`, before anything is derived from it."""
     dtype = compute_dtype(like.dtype)
     if is_integer(like):
+        if not -math.inf < number.real < math.inf:
+            raise ValueError(f"the value {number} does not fit in {like.dtype}")
         return np.uint64(int(number.real) % 2**64).astype(dtype)  # wraps, as the arithmetic does
     return dtype.type(number)
 

@@ -8,7 +8,7 @@ from minigraph.core.files import BadFile
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
-from minigraph.models.arrays import read_npz
+from minigraph.models.arrays import read_inputs
 from minigraph.runtime.execution import checked_feed
 from minigraph.verify.compare import HostArray
 from minigraph.verify.recording import Subject
@@ -37,7 +37,7 @@ def seconds_by_op(model: Model, feed: Feed, device: Device) -> dict[str, float]:
 
 
 def read_feed(path: Path, types: Mapping[str, TensorType]) -> Feed:
-    feed = read_npz(path)
+    feed = read_inputs(path, types)
     for name in (name for name in feed if name not in types):
         raise BadFile(path, f"it has {name!r}, which is not an input; {suggestion(name, types)}")
     for name in (name for name in types if name not in feed):

@@ -62,7 +62,7 @@ def checked_arguments(
     if isinstance(fetch_list, str | Operand):
         raise TypeError("fetch_list is a list")
     fetches = [source.find(f) if isinstance(f, str) else source.resolve(f) for f in fetch_list]
-    weights = (global_scope() if scope is None else require_scope(scope)).arrays
+    weights = (global_scope() if scope is None else require_scope(scope)).arrays_of(source.owner)
     for name in (name for name in source.trace().state if name not in weights):
         raise ValueError(f"{name!r} has no value in the scope: run the startup program first")
     return source, fetches, weights

@@ -10,6 +10,7 @@ from minigraph.core.types import TensorType
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
 from minigraph.kernels.tensor_arrays import TensorArray
 from minigraph.kernels.tracing import Array
+from minigraph.runtime.ownership import BUILT, Owner
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Trace
@@ -23,30 +24,38 @@ def execute(
     scope: Scope,
     seed: int,
     return_numpy: bool,
+    owner: Owner = BUILT,
 ) -> list[Array]:
     """Run `plan` and return its fetches. The scope changes only if the whole run succeeds."""
-    given = clock(seed, scope.run_count)
-    with device.activate():
-        for name, tensor in trace.feeds.items():
-            if name in feed:
-                given[tensor] = checked_feed(name, tensor.type, feed[name], device)
-            elif tensor in plan.inputs:
-                raise _lacking(trace, plan, feed)
-        state = {}
-        for name, tensor in trace.state.items():
-            if tensor in plan.inputs:
-                state[name] = given[tensor] = device.take(_stored(name, tensor.type, scope))
-        outputs = plan.run(given)
+    number = scope.take_run() if trace.draws else 0
+    given, updates, moved = clock(seed, number), {}, {}
+    try:
+        with device.activate():
+            for name, tensor in trace.feeds.items():
+                if name in feed:
+                    given[tensor] = checked_feed(name, tensor.type, feed[name], device)
+                elif tensor in plan.inputs:
+                    raise _lacking(trace, plan, feed)
+            for name, stored in _state(trace, plan, scope, owner).items():
+                tensor = trace.state[name]
+                given[tensor] = device.take(_checked(f"the scope's {name!r}", tensor.type, stored))
+                if given[tensor] is not stored:
+                    moved[name] = stored, given[tensor]
+            outputs = plan.run(given)
 
-        taken, fetch_count = set(map(id, given.values())), len(outputs) - len(trace.updates)
-        for position, name in enumerate(trace.updates, fetch_count):
-            state[name] = _own(device.take(outputs[position]), taken)
-        deliver = to_host if return_numpy else device.take
-        fetched = [_own(deliver(array), taken) for array in outputs[:fetch_count]]
+            taken, fetch_count = set(map(id, given.values())), len(outputs) - len(trace.updates)
+            for position, (name, tensor) in enumerate(trace.updates.items(), fetch_count):
+                if tensor is not trace.state.get(name):  # a batch norm may store what it has read
+                    updates[name] = _own(device.take(outputs[position]), taken)
+            deliver = to_host if return_numpy else device.take
+            fetched = [_own(deliver(array), taken) for array in outputs[:fetch_count]]
+    except BaseException:
+        if trace.draws:
+            scope.give_back_run(number)
+        raise
 
-    scope.arrays.update(state)
-    if trace.draws:
-        scope.run_count += 1
+    if updates or moved:
+        scope.keep(owner, updates, moved)
     return fetched
 
 
@@ -66,13 +75,16 @@ def _own(array: Array, taken: set[int]) -> Array:
     return array
 
 
-def _stored(name: str, declared: TensorType, scope: Scope) -> Array:
-    if name not in scope.arrays:
+def _state(trace: Trace, plan: Plan, scope: Scope, owner: Owner) -> dict[str, Array]:
+    needed = [name for name, tensor in trace.state.items() if tensor in plan.inputs]
+    found = scope.read(owner, needed) if needed else {}
+    if len(found) < len(needed):
+        name = next(name for name in needed if name not in found)
         raise ValueError(
             f"{name!r} has no value in this scope: run the startup program first, "
             "with exe.run(startup_program), in the same scope"
         )
-    return _checked(f"the scope's {name!r}", declared, scope.arrays[name])
+    return found
 
 
 def checked_feed(name: str, declared: TensorType, value: Any, device: Device = HOST) -> Array:

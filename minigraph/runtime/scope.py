@@ -1,6 +1,6 @@
 """What outlives a run: parameters, optimizer state, and the count of random draws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -13,6 +13,7 @@ from minigraph.core.places import Place
 from minigraph.core.scoping import bound
 from minigraph.kernels.devices import to_host
 from minigraph.kernels.tracing import Array
+from minigraph.runtime.ownership import Holdings, Ledger, Owner, lock
 
 
 class Scope:
@@ -20,7 +21,38 @@ class Scope:
 
     def __init__(self) -> None:
         self.arrays: dict[str, Array] = {}
+        """What each name shows. A program reads `arrays_of` its owner."""
+        self._ledger: Ledger | None = None
         self._runs = (seeding.current(), 0)
+
+    def arrays_of(self, owner: Owner) -> MutableMapping[str, Array]:
+        return self.arrays if self._ledger is None else Holdings(self.arrays, self._ledger, owner)
+
+    def read(self, owner: Owner, names: Iterable[str]) -> dict[str, Array]:
+        """Those that have a value, all from one moment, whatever other threads are storing."""
+        with lock:
+            is_contested = self._ledger is not None and self._ledger.displaced
+            arrays = self.arrays_of(owner) if is_contested else self.arrays
+            return {name: arrays[name] for name in names if name in self.arrays}
+
+    def load(self, weights: Mapping[str, Array]) -> Owner:
+        """Add a model's weights, and leave every other program its own."""
+        with lock:
+            self._ledger = self._ledger or Ledger()
+            self.arrays_of(owner := Owner(weights)).update(weights)
+        return owner
+
+    def keep(
+        self, owner: Owner, updates: Mapping[str, Array], moved: Mapping[str, tuple[Array, Array]]
+    ) -> None:
+        """The end of a run. What it only `moved` to its device must not undo another's update."""
+        with lock:
+            arrays = self.arrays_of(owner)
+            for name, (before, after) in moved.items():
+                home = arrays.home(name) if isinstance(arrays, Holdings) else arrays
+                if home.get(name) is before:
+                    home[name] = after
+            arrays.update(updates)
 
     def var(self, name: str) -> "ScopeEntry":
         """The entry called `name`, which need not hold anything yet."""
@@ -38,9 +70,17 @@ class Scope:
         counted_under, count = self._runs
         return count if counted_under is seeding.current() else 0
 
-    @run_count.setter
-    def run_count(self, count: int) -> None:
-        self._runs = (seeding.current(), count)
+    def take_run(self) -> int:
+        """A number that no other run has, not even one under way in another thread."""
+        with lock:
+            self._runs = (seeding.current(), (number := self.run_count) + 1)
+        return number
+
+    def give_back_run(self, number: int) -> None:
+        """After a failure, unless a later number has been taken."""
+        with lock:
+            if self.run_count == number + 1:
+                self._runs = (seeding.current(), number)
 
 
 class ScopeEntry:
@@ -55,7 +95,9 @@ class ScopeEntry:
 
     def set(self, array: ArrayLike, place: Place | None = None) -> None:
         """Replace the value. It moves to a device when a program there first reads it."""
-        self._arrays[self._name] = np.array(array, order="C")
+        copy = np.array(array, order="C")
+        with lock:
+            self._arrays[self._name] = copy
 
     def shape(self) -> list[int]:
         return list(self._held().shape)

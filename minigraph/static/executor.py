@@ -75,7 +75,7 @@ class Executor:
             raise
 
         seed = program.random_seed or seeding.current().value
-        fetched = execute(trace, plan, self._device, feed, scope, seed, return_numpy)
+        fetched = execute(trace, plan, self._device, feed, scope, seed, return_numpy, program.owner)
         for name in strays:
             hint = suggestion(name, trace.feeds)
             warnings.warn(

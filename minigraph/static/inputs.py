@@ -116,11 +116,18 @@ def layer_parameter(
     initializer = settings.initializer or default_initializer
     if initializer is None:
         initializer = Constant(0.0) if is_bias or not type.dtype.is_inexact else XavierUniform()
-    full_name = settings.name or unique_name.generate(f"{owner}.{'b' if is_bias else 'w'}")
+    full_name = settings.name or _unloaded_name(f"{owner}.{'b' if is_bias else 'w'}")
     parameter = stored_variable(full_name, type, initializer, "parameter")
     parameter.trainable = settings.trainable
     parameter.learning_rate_factor = settings.learning_rate
     return parameter
+
+
+def _unloaded_name(stem: str) -> str:
+    """A layer that is added to a loaded model must not take one of its parameters by chance."""
+    while (name := unique_name.generate(stem)) in default_main_program().owner.names:
+        pass
+    return name
 
 
 @api

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from minigraph.core.errors import require_default
-from minigraph.formats import folders
 from minigraph.formats.model import Model, Output
 from minigraph.ir.context import active_ir, default_main_program, require_program
 from minigraph.kernels.devices import to_host
 from minigraph.runtime.scope import global_scope
 from minigraph.static.backward import find_all
+
+_MOST_READINGS = 20
 
 
 def save_inference_model(
@@ -28,8 +29,10 @@ def save_inference_model(
     """Write what computes `fetch_vars` from `feed_vars` at inference, with the scope's weights.
 
     A PIR program goes to PREFIX.json and a legacy one to PREFIX.pdmodel, beside PREFIX.pdiparams.
+    It refuses if the other IR's model has that prefix and other weights.
     `clip_extra` and `legacy_format` change nothing: Paddle 2.6's form is the only one written.
     """
+    from minigraph.formats.folders import SUFFIXES, require_no_other_json
     from minigraph.formats.saving import encode  # loads protobuf
 
     require_default("skip_prune_program", skip_prune_program, False)
@@ -50,9 +53,10 @@ def save_inference_model(
             )
     inputs, results = find_all(for_test, feeds, "a feed"), find_all(for_test, fetches, "a fetch")
     outputs = [Output(name, r, r.versions[-1].type) for name, r in zip(names, results, strict=True)]
-    stored = global_scope().arrays
-    weights = {name: to_host(stored[name]) for name in for_test.named if name in stored}
-    path = Path(f"{os.fspath(path_prefix)}{folders.SUFFIXES[source.ir]}")
+    stored = global_scope().read(source.owner, for_test.named)
+    weights = {name: to_host(array) for name, array in stored.items()}
+    path = Path(f"{os.fspath(path_prefix)}{SUFFIXES[source.ir]}")
+    require_no_other_json(path)
     encode(Model(for_test, inputs, outputs, weights), path).write()
 
 
@@ -65,16 +69,27 @@ def load_inference_model(
 ) -> list[Any]:
     """[program, feed names, fetch targets], in the active IR whichever format the file has.
 
-    `path_prefix` may also be the graph's file or its folder. The weights go to the global scope.
+    `path_prefix` may also be the graph's file, its folder or an archive. The weights go to the
+    global scope, where every other program keeps its own, even under the same names.
     """
-    from minigraph.formats.loading import SavedModel  # loads protobuf
-
     ir, place = active_ir.get().ir, Path(path_prefix)
-    saved = SavedModel.at(place / model_filename if model_filename else place, ir)
-    combined = None
-    if params_filename:
-        named = [saved.path.parent / f"{params_filename}{suffix}" for suffix in (".pdiparams", "")]
-        combined = next(filter(Path.exists, named), named[-1])
-    model = saved.load(combined).in_ir(ir)
-    global_scope().arrays.update(model.weights)
+    model = _read(place, model_filename, params_filename, ir).in_ir(ir)
+    model.program.owner = global_scope().load(model.weights)
     return [model.program, [x.name for x in model.inputs], [y.operand for y in model.outputs]]
+
+
+def _read(
+    place: Path, graph: str | None, weights: str | None, ir: str, tries: int = _MOST_READINGS
+) -> Model:
+    from minigraph.formats.loading import Replaced, SavedModel  # loads protobuf
+
+    saved, combined = SavedModel.at(place / graph if graph else place, ir), None
+    if weights:
+        named = [saved.path.parent / f"{weights}{suffix}" for suffix in (".pdiparams", "")]
+        combined = next(filter(saved.store.is_file, named), named[-1])
+    try:
+        return saved.load(combined)
+    except Replaced:
+        if tries == 1:
+            raise
+    return _read(place, graph, weights, ir, tries - 1)

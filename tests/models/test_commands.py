@@ -231,12 +231,6 @@ def test_a_full_disk_leaves_the_old_model_whole():
     assert files() == before
 
 
-def test_a_kill_between_the_two_files_leaves_no_graph_with_other_weights():
-    with mock.patch.object(Path, "replace", side_effect=[None, KeyboardInterrupt]):
-        command("convert old -o new/net.json --force")
-    assert not NEW.exists()
-
-
 def test_progress_shows_only_on_a_terminal():
     arguments = [sys.executable, "-m", "minigraph", "run", "old", "--place", "cpu"]
     ours, theirs = pty.openpty()

@@ -1,6 +1,7 @@
 """What a program is in either IR: names, random streams, and a cache of its plans."""
 
 import itertools
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,12 +16,15 @@ from minigraph.ir.common.inferring import Inferrer
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.kernels.devices import Device
+from minigraph.runtime.ownership import BUILT
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.replay import plan_for
 from minigraph.runtime.trace import Trace
 
 Role = Literal["forward", "backward", "optimize"]
 Source = Literal["data", "parameter", "state"]
+
+_first_trace = threading.Lock()
 
 
 class Origin(NamedTuple):
@@ -45,6 +49,8 @@ class BaseProgram(ABC):
         self.stream_count = 0
         self.startup: BaseProgram | None = None
         """The program that initialises this one's parameters."""
+        self.owner = BUILT
+        """Whose weights it reads, where several models in a scope have one name."""
         self.named: dict[str, Any] = {}
         self.open_blocks: list[Any] = []
         """The regions that are being built, innermost last."""
@@ -202,6 +208,7 @@ class BaseProgram(ABC):
     def inherit(self, source: "BaseProgram") -> None:
         """Carry on where `source` stands, as its clone or its translation."""
         self.random_seed, self.stream_count = source.random_seed, source.stream_count
+        self.owner = source.owner
         self._name_counts = source._name_counts.copy()
 
     def succeed(self, source: "BaseProgram", values: dict[Any, Any]) -> None:
@@ -247,7 +254,10 @@ class BaseProgram(ABC):
             self._trace, self._plans = None, {}
 
     def trace(self) -> Trace:
-        self._trace = self._trace or self.lower(Trace())
+        if self._trace is None:
+            lowered = self.lower(Trace())
+            with _first_trace:  # a plan fits only its own trace, so threads must agree on one
+                self._trace = self._trace or lowered
         return self._trace
 
     def plan(self, fetches: Sequence[Operand], device: Device) -> tuple[Trace, Plan]:
