@@ -1,6 +1,6 @@
 """`minigraph dashboard`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,17 +10,21 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from minigraph.cli.common import CHECK_FAILED, command, console, refuse_to_overwrite
-from minigraph.core.errors import suggestion
 from minigraph.core.files import write_whole
 from minigraph.dashboard import tables
 from minigraph.dashboard.as_json import as_json, demand_as_json
 from minigraph.dashboard.board import Board
 from minigraph.dashboard.coverage import CoverageReport
 from minigraph.dashboard.demand import Demand
-from minigraph.dashboard.moves import moves_since
+from minigraph.dashboard.gates import objections
+from minigraph.dashboard.merging import only_on
+from minigraph.dashboard.moves import Comparison
+from minigraph.dashboard.names import chosen_by
+from minigraph.dashboard.own_output import Form, refuse_to_replace_others
 from minigraph.dashboard.page import page
 from minigraph.dashboard.plain_table import table
 from minigraph.evidence.provenance import head_commit
+from minigraph.evidence.records import Run
 from minigraph.evidence.results_file import read_run
 
 
@@ -46,11 +50,19 @@ def dashboard(
     json: Annotated[Path | None, Option(help="Write the states as JSON.")] = None,
     coverage: Annotated[Path | None, Option(help="What `coverage json` wrote.")] = None,
     op: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="Show only these ops. May be repeated.")
+        list[str] | None,
+        Option(
+            metavar="GLOB",
+            help="Show only these ops, by legacy, PIR or API name, and passes. May be repeated.",
+        ),
+    ] = None,
+    place: Annotated[
+        list[str] | None,
+        Option(help="Count only the results of this place, which must have run. May be repeated."),
     ] = None,
     baseline: Annotated[
         list[Path] | None,
-        Option(help="List what moved since these results; exit 1 if an op went backwards."),
+        Option(help="List what moved since these results; exit 1 if anything went backwards."),
     ] = None,
     fail_under: Annotated[
         float,
@@ -65,46 +77,52 @@ def dashboard(
 ) -> None:
     """Merge results from shards and machines, and show how far each op has come."""
     if not files:
-        if not models or html or markdown or coverage or op or baseline or fail_under:
+        if not models or html or markdown or coverage or op or place or baseline or fail_under:
             raise ValueError("name a results file; only --models, with --json, works without one")
         _show_demand(Demand.of(models), json)
         return
     demand = Demand.of(models) if models else None
-    forms: list[tuple[Path | None, Callable[..., str]]] = [
-        (html, page),
-        (markdown, tables.markdown),
-        (json, partial(as_json, demand=demand)),
+    forms: list[tuple[Path | None, Form, Callable[[Board, Comparison | None], str]]] = [
+        (html, Form.HTML, page),
+        (markdown, Form.MARKDOWN, tables.markdown),
+        (json, Form.JSON, partial(as_json, demand=demand)),
     ]
-    outputs = [(path, render) for path, render in forms if path]
+    outputs = [(path, form, render) for path, form, render in forms if path]
     inputs = [*files, *(baseline or ()), *filter(None, [coverage])]
-    refuse_to_overwrite((path for path, _ in outputs), inputs)
+    refuse_to_overwrite((path for path, _, _ in outputs), inputs)
+    for path, form, _ in outputs:
+        refuse_to_replace_others(path, form)
 
+    runs, earlier = _read(files, place), _read(baseline or (), place)
+    chosen = chosen_by(op, runs + earlier) if op else None
     report = CoverageReport(coverage) if coverage else None
-    board = Board(list(map(read_run, files)), op or (), report, head_commit(Path.cwd()))
-    if op and not board.rows and not board.passes:
-        raise ValueError(f"no op matches {', '.join(op)}; {suggestion(op[0], board.snapshot.ops)}")
-    moves = moves_since(Board(list(map(read_run, baseline)), op or ()), board) if baseline else None
+    board = Board(runs, chosen, report, head_commit(Path.cwd()))
+    if absent := sorted(set(place or ()) - board.snapshot.places):
+        raise ValueError(f"no op ran on {', '.join(absent)} at commit {board.commit}")
+    since = Comparison.of(earlier, chosen, board) if baseline else None
 
-    write_whole({path: render(board, moves).encode(errors="replace") for path, render in outputs})
-    console().print(tables.terminal(board, moves))
+    write_whole(
+        {path: render(board, since).encode(errors="replace") for path, _, render in outputs}
+    )
+    console().print(tables.terminal(board, since))
 
     if demand:
         console().print()
         _show_demand(demand, None)
 
-    is_short = 100 * board.complete.part < fail_under * max(board.complete.whole, 1)
-    if is_short:
-        console().print(f"\nThat is under the {fail_under:g}% that --fail-under asks for.")
-    has_stray_failures = (fail_under or baseline) and board.snapshot.other_failures
-    if has_stray_failures:
-        console().print("\nA run with failures passes neither --fail-under nor --baseline.")
-    if is_short or has_stray_failures or any(move.is_backwards for move in moves or ()):
+    if reasons := objections(board, since, fail_under):
+        console().print("\n".join(["", *reasons]))
         raise typer.Exit(CHECK_FAILED)
+
+
+def _read(files: Sequence[Path], places: list[str] | None) -> list[Run]:
+    return [only_on(places, run) if places else run for run in map(read_run, files)]
 
 
 def _show_demand(demand: Demand, json: Path | None) -> None:
     if json:
         refuse_to_overwrite([json], map(Path, demand.blocked_by))
+        refuse_to_replace_others(json, Form.JSON)
         write_whole({json: demand_as_json(demand).encode()})
     if demand.needs:
         console().print(table(["Missing op", "Would unblock", "Needed by"], demand.needs), "")

@@ -1,28 +1,19 @@
 """Everything that a dashboard shows, in whichever form it is shown."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple
 
+from minigraph.dashboard.commands import Commands
 from minigraph.dashboard.coverage import Coverage, CoverageReport, Share
-from minigraph.dashboard.merging import Snapshot, by_commit
+from minigraph.dashboard.history import Point, history
+from minigraph.dashboard.merging import Snapshot, by_commit, short
+from minigraph.dashboard.places import ALWAYS_SHOWN, REAL_PLACES, place_of, titles
+from minigraph.dashboard.problems import Problem, loose, of_checks, with_the_rest
 from minigraph.dashboard.scans import InEngine, PassRow, Scanned
 from minigraph.dashboard.states import State, is_complete, state_of
 from minigraph.evidence.records import Mutant, OpFacts, Result, Run
-
-REAL_PLACES = ("cpu", "gpu")
-
-
-def short(commit: str | None) -> str:
-    return commit[:7] if commit else "unknown"
-
-
-def place_title(place: str) -> str:
-    return place.upper() if place in REAL_PLACES else f"{place} (not a GPU)"
 
 
 @dataclass
@@ -31,6 +22,7 @@ class Cell:
 
     state: State
     results: list[Result]
+    problems: list[Problem]
     other_commit: str | None = None
     """Set, in short form, if the results are not from the board's commit."""
 
@@ -61,23 +53,12 @@ class Row:
     def mutants_caught(self) -> Share | None:
         return caught(self.mutants)
 
-    @property
-    def problems(self) -> list[Result]:
-        """One result for each test that failed or is a known gap."""
-        results = (r for cell in self.cells.values() for r in cell.results)
-        return list({r.test: r for r in results if r.outcome in ("failed", "known_gap")}.values())
+    def is_complete_on(self, place: str) -> bool:
+        return is_complete(self.op, self.cells[place].current_state)
 
 
 def caught(mutants: Sequence[Mutant]) -> Share | None:
     return Share(sum(m.caught_by is not None for m in mutants), len(mutants)) if mutants else None
-
-
-class Point(NamedTuple):
-    """A point of the burn-down chart."""
-
-    created: datetime
-    commit: str
-    remaining: int
 
 
 class Board:
@@ -86,20 +67,21 @@ class Board:
     def __init__(
         self,
         runs: Sequence[Run],
-        patterns: Sequence[str] = (),
+        chosen: Collection[str] | None = None,
         coverage: CoverageReport | None = None,
         checkout: str | None = None,
     ) -> None:
-        self._runs, self._patterns, self._coverage = runs, patterns, coverage
-        self._checkout = checkout
+        self._runs, self._chosen, self._coverage = runs, chosen, coverage
+        self._checkout, self.commands = checkout, Commands()
         self._snapshots = by_commit(runs)
         self.snapshot: Snapshot = self._snapshots[0]
         self.commit = short(self.snapshot.commit)
         self.created = self.snapshot.runs[-1].created
         others = {place for snapshot in self._snapshots for place in snapshot.places}
-        others |= {scan.place for scan in self.snapshot.scans}
-        self.places = [*REAL_PLACES, *sorted(others.difference(REAL_PLACES))]
-        self.places_run = [place for place in REAL_PLACES if place in self.snapshot.places]
+        others |= set(map(place_of, self.snapshot.scans))
+        self.places = [*ALWAYS_SHOWN, *sorted(others.difference(ALWAYS_SHOWN))]
+        self.places_run = self.snapshot.real_places
+        self.places_not_run = [place for place in ALWAYS_SHOWN if place not in self.places_run]
         self.mutants = [mutant for mutant in self.snapshot.mutants if self._is_chosen(mutant.op)]
         self.engines = sorted({scan.engine for scan in self.snapshot.scans if scan.engine})
         self.rows = [self._row(op) for op in self.snapshot.ops.values() if self._is_chosen(op.name)]
@@ -114,8 +96,37 @@ class Board:
 
     @property
     def headline(self) -> str:
-        done, where = self.complete, " and ".join(map(place_title, self.places_run)) or "any place"
-        return f"{done.part} of {done.whole} ops ({done}) are ported and verified on {where}"
+        done, where = self.complete, titles(self.places_run)
+        text = f"{done.part} of {done.whole} ops ({done}) are ported and verified on {where}"
+        if self.places_run and self.places_not_run:
+            text += f"; nothing ran on {titles(self.places_not_run)}"
+        return text
+
+    @property
+    def paddle_headline(self) -> str | None:
+        count = Counter(test.outcome for test in self.snapshot.paddle_tests)
+        if not count:
+            return None
+        return (
+            f"Of {count.total():,} of Paddle's own tests, {count['passed']:,} passed, "
+            f"{count['failed']:,} failed, {count['lacking']:,} reached what minigraph lacks, "
+            f"{count['compared_nothing']:,} compared nothing and {count['skipped']:,} were skipped"
+        )
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """At this commit."""
+        cells = (cell for row in self.rows for cell in row.cells.values() if not cell.other_commit)
+        checks = [problem for cell in cells for problem in cell.problems]
+        return with_the_rest(checks, self.snapshot, self._is_chosen, self.commands)
+
+    @property
+    def failures(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.is_failure]
+
+    @property
+    def not_compared(self) -> list[Problem]:
+        return loose(self.snapshot.not_compared, self.commands)
 
     def states(self, place: str) -> dict[State, int]:
         """How many ops are in each state at this commit, best first."""
@@ -139,21 +150,13 @@ class Board:
 
     def scanned(self, kind: str, subject: str, place: str) -> Scanned:
         scans = self.snapshot.scans
-        return Scanned([s for s in scans if (s.kind, s.subject, s.place) == (kind, subject, place)])
+        return Scanned(
+            [s for s in scans if (s.kind, s.subject, place_of(s)) == (kind, subject, place)]
+        )
 
     @cached_property
     def history(self) -> list[Point]:
-        """One point for each commit and day, where the tests ran more than once."""
-        tested = sorted((run for run in self._runs if run.results), key=lambda run: run.created)
-        latest = {(run.commit, run.created.date()): run for run in tested}.values()
-        if len(latest) < 2:
-            return []
-        points = []
-        for last in latest:
-            runs = [r for r in tested if r.commit == last.commit and r.created <= last.created]
-            done, total = Board(runs, self._patterns).complete
-            points.append(Point(last.created, short(last.commit), total - done))
-        return sorted(points)
+        return history(self._runs, self._is_chosen)
 
     @property
     def notes(self) -> list[str]:
@@ -166,15 +169,13 @@ class Board:
             yield f"These results are from another commit: the checkout is at {self._checkout[:7]}."
         if any(run.uncommitted_changes for run in snapshot.runs):
             yield "A run had uncommitted changes."
-        if any(run.stopped_early for run in snapshot.runs):
+        if snapshot.stopped_early:
             yield "A run stopped early, so some of its tests have no results."
-        if count := snapshot.replaced_failures:
-            yield f"{count} failed test(s) were replaced by later runs of the same tests."
-        if count := len(snapshot.other_failures):
-            yield f"{count} test(s) crashed, were rejected, or failed outside any op's checks."
+        if count := snapshot.unsteady_tests:
+            yield f"{count} test(s) failed in one run and passed in another. They count as failed."
 
-    def _is_chosen(self, op: str) -> bool:
-        return not self._patterns or any(fnmatchcase(op, pattern) for pattern in self._patterns)
+    def _is_chosen(self, name: str) -> bool:
+        return self._chosen is None or name in self._chosen
 
     def _row(self, op: OpFacts) -> Row:
         cells = {place: self._cell(op, place) for place in self.places}
@@ -198,9 +199,9 @@ class Board:
         for snapshot in self._snapshots:
             if results := snapshot.results.get((op.name, place)):
                 other = None if snapshot is self.snapshot else short(snapshot.commit)
-                return Cell(state_of(snapshot.ops[op.name], results), results, other)
+                state = state_of(snapshot.ops[op.name], results)
+                return Cell(state, results, of_checks(results, self.commands), other)
         ran = self.snapshot.places
         is_tested_elsewhere = any((op.name, other) in self.snapshot.results for other in ran)
-        return Cell(
-            state_of(op, []) if place in ran and not is_tested_elsewhere else State.NOT_RUN, []
-        )
+        is_untested = place in ran and not is_tested_elsewhere
+        return Cell(state_of(op, []) if is_untested else State.NOT_RUN, [], [])

@@ -5,21 +5,44 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from minigraph.dashboard.places import REAL_PLACES, place_of
 from minigraph.evidence.records import (
     Failure,
     Machine,
     Mutant,
     OpFacts,
+    Outcome,
+    PaddleTest,
     PassFacts,
     Result,
     Run,
     Scan,
 )
 
+TROUBLE: tuple[Outcome, ...] = ("failed", "rejected", "known_gap")
+"""Worst first."""
+_WEIGHTS = {
+    "skipped": 0,
+    "not_applicable": 1,
+    "passed": 1,
+    "known_gap": 2,
+    "rejected": 3,
+    "failed": 4,
+}
+_Test = tuple[str, str]
+"""An id and a place, since the plain and the tuned run of a test have the same id."""
+
+
+def short(commit: str | None) -> str:
+    return commit[:7] if commit else "unknown"
+
 
 @dataclass
 class Snapshot:
-    """All that is known of one commit. A test's latest run on each kind of machine counts."""
+    """All that is known of one commit.
+
+    A test's later run on the same kind of machine replaces an earlier one that was no worse.
+    """
 
     runs: list[Run]
     """Oldest first."""
@@ -46,8 +69,8 @@ class Snapshot:
         grouped = defaultdict(list)
         for run, replaced in zip(self.runs, self._replaced_tests, strict=True):
             for result in run.results:
-                if result.test not in replaced:
-                    grouped[result.op, result.place].append(result)
+                if (result.test, place := place_of(result)) not in replaced:
+                    grouped[result.op, place].append(result)
         return dict(grouped)
 
     @cached_property
@@ -57,48 +80,76 @@ class Snapshot:
     @cached_property
     def scans(self) -> list[Scan]:
         pairs = zip(self.runs, self._replaced_tests, strict=True)
-        return [scan for run, replaced in pairs for scan in run.scans if scan.test not in replaced]
+        return [s for run, gone in pairs for s in run.scans if (s.test, place_of(s)) not in gone]
 
     @cached_property
     def places(self) -> set[str]:
         return {place for _, place in self.results}
 
     @property
-    def other_failures(self) -> list[Failure]:
-        pairs = zip(self.runs, self._replaced_tests, strict=True)
-        return [f for run, replaced in pairs for f in run.other_failures if f.test not in replaced]
+    def real_places(self) -> list[str]:
+        return [place for place in REAL_PLACES if place in self.places]
 
     @property
-    def replaced_failures(self) -> int:
-        """How many failed tests a later run has replaced."""
-        return sum(
-            len({r.test for r in run.results if r.outcome == "failed"} & replaced)
-            for run, replaced in zip(self.runs, self._replaced_tests, strict=True)
+    def stopped_early(self) -> bool:
+        """Even if another run finished: nothing says that it had the tests that this one missed."""
+        return any(run.stopped_early for run in self.runs)
+
+    @cached_property
+    def other_failures(self) -> list[Failure]:
+        return _latest(failure for run in self.runs for failure in run.other_failures)
+
+    @cached_property
+    def not_compared(self) -> list[Failure]:
+        return _latest(test for run in self.runs for test in run.not_compared)
+
+    @cached_property
+    def paddle_tests(self) -> list[PaddleTest]:
+        tests = (test for run in self.runs for test in run.paddle_tests)
+        ranked = sorted(tests, key=lambda test: _WEIGHTS.get(test.outcome, _WEIGHTS["passed"]))
+        return list({test.test: test for test in ranked}.values())
+
+    @cached_property
+    def unsteady_tests(self) -> int:
+        """How many tests failed in one run and passed in another."""
+        failed, passed = (
+            {test for tests in self._weights for test, w in tests.items() if w == _WEIGHTS[outcome]}
+            for outcome in ("failed", "passed")
         )
+        return len(failed & passed)
 
     @property
     def mutants(self) -> list[Mutant]:
         return list({m.name: m for run in self.runs for m in run.mutants}.values())
 
     @cached_property
-    def _replaced_tests(self) -> list[set[str]]:
-        """For each run, the tests that ran again later, unskipped, on the same kind of machine."""
-        tests = [
-            {r.test for r in run.results if r.outcome != "skipped"}
-            | {s.test for s in run.scans if s.outcome != "skipped"}
-            | {f.test for f in run.other_failures}
-            for run in self.runs
-        ]
+    def _weights(self) -> list[dict[_Test, int]]:
+        """For each run, how badly each of its tests ended."""
+        weights: list[dict[_Test, int]] = [{} for _ in self.runs]
+        for run, tests in zip(self.runs, weights, strict=True):
+            records: list[Result | Scan] = [*run.results, *run.scans]
+            for record in records:
+                test = record.test, place_of(record)
+                tests[test] = max(tests.get(test, 0), _WEIGHTS[record.outcome])
+        return weights
+
+    @cached_property
+    def _replaced_tests(self) -> list[set[_Test]]:
+        runs = list(zip(self.runs, self._weights, strict=True))
         return [
-            set().union(
-                *(
-                    later_tests
-                    for later, later_tests in zip(self.runs, tests, strict=True)
-                    if later.created > run.created and later.machines == run.machines
-                )
-            )
-            for run in self.runs
+            {
+                test
+                for later, again in runs
+                if later.created > run.created and later.machines == run.machines
+                for test, weight in tests.items()
+                if again.get(test, -1) >= weight
+            }
+            for run, tests in runs
         ]
+
+
+def _latest(failures: Iterable[Failure]) -> list[Failure]:
+    return list({(failure.test, failure.rerun): failure for failure in failures}.values())
 
 
 def by_commit(runs: Iterable[Run]) -> list[Snapshot]:
@@ -108,6 +159,14 @@ def by_commit(runs: Iterable[Run]) -> list[Snapshot]:
         groups[run.commit].append(run)
     snapshots = map(Snapshot, groups.values())
     return sorted(snapshots, key=lambda snapshot: snapshot.runs[-1].created, reverse=True)
+
+
+def only_on(places: Sequence[str], run: Run) -> Run:
+    return replace(
+        run,
+        results=[result for result in run.results if place_of(result) in places],
+        scans=[scan for scan in run.scans if place_of(scan) in places],
+    )
 
 
 def _distinct(runs: Sequence[Run]) -> list[Run]:

@@ -2,21 +2,24 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minigraph.dashboard.board import Board, place_title
-from minigraph.dashboard.moves import Move
+from minigraph.dashboard.board import Board
+from minigraph.dashboard.moves import Comparison
+from minigraph.dashboard.names import other_names
 from minigraph.dashboard.page_cases import details, troubles
 from minigraph.dashboard.page_chart import burn_down
 from minigraph.dashboard.page_columns import columns
+from minigraph.dashboard.places import place_title, titles
 from minigraph.dashboard.states import State
+from minigraph.dashboard.steps import next_step
 
 
-def page(board: Board, moves: Sequence[Move] | None) -> str:
+def page(board: Board, since: Comparison | None) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -25,12 +28,19 @@ def page(board: Board, moves: Sequence[Move] | None) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(anchor=_anchor, place_title=place_title, details=details)
+    environment.filters.update(
+        anchor=_anchor,
+        place_title=place_title,
+        titles=titles,
+        other_names=other_names,
+        details=partial(details, board=board),
+        next_step=partial(next_step, board),
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     style, script = _source("page.css"), _source("page.js")
     return environment.get_template("page.html.jinja").render(
         board=board,
-        moves=None if moves is None else sorted(moves, key=lambda move: not move.is_backwards),
+        since=since,
         troubles=troubles(board),
         columns=columns(board),
         chart=burn_down(board.history),

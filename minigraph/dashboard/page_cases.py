@@ -4,7 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from minigraph.dashboard.board import Board, Row, place_title
+from minigraph.dashboard.board import Board, Row
+from minigraph.dashboard.merging import TROUBLE
+from minigraph.dashboard.places import place_of, place_title
+from minigraph.dashboard.problems import Problem
 from minigraph.evidence.records import ROUTES, Result
 
 # Worst first: where checks share a cell, the worst shows. page.js has the words for each letter.
@@ -13,25 +16,24 @@ _LETTERS = {
     "rejected": "R",
     "known_gap": "G",
     "skipped": "S",
+    "weak": "W",
     "passed": "P",
     "not_applicable": "N",
 }
 _NOT_RUN = "-"
 _RANKS = {letter: rank for rank, letter in enumerate([*_LETTERS.values(), _NOT_RUN])}
-_TROUBLE = ("failed", "rejected", "known_gap")
 
 
 def troubles(board: Board) -> dict[str, Counter[str]]:
-    """How many tests of each op failed, were rejected or are known gaps, at this commit."""
-    counts: dict[str, Counter[str]] = {outcome: Counter() for outcome in _TROUBLE}
-    for row in board.rows:
-        for result in _problems(row):
-            if not row.cells[result.place].other_commit:
-                counts[result.outcome][row.op.name] += 1
+    """How many tests of each op or pass failed, were rejected or are known gaps."""
+    counts: dict[str, Counter[str]] = {outcome: Counter() for outcome in TROUBLE}
+    for problem in board.problems:
+        if problem.subject is not None:
+            counts[problem.outcome][problem.subject] += 1
     return counts
 
 
-def details(row: Row) -> dict[str, Any]:
+def details(row: Row, board: Board) -> dict[str, Any]:
     routes = [(p, route) for p, cell in row.cells.items() if cell.results for route in ROUTES]
     slots = {key: number for number, key in enumerate(routes)}
     current = {place for place, cell in row.cells.items() if not cell.other_commit}
@@ -53,26 +55,18 @@ def details(row: Row) -> dict[str, Any]:
         "prefix": prefix,
         "cases": cases,
         "problems": [
-            [
-                _LETTERS[r.outcome],
-                r.test,
-                row.cells[r.place].other_commit,
-                r.reason,
-                r.message,
-                r.rerun,
-            ]
-            for r in _problems(row)
+            [_LETTERS[p.outcome], p.test, other_commit, p.reason, p.message, p.rerun]
+            for p, other_commit in _problems(row, board)
         ],
     }
 
 
-def _problems(row: Row) -> list[Result]:
-    """One result for each test and place: this commit's first, and then the worst."""
-    results = (r for cell in row.cells.values() for r in cell.results if r.outcome in _TROUBLE)
-    return sorted(
-        {(r.test, r.place): r for r in results}.values(),
-        key=lambda r: (bool(row.cells[r.place].other_commit), _TROUBLE.index(r.outcome)),
-    )
+def _problems(row: Row, board: Board) -> list[tuple[Problem, str | None]]:
+    """Each with its commit if that is another. This commit's first, and then the worst."""
+    found = [(p, cell.other_commit) for cell in row.cells.values() for p in cell.problems]
+    in_engines = (problem for problem in board.problems if problem.place in row.engines)
+    found += [(problem, None) for problem in in_engines if problem.subject == row.op.name]
+    return sorted(found, key=lambda pair: (bool(pair[1]), TROUBLE.index(pair[0].outcome)))
 
 
 def _checks(row: Row) -> Iterator[tuple[tuple[str, str | None, str | None], list[Result]]]:
@@ -96,16 +90,17 @@ def _summary(results: list[Result], slots: dict[Any, int], current: set[str]) ->
     from_legacy: list[float] = []
     seconds = {}
     for result in results:
-        slot, letter = slots[result.place, result.route], _LETTERS[result.outcome]
+        place, is_weak = place_of(result), result.outcome == "passed" and result.weakness
+        slot, letter = slots[place, result.route], _LETTERS["weak" if is_weak else result.outcome]
         if _RANKS[letter] < _RANKS[letters[slot]]:
             letters[slot] = letter
-        if result.place in current:
-            seconds[result.test] = result.seconds
+        if place in current:
+            seconds[result.test, place] = result.seconds
             if result.largest_error is not None:
                 errors = from_reference if result.route == "legacy" else from_legacy
                 errors.append(float(result.largest_error))
     time = f"{1000 * sum(seconds.values()):,.0f} ms" if seconds else ""
-    reasons = "; ".join(dict.fromkeys(result.reason for result in results if result.reason))
+    reasons = "; ".join(dict.fromkeys(filter(None, (r.reason or r.weakness for r in results))))
     return ["".join(letters), _largest(from_reference), _largest(from_legacy), time, reasons]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from minigraph.dashboard.board import Point
+from minigraph.dashboard.history import Point
 
 
 class Dot(NamedTuple):

@@ -1,12 +1,16 @@
 """The columns of the page's matrix. To add one, add a `Column` to `columns`."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from minigraph.dashboard.board import Board, Row, place_title
+from minigraph.dashboard.board import Board, Row
 from minigraph.dashboard.coverage import Share
+from minigraph.dashboard.places import place_title
+from minigraph.dashboard.problems import Problem
 from minigraph.dashboard.states import State
+from minigraph.dashboard.steps import next_step
 
 
 class Entry(NamedTuple):
@@ -17,6 +21,7 @@ class Entry(NamedTuple):
     note: str = ""
     share: Share | None = None
     is_from_other_commit: bool = False
+    is_unfinished: bool = False
 
 
 class Column(NamedTuple):
@@ -31,34 +36,38 @@ def columns(board: Board) -> list[Column]:
     """Those after the op's name, without any that would be empty."""
     every = [
         *(Column(place_title(p), partial(_state, p), place=p) for p in board.places),
-        *(Column(engine, partial(_in_engine, engine)) for engine in board.engines),
+        *(Column(e, partial(_in_engine, board, e), place=e) for e in board.engines),
         Column("Cases", _cases, is_numeric=True),
         Column("Lines", lambda row: _percent(row.coverage and row.coverage.lines), True),
         Column("Branches", lambda row: _percent(row.coverage and row.coverage.branches), True),
         Column("Mutants caught", _mutants, is_numeric=True),
-        Column("Lacks", _lacks),
+        Column("Lacks", partial(_lacks, board)),
     ]
     return [column for column in every if any(map(column.entry, board.rows))]
 
 
 def _state(place: str, row: Row) -> Entry:
     cell = row.cells[place]
-    state, note = cell.current_state, ""
-    if cell.other_commit:
-        note = f"other commit {cell.other_commit}: {cell.state}"
-    elif failed := cell.count("failed"):
-        note = f"{failed:,} failed"
-    elif rejected := cell.count("rejected"):
-        note = f"{rejected:,} rejected"
-    return Entry(state, list(State).index(state), state, note, None, bool(cell.other_commit))
+    state, old = cell.current_state, cell.other_commit
+    note = f"other commit {old}: {cell.state}" if old else _failed(cell.problems)
+    order = list(State).index(state)
+    return Entry(state, order, state, note, None, bool(old), not row.is_complete_on(place))
 
 
-def _in_engine(engine: str, row: Row) -> Entry:
+def _in_engine(board: Board, engine: str, row: Row) -> Entry:
     cell = row.engines[engine]
     passed = [scan for scan in cell.scans if scan.outcome == "passed"]
     taken, refused = sum(scan.taken for scan in passed), sum(scan.refused for scan in passed)
-    note = f"{taken:,} taken, {refused:,} declined" if passed else ""
-    return Entry(cell.word, list(State).index(cell.state), cell.state, note)
+    note = _failed([p for p in board.problems if p.place == engine and p.subject == row.op.name])
+    if passed and not note:
+        note = f"{taken:,} taken, {refused:,} declined"
+    order, is_unfinished = list(State).index(cell.state), cell.state is not State.GRADIENT
+    return Entry(cell.word, order, cell.state, note, is_unfinished=is_unfinished)
+
+
+def _failed(problems: Sequence[Problem]) -> str:
+    counts = Counter(problem.outcome for problem in problems if problem.is_failure)
+    return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
 
 
 def _cases(row: Row) -> Entry:
@@ -78,8 +87,6 @@ def _mutants(row: Row) -> Entry | None:
     return share and Entry(f"{share.part}/{share.whole}", share.part / share.whole, share=share)
 
 
-def _lacks(row: Row) -> Entry | None:
-    count = len(row.op.lacks)
-    if not count:
-        return None
-    return Entry(row.op.lacks[0] if count == 1 else f"{count} parts", -count)
+def _lacks(board: Board, row: Row) -> Entry:
+    step = next_step(board, row)
+    return Entry(step.brief, -len(step.lacks)) if step else Entry("✓ nothing", 0)

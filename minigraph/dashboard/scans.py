@@ -18,21 +18,19 @@ _WORDS = {
 
 @dataclass
 class Scanned:
-    """One pass on one place, at the board's commit."""
+    """One pass on one place, at the board's commit. Only a program that it took verifies it."""
 
     scans: list[Scan]
 
     @property
     def state(self) -> State:
         outcomes = {scan.outcome for scan in self.scans}
-        worst_first = {
-            "failed": State.DIVERGING,
-            "known_gap": State.KNOWN_GAP,
-            "passed": State.GRADIENT,
-        }
-        return next(
-            (state for name, state in worst_first.items() if name in outcomes), State.NOT_RUN
-        )
+        if "failed" in outcomes:
+            return State.DIVERGING
+        if "known_gap" in outcomes:
+            return State.KNOWN_GAP
+        is_shown = any(scan.taken for scan in self.scans if scan.outcome == "passed")
+        return State.GRADIENT if is_shown else State.NOT_RUN
 
     @property
     def word(self) -> str:
@@ -44,17 +42,14 @@ class Scanned:
 
 @dataclass
 class InEngine(Scanned):
-    """One op in one engine. Only a program that the engine took verifies it."""
+    """One op in one engine."""
 
     has_rule: bool
 
     @property
     def state(self) -> State:
         state = super().state
-        is_shown = any(scan.taken for scan in self.scans if scan.outcome == "passed")
-        if state in (State.DIVERGING, State.KNOWN_GAP) or is_shown:
-            return state
-        return State.NOT_RUN if self.has_rule else State.LEGACY_ONLY
+        return State.LEGACY_ONLY if state is State.NOT_RUN and not self.has_rule else state
 
 
 @dataclass
@@ -66,6 +61,10 @@ class PassRow:
     @property
     def scans(self) -> list[Scan]:
         return [scan for cell in self.cells.values() for scan in cell.scans]
+
+    @property
+    def is_verified(self) -> bool:
+        return Scanned(self.scans).state is State.GRADIENT
 
     @property
     def counts(self) -> dict[str, int]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
-from minigraph.evidence.records import Kind, OpFacts, Result
+from minigraph.evidence.records import ROUTES, Kind, OpFacts, Result, Route
 
 
 class State(StrEnum):
@@ -24,6 +25,19 @@ class State(StrEnum):
         return "✗○–?!◐●◆"[list(State).index(self)]  # noqa: RUF001
 
     @property
+    def meaning(self) -> str:
+        return {
+            State.DIVERGING: "a check failed, against its reference or between routes",
+            State.LEGACY_ONLY: "there is no rule to PIR",
+            State.NOT_RUN: "no test of it ran on this place",
+            State.UNTESTED: "some route has no forward check that passed on real data",
+            State.KNOWN_GAP: "a test is expected to fail, and says why",
+            State.FORWARD: "a forward check passed by every route: enough if it has no gradient",
+            State.GRADIENT: "forward checks, and gradient checks of each input, passed",
+            State.RETIRED: "it translates one way, and is verified",
+        }[self]
+
+    @property
     def rank(self) -> int:
         equals = {State.NOT_RUN: State.UNTESTED, State.RETIRED: State.GRADIENT}
         return list(State).index(equals.get(self, self))
@@ -34,15 +48,12 @@ def state_of(op: OpFacts, results: Sequence[Result]) -> State:
     outcomes = {result.outcome for result in results}
     if "failed" in outcomes:
         return State.DIVERGING
-    if "known_gap" in outcomes:
-        return State.KNOWN_GAP
     if not op.has_rule:
         return State.LEGACY_ONLY
-    if not _is_verified(results, "forward"):
-        return State.UNTESTED
-    by_slot = [[r for r in results if slot in r.gradient_of] for slot in op.gradient_slots]
-    if op.is_differentiable and not all(_is_verified(rs, "gradient") for rs in [results, *by_slot]):
-        return State.FORWARD
+    if "known_gap" in outcomes:
+        return State.KNOWN_GAP
+    if missing := missing_checks(op, results):
+        return State.UNTESTED if missing[0].kind == "forward" else State.FORWARD
     if op.is_retired:
         return State.RETIRED
     return State.GRADIENT if op.is_differentiable else State.FORWARD
@@ -54,8 +65,31 @@ def is_complete(op: OpFacts, state: State) -> bool:
     return state in best and not op.lacks
 
 
-def _is_verified(results: Sequence[Result], kind: Kind) -> bool:
-    """Every route must have had its turn, though the API need not be able to express the op."""
-    seen = {(result.route, result.outcome) for result in results if result.kind == kind}
-    has_native_turn = not seen.isdisjoint({("pir", "passed"), ("pir", "not_applicable")})
-    return has_native_turn and seen >= {("legacy", "passed"), ("pir_translated", "passed")}
+class MissingCheck(NamedTuple):
+    kind: Kind
+    slot: str | None
+    routes: list[Route]
+    excuses: list[str]
+    """Why the checks that did run by those routes showed nothing."""
+
+
+def missing_checks(op: OpFacts, results: Sequence[Result]) -> list[MissingCheck]:
+    """The forward check first, and single inputs only once some gradient is verified."""
+    kinds: list[Kind] = ["forward", "gradient"] if op.is_differentiable else ["forward"]
+    missing = [_missing(op, kind, None, results) for kind in kinds]
+    if op.is_differentiable and not missing[-1].routes:
+        for slot in op.gradient_slots:
+            covering = [result for result in results if slot in result.gradient_of]
+            missing.append(_missing(op, "gradient", slot, covering))
+    return [check for check in missing if check.routes]
+
+
+def _missing(op: OpFacts, kind: Kind, slot: str | None, results: Sequence[Result]) -> MissingCheck:
+    own = [result for result in results if result.kind == kind]
+    shown = {r.route for r in own if r.outcome == "passed" and not r.weakness}
+    # No API function need build a retired op, but the route must have had its turn.
+    if op.is_retired and any(r.route == "pir" and r.outcome == "not_applicable" for r in own):
+        shown.add("pir")
+    routes = [route for route in ROUTES if route not in shown]
+    excuses = (r.weakness or r.reason for r in own if r.route in routes)
+    return MissingCheck(kind, slot, routes, list(dict.fromkeys(filter(None, excuses))))

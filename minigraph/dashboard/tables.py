@@ -1,7 +1,6 @@
 """The board as text: for a terminal, and as Markdown for a pull request."""
 
 import re
-from collections.abc import Sequence
 
 from rich import box
 from rich.console import Group
@@ -10,9 +9,11 @@ from rich.text import Text
 
 from minigraph.core.text import printable
 from minigraph.dashboard import plain_table
-from minigraph.dashboard.board import Board, Row, place_title
-from minigraph.dashboard.moves import Move
+from minigraph.dashboard.board import Board
+from minigraph.dashboard.moves import Comparison
+from minigraph.dashboard.places import place_title, titles
 from minigraph.dashboard.states import State
+from minigraph.dashboard.steps import next_step
 
 _COLOURS = {
     State.DIVERGING: "bold red",
@@ -25,9 +26,7 @@ _MOST_LISTED = 20
 
 
 def _extra_columns(board: Board) -> dict[str, list[str]]:
-    def lacks(row: Row) -> str:
-        return ", ".join(row.op.lacks) if row.op.has_rule else ""
-
+    steps = [next_step(board, row) for row in board.rows]
     columns = {
         **{engine: [str(row.engines[engine]) for row in board.rows] for engine in board.engines},
         "Lines": [str(row.coverage.lines) if row.coverage else "" for row in board.rows],
@@ -35,7 +34,7 @@ def _extra_columns(board: Board) -> dict[str, list[str]]:
         "Mutants caught": [
             "{}/{}".format(*c) if (c := r.mutants_caught) else "" for r in board.rows
         ],
-        "Lacks": list(map(lacks, board.rows)),
+        "Lacks": [step.brief if step else "" for step in steps],
     }
     return {title: cells for title, cells in columns.items() if any(cells)}
 
@@ -44,14 +43,14 @@ def _passes(board: Board) -> list[list[str]]:
     """A table, with its titles first."""
     if not board.passes:
         return []
-    titles = [
+    headings = [
         "Pass",
         *map(place_title, board.places),
         *board.passes[0].counts,
         "Guards tested",
         "Notes",
     ]
-    return [titles] + [
+    return [headings] + [
         [
             row.facts.name,
             *map(str, [*row.cells.values(), *row.counts.values()]),
@@ -62,18 +61,23 @@ def _passes(board: Board) -> list[list[str]]:
     ]
 
 
-def _sections(board: Board, moves: Sequence[Move] | None) -> dict[str, list[str]]:
-    problems = [result for row in board.rows for result in row.problems]
-    gaps = {f"{r.op}: {r.reason}" for r in problems if r.outcome == "known_gap"}
-    failed = [f"{r.op}: {r.rerun or r.test}" for r in problems if r.outcome == "failed"]
-    others = [failure.test for failure in board.snapshot.other_failures]
+def _sections(board: Board, since: Comparison | None) -> dict[str, list[str]]:
+    gaps = {f"{p.subject}: {p.reason or p.test}" for p in board.problems if not p.is_failure}
+    failed = [f"{p.subject}: {p.rerun}" if p.subject else p.rerun for p in board.failures]
+    uncompared = [f"{test.test}: {test.message}" for test in board.not_compared]
+    steps = {row.op.name: step for row in board.rows if (step := next_step(board, row))}
     sections = {
         "Notes": board.notes,
-        "Failures": _clipped(failed + others),
+        f"Failures ({len(failed):,})": _clipped(failed),
         "Known gaps": _clipped(sorted(gaps)),
-        "Ops left": [f"{p.created:%Y-%m-%d} {p.commit}: {p.remaining}" for p in board.history],
-        "Since the baseline": [] if moves is None else list(map(str, moves)) or ["Nothing moved."],
+        f"Not compared ({len(uncompared):,})": _clipped(uncompared),
+        "Next": _clipped([f"{op} {step}" for op, step in steps.items()]),
     }
+    if points := board.history:
+        lines = [f"{p.created:%Y-%m-%d} {p.commit}: {p.remaining}" for p in points]
+        sections[f"Ops left on {titles(points[0].places)}"] = lines
+    if since:
+        sections[since.title] = since.doubts + list(map(str, since.moves)) or ["Nothing moved."]
     return {title: lines for title, lines in sections.items() if lines}
 
 
@@ -85,10 +89,11 @@ def _clipped(lines: list[str]) -> list[str]:
 def _summary(board: Board) -> str:
     caught = board.mutants_caught
     mutants = f" The suite caught {caught.part} of {caught.whole} mutants." if caught else ""
-    return f"{board.headline}, at commit {board.commit}.{mutants}"
+    paddle = f" {board.paddle_headline}." if board.paddle_headline else ""
+    return f"{board.headline}, at commit {board.commit}.{mutants}{paddle}"
 
 
-def terminal(board: Board, moves: Sequence[Move] | None) -> Group:
+def terminal(board: Board, since: Comparison | None) -> Group:
     extra = _extra_columns(board)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for title in ("Op", *map(place_title, board.places), *extra):
@@ -101,8 +106,9 @@ def terminal(board: Board, moves: Sequence[Move] | None) -> Group:
     if passes := _passes(board):
         lines += [Text(), plain_table.table(passes[0], passes[1:])]
     lines += [Text(), Text(printable(_summary(board)), "bold")]
-    for title, entries in _sections(board, moves).items():
-        lines += [Text(), Text(title, "bold"), *(Text(f"  {printable(e)}") for e in entries)]
+    for title, entries in _sections(board, since).items():
+        lines += [Text(), Text(printable(title), "bold")]
+        lines += [Text(f"  {printable(entry)}") for entry in entries]
     return Group(table, *lines)
 
 
@@ -119,15 +125,15 @@ def _words(text: str) -> str:
     return text if is_plain else _code(text)
 
 
-def markdown(board: Board, moves: Sequence[Move] | None) -> str:
+def markdown(board: Board, since: Comparison | None) -> str:
     extra = _extra_columns(board)
-    titles = ["Op", *map(place_title, board.places), *extra]
-    rows = [list(map(_words, titles))]
+    headings = ["Op", *map(place_title, board.places), *extra]
+    rows = [list(map(_words, headings))]
     for row, *more in zip(board.rows, *extra.values(), strict=True):
         rows.append([_code(row.op.name), *map(_words, [*map(str, row.cells.values()), *more])])
     lines = ["## Migration to PIR", "", _words(_summary(board)), ""]
-    for title, entries in _sections(board, moves).items():
-        lines += [f"### {title}", "", *(f"- {_words(entry)}" for entry in entries), ""]
+    for title, entries in _sections(board, since).items():
+        lines += [f"### {_words(title)}", "", *(f"- {_words(entry)}" for entry in entries), ""]
     lines += ["### Ops", "", *_markdown_table(rows)]
     if passes := _passes(board):
         lines += [

@@ -1,12 +1,14 @@
 """What the registry has of each legacy op's port, and what it lacks."""
 
 import os
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
+from minigraph.evidence.api_names import api_names
 from minigraph.evidence.records import OpFacts, PassFacts
 from minigraph.evidence.references import Name, line_span, references
 from minigraph.ir.common.definition import Definition
@@ -98,14 +100,27 @@ class Port:
     def kernels(self) -> list[Kernel]:
         return [thing for thing in self._code if isinstance(thing, Kernel)]
 
-    def facts(self, root: Path) -> OpFacts:
+    @property
+    def _successors(self) -> list[PirOp]:
+        """No rule comes back to a retired op, so its name or its module tells them from helpers."""
+        if not self.legacy.retired:
+            return self.pir_ops
+        name, module = self.legacy.name, self.legacy.meaning.__module__
+        stems = {op: op.name.removeprefix("pd_op.") for op in self.pir_ops}
+        alike = [op for op, stem in stems.items() if stem in name or name in stem]
+        return alike or [op for op in self.pir_ops if op.meaning.__module__ == module]
+
+    def aliases(self, functions: Mapping[PirOp, list[str]]) -> list[str]:
+        ops = self._successors
+        return [op.name for op in ops] + sorted({f for op in ops for f in functions.get(op, ())})
+
+    def facts(self, root: Path, functions: Mapping[PirOp, list[str]]) -> OpFacts:
         """Source paths are relative to `root`, as coverage.py's are."""
-        functions = [f for f in self._code if isinstance(f, FunctionType)]
         package = _package(self.legacy.meaning)
         spans = {
             (Path(os.path.relpath(f.__code__.co_filename, root)).as_posix(), *line_span(f))
-            for f in functions
-            if _is_op_code(f, {package})
+            for f in self._code
+            if isinstance(f, FunctionType) and _is_op_code(f, {package})
         }
         return OpFacts(
             name=self.legacy.name,
@@ -118,11 +133,13 @@ class Port:
             source_spans=sorted(spans),
             gradient_slots=self.gradient_slots,
             has_onnx_rule=self.has_onnx_rule,
+            aliases=self.aliases(functions),
         )
 
 
 def all_facts(root: Path) -> list[OpFacts]:
-    return [Port(op).facts(root) for op in forward_ops(LegacyOp)]
+    functions = api_names()
+    return [Port(op).facts(root, functions) for op in forward_ops(LegacyOp)]
 
 
 def pass_facts() -> list[PassFacts]:

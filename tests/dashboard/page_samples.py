@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from minigraph.dashboard.board import Board
 from minigraph.dashboard.coverage import Coverage, Share
-from minigraph.dashboard.moves import moves_since
+from minigraph.dashboard.moves import Comparison
 from minigraph.dashboard.page import page
 from minigraph.evidence.records import (
     ROUTES,
@@ -22,6 +22,7 @@ from minigraph.evidence.records import (
 
 TODAY = datetime(2025, 3, 20, 9, 30, tzinfo=UTC)
 HOSTILE = "</script><img src=x onerror=alert(1)><!--<script>\"'&amp;{{7*7}}" + "w" * 120
+RERUN = ".venv/bin/pytest -k matmul"
 MESSAGE = "Out is not identical to the legacy route's:\n  2 of 6 elements differ, by up to 0.25"
 
 
@@ -79,7 +80,7 @@ def mixed_runs():
         *check("elementwise_add", None, case="test_elementwise_add.py::Test::test_big", **skip),
         *check("matmul_v2"),
         *check("matmul_v2", "gradient", routes=["legacy", "pir"]),
-        *check("matmul_v2", "gradient", routes=ROUTES[2:], rerun="pytest -k matmul", **failed),
+        *check("matmul_v2", "gradient", routes=ROUTES[2:], rerun=RERUN, **failed),
         *verified("mul"),
         *verified("relu"),
     ]
@@ -94,8 +95,9 @@ def mixed_runs():
         "passes": [PassFacts(name, "conv2d <= 1", None) for name in names],
         "scans": [
             Scan("pass", names[0], "cpu", "passed", 40, 20, idle_attributes=["conv2d.groups"]),
-            Scan("pass", names[1], "cpu", "failed", 3, 1),
+            Scan("pass", names[1], "cpu", "failed", 3, 1, test="test_fuse.py::test"),
         ],
+        "not_compared": [Failure("test_clock.py::test_now", "it feeds the time of day")],
     }
 
     def earlier(days_ago, commit, names, places=("cpu",), gpu=None):
@@ -106,7 +108,7 @@ def mixed_runs():
         earlier(30, "a11ce00", ["relu"]),
         earlier(19, "b0b0b0b", ["relu", "mul"]),
         earlier(6, "decade5", ["relu", "mul", "matmul_v2"], ("cpu", "gpu"), "NVIDIA H100"),
-        run(ops, results, mutants=mutants, other_failures=failures, stopped_early=True, **scanned),
+        run(ops, results, mutants=mutants, other_failures=failures, **scanned),
     ]
 
 
@@ -115,7 +117,7 @@ def mixed_page():
     board = Board(runs)
     for row, lines in zip(board.rows[:3], (9, 100, 80), strict=True):
         row.coverage = Coverage(Share(lines, 100), Share(3, 4))
-    return page(board, moves_since(Board(runs[:-1]), board))
+    return page(board, Comparison.of(runs[-2:-1], None, board))
 
 
 def hostile_page():
@@ -127,8 +129,10 @@ def hostile_page():
     today = run([facts], failed, commit=text, other_failures=[Failure(text, text)])
     today.machines = [Machine({text: text}, {"cpu": text})]
     today.mutants = [Mutant(text, text, text, None, text)]
+    today.not_compared, facts.aliases = [Failure(text, text, text)], [text]
     today.passes = [PassFacts(text, text, text)]
     today.scans = [Scan("pass", text, "cpu", ignored={text: 1}, idle_attributes=[text])]
+    today.scans += [Scan("engine", text, "cpu", "passed", 1, engine=text)]
     before = run([facts], verified(text) + verified(text, "gpu"), 1, "<b>old</b>")
     board = Board([before, today], checkout="<i>new</i>")
-    return page(board, moves_since(Board([before]), board))
+    return page(board, Comparison.of([before], None, board))

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from minigraph.evidence.records import ROUTES, Machine, OpFacts, Result, Run
+from minigraph.evidence.records import ROUTES, Machine, OpFacts, PassFacts, Result, Run, Scan
 
 
 def op(name="relu", differentiable=True, retired=False, has_rule=True, lacks=()):
@@ -20,6 +20,18 @@ def checks(name="relu", kinds=("forward", "gradient"), place="cpu", routes=ROUTE
         for kind in kinds
         for route in routes
     ]
+
+
+def scanned(outcome="passed", taken=5):
+    """What `run` takes for a scan of the pass `fold`, and one of relu in an engine."""
+    common = {"place": "cpu", "outcome": outcome, "taken": taken}
+    return {
+        "passes": [PassFacts("fold", "any version", None)],
+        "scans": [
+            Scan("pass", "fold", test="test_fold.py::test", **common),
+            Scan("engine", "relu", engine="onnxruntime:cpu", test="test_onnx.py::test", **common),
+        ],
+    }
 
 
 def run(results, ops=None, day=1, commit="a" * 40, gpu=None, **fields):

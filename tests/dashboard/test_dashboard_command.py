@@ -1,31 +1,25 @@
 import json
-import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from dashboard_command import dashboard, save
+from dashboard_command import files as files
 from markdown_it import MarkdownIt
 from runs import checks, op, run
-from typer.testing import CliRunner
 
-from minigraph.cli import app
-from minigraph.evidence.records import Failure, Mutant
+from minigraph.evidence.inventory import all_facts
+from minigraph.evidence.records import Failure, Mutant, PaddleTest
 from minigraph.evidence.results_file import read_run, write_run
 
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    ops = [op(), op("scale")]
-    write_run(Path("half.json"), run(checks() + checks("scale", ["forward"]), ops))
-    write_run(Path("all.json"), run(checks() + checks("scale"), ops, day=2))
-
-
-def dashboard(*arguments):
-    return CliRunner().invoke(app, ["dashboard", *arguments], catch_exceptions=False)
+@pytest.fixture(scope="module")
+def registry():
+    return all_facts(ROOT)
 
 
 def test_the_table_and_the_json_agree():
@@ -49,6 +43,10 @@ def test_the_table_and_the_json_agree():
         ("all.json --baseline half.json", 0, "scale on cpu: forward verified -> gradient verified"),
         ("half.json --baseline all.json", 1, "-> forward verified (BACKWARDS)"),
         ("half.json --op rlu", 2, "no op matches rlu; did you mean 'relu'"),
+        ("half.json --op relu --op scael", 2, "no op matches scael; did you mean 'scale'"),
+        ("all.json --baseline half.json", 0, "Since the baseline, aaaaaaa of 2026-01-01"),
+        ("all.json --fail-under 100", 0, "verified on CPU; nothing ran on GPU"),
+        ("all.json --fail-under 100 --place gpu", 2, "no op ran on gpu"),
         ("half.json --json half.json", 2, "half.json: it is also an input"),
         ("half.json --json x --markdown x", 2, "x: it is also another output"),
         ("half.json --json half.json/x", 2, "cannot write it"),
@@ -140,20 +138,39 @@ def test_the_script_opens_the_frozen_sample_of_version_1():
     assert "legacy only" in states["mine"]
 
 
-@pytest.mark.parametrize("gate", ["--fail-under=1", "--baseline=all.json"])
-def test_a_failure_outside_the_ops_passes_no_gate(gate):
-    crashed = [Failure("test_relu.py", "the worker crashed")]
-    results = checks() + checks("scale")
-    write_run(Path("crashed.json"), run(results, [op(), op("scale")], other_failures=crashed))
-    assert [dashboard("crashed.json", *gates).exit_code for gates in ([], [gate])] == [0, 1]
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("maximum", ["elementwise_max"]),
+        ("paddle.maximum", ["elementwise_max"]),
+        ("pd_op.max*", ["elementwise_max", "reduce_max"]),
+        ("sum", ["sum"]),
+        ("paddle.sum", ["reduce_sum"]),
+    ],
+)
+def test_an_op_is_found_by_any_of_its_names(registry, pattern, expected):
+    write_run(Path("real.json"), run([], registry))
+    dashboard("real.json", "--op", pattern, "--json", "d.json")
+    assert list(json.loads(Path("d.json").read_text())["ops"]) == expected
 
 
-def test_a_link_or_a_pipe_is_written_through_and_stays_what_it_is():
-    Path("link.md").symlink_to("real.md")
-    os.mkfifo("pipe")
-    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
-    assert dashboard("all.json", "--markdown", "link.md", "--json", "pipe").exit_code == 0
-    assert json.loads(os.read(reader, 2**16))["format"] == "minigraph-dashboard"
-    os.close(reader)
-    assert Path("real.md").read_text().startswith("## Migration")
-    assert Path("link.md").is_symlink() and Path("pipe").is_fifo()
+def test_helpers_are_not_among_an_op_s_aliases(registry):
+    aliases = {facts.name: facts.aliases for facts in registry}
+    assert aliases["cast"] == ["pd_op.cast", "paddle.cast"]
+    assert aliases["lookup_table"] == ["pd_op.embedding", "paddle.nn.functional.embedding"]
+
+
+def test_an_alias_reaches_a_baseline_that_was_written_without_it():
+    write_run(Path("new.json"), run([], [replace(op(), aliases=["paddle.nn.functional.relu"])]))
+    result = dashboard("new.json", "--baseline=all.json", "--op=paddle.*")
+    assert "relu on cpu: gradient verified -> not run (BACKWARDS)" in result.stdout
+
+
+def test_uncompared_tests_are_named_and_paddle_s_are_counted():
+    outcomes = ["passed", "passed", "failed", "lacking"]
+    tests = [PaddleTest(str(number), True, outcome) for number, outcome in enumerate(outcomes)]
+    save("more.json", not_compared=[Failure("test_now", "it reads a clock")], paddle_tests=tests)
+    output = dashboard("more.json").stdout
+    assert "Not compared (1)\n  test_now: it reads a clock" in output
+    assert "Of 4 of Paddle's own tests, 2 passed, 1 failed, 1 reached what minigraph" in output
+    assert "Paddle" not in dashboard("all.json").stdout

@@ -6,7 +6,7 @@ import json
 from html.parser import HTMLParser
 
 import pytest
-from page_samples import HOSTILE, MESSAGE, hostile_page, mixed_page
+from page_samples import HOSTILE, MESSAGE, RERUN, hostile_page, mixed_page
 
 
 class Page(HTMLParser):
@@ -68,7 +68,7 @@ def test_a_pass_shows_what_its_scans_showed_and_nothing_else():
 
 def test_a_failure_comes_first_with_its_message_and_command():
     details = Page(mixed_page()).details()[4]
-    assert details["problems"][0][-2:] == [MESSAGE, "pytest -k matmul"]
+    assert details["problems"][0][-2:] == [MESSAGE, RERUN]
     assert details["prefix"] == "test_matmul_v2.py::"
     assert details["cases"][0][:4] == ["Test::test_gradient", "float32", "gradient", "PPFPPP"]
 

@@ -7,6 +7,7 @@ const OUTCOMES = {
   R: { text: "⊘ rejected", word: "rejected", tone: "diverging" },
   G: { text: "! gap", word: "known gap", tone: "known_gap" },
   S: { text: "skipped", word: "skipped", tone: "not_run" },
+  W: { text: "? weak", word: "passed on weak data", tone: "untested" },
   P: { text: "✓ pass", word: "passed", tone: "gradient" },
   N: { text: "n/a", word: "n/a", tone: "not_run" },
   "-": { text: "– not run", word: "not run", tone: "not_run" },
@@ -17,6 +18,10 @@ const PROBLEMS_AT_ONCE = 3;
 const [matrix, search, state, place, shown, none] =
   ["matrix", "search", "state", "place", "shown", "none"].map((id) => document.getElementById(id));
 const ops = [...matrix.tBodies];
+const passes = [...document.querySelectorAll("#passes tbody tr")];
+const controls = { q: search, state, place };
+let sorted = ops;
+let opened = []; // the latest last
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -31,23 +36,42 @@ function matcher(input) {
 
 // The matrix
 
-function hasChosenState(op) {
+/** Of an op or a pass. */
+function hasChosenState(item) {
   if (!state.value) return true;
-  if (state.value === "incomplete") return "incomplete" in op.dataset;
-  return [...op.rows[0].cells].some(({ dataset }) => {
+  if (state.value === "incomplete" && !place.value) return "incomplete" in item.dataset;
+  return [...item.querySelectorAll("[data-place]")].some(({ dataset }) => {
     if (place.value && dataset.place !== place.value) return false;
+    if (state.value === "incomplete") return "incomplete" in dataset;
     return state.value === "other commit" ? "otherCommit" in dataset : dataset.state === state.value;
   });
 }
 
 function filter() {
   const matches = matcher(search);
-  for (const op of ops) op.hidden = !(matches(op.dataset.words) && hasChosenState(op));
-  const count = ops.filter((op) => !op.hidden).length;
-  const all = `${ops.length} op${ops.length === 1 ? "" : "s"}`;
-  shown.textContent = count === ops.length ? all : `${count} of ${all}`;
-  none.hidden = count > 0;
-  place.disabled = ["", "incomplete"].includes(state.value);
+  for (const item of [...ops, ...passes]) item.hidden = !(matches(item.dataset.names) && hasChosenState(item));
+  const tally = (items, one, many) => {
+    const count = items.filter((item) => !item.hidden).length;
+    const all = `${items.length} ${items.length === 1 ? one : many}`;
+    return count === items.length ? all : `${count} of ${all}`;
+  };
+  const isFiltered = Boolean(search.value || state.value);
+  const hasPass = isFiltered && passes.some((pass) => !pass.hidden);
+  shown.textContent = tally(ops, "op", "ops") + (hasPass ? `, ${tally(passes, "pass", "passes")}` : "");
+  none.hidden = ops.some((op) => !op.hidden);
+  place.disabled = !state.value;
+  arrange();
+}
+
+/** In the order of the sort, but for the op of the name searched for, and then those of that alias. */
+function arrange() {
+  const wanted = search.value.trim().toLowerCase();
+  const rank = (op) => {
+    const position = op.dataset.names.toLowerCase().split(" ").indexOf(wanted);
+    return position < 0 ? 2 : Math.min(position, 1);
+  };
+  const order = [...sorted].sort((a, b) => rank(a) - rank(b));
+  if (order.some((op, i) => op !== matrix.tBodies[i])) matrix.append(...order);
 }
 
 function sortBy(heading) {
@@ -56,7 +80,8 @@ function sortBy(heading) {
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   // Unknown values come last in either direction.
   const key = (op) => sign * (op.rows[0].cells[heading.cellIndex].dataset.order ?? sign * Infinity);
-  matrix.append(...[...ops].sort((a, b) => key(a) - key(b) || 0));
+  sorted = [...ops].sort((a, b) => key(a) - key(b) || 0);
+  arrange();
 }
 
 function setOpen(op, isOpen) {
@@ -69,19 +94,42 @@ function setOpen(op, isOpen) {
     fillCases(detail.querySelector(".cases"), data);
   }
   detail.hidden = !isOpen;
+  opened = [...opened.filter((other) => other !== op), ...(isOpen ? [op] : [])];
   summary.querySelector("button").setAttribute("aria-expanded", isOpen);
 }
 
-function reveal(hash) {
-  const op = ops.find(({ id }) => `#${id}` === hash);
-  if (!op) return;
-  if (op.hidden) {
-    search.value = state.value = "";
+function reveal(id) {
+  const item = [...ops, ...passes].find((each) => each.id === id);
+  if (!item) return;
+  if (item.hidden) {
+    search.value = state.value = place.value = "";
     filter();
   }
-  setOpen(op, true);
-  op.querySelector("button").focus({ preventScroll: true });
-  op.scrollIntoView();
+  if (ops.includes(item)) {
+    setOpen(item, true);
+    item.querySelector("button").focus({ preventScroll: true });
+  }
+  item.scrollIntoView();
+}
+
+// The address: #op-NAME&q=TEXT&state=STATE&place=PLACE, of which any part may be absent
+
+function writeAddress() {
+  const settings = Object.entries(controls).filter(([, control]) => control.value && !control.disabled);
+  const query = new URLSearchParams(settings.map(([name, control]) => [name, control.value]));
+  const op = opened.findLast((each) => !each.hidden);
+  history.replaceState(null, "", `#${[op?.id, String(query)].filter(Boolean).join("&")}`);
+}
+
+function readAddress() {
+  const text = location.hash.slice(1);
+  const query = new URLSearchParams(text);
+  for (const [name, control] of Object.entries(controls)) {
+    control.value = query.get(name) ?? "";
+    if (control.selectedIndex < 0) control.value = ""; // an address from another run's page
+  }
+  filter();
+  reveal(text.split("&")[0]);
 }
 
 // One op
@@ -117,18 +165,20 @@ function problem([letter, test, otherCommit, reason, message, rerun]) {
 }
 
 function rerunLine(command) {
-  const code = element("code", {}, command);
-  const copy = element("button", { type: "button", ariaLabel: "Copy the rerun command" }, "Copy");
-  copy.addEventListener("click", async () => {
-    getSelection().selectAllChildren(code);
-    try {
-      await navigator.clipboard.writeText(command);
-      copy.textContent = "Copied";
-    } catch {
-      copy.textContent = "Selected"; // plain HTTP has no clipboard
-    }
-  });
-  return element("p", { className: "rerun" }, code, copy);
+  const line = document.getElementById("command").content.firstElementChild.cloneNode(true);
+  line.querySelector("code").textContent = command;
+  return line;
+}
+
+async function copy(button) {
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Selected"; // plain HTTP has no clipboard
+  }
 }
 
 function fillCases(section, data) {
@@ -176,30 +226,53 @@ function caseHeadings({ places, routes }) {
 }
 
 function caseRow({ places, routes }, [name, dtype, kind, letters, fromReference, fromLegacy, time, reasons]) {
-  const cell = (text, className = "") => element("td", { className }, text);
+  // A phone has no room for headings, and shows each cell's label instead.
+  const cell = (text, className = "", label = "") => {
+    const made = element("td", { className }, text);
+    if (label) made.dataset.label = label;
+    return made;
+  };
   const left = [...letters];
-  const outcomes = places.flatMap(({ ran, otherCommit }) =>
+  const outcomes = places.flatMap(({ title, ran, otherCommit }) =>
     (ran ? left.splice(0, routes.length) : ["-"]).map((letter, i) => {
       const { text, word, tone } = OUTCOMES[letter];
       const edge = i ? "" : " edge";
+      const label = ran ? `${title} ${routes[i]}` : title;
       const isStale = otherCommit && letter !== "-";
-      return isStale ? cell(`old: ${word}`, `stale${edge}`) : cell(text, tone + edge);
+      return isStale ? cell(`old: ${word}`, `stale${edge}`, label) : cell(text, tone + edge, label);
     }));
   return element("tr", {},
     element("th", { scope: "row" }, element("code", {}, name)), cell(dtype), cell(kind), ...outcomes,
-    cell(fromReference, "number edge"), cell(fromLegacy, "number"), cell(time, "number edge"),
-    cell(reasons, reasons && "reason"));
+    cell(fromReference, "number edge", "from the reference"), cell(fromLegacy, "number", "from legacy"),
+    cell(time, "number edge"), cell(reasons, reasons && "reason"));
 }
 
 // Wiring
 
-for (const control of [search, state, place]) control.addEventListener("input", filter);
-for (const heading of matrix.tHead.rows[0].cells) heading.addEventListener("click", () => sortBy(heading));
-for (const op of ops) op.rows[0].addEventListener("click", () => setOpen(op, op.rows[1].hidden));
+function on(target, type, act) {
+  target.addEventListener(type, (event) => {
+    act(event);
+    writeAddress();
+  });
+}
 
-// A second click on the same link changes no hash.
-for (const link of document.querySelectorAll("a.name")) link.addEventListener("click", () => reveal(link.hash));
-addEventListener("hashchange", () => reveal(location.hash));
+for (const control of Object.values(controls)) on(control, "input", filter);
+for (const heading of matrix.tHead.rows[0].cells) heading.addEventListener("click", () => sortBy(heading));
+for (const op of ops) on(op.rows[0], "click", () => setOpen(op, op.rows[1].hidden));
+
+// To follow these links would drop the filters from the address.
+for (const link of document.querySelectorAll("a.name")) {
+  on(link, "click", (event) => {
+    event.preventDefault();
+    reveal(link.hash.slice(1));
+  });
+}
+on(document.querySelector(".skip"), "click", (event) => {
+  event.preventDefault();
+  search.focus();
+});
+addEventListener("click", ({ target }) => target.matches(".rerun button") && copy(target));
+addEventListener("hashchange", readAddress);
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.matches("input")) {
     event.preventDefault();
@@ -207,5 +280,4 @@ addEventListener("keydown", (event) => {
   }
 });
 
-filter();
-reveal(location.hash);
+readAddress();
