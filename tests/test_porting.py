@@ -67,13 +67,16 @@ def test_an_unchecked_gradient_is_lacking(shell):
     append(
         """# test_half.py
 import numpy as np
+import minigraph as paddle
 from minigraph.testing import OpTest
 
 class TestHalf(OpTest):
     op_type = "elementwise_add"
+    python_api = paddle.add
 
     def test(self):
-        self.inputs, self.outputs = {"X": np.ones(2), "Y": np.ones(2)}, {"Out": np.full(2, 2.0)}
+        x, y = np.array([1.0, 2.0]), np.array([3.0, 5.0])
+        self.inputs, self.outputs = {"X": x, "Y": y}, {"Out": x + y}
         self.check_output()
         self.check_grad(["X"], "Out")
 """

@@ -95,6 +95,12 @@ class Board:
         return caught(self.mutants)
 
     @property
+    def is_stale(self) -> bool:
+        """Whether the results are known to be of another commit than the one checked out."""
+        commit = self.snapshot.commit
+        return bool(self._checkout and commit and self._checkout != commit)
+
+    @property
     def headline(self) -> str:
         done, where = self.complete, titles(self.places_run)
         text = f"{done.part} of {done.whole} ops ({done}) are ported and verified on {where}"
@@ -107,9 +113,12 @@ class Board:
         count = Counter(test.outcome for test in self.snapshot.paddle_tests)
         if not count:
             return None
+        explained = self.snapshot.explained_failures
+        aside = f" ({explained:,} explained, and not counted as failures)" if explained else ""
         return (
             f"Of {count.total():,} of Paddle's own tests, {count['passed']:,} passed, "
-            f"{count['failed']:,} failed, {count['lacking']:,} reached what minigraph lacks, "
+            f"{count['failed']:,} failed{aside}, "
+            f"{count['lacking']:,} reached what minigraph lacks, "
             f"{count['compared_nothing']:,} compared nothing and {count['skipped']:,} were skipped"
         )
 

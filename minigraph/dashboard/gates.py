@@ -15,6 +15,8 @@ def objections(board: Board, since: Comparison | None, fail_under: float) -> lis
         found.append(f"That is under the {fail_under:g}% that --fail-under asks for.")
     if board.snapshot.stopped_early:
         found.append("A run that stopped early passes neither --fail-under nor --baseline.")
+    if board.is_stale:
+        found.append("Results of another commit pass neither --fail-under nor --baseline.")
     if board.snapshot.other_failures or not all(map(_is_in_a_state, board.failures)):
         found.append("A run with failures passes neither --fail-under nor --baseline.")
     if since:

@@ -109,6 +109,13 @@ class Snapshot:
         ranked = sorted(tests, key=lambda test: _WEIGHTS.get(test.outcome, _WEIGHTS["passed"]))
         return list({test.test: test for test in ranked}.values())
 
+    @property
+    def explained_failures(self) -> int:
+        """Of Paddle's tests. `make upstream` takes those that it explains out of the failures."""
+        left = {failure.test.partition("[")[0] for failure in self.other_failures}
+        left |= {r.case for run in self.runs for r in run.results if r.outcome == "failed"}
+        return sum(t.outcome == "failed" and t.test not in left for t in self.paddle_tests)
+
     @cached_property
     def unsteady_tests(self) -> int:
         """How many tests failed in one run and passed in another."""

@@ -167,10 +167,16 @@ def test_an_alias_reaches_a_baseline_that_was_written_without_it():
 
 
 def test_uncompared_tests_are_named_and_paddle_s_are_counted():
-    outcomes = ["passed", "passed", "failed", "lacking"]
+    outcomes = ["passed", "passed", "failed", "failed", "lacking"]
     tests = [PaddleTest(str(number), True, outcome) for number, outcome in enumerate(outcomes)]
-    save("more.json", not_compared=[Failure("test_now", "it reads a clock")], paddle_tests=tests)
+    save(
+        "more.json",
+        not_compared=[Failure("test_now", "it reads a clock")],
+        paddle_tests=tests,
+        other_failures=[Failure("2[pir-cpu]", "")],
+    )
     output = dashboard("more.json").stdout
     assert "Not compared (1)\n  test_now: it reads a clock" in output
-    assert "Of 4 of Paddle's own tests, 2 passed, 1 failed, 1 reached what minigraph" in output
+    assert "Of 5 of Paddle's own tests, 2 passed, 2 failed (1 explained, and not" in output
+    assert "1 reached what minigraph lacks" in output
     assert "Paddle" not in dashboard("all.json").stdout

@@ -1,8 +1,12 @@
+import subprocess
+from pathlib import Path
+
 import pytest
 from dashboard_command import BOTH, dashboard, save
 from dashboard_command import files as files
 from runs import checks, scanned
 
+from minigraph.evidence.provenance import head_commit
 from minigraph.evidence.records import Failure
 
 
@@ -55,6 +59,16 @@ def test_an_op_without_evidence_fails_and_the_table_says_what_comes_next(results
     assert result.exit_code == 1
     assert f"scale lacks {lack}; a gradient check" in result.stdout
     assert "minigraph port scale\n" in result.stdout
+
+
+def test_a_file_left_from_an_earlier_commit_passes_no_gate():
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=0"]
+    for arguments in (["init"], ["commit", "--allow-empty", "-m", "Begin"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    save("fresh.json", commit=head_commit(Path.cwd()))
+    assert dashboard("fresh.json", "--fail-under=100").exit_code == 0
+    stale = dashboard("all.json", "--fail-under=100")
+    assert (stale.exit_code, "Results of another commit pass" in stale.stdout) == (1, True)
 
 
 def test_a_broken_rule_or_pass_went_backwards():
