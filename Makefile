@@ -112,7 +112,7 @@ ONE_OF = $(if $(filter-out $(2),$(or $($(1)),nothing)),$(error $(1) must be one 
 
 # No plugin but these: the machine's others may warn, as pytest-benchmark does, and that is an error.
 CHECK = PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 MINIGRAPH_TESTS_NEED_CUPY=1 $(OFFLINE) -m pytest \
-	-p xdist.plugin -p pytest_timeout -p minigraph.testing.plugin -p tools.failures_at_once \
+	-p xdist.plugin -p pytest_timeout -p pytest_minigraph -p tools.failures_at_once \
 	-q -rfEs --tb short -n auto --maxprocesses 8 --place $(PLACE)
 CHECK_plain = MINIGRAPH_GPU_TUNED=0 $(CHECK) \
 	--migration-results $(RESULTS)/$(PLACE).json $(or $(TESTS),tests/gpu $(SUITE))

@@ -1,7 +1,9 @@
 """Choosing the IR, for a block of code or for each run of a test."""
 
+import importlib
+import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ContextDecorator
 from contextvars import ContextVar, Token
 from functools import wraps
@@ -12,8 +14,8 @@ from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import IR, active_ir
 from minigraph.static.executor import run_observer
-from minigraph.static.isolation import isolated
-from minigraph.static.run_log import Compared, RunLog, compare_runs
+from minigraph.static.isolation import isolated, rewound
+from minigraph.static.run_log import NOT_COMPARED, Compared, RunLog, compare_runs
 
 __all__ = ["IrGuard", "OldIrGuard", "test_with_pir_api"]
 
@@ -95,7 +97,7 @@ def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
                     case.setUp()
                 return test(*args, **kwargs)
 
-            return _run_twice(body, differs)
+            return _run_twice(body, differs, getattr(inspect.unwrap(test), "__globals__", {}))
 
         vars(under_each_ir)["under_both_irs"] = DualTest(differs)
         return under_each_ir
@@ -103,10 +105,10 @@ def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
     return decorate if func is ... else decorate(func)
 
 
-def _run_twice(body: Callable[[], Any], differs: str | None) -> Any:
+def _run_twice(body: Callable[[], Any], differs: str | None, module: Mapping[str, object]) -> Any:
     old, new = RunLog(), RunLog()
     with bound(ir_is_chosen, True):
-        with isolated(legacy.Program), bound(run_observer, old.record):
+        with isolated(legacy.Program), bound(run_observer, old.record), rewound([module]):
             body()
         before = pir.Block.ever_appended
         with isolated(pir.Program) as defaults, bound(run_observer, new.record):
@@ -114,6 +116,8 @@ def _run_twice(body: Callable[[], Any], differs: str | None) -> Any:
     compared = None if differs else compare_runs(old, new, None)
     if (gathered := dual_runs.get()) is not None:
         gathered.append(DualRun(defaults, pir.Block.ever_appended - before, compared))
+    elif compared and compared.obstacle:
+        raise importlib.import_module("unittest").SkipTest(NOT_COMPARED + compared.obstacle)
     return result
 
 

@@ -44,7 +44,9 @@ Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 PlaceName = Annotated[
     str | None, Option("--place", metavar="cpu|gpu", help="Default: the GPU, if there is one.")
 ]
-FeedPath = Annotated[Path | None, Option("--feed", help="An .npz with an array for each input.")]
+FeedPath = Annotated[
+    Path | None, Option("--feed", help="An .npz with an array for each input, or an .npy for one.")
+]
 Shapes = Annotated[
     list[str] | None,
     Option("--shape", metavar="x=1,3,48,96", help="A generated input's shape. May be repeated."),

@@ -24,13 +24,18 @@ def references(
     root_ids = set(map(id, pending))
     found: dict[int, object] = {}
     while pending:
-        if id(thing := pending.pop()) in found:
+        if id(thing := pending.pop()) in found or _is_a_proxy(thing):
             continue
         found[id(thing)] = thing
         pending += _parts(thing)
         if isinstance(thing, FunctionType) and (id(thing) in root_ids or enters(thing)):
             pending += _mentioned(thing, cls)
     return list(found.values())
+
+
+def _is_a_proxy(thing: object) -> bool:
+    """`isinstance` would wake one, such as Django's settings."""
+    return any("__class__" in vars(base) for base in type(thing).__mro__[:-1])
 
 
 def _parts(thing: object) -> Iterable[object]:
@@ -73,7 +78,7 @@ def _globals_read(code: CodeType, scope: dict[str, object]) -> Iterator[object]:
     for step in dis.get_instructions(code):
         if step.opname == "LOAD_GLOBAL":
             yield (last := scope.get(step.argval))
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(last, ModuleType):
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and type(last) is ModuleType:
             yield (last := vars(last).get(step.argval))
         elif step.opname != "EXTENDED_ARG":
             last = None

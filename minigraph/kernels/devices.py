@@ -181,11 +181,15 @@ def _(place: CUDAPlace) -> Device:
     return cuda_device(importlib.import_module("cupy"), place.device_id)
 
 
-def cuda_device(xp: Backend, index: int) -> Device:
+def is_tuned() -> bool:
     setting = os.environ.get("MINIGRAPH_GPU_TUNED") or "0"
     if setting not in ("0", "1"):
         raise ValueError(f"MINIGRAPH_GPU_TUNED must be 0 or 1, but is {setting!r}")
-    return _only(TunedDevice if setting == "1" else CudaDevice, xp, index)
+    return setting == "1"
+
+
+def cuda_device(xp: Backend, index: int) -> Device:
+    return _only(TunedDevice if is_tuned() else CudaDevice, xp, index)
 
 
 @cache

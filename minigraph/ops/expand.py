@@ -18,6 +18,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_one_shape,
     to_onnx,
 )
 
@@ -50,6 +51,7 @@ correspond(legacy_expand, pir_expand, x="X", shape="Shape|expand_shapes_tensor|s
 @api
 def expand(x: Operand, shape: object, name: str | None = None) -> Any:
     """`x` broadcast to `shape`, in which -1 keeps a dimension."""
+    require_one_shape(shape, name)
     return emit(pir_expand, x, as_sizes(shape), name=name)
 
 

@@ -26,6 +26,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_one_shape,
     require_tensor,
     to_legacy,
     to_onnx,
@@ -182,11 +183,13 @@ def full_like(x: Operand, fill_value: object, dtype: object = None, name: str | 
 
 @api
 def zeros(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    require_one_shape(shape, dtype)
     return full(shape, 0, dtype, name)
 
 
 @api
 def ones(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    require_one_shape(shape, dtype)
     return full(shape, 1, dtype, name)
 
 

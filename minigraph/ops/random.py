@@ -17,6 +17,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_one_shape,
     require_real,
 )
 
@@ -72,6 +73,7 @@ def uniform(
 
 @api
 def rand(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    require_one_shape(shape, dtype)
     return uniform(shape, dtype, 0.0, 1.0, name=name)
 
 
@@ -128,4 +130,5 @@ def normal(
 
 @api
 def randn(shape: object, dtype: object = None, name: str | None = None) -> Any:
+    require_one_shape(shape, dtype)
     return gaussian(shape, dtype=dtype, name=name)

@@ -1,6 +1,7 @@
 """Everything that an op's module needs from the layers below."""
 
 from minigraph.core.dtypes import COMPLEXES, DType
+from minigraph.core.errors import unsupported
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
 from minigraph.ir.common.kinds import Decider, IntArray, Numbers, Scalar, Tensors
@@ -63,6 +64,7 @@ __all__ = [
     "legacy_op",
     "named",
     "pir_op",
+    "require_one_shape",
     "require_real",
     "require_tensor",
     "same_in_onnx",
@@ -78,6 +80,12 @@ def require_real(**scalars: Scalar) -> None:
     for name, value in scalars.items():
         if isinstance(value, complex) or (isinstance(value, Tensor) and value.dtype in COMPLEXES):
             raise TypeError(f"{name} must be a real number, but is complex")
+
+
+def require_one_shape(shape: object, next_argument: object) -> None:
+    """Or the 3 of `ones(2, 3)` would be taken for a dtype's number."""
+    if type(shape) is int and type(next_argument) is int:
+        raise unsupported("a shape as separate arguments", "put the sizes in a list")
 
 
 def require_tensor(x: object, what: str = "x") -> Operand:

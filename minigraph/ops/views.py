@@ -28,6 +28,7 @@ from minigraph.ops.toolkit import (
     emit,
     legacy_op,
     pir_op,
+    require_one_shape,
     to_legacy,
     to_onnx,
     to_pir,
@@ -124,6 +125,7 @@ correspond(legacy_reshape, pir_reshape, x="X", shape="ShapeTensor|Shape|shape")
 @api
 def reshape(x: Operand, shape: object, name: str | None = None) -> Any:
     """In `shape`, one -1 is inferred, and a 0 copies that dimension of `x` unless `x` is empty."""
+    require_one_shape(shape, name)
     return emit(pir_reshape, x, as_sizes(shape), name=name)
 
 

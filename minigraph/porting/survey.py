@@ -18,7 +18,6 @@ from minigraph.evidence.records import ROUTES, Kind, Result
 from minigraph.ir.common.signature import Parameter
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
-from minigraph.testing import plugin
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import build_legacy
 from minigraph.testing.trial import current_trial
@@ -50,8 +49,14 @@ class Survey:
     broken_files: list[str] = field(default_factory=list)
 
     def run(self, files: Sequence[Path]) -> None:
-        options = ["--place", "cpu", "-p", "no:cacheprovider", "--continue-on-collection-errors"]
-        options += ["-p", plugin.__name__, "-W", "ignore::pytest.PytestAssertRewriteWarning"]
+        options = [
+            "--minigraph-place",
+            "cpu",
+            "-p",
+            "no:cacheprovider",
+            "--continue-on-collection-errors",
+        ]
+        options += ["-p", "pytest_minigraph", "-W", "ignore::pytest.PytestAssertRewriteWarning"]
         with redirect_stdout(io.StringIO()):
             pytest.main([*options, *map(str, files)], plugins=[self])
 
@@ -87,13 +92,15 @@ class Survey:
         taken = self._dtypes_taken()
         for kind in kinds:
             passed = [r for r in self.results if r.kind == kind and r.outcome == "passed"]
-            if routes := [route for route in ROUTES if all(r.route != route for r in passed)]:
+            if passed and all(r.weakness for r in passed):
+                lines.append(f"{kind} tests on other data: in these, {passed[0].weakness}")
+            elif routes := [x for x in ROUTES if all(r.route != x or r.weakness for r in passed)]:
                 lines.append(f"{kind} tests that pass by the route(s) {', '.join(routes)}")
             tested = {result.dtype for result in self.results if result.kind == kind}
             wanted = [t.name for t in taken if kind == "forward" or t.is_inexact]
             if untested := [name for name in wanted if name not in tested]:
                 lines.append(f"{kind} tests of the dtype(s) {', '.join(untested)}")
-        checked = {slot for result in self.results for slot in result.gradient_of}
+        checked = {slot for r in self.results if not r.weakness for slot in r.gradient_of}
         if slots := [slot for slot in Port(definition).gradient_slots if slot not in checked]:
             lines.append(f"a gradient check for {', '.join(slots)}")
         parameters = definition.signature.parameters.values()

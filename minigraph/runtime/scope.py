@@ -25,6 +25,12 @@ class Scope:
         self._ledger: Ledger | None = None
         self._runs = (seeding.current(), 0)
 
+    @classmethod
+    def holding(cls, arrays: dict[str, Array], run_count: int) -> "Scope":
+        scope = cls()
+        scope.arrays, scope._runs = arrays, (seeding.current(), run_count)
+        return scope
+
     def arrays_of(self, owner: Owner) -> MutableMapping[str, Array]:
         return self.arrays if self._ledger is None else Holdings(self.arrays, self._ledger, owner)
 

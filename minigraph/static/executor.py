@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple
 
 from minigraph.core import seeding
@@ -11,6 +12,7 @@ from minigraph.core.places import Place, as_place
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import default_main_program, require_program
 from minigraph.kernels.devices import default_place, device_for
+from minigraph.kernels.tracing import Array
 from minigraph.runtime.execution import execute
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
@@ -25,6 +27,13 @@ class Run(NamedTuple):
     place: Place
     feed: Mapping[str, object]
     fetched: list[Any]
+    before: dict[str, Array]
+    """What it found in the scope."""
+    after: dict[str, Array]
+    """What it wrote there."""
+    run_count: int
+    again: Callable[[Mapping[str, object], Scope], list[Array]]
+    """The same run, whatever has become of the program, with another feed and scope."""
 
 
 run_observer: ContextVar[Callable[[Run], None] | None] = ContextVar("run_observer", default=None)
@@ -75,14 +84,18 @@ class Executor:
             raise
 
         seed = program.random_seed or seeding.current().value
-        fetched = execute(trace, plan, self._device, feed, scope, seed, return_numpy, program.owner)
+        owner, device, observer = program.owner, self._device, run_observer.get()
+        found = (scope.read(owner, trace.state), scope.run_count) if observer else ({}, 0)
+        fetched = execute(trace, plan, device, feed, scope, seed, return_numpy, owner)
         for name in strays:
             hint = suggestion(name, trace.feeds)
             warnings.warn(
                 f"the feed {name!r} is not an input of this program; {hint}", stacklevel=2
             )
-        if observer := run_observer.get():
-            observer(Run(program, self.place, feed, fetched))
+        if observer:
+            (before, count), after = found, scope.read(owner, trace.updates)
+            again = partial(execute, trace, plan, device, seed=seed, return_numpy=True)
+            observer(Run(program, self.place, feed, fetched, before, after, count, again))
         return fetched
 
     def close(self) -> None:

@@ -1,8 +1,8 @@
 """A clean slate for one test under one IR."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -33,3 +33,18 @@ def isolated(ir: IR) -> Iterator[list[BaseProgram]]:
     finally:
         np.random.set_state(numpy_state)
         random.setstate(python_state)
+
+
+@contextmanager
+def rewound(namespaces: Iterable[Mapping[str, object]]) -> Iterator[None]:
+    """Afterwards the random generators among these values draw the same numbers once more."""
+    with ExitStack() as undo:
+        for value in [value for namespace in namespaces for value in namespace.values()]:
+            # Not isinstance, which would wake a lazy proxy.
+            if type(value) is np.random.Generator:
+                undo.callback(setattr, value.bit_generator, "state", value.bit_generator.state)
+            elif type(value) is np.random.RandomState:
+                undo.callback(value.set_state, value.get_state(legacy=False))
+            elif type(value) is random.Random:
+                undo.callback(value.setstate, value.getstate())
+        yield

@@ -1,56 +1,61 @@
 """Running a dual-IR item's test under the legacy IR, for its PIR run to be compared with."""
 
-import inspect
-import unittest
-from contextlib import suppress
+from dataclasses import dataclass, field
 
 import pytest
+from _pytest.runner import runtestprotocol
 
-from minigraph.core.scoping import bound
-from minigraph.ir import legacy
-from minigraph.static.executor import run_observer
-from minigraph.static.isolation import isolated
-from minigraph.static.run_log import RunLog
-
-
-def legacy_baseline(item: pytest.Function) -> RunLog:
-    """Run the item's test, with its set-up, under the legacy IR.
-
-    A pytest fixture is made once for an item, here under PIR, so a test that takes one has none.
-    """
-    log = RunLog()
-    skips = (unittest.SkipTest, pytest.skip.Exception)
-    with isolated(legacy.Program), bound(run_observer, log.record), suppress(*skips):
-        if item.cls is not None and issubclass(item.cls, unittest.TestCase):
-            _run_case(item.cls(item.name))
-        else:
-            _run_function(item)
-    return log
+from minigraph.static.isolation import rewound
+from minigraph.static.run_log import Compared, RunLog, compare_runs
+from minigraph.testing.conclusion import skip_reason
+from minigraph.testing.variants import IN_PLACE_OF_ITS_OWN, Variant
 
 
-def _run_case(case: unittest.TestCase) -> None:
-    method = getattr(case, case.id().rpartition(".")[2])
-    if not getattr(method, "__unittest_expecting_failure__", False):
-        try:
-            case.debug()
-        finally:
-            case.doCleanups()
+@dataclass
+class Baseline:
+    runs: RunLog = field(default_factory=RunLog)
+    error: BaseException | None = None
+    skipped: str | None = None
+
+    def note(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        if report.skipped:
+            self.skipped = skip_reason(report) or "it is expected to fail"
+        elif report.failed and call.excinfo and not self.error:
+            self.error = call.excinfo.value
+            self.error.add_note("This was in the legacy run that the PIR item is compared with.")
+
+    def compare(self, runs: RunLog, rerun_command: str | None) -> Compared:
+        compared = compare_runs(self.runs, runs, rerun_command)
+        if self.skipped and compared.obstacle:
+            return compared._replace(obstacle=f"the legacy run was skipped: {self.skipped}")
+        return compared
 
 
-def _run_function(item: pytest.Function) -> None:
-    instance = item.cls() if item.cls else None
-    test = getattr(instance, item.originalname) if item.cls else item.function
-    wanted = [p.name for p in inspect.signature(test).parameters.values() if p.default is p.empty]
-    given = item.callspec.params
-    # An indirect parameter reaches the test as whatever its fixture makes of it.
-    if all(name in given and item.funcargs[name] is given[name] for name in wanted):
-        _call_hook(instance, "setup_method", test)
-        try:
-            test(**{name: given[name] for name in wanted})
-        finally:
-            _call_hook(instance, "teardown_method", test)
+FILLS = pytest.StashKey[Baseline]()
+"""On an item's legacy twin."""
+HELD_TO = pytest.StashKey[Baseline]()
 
 
-def _call_hook(instance: object, name: str, test: object) -> None:
-    if hook := getattr(instance, name, None):
-        hook(*[test][: len(inspect.signature(hook).parameters)])
+def run_baseline(item: pytest.Function, variant: Variant) -> None:
+    """As an item of its own, which is never reported, so that it gets its own fixtures."""
+    assert item.parent is not None
+    parametrized = {}
+    if hasattr(item, "callspec"):
+        parametrized = {"callspec": item.callspec, "fixtureinfo": item._fixtureinfo}
+    twin = type(item).from_parent(
+        item.parent, name=item.name, originalname=item.originalname, **parametrized
+    )
+    twin.own_markers = [mark for mark in item.own_markers if mark.name != "xfail"]
+    twin.stash[IN_PLACE_OF_ITS_OWN] = variant._replace(route="legacy")
+    twin.stash[FILLS] = item.stash[HELD_TO] = Baseline()
+    with rewound(map(vars, [item.module, *getattr(item.cls, "__mro__", ())])):
+        item.ihook.pytest_runtest_protocol(item=twin, nextitem=item)
+
+
+class Twins:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item) -> bool | None:
+        if FILLS not in item.stash:
+            return None
+        runtestprotocol(item, log=False, nextitem=nextitem)
+        return True

@@ -8,9 +8,10 @@ from minigraph.evidence.records import Example, Outcome, Result
 from minigraph.evidence.results_file import plain
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
+from minigraph.kernels.devices import is_tuned
 from minigraph.pir_utils import DualRun
-from minigraph.static.run_log import Compared
-from minigraph.testing import rigour
+from minigraph.static.run_log import NOT_COMPARED, Compared
+from minigraph.testing import options, rigour
 from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.trial import NOT_APPLICABLE, Trial
 from minigraph.testing.variants import Variant, dual_settings
@@ -47,19 +48,23 @@ def conclude(
     if broken:
         outcome, report.outcome, report.longrepr = "rejected", "failed", "\n".join(broken)
         vars(report).pop("wasxfail", None)
+    compared = [witness.compared] if witness.compared else []
+    _withhold_a_pass(item, compared, report)
 
+    tuned = variant.place.label != "cpu" and is_tuned()
     case = report.nodeid.removesuffix(f"[{variant.id}]")
     results = _results(item, variant, witness.trial, outcome, reason)
     for result in results:
         result.test, result.case, result.seconds = report.nodeid, case, round(report.duration, 6)
+        result.is_tuned = tuned
         if result.outcome in ("failed", "known_gap", "rejected"):
             result.message, result.rerun = failure_message(report), witness.trial.rerun_command
 
     for scan in witness.trial.scans:
-        scan.outcome, scan.test = outcome, report.nodeid
+        scan.outcome, scan.test, scan.is_tuned = outcome, report.nodeid, tuned
 
     example = None
-    if witness.trial.example and results and item.config.getoption("migration_results"):
+    if witness.trial.example and results and options.results_file(item.config):
         old, new = witness.trial.example
         example = asdict(Example(case, str(old), new and str(new)))
     vars(report)["minigraph"] = {
@@ -70,7 +75,7 @@ def conclude(
         "notes": notes,
         "case": case,
         "op_route": None if dual_settings(item.function) else variant.route,
-        "compared": [tuple(witness.compared)] if witness.compared else [],
+        "compared": [each.arrays for each in compared],
     }
 
 
@@ -80,8 +85,18 @@ def conclude_helpers(item: pytest.Item, runs: list[DualRun], report: pytest.Test
     broken += rigour.ops_left_behind([program for run in runs for program in run.default_programs])
     if broken and report.passed and not item.config.getoption("as_paddle"):
         report.outcome, report.longrepr = "failed", "\n".join(broken)
-    compared = [tuple(run.compared) for run in runs if run.compared]
-    vars(report)["minigraph"] = {"results": [], "compared": compared, "notes": broken}
+    compared = [run.compared for run in runs if run.compared]
+    _withhold_a_pass(item, compared, report)
+    arrays = [each.arrays for each in compared]
+    vars(report)["minigraph"] = {"results": [], "compared": arrays, "notes": broken}
+
+
+def _withhold_a_pass(
+    item: pytest.Item, compared: list[Compared], report: pytest.TestReport
+) -> None:
+    if report.passed and (obstacles := [each.obstacle for each in compared if each.obstacle]):
+        report.outcome = "skipped"
+        report.longrepr = str(item.path), item.location[1] or 0, NOT_COMPARED + obstacles[0]
 
 
 def failure_message(report: pytest.TestReport | pytest.CollectReport) -> str:

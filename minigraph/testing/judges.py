@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import ml_dtypes
 import numpy as np
 
 from minigraph.core import dtypes
@@ -36,9 +37,34 @@ class Verdict(NamedTuple):
     error: float
     difference: str | None
     tolerance: Whose = "table"
+    lets_zeros_pass: bool = False
 
 
 Judge = Callable[[dict[str, HostArray]], Iterable[Verdict]]
+
+
+def in_proportion(tolerance: Tolerance, actual: HostArray, expected: HostArray) -> Tolerance:
+    """Below 1, atol shrinks with the largest expected element, down to the dtype's last step."""
+    if not dtypes.as_dtype(actual.dtype).is_inexact:
+        return tolerance
+    step = float(ml_dtypes.finfo(actual.dtype).smallest_subnormal)  # type: ignore[no-untyped-call]
+    atol = max(tolerance.atol * min(largest_size(expected), 1.0), min(step, tolerance.atol))
+    return tolerance._replace(atol=atol)
+
+
+def verdict(
+    name: str,
+    against: str,
+    actual: HostArray,
+    expected: HostArray,
+    tolerance: Tolerance,
+    equal_nan: bool,
+    whose: Whose,
+) -> Verdict:
+    difference = tolerance_difference(actual, expected, tolerance, equal_nan)
+    is_lax = whose == "test" and bool(actual.any() or expected.any())
+    is_lax = is_lax and not tolerance_difference(np.zeros_like(actual), expected, tolerance, True)
+    return Verdict(name, against, largest_error(actual, expected), difference, whose, is_lax)
 
 
 def _limit(name: str, given: float | None, usual: float, loosened: set[str]) -> float:
@@ -58,6 +84,7 @@ class ReferenceJudge:
     rtol: float | None
     atol: float | None
     equal_nan: bool
+    has_reason: bool
     loosened: set[str] = field(default_factory=set)
 
     def __call__(self, results: dict[str, HostArray]) -> Iterator[Verdict]:
@@ -73,11 +100,14 @@ class ReferenceJudge:
                 _limit("rtol", self.rtol, table.rtol, self.loosened),
                 _limit("atol", self.atol, table.atol, self.loosened),
             )
-            difference = self._dtype_difference(actual, expected) or tolerance_difference(
-                actual, expected, tolerance, self.equal_nan
+            if self.atol is None or (self.atol <= table.atol and not self.has_reason):
+                ceiling = in_proportion(table, actual, expected).atol
+                tolerance = tolerance._replace(atol=min(tolerance.atol, ceiling))
+            against, whose = "the test's reference", _whose(self.rtol, self.atol)
+            found = verdict(name, against, actual, expected, tolerance, self.equal_nan, whose)
+            yield found._replace(
+                difference=self._dtype_difference(actual, expected) or found.difference
             )
-            error, whose = largest_error(actual, expected), _whose(self.rtol, self.atol)
-            yield Verdict(name, "the test's reference", error, difference, whose)
 
     def _dtype_difference(self, actual: HostArray, expected: HostArray) -> str | None:
         """Where the case asks for the result's dtype, the reference may have NumPy's default."""
@@ -191,9 +221,8 @@ class GradientJudge:
             _limit("max_relative_error", self.rtol, table.rtol, loosened),
             _limit("atol", self.atol, scaled_atol, self.loosened),
         )
-        difference = tolerance_difference(actual, expected, tolerance, equal_nan=True)
-        error, whose = largest_error(actual, expected), _whose(self.rtol, self.atol)
-        return Verdict(f"{name}@GRAD", against, error, difference, whose)
+        whose = _whose(self.rtol, self.atol)
+        return verdict(f"{name}@GRAD", against, actual, expected, tolerance, True, whose)
 
 
 def _one_each(arrays: Any, names: list[str], what: str) -> list[HostArray]:

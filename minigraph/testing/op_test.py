@@ -82,7 +82,8 @@ class OpTest(unittest.TestCase):
     ) -> None:
         """Compare the outputs with `self.outputs`, and all of them between the routes."""
         for trial, case in self._applicable(place, "forward", other_modes):
-            judge = ReferenceJudge(case, case.output_names(no_check_set), rtol, atol, equal_nan)
+            unchecked = case.output_names(no_check_set)
+            judge = ReferenceJudge(case, unchecked, rtol, atol, equal_nan, bool(reason.strip()))
             ParityCheck(trial, case, place, judge, None, check_pir).run()
             trial.broken_rules += unexplained_tolerances(judge.loosened, reason)
 

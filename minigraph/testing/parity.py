@@ -14,6 +14,7 @@ from minigraph.testing.op_case import OpCase
 from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls, inexpressible
 from minigraph.testing.routes import Built, GradientRequest
 from minigraph.testing.trial import Trial
+from minigraph.testing.weakness import LOOSE, weakness
 from minigraph.verify.compare import HostArray, bit_difference, largest_error
 from minigraph.verify.failure import failure
 
@@ -46,21 +47,39 @@ class ParityCheck:
             legacy = routes.build_legacy(self.case, self.request)
             self.trial.example = (legacy.program, None)
             baseline = self._results("legacy", legacy, legacy)
-            for result, against, error, difference, tolerance in self.judge(baseline):
-                _note_error(evidence, error)
-                if difference:
-                    raise self._failure(
-                        "legacy", f"{result} differs from {against}: {difference}", legacy
+            verdicts = []
+            for verdict in self.judge(baseline):
+                _note_error(evidence, verdict.error)
+                if verdict.difference:
+                    problem = (
+                        f"{verdict.result} differs from {verdict.against}: {verdict.difference}"
                     )
-                evidence.tolerance = "test" if evidence.tolerance == "test" else tolerance
+                    raise self._failure("legacy", problem, legacy)
+                evidence.tolerance = "test" if evidence.tolerance == "test" else verdict.tolerance
+                verdicts.append(verdict)
+            weak = weakness(self.case, legacy, baseline, self.request is not None)
+            is_loose = bool(verdicts) and all(verdict.lets_zeros_pass for verdict in verdicts)
+            evidence.weakness = weak = weak or (LOOSE if is_loose else None)
+            evidence.gradient_of = covered = self._slots_covered(legacy, baseline)
 
         for route in self.trial.routes:
             if route != "legacy":
                 with self._recording(route) as evidence:
+                    evidence.weakness, evidence.gradient_of = weak, covered
                     if not self.check_pir:
                         raise NotApplicable("the test passes check_pir=False")
                     check = self._check_native if route == "pir" else self._check_translated
                     check(legacy, baseline, evidence)
+
+    def _slots_covered(self, legacy: Built, results: dict[str, HostArray]) -> list[str]:
+        """The inputs whose gradients have been checked on data that shows something."""
+
+        def is_covered(name: str) -> bool:
+            own = {key: array for key, array in results.items() if key == f"{name}@GRAD"}
+            return bool(own) and not weakness(self.case, legacy, own, True)
+
+        slots = self.case.inputs if self.request else ()
+        return [slot for slot in slots if any(map(is_covered, self.case.input_names(slot)))]
 
     def _check_native(
         self, legacy: Built, baseline: dict[str, HostArray], evidence: Result
@@ -121,11 +140,6 @@ class ParityCheck:
     def _recording(self, route: Route) -> Iterator[Result]:
         kind: Kind = "forward" if self.request is None else "gradient"
         evidence = new_evidence(self.trial, self.case, route, self.place, kind)
-        if self.request:
-            wanted = set(self.request.inputs)
-            evidence.gradient_of = [
-                s for s in self.case.inputs if wanted & set(self.case.input_names(s))
-            ]
         try:
             yield evidence
         except NotApplicable as reason:

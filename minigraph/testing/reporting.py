@@ -22,9 +22,10 @@ from minigraph.evidence.records import (
 )
 from minigraph.evidence.results_file import write_run
 from minigraph.kernels.devices import find_gpus, unused_gpu_notice
-from minigraph.static.run_log import Compared
+from minigraph.static.run_log import NOT_COMPARED
+from minigraph.testing import options
 from minigraph.testing.as_paddle.tally import Tally, summary
-from minigraph.testing.conclusion import failure_message
+from minigraph.testing.conclusion import failure_message, skip_reason
 from minigraph.testing.summary import op_table
 
 
@@ -42,6 +43,10 @@ def worker_facts(config: pytest.Config) -> dict[str, Any]:
     }
 
 
+def _failure(report: pytest.TestReport | pytest.CollectReport, message: str) -> Failure:
+    return Failure(report.nodeid, message, getattr(report, "minigraph_rerun", None))
+
+
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
@@ -51,13 +56,15 @@ class Reporter:
         self.examples: dict[str, tuple[tuple[object, ...], Example]] = {}
         self.workers: list[dict[str, Any]] = []
         self.items_by_place: Counter[str] = Counter()
-        self.compared: list[Compared] = []
+        self.compared: list[int] = []
+        """For each dual-IR test, how many arrays were identical."""
+        self.not_compared: list[Failure] = []
         self.tally = Tally()
         self.write_error: BadFile | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.other_failures.append(Failure(report.nodeid, failure_message(report)))
+            self.other_failures.append(_failure(report, failure_message(report)))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.config.getoption("as_paddle"):
@@ -67,13 +74,15 @@ class Reporter:
             results = [Result(**fields) for fields in attached["results"]]
             self.results += results
             self.scans += [Scan(**fields) for fields in attached.get("scans", ())]
-            self.compared += [Compared(*fields) for fields in attached["compared"]]
+            self.compared += attached["compared"]
             if "place" in attached:
                 self.items_by_place[attached["place"]] += 1
             if attached.get("example"):
                 self._offer(Example(**attached["example"]), results[-1])
+        if (reason := skip_reason(report)).startswith(NOT_COMPARED):
+            self.not_compared.append(_failure(report, reason.removeprefix(NOT_COMPARED)))
         if report.failed and not any(result.outcome == "failed" for result in results):
-            self.other_failures.append(Failure(report.nodeid, failure_message(report)))
+            self.other_failures.append(_failure(report, failure_message(report)))
 
     def _offer(self, example: Example, source: Result) -> None:
         """Keep the op's fullest example, by a rule that does not depend on the order of tests."""
@@ -88,14 +97,14 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        path = self.config.getoption("migration_results")
+        path = options.results_file(self.config)
         if not path or self.config.getoption("collectonly"):
             return
         run = self._run()
         is_cut_short = exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         run.stopped_early = is_cut_short or bool(session.shouldfail or session.shouldstop)
         try:
-            write_run(self.config.invocation_params.dir / path, run)
+            write_run(path, run)
         except BadFile as error:
             self.write_error, session.exitstatus = error, pytest.ExitCode.USAGE_ERROR
 
@@ -117,8 +126,11 @@ class Reporter:
         run.results = sorted((r for r in self.results if r.op in ops), key=lambda r: r.test)
         run.other_failures = sorted(self.other_failures, key=lambda failure: failure.test)
         run.other_failures += [
-            Failure(r.test, r.message) for r in self.results if r.op not in ops and r.message
+            Failure(r.test, r.message, r.rerun)
+            for r in self.results
+            if r.op not in ops and r.message
         ]
+        run.not_compared = sorted(self.not_compared, key=lambda failure: failure.test)
         return run
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -126,20 +138,19 @@ class Reporter:
         if self.write_error:
             write(f"--migration-results: {self.write_error}", red=True)
         paddle_tests = self.tally.tests()
-        if not (self.items_by_place or self.compared or paddle_tests):
+        if not (self.items_by_place or self.compared or self.not_compared or paddle_tests):
             return
         terminalreporter.section("minigraph")
         if self.results:
             write(op_table(self.results, list(dict.fromkeys(["cpu", "gpu", *self.items_by_place]))))
         if self.compared:
-            arrays, wholes = zip(*self.compared, strict=True)
-            write(
-                f"test_with_pir_api: {sum(arrays)} fetched arrays were identical in both IRs; "
-                f"{wholes.count(False)} test(s) could not be compared in full."
-            )
+            arrays = sum(self.compared)
+            write(f"test_with_pir_api: {arrays} fetched arrays were identical in both IRs.")
+        for test in sorted(self.not_compared, key=lambda failure: failure.test):
+            write(f"NOT COMPARED {test.test}: {test.message}", yellow=True)
         if paddle_tests:
             write("\n".join(summary(paddle_tests)))
-        missed = 0 if self.config.getoption("places") else self.items_by_place["cpu"]
+        missed = 0 if options.chosen_places(self.config) else self.items_by_place["cpu"]
         if missed and "gpu" not in self.items_by_place and not find_gpus().number:
             write(f"{missed} GPU cases not run: {find_gpus().why_none}", yellow=True)
         if notice := unused_gpu_notice():

@@ -26,12 +26,16 @@ def op_table(results: Sequence[Result], places: Sequence[str]) -> str:
 
     text = io.StringIO()
     Console(file=text, width=200, markup=False, emoji=False, color_system=None).print(table)
-    return text.getvalue() + "Each cell counts the cases that passed: forward + gradient."
+    legend = "Each cell counts the cases that passed: forward + gradient."
+    if weak := {(r.case, r.kind) for r in results if r.outcome == "passed" and r.weakness}:
+        legend += f" {len(weak)} more verify nothing, as their data is empty or constant."
+    return text.getvalue() + legend
 
 
 def _cell(results: Sequence[Result]) -> str:
     def cases(outcome: str, kind: str | None = None) -> int:
-        chosen = (r for r in results if r.outcome == outcome and kind in (None, r.kind))
+        chosen = [r for r in results if r.outcome == outcome and kind in (None, r.kind)]
+        chosen = [r for r in chosen if not (kind and r.weakness)]
         return len({result.case for result in chosen})  # a baseline repeats the legacy item
 
     if failed := cases("failed"):

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
+import pytest
+
 from minigraph import pir_utils
 from minigraph.core.places import Place
 from minigraph.evidence.records import ROUTES, Route
@@ -20,6 +22,8 @@ class Variant(NamedTuple):
     def id(self) -> str:
         return f"{self.route}-{self.place.label}"
 
+
+IN_PLACE_OF_ITS_OWN = pytest.StashKey[Variant]()
 
 Places = Callable[[], list[Place]]
 """Lazy, since looking for a GPU is slow, and most projects' tests have no use for one."""
@@ -38,8 +42,9 @@ def variants_of(test: object, cls: type | None, places: Places) -> list[Variant]
     return [Variant(route, place) for route in routes for place in places()]
 
 
-def variant_of(node: object) -> Variant | None:
-    """That of a pytest item."""
+def variant_of(node: pytest.Item | pytest.Collector) -> Variant | None:
+    if IN_PLACE_OF_ITS_OWN in node.stash:
+        return node.stash[IN_PLACE_OF_ITS_OWN]
     if callspec := getattr(node, "callspec", None):
         found = callspec.params.get("minigraph_variant")
     else:

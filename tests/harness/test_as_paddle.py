@@ -123,7 +123,8 @@ def test_helper(case): raise AssertionError
         layer="Net()",
         base="Helped()",
         fleet="layers.dropout(data())",
-        holds="self.api = paddle.absent\nself.assertIsInstance(Program(), base.Program)",
+        present="self.assertIsInstance(Program(), base.Program)",
+        asks="self.assertTrue(hasattr(paddle.nn, 'Absent'))",
     )
     source += "    @decorate\n    def test_decorated(self): self.assertTrue(True)\n"
     assert ends(run(source)) == {
@@ -132,7 +133,8 @@ def test_helper(case): raise AssertionError
         "layer": "eager mode",
         "base": "no_such_helper.Base",
         "fleet": "distributed",
-        "holds": "passed",
+        "present": "passed",
+        "asks": "paddle.nn.Absent",
         "decorated": "no_such_helper.decorate",
     }
 
@@ -141,6 +143,8 @@ LACKS = {
     "paddle.absent(data())": "paddle.absent",
     "data().absent()": "Tensor.absent",
     "paddle.exp(data(), absent=1)": "paddle.exp(absent=)",
+    "data().sum(dim=0)": "Tensor.sum(dim=)",
+    "paddle.ones(2, 3)": "a shape as separate arguments",
     "paddle.exp(data(), out=data())": "out=",
     "paddle.cast(data(), paddle.float8)": "paddle.float8",
     "paddle.to_tensor([1])": "eager mode",
@@ -197,9 +201,11 @@ def test_a_test_that_compared_nothing_is_a_skip(run):
         numpy="np.testing.assert_equal(1, 1)",
     )
     source += op_tests(Unchecked="self.check_output = lambda **_: None")
+    source += op_tests(NoInput="self.check_output = lambda **_: self.check_grad([], 'Out')")
     source += "class TestEmpty(Leaky, OpTest):\n    def test_output(self): pass\n"
     assert ends(run(source)) == {
-        **dict.fromkeys(["builds", "for_a_gpu", "Unchecked", "Empty"], "compared_nothing"),
+        **dict.fromkeys(["builds", "for_a_gpu", "Empty"], "compared_nothing"),
+        **dict.fromkeys(["Unchecked", "NoInput"], "compared_nothing"),
         "numpy": "passed",
     }
 
@@ -222,7 +228,7 @@ def test_style_is_a_fact_and_the_tolerance_that_held_is_recorded(run):
     held = {r.case.split("::")[1]: r.tolerance for r in results.results if r.is_baseline}
     assert (held["TestExact"], held["TestNear"]) == ("table", "test")
     assert results.by_name["TestExact::test_output"].notes == [
-        "attrs has 'axis', which the op does not",
+        "a slot or attribute that the op does not have was passed over: 'axis' in attrs",
         "leaky_relu is differentiable, but no test of TestExact checks a gradient",
     ]
     assert "In 1 of those that passed, only the test's own tolerance held." in results.printed
@@ -357,9 +363,16 @@ class TestOp(Leaky, OpTest):
 def test_a_plain_test_runs_in_the_default_ir_of_its_revision(run, pytester, harness, ir):
     pytester.makepyfile(op_test=f"# {harness}")
     source = api_tests(ir=f"assert base.Program().ir == {ir!r}")
-    source += "    def test_guarded(self):\n        with paddle.pir_utils.IrGuard(): assert True\n"
     assert set(ends(run(source)).values()) == {"passed"}
-    assert len(run(source, "-k", "pir").paddle_tests) == 1 + (ir == "PIR")
+
+
+@pytest.mark.parametrize(
+    ("harness", "own", "is_chosen"),
+    [("", "OldIrGuard", False), ("", "pir_utils.IrGuard", True), ("OldIrGuard", "", True)],
+)
+def test_k_pir_takes_the_plain_tests_of_a_file_that_runs_pir(pytester, harness, own, is_chosen):
+    pytester.makepyfile(op_test=f"# {harness}", test_theirs=f"def test(): assert '{own}.'")
+    assert pytester.runpytest("--as-paddle", "-k", "pir").ret == (0 if is_chosen else 5)
 
 
 def test_a_dual_test_is_compared_between_the_irs(run):
@@ -388,3 +401,22 @@ class TestDevice(Leaky, OpTest):
     assert ends(run(source)) == {"Device": "skipped"}
     results = run(source, place="standin").results
     assert {(result.place, result.outcome) for result in results} == {("standin", "passed")}
+
+
+def test_no_tolerance_of_paddle_s_lets_a_wrong_reference_pass(run):
+    source = op_tests(
+        Zeros="self.inputs['X'] = x = np.float16(self.inputs['X'] / 2000); "
+        "self.outputs['Out'] = 0 * x",
+        Integers="self.op_type, self.python_api, self.attrs = 'abs', paddle.abs, {}; "
+        "self.inputs['X'] = x = np.array([10**7, 2]); self.outputs['Out'] = x + [15, 0]",
+        Misspelt="self.outputs = {'Output': self.outputs['Out']}",
+    )
+    results = run(source)
+    assert set(ends(results).values()) == {"failed"}
+    assert "outputs has ['Output'], but the op has ['Out']" in results.printed
+
+
+def test_a_conftest_and_the_harness_s_long_name_mean_minigraph_too(run, pytester):
+    pytester.makeconftest("import paddle\nassert 'minigraph' in paddle.__file__")
+    source = "from paddle.fluid.tests.unittests.op_test import OpTest\n" + op_tests(Long="pass")
+    assert ends(run(source)) == {"Long": "passed"}

@@ -24,12 +24,14 @@ class TestPlain(unittest.TestCase):
     def test_method(self):
         assert static.Executor().run(fetch_list=paddle.ones([1]))[0] == 1
 
+    @pytest.mark.legacy_ir
     def test_unrelated(self):
         assert 1 + 1 == 2
 
 def test_default_ir():
     assert static.Program().ir == "PIR"
 
+@pytest.mark.legacy_ir
 def test_old_ir():
     with OldIrGuard():
         assert static.Program().ir == "legacy"
@@ -169,24 +171,6 @@ class TestDual:
         )
 
 
-def test_runs_with_other_feeds_or_fixtures_are_counted_as_not_compared(project):
-    source = """
-@test_with_pir_api
-@fresh()
-def test_other_feed():
-    fed = [float(paddle.framework.in_pir_mode())]
-    assert static.Executor().run(feed={"x": fed}, fetch_list=static.data("x", [1]) + 0)[0] == fed
-
-@test_with_pir_api
-@fresh()
-def test_fixture(tmp_path):
-    assert static.Executor().run(fetch_list=paddle.ones([1]))[0] == 1
-"""
-    result = project(source, "--place", "cpu")
-    result.assert_outcomes(passed=4)
-    result.stdout.fnmatch_lines(["*: 0 fetched arrays *; 2 test(s) could not be compared in full."])
-
-
 def test_a_check_for_one_place_does_not_pass_for_another(project):
     source = """
 class TestMaximum(Maximum, OpTest):
@@ -233,22 +217,3 @@ class TestHelpers(unittest.TestCase):
     result = project(IR_DEPENDENT + source, "-m", "pir")
     assert (ended(result), ended(result, "FAILED")) == ({"test_same"}, {"test_different"})
     result.stdout.fnmatch_lines(["*1.0 against 0.0*", "*: 1 fetched arrays were identical*"])
-
-
-def test_an_extra_run_hides_no_difference_and_a_missing_one_is_counted(project):
-    source = """
-@test_with_pir_api
-def test_extra():
-    if paddle.framework.in_pir_mode():
-        static.Executor().run(static.Program())
-    differ()
-
-@test_with_pir_api
-def test_missing():
-    fetch(1.0)
-    if not paddle.framework.in_pir_mode():
-        fetch(2.0)
-"""
-    result = project(IR_DEPENDENT + source, "-k", "pir", "--place", "cpu")
-    assert ended(result, "FAILED") == {"test_extra[pir-cpu]"}
-    result.stdout.fnmatch_lines(["*; 1 test(s) could not be compared in full."])

@@ -154,5 +154,5 @@ def test_it():
 """,
         "--place=cpu",
     )
-    result.assert_outcomes(failed=1, passed=1)
+    result.assert_outcomes(failed=2)  # the PIR item has no legacy run to be compared with
     result.stdout.fnmatch_lines(["A fixture has put this legacy item under the other IR*"])

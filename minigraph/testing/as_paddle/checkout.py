@@ -1,5 +1,6 @@
 """What a test file takes from the checkout that it lies in."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def default_ir(file: Path) -> IR:
         name in _source(file) for name in (b"test_with_pir_api", b"eager_op_test", b"fluid")
     )
     return legacy.Program if is_old else pir.Program
+
+
+@cache
+def runs_pir(file: Path) -> bool:
+    asks_for_it = re.search(rb"\bIrGuard|test_with_pir_api", _source(file))
+    return bool(asks_for_it) or default_ir(file) is pir.Program
 
 
 @cache

@@ -11,6 +11,8 @@ from minigraph.ir.legacy.definition import slot_label
 from minigraph.testing.as_paddle.visit import reach
 from minigraph.testing.op_case import OpCase, unbound_api
 
+STRAY = "a slot or attribute that the op does not have was passed over"
+
 
 def known_attributes(definition: LegacyOp, attrs: Mapping[str, Any]) -> dict[str, Any]:
     storage = definition.storage
@@ -38,7 +40,9 @@ def case_of(test: Any, notes: list[str]) -> OpCase:
         for name, value in entries.items()
         if name not in kept[field] and value is not None
     }
-    notes += [f"{field} has {name!r}, which the op does not" for field, name in stray]
+    if given["outputs"] and not kept["outputs"]:
+        raise ValueError(f"outputs has {list(given['outputs'])}, but the op has {sorted(results)}")
+    notes += [f"{STRAY}: {name!r} in {field}" for field, name in stray]
     fields = SimpleNamespace(
         op_type=test.op_type,
         python_api=unbound_api(test),

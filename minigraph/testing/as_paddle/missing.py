@@ -38,10 +38,16 @@ class Missing(ModuleType):
     def _use(self) -> None:
         reach_in_a_test(feature_named(self.__name__))
 
+    def looked_up(self) -> "Missing":
+        """`hasattr` finds it, so that is as good as a use. An op test may need it on one route."""
+        if (visit := current_visit.get(None)) and not visit.is_op_test:
+            visit.lacks.append(feature_named(self.__name__))
+        return self
+
     def __getattr__(self, name: str) -> "Missing":
         if name.startswith(("__", "pytest", "_pytest")):
             raise AttributeError(name)
-        return Missing(f"{self.__name__}.{name}")
+        return Missing(f"{self.__name__}.{name}").looked_up()
 
     def __call__(self, *args: object, **kwargs: object) -> object:
         self._use()

@@ -21,7 +21,9 @@ _HERE = ".testing.as_paddle"
 _FRAMEWORK = f"{_HERE}.framework {_HERE}.flags {_HERE}.build"
 
 _SOURCES = {
-    r"(eager_)?op_test": f"{_HERE}.op_test {_HERE}.op_test_tools",
+    r"(paddle\.base\.tests\.unittests\.)?(eager_)?op_test": (
+        f"{_HERE}.op_test {_HERE}.op_test_tools"
+    ),
     r"op|testsuite": f"{_HERE}.operator",
     r"paddle": f"{_FRAMEWORK} .",
     r"paddle\.(_C_ops|_pir_ops|base\.libpaddle\.pir\.ops)": f"{_HERE}.c_ops ._C_ops",
@@ -79,22 +81,23 @@ class Facade(ModuleType):
         if found is None and name.startswith(("__", "pytest", "_pytest")):
             raise AttributeError(name)
         if found is None:
-            return Missing(path)
+            return Missing(path).looked_up()
         if inspect.isfunction(found) and is_api(found):
-            found = _static_only(found, path)
+            found = static_only(found, path)
         setattr(self, name, found)
         return found
 
 
-def _static_only(function: Callable[..., object], path: str) -> Callable[..., object]:
+def static_only(function: Callable[..., object], path: str) -> Callable[..., object]:
     parameters = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
     @wraps(function)
     def call(*args: object, **kwargs: object) -> object:
         if mode.get() == "eager":
             reach_in_a_test(EAGER)
             return Missing(EAGER)
-        for keyword in kwargs.keys() - parameters.keys():
+        for keyword in () if takes_any else kwargs.keys() - parameters.keys():
             reach(f"{path}({keyword}=)")
         return function(*args, **kwargs)
 

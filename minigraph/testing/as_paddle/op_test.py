@@ -37,7 +37,7 @@ class OpTest(testing.OpTest):
     dtype: Any = None
     outputs: ClassVar[dict[str, object]] = {}
     call_once = is_calc_ref = False
-    check_prim = check_prim_pir = check_pir_onednn = False
+    check_prim = check_prim_pir = check_pir_onednn = use_onednn = False
 
     @classmethod
     def checks_an_op(cls, test: object) -> bool:
@@ -106,7 +106,7 @@ class OpTest(testing.OpTest):
         atol: float = 1e-5,
         **named_switches: object,
     ) -> None:
-        for trial, case in self._applicable(place, "gradient", {}):
+        for trial, case in self._applicable(place, "gradient", {}) if inputs_to_check else ():
             inputs = case.input_names(list(inputs_to_check))
             # Tests write set("Filter") for {"Filter"}, which Paddle's harness lets pass.
             frozen = [n for n in no_grad_set or () if n in case.inputs or n in case.feed]

@@ -75,8 +75,8 @@ def paddle_static_guard() -> Iterator[None]:
         framework.disable_static()
 
 
-def get_places() -> list[Place]:
-    return list(current_visit.get().places)
+def get_places(string_format: bool = False) -> Sequence[Place | str]:
+    return get_devices() if string_format else list(current_visit.get().places)
 
 
 def get_devices() -> list[str]:

@@ -15,11 +15,13 @@ from minigraph import static
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.common.transaction import is_api
 from minigraph.optimizer import Optimizer
 from minigraph.runtime.scope import Scope, ScopeEntry
 from minigraph.testing.as_paddle import flags
 from minigraph.testing.as_paddle.layer_helper import LayerHelper
 from minigraph.testing.as_paddle.missing import feature_named
+from minigraph.testing.as_paddle.modules import static_only
 from minigraph.testing.as_paddle.operator import Operator
 from minigraph.testing.as_paddle.visit import current_visit, reach, reach_in_a_test
 
@@ -44,6 +46,9 @@ _LIBRARIES.remove("unittest")  # whose assertRaises makes a test's calls for it
 def patches() -> Iterator[AbstractContextManager[object]]:
     for cls, label in _OUR_OBJECTS.items():
         yield mock.patch.object(cls, "__getattr__", _missing_member(label), create=True)
+    for name, method in list(vars(Operand).items()):
+        if is_api(method) and not name.startswith("_"):
+            yield mock.patch.object(Operand, name, static_only(method, f"Tensor.{name}"))
     yield mock.patch.object(Operand, "_use_gpudnn", lambda x, use_gpudnn=True: x, create=True)
     for owner in (unittest.TestCase, np.testing):
         for name in (name for name in dir(owner) if name.startswith("assert")):

@@ -13,35 +13,36 @@ import pytest
 
 from minigraph.core import dtypes
 from minigraph.core.errors import lacks_reached
-from minigraph.core.places import Place
 from minigraph.core.scoping import bound
-from minigraph.ir import pir
 from minigraph.kernels.devices import chosen_place
 from minigraph.static.isolation import isolated
+from minigraph.testing import options
 from minigraph.testing.as_paddle import checkout
 from minigraph.testing.as_paddle.modules import paddle_meaning_minigraph
 from minigraph.testing.as_paddle.patches import patches
 from minigraph.testing.as_paddle.verdict import amend
 from minigraph.testing.as_paddle.visit import Visit, current_visit, mode
-from minigraph.testing.mentions import seems_to_run_pir
-from minigraph.testing.variants import variant_of
+from minigraph.testing.trial import places_present
+from minigraph.testing.variants import dual_settings, variant_of
 
 
 class AsPaddle:
-    def __init__(self, places: list[Place]) -> None:
-        self.places = places
+    def __init__(self, config: pytest.Config) -> None:
+        self.places = places_present()
+        """For a conftest.py, which is imported before the options are read."""
         self.default_dtypes: dict[Path, str] = {}
         """What each file chose as it was imported."""
         self.paths: list[str] = []
         self.undo = ExitStack()
+        config.add_cleanup(self.undo.close)
         self.finder = self.undo.enter_context(paddle_meaning_minigraph())
-        self.undo.enter_context(bound(current_visit, Visit(places, is_import=True)))
+        self.undo.enter_context(bound(current_visit, Visit(self.places, is_import=True)))
         self.undo.enter_context(mock.patch.object(sys, "path", list(sys.path)))
         for patch in patches():
             self.undo.enter_context(patch)
 
-    def pytest_unconfigure(self) -> None:
-        self.undo.close()
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self.places[:] = options.places(config)
 
     @contextmanager
     def visiting(self, file: Path, is_import: bool) -> Iterator[Visit]:
@@ -118,14 +119,14 @@ class AsPaddle:
         return [] if is_helper and any(issubclass(c, unittest.TestCase) for c in classes) else None
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        if isinstance(item, pytest.Function) and variant_of(item) is None:
-            by_default = checkout.default_ir(item.path) is pir.Program
-            if seems_to_run_pir(item.function, item.cls, by_default):
-                item.add_marker("pir")
+        if variant_of(item) is None and checkout.runs_pir(item.path):
+            item.add_marker("pir")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        with self.visiting(item.path, is_import=False):
+        with self.visiting(item.path, is_import=False) as visit:
+            test = getattr(item, "function", None)
+            visit.is_op_test = variant_of(item) is not None and not dual_settings(test)
             return (yield)
 
     @pytest.hookimpl(wrapper=True)

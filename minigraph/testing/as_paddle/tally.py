@@ -1,5 +1,6 @@
 """From items to Paddle's test methods, and the summary that counts those."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from minigraph.evidence.records import PaddleTest
+from minigraph.static.run_log import NOT_COMPARED
+from minigraph.testing.as_paddle.fields import STRAY
 from minigraph.testing.as_paddle.visit import LACKS
 from minigraph.testing.conclusion import failure_message, skip_reason
 from minigraph.testing.trial import COMPARED_NOTHING, NOT_APPLICABLE
@@ -53,9 +56,11 @@ def _method(test: str, items: Sequence[_Item]) -> PaddleTest:
         i.reason for i in items if i.outcome == "skipped" and not (passed and i.route == "pir")
     ]
     if failures := [item.reason for item in items if item.outcome == "failed"]:
-        record.outcome, record.reason = "failed", failures[0].partition("\n")[0]
+        record.outcome, record.reason = "failed", _headline(failures[0])
     elif lacks := [reason.removeprefix(LACKS) for reason in skips if reason.startswith(LACKS)]:
         record.outcome, record.reason = "lacking", lacks[0]
+    elif uncompared := [i.reason for i in items if i.reason.startswith(NOT_COMPARED)]:
+        record.outcome, record.reason = "compared_nothing", uncompared[0]
     elif passed:
         record.outcome = "passed"
         native = [item.reason for item in items if item.route == "pir" and "pir" not in passed]
@@ -67,6 +72,11 @@ def _method(test: str, items: Sequence[_Item]) -> PaddleTest:
     return record
 
 
+def _headline(message: str) -> str:
+    """NumPy's assertions start on a second line."""
+    return re.sub(r"^(\w+: )\s+", r"\1", message).partition("\n")[0]
+
+
 def summary(tests: Sequence[PaddleTest]) -> Iterator[str]:
     for kind, is_op_test in (("OpTests", True), ("other tests", False)):
         count = Counter(test.outcome for test in tests if test.is_op_test == is_op_test)
@@ -75,9 +85,9 @@ def summary(tests: Sequence[PaddleTest]) -> Iterator[str]:
             f"{count['lacking']} reached what minigraph lacks, "
             f"{count['compared_nothing']} compared nothing, {count['skipped']} skipped themselves"
         )
-    notes = [note for test in tests if test.outcome == "passed" for note in test.notes]
-    for fact in (OWN_TOLERANCE, NOT_NATIVE):
-        if number := sum(note.startswith(fact) for note in notes):
+    passed = [test.notes for test in tests if test.outcome == "passed"]
+    for fact in (OWN_TOLERANCE, NOT_NATIVE, STRAY):
+        if number := sum(any(note.startswith(fact) for note in notes) for notes in passed):
             yield f"In {number} of those that passed, {fact}."
     lacks = Counter(test.reason for test in tests if test.outcome == "lacking").most_common()
     if lacks:

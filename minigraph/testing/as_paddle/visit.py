@@ -24,6 +24,7 @@ class Visit:
 
     places: list[Place]
     is_import: bool = False
+    is_op_test: bool = False
     lacks: list[str] = field(default_factory=list)
     flags: dict[str, object] = field(default_factory=dict)
     default_programs: list[BaseProgram] = field(default_factory=list)

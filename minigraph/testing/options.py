@@ -1,0 +1,72 @@
+"""What the command line has asked for, and the command that asks for one test in the same way."""
+
+import importlib
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from minigraph.core.places import CPUPlace, CUDAPlace, Place
+from minigraph.kernels.devices import device_for, is_tuned
+from minigraph.testing.trial import Trial, places_present
+from minigraph.testing.variants import Variant
+from pytest_minigraph import spelling
+
+
+def chosen_places(config: pytest.Config) -> list[Place]:
+    return [_place_named(name) for name in dict.fromkeys(config.option.minigraph_place or ())]
+
+
+def places(config: pytest.Config) -> list[Place]:
+    return chosen_places(config) or places_present()
+
+
+def _place_named(name: str) -> Place:
+    if name == "standin":
+        place: Place = importlib.import_module("minigraph.testing.standin").StandInPlace()
+    else:
+        place = CUDAPlace(0) if name == "gpu" else CPUPlace()
+    try:
+        device_for(place)
+    except ValueError as error:
+        raise pytest.UsageError(f"--place {name}: {error}") from None
+    return place
+
+
+def results_file(config: pytest.Config) -> Path | None:
+    path: str | None = config.option.minigraph_migration_results
+    return config.invocation_params.dir / path if path else None
+
+
+def new_trial(item: pytest.Item, variant: Variant) -> Trial:
+    option = item.config.option
+    return Trial(
+        (variant.route,),
+        [variant.place],
+        rerun_command(item, [variant.place.label]),
+        option.minigraph_exhaustive_gradients,
+        option.minigraph_scan_scale or Trial.scan_scale,
+        option.minigraph_scan_engine or Trial.engine,
+    )
+
+
+def rerun_command(node: pytest.Item | pytest.Collector, labels: list[str] | None = None) -> str:
+    config, option = node.config, node.config.option
+    labels = labels or option.minigraph_place or []
+    path = os.path.relpath(node.path, _where_pytest_was_run(config))
+    _, separator, test = node.nodeid.partition("::")
+    command = ["pytest", "./" * path.startswith(("-", "@")) + path + separator + test]
+    command += [word for label in labels for word in (spelling(config, "place"), label)]
+    command += ["--as-paddle"] * option.as_paddle
+    if option.minigraph_exhaustive_gradients:
+        command.append(spelling(config, "exhaustive-gradients"))
+    scans = {"scan-scale": option.minigraph_scan_scale, "scan-engine": option.minigraph_scan_engine}
+    command += [f"{spelling(config, name)}={value}" for name, value in scans.items() if value]
+    return "MINIGRAPH_GPU_TUNED=1 " * (labels != ["cpu"] and is_tuned()) + shlex.join(command)
+
+
+def _where_pytest_was_run(config: pytest.Config) -> Path:
+    if hasattr(config, "workerinput"):
+        return config.rootpath / str(config.workerinput["minigraph_folder"])
+    return config.invocation_params.dir
