@@ -153,6 +153,8 @@ class Run:
     other_failures: list[Failure] = field(default_factory=list)
     stopped_early: bool = False
     mutants: list[Mutant] = field(default_factory=list)
+    mutants_left_out: dict[str, int] = field(default_factory=dict)
+    """How many candidates could not matter, by the reason."""
     passes: list[PassFacts] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
     not_compared: list[Failure] = field(default_factory=list)

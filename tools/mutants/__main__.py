@@ -5,6 +5,7 @@ import os
 import sys
 import time
 import tomllib
+from collections import Counter
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
@@ -18,6 +19,7 @@ from minigraph.evidence.results_file import write_run
 from minigraph.passes.registry import PASSES
 from tools.mutants import report, under_pytest
 from tools.mutants.catalogue import candidates
+from tools.mutants.census import Census, take_census
 from tools.mutants.edits import Edit
 from tools.mutants.forks import Job, run_all
 from tools.mutants.framework import EDITS
@@ -49,8 +51,13 @@ def main(arguments: list[str] | None = None) -> int:
 
     by_op = tomllib.loads(REASONS.read_text())
     reasons = {name: why for op in by_op if is_chosen(op) for name, why in by_op[op].items()}
+    # Before any test is imported, since one could register an op or a pass.
+    print("Probing the ops for the mutants that can matter", flush=True)
+    census = take_census(candidates(is_chosen))
+    edits = [edit for edit in (*EDITS, *guard_edits()) if is_chosen(edit.op)]
+    run.mutants_left_out = dict(Counter(census.left_out.values()).most_common())
     try:
-        judged = _judge(is_chosen)
+        judged, overlooked = _judge(census, edits, is_chosen)
         for mutant, verdict in judged:
             why = None if verdict.caught_by or verdict.fault else reasons.get(mutant.name) or None
             run.mutants.append(
@@ -63,23 +70,27 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
 
     print(report.table(run.mutants), end="\n\n")
+    print(report.left_out(run.mutants_left_out, len(run.mutants)), end="\n\n")
     for record in run.mutants:
         if record.why_equivalent:
             print(f"equivalent: {record.name}\n    {record.why_equivalent}")
     notes = {mutant.name: _note(verdict) for mutant, verdict in judged}
     problems = report.problems(run.mutants, notes, is_whole=not options.globs)
     problems += report.stale_reasons(reasons, run.mutants)
+    problems += report.holes({m.name: census.left_out[m] for m in overlooked})
     for problem in problems:
         print(f"FAILED: {problem}")
     print(f"\n{len(problems)} problem(s), in {time.monotonic() - start:.0f} s")
     return int(bool(problems))
 
 
-def _judge(is_chosen: Callable[[str], bool]) -> list[tuple[Mutant | Edit, Verdict]]:
+def _judge(
+    census: Census, edits: list[Edit], is_chosen: Callable[[str], bool]
+) -> tuple[list[tuple[Mutant | Edit, Verdict]], list[Mutant]]:
+    """Each counted mutant's verdict, and those that the census should have counted."""
     tests = [test for test in op_tests() if test.op is None or is_chosen(test.op)]
     print(f"Running {len(tests)} tests with nothing planted", flush=True)
-    targets = survey(candidates(is_chosen), tests)
-    edits = [edit for edit in (*EDITS, *guard_edits()) if is_chosen(edit.op)]
+    targets, overlooked = survey(census, tests)
     print(f"Planting {len(edits) + len(targets)} mutants", flush=True)
 
     # An edit's own limit must come first, since it is that which ends its pytest.
@@ -88,7 +99,7 @@ def _judge(is_chosen: Callable[[str], bool]) -> list[tuple[Mutant | Edit, Verdic
     verdicts = run_all(jobs, os.cpu_count() or 1)
     under_pytest.require_passing([v.caught_by for v in verdicts[: len(edits)] if v.caught_by])
     mutants: list[Mutant | Edit] = [*edits, *(target.mutant for target in targets)]
-    return list(zip(mutants, verdicts, strict=True))
+    return list(zip(mutants, verdicts, strict=True)), overlooked
 
 
 def _note(verdict: Verdict) -> str:

@@ -17,7 +17,7 @@ from tools.mutants.streams import stream_mutants
 
 
 def candidates(is_chosen: Callable[[str], bool]) -> list[Mutant]:
-    """Those of the chosen ops. A survey then says which of them can matter."""
+    """Those of the chosen ops. A census then says which of them count."""
     ports = [Port(op) for op in forward_ops(LegacyOp)]
     owners: dict[Definition, str] = {port.legacy: port.legacy.name for port in ports}
     owners |= {op: _owner(op, ports) for op in forward_ops(PirOp) if op in RULES}

@@ -8,17 +8,23 @@ from typing import Any
 from minigraph.core.array_types import is_array
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.operand import operands_in
 from minigraph.ir.legacy import LegacyOp
-from tools.mutants.mutant import Mutant
+from tools.mutants.mutant import Mutant, Need
 from tools.mutants.sites import Call, Sample, Site
 
 Gradients = Mapping[str, Any]
 
 _FACTOR = 1.0001
+_NO_GRADIENT = "the input is an index, a shape or the like, and has no gradient"
 
 
 def gradient_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
     def mutant(kind: str, what: str, change: Any, *names: str) -> Mutant:
+        grad_op = definition.grad_op
+        lacks_output = grad_op and any(
+            name + definition.grad_suffix not in grad_op.outputs for name in names
+        )
         return Mutant(
             op,
             kind,
@@ -26,7 +32,8 @@ def gradient_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
             Site(definition, "gradient_rule"),
             after=partial(change, *names),
             shows_in=partial(_has, names),
-            can_matter=partial(_is_given, definition, names),
+            needs=None if grad_op else Need(_NO_GRADIENT, partial(_is_given, names)),
+            ruled_out=_NO_GRADIENT if lacks_output else None,
         )
 
     inputs = definition.signature.differentiable
@@ -46,11 +53,12 @@ def _has(names: Sequence[str], gradients: Gradients) -> bool:
     return all(gradients.get(name) is not None for name in names)
 
 
-def _is_given(definition: Definition, names: Sequence[str], samples: Sequence[Sample]) -> bool:
-    """A shape or a seed in a slot gets no gradient. With no test to tell, any input may."""
-    if definition.grad_op:
-        return all(name + definition.grad_suffix in definition.grad_op.outputs for name in names)
-    return not samples or any(_has(names, sample.result) for sample in samples)
+def _is_given(names: Sequence[str], sample: Sample) -> bool | None:
+    """A call without the input does not show whether it would get a gradient."""
+    _, op = sample.call.args
+    if all(operands_in(getattr(op, name, None)) for name in names):
+        return _has(names, sample.result)
+    return None
 
 
 def _scaled(scale_op: str, name: str, call: Call, gradients: Gradients) -> Gradients:

@@ -1,7 +1,7 @@
 """Bugs in a kernel. Both IRs share them, so only a test's reference can show one."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 from unittest import mock
@@ -13,10 +13,10 @@ from minigraph.kernels import precision
 from minigraph.kernels.tracing import Kernel
 from tools.mutants import conventions, probes, streams
 from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats, with_results
-from tools.mutants.mutant import Mutant
+from tools.mutants.mutant import Mutant, Need
+from tools.mutants.seeds import MOST_RESULTS
 from tools.mutants.sites import Call, Sample, Site
 
-_MOST_RESULTS = 8
 _SINGLE: dict[Any, Any] = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}
 
 
@@ -38,38 +38,43 @@ def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
                 r, [change(x) if is_hit(x) else x for x in results_of(r)]
             ),
             shows_in=shows_in,
-            can_matter=lambda samples: any(shows_in(sample.result) for sample in samples),
         )
 
+    def of_rank(what: str, lacking: str, is_hit: Callable[[Array], bool]) -> Mutant:
+        made = of_results("0-D, zero-size", what, is_hit, np.ravel)
+        made.needs = Need(lacking, lambda sample: made.shows_in(sample.result))
+        return made
+
     def probed(
-        made: Mutant, probe: probes.Probe, is_wrong: Callable[[Array, Array], bool]
+        made: Mutant, probe: probes.Probe, is_wrong: Callable[[Array, Array], bool], lacking: str
     ) -> Mutant:
-        made.can_matter = partial(probes.shows, made, probe, is_wrong)
+        made.needs = Need(lacking, partial(probes.shows, made, probe, is_wrong))
         return made
 
     def convention(what: str, rewrite: Rewrite) -> Mutant:
         return mutant("convention", what, before=partial(_rewritten, kernel, rewrite))
 
-    for index in range(_MOST_RESULTS):
+    for index in range(MOST_RESULTS):
         yield mutant(
             "wrong values",
             f"result {index} is slightly wrong",
             after=partial(_perturbed, index),
             shows_in=partial(_has_elements, index),
-            can_matter=partial(_ever_has_elements, index),
+            needs=Need("the kernel has no such result", partial(_gives_elements, index)),
         )
 
-    yield probed(convention("ties are broken", conventions.without_ties), probes.ties, probes.jumps)
+    tie = convention("ties are broken", conventions.without_ties)
+    yield probed(tie, probes.ties, probes.jumps, "no result jumps at a tie")
     for sign, side, infinity in ((1, "positive", "inf"), (-1, "negative", "-inf")):
         zero = convention(f"0 counts as {side}", partial(conventions.without_zeros, sign))
-        yield probed(zero, probes.one_operand_of(0.0), probes.jumps)
+        yield probed(zero, probes.one_operand_of(0.0), probes.jumps, "no result jumps at 0")
         nan = convention(f"nan counts as {infinity}", partial(conventions.without_nans, sign))
-        yield probed(nan, probes.one_operand_of(np.nan), probes.differs_finitely)
+        lacking = "no finite result tells a nan from an infinity"
+        yield probed(nan, probes.one_operand_of(np.nan), probes.differs_finitely, lacking)
 
-    yield of_results("0-D, zero-size", "a 0-D result is 1-D", lambda x: not x.ndim, np.ravel)
-    yield of_results(
-        "0-D, zero-size", "an empty result is 1-D", lambda x: x.ndim > 1 and not x.size, np.ravel
-    )
+    yield of_rank("a 0-D result is 1-D", "no result is 0-D", lambda x: not x.ndim)
+    lacking = "no result of two or more dimensions is empty"
+    yield of_rank("an empty result is 1-D", lacking, lambda x: x.ndim > 1 and not x.size)
 
     single = of_results(
         "precision",
@@ -77,14 +82,15 @@ def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
         lambda x: x.dtype in _SINGLE,
         lambda x: x.astype(_SINGLE[x.dtype]).astype(x.dtype),
     )
-    yield probed(single, probes.singles, probes.differs)
+    yield probed(single, probes.doubles, probes.differs, "no result needs more than a float32")
     half = mutant(
         "precision",
         "16-bit floats are not widened",
         before=lambda call: call if any(x.itemsize == 2 for x in floats_in(kernel, call)) else None,
         during=lambda: mock.patch.object(precision, "compute_dtype", lambda dtype: dtype),
     )
-    yield probed(half, probes.large_halves, probes.differs_finitely)
+    lacking = "the kernel takes no 16-bit floats, or widening changes no finite result"
+    yield probed(half, probes.large_halves, probes.differs_finitely, lacking)
 
     if "stream" in kernel.names:
         shifted = partial(_with_next_ordinal, 1 + kernel.names.index("stream"))
@@ -108,9 +114,8 @@ def _has_elements(index: int, result: object) -> bool:
     return any(array.size for array in results_of(result)[index : index + 1])
 
 
-def _ever_has_elements(index: int, samples: Sequence[Sample]) -> bool:
-    """A kernel that no test runs keeps one mutant, which then survives."""
-    return any(_has_elements(index, s.result) for s in samples) if samples else index == 0
+def _gives_elements(index: int, sample: Sample) -> bool:
+    return _has_elements(index, sample.result)
 
 
 def _perturbed(index: int, call: Call, result: object) -> Any:

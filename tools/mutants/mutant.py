@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tools.mutants.sites import Call, Function, Sample, Site
 
@@ -13,6 +13,24 @@ FRAMEWORK = "(framework)"
 
 class Fault(Exception):
     """The mutant's own code failed, so what the tests did says nothing about them."""
+
+
+class Need(NamedTuple):
+    """What some call of the op must be like, if a mutant is to matter."""
+
+    lacking: str
+    """The reason for leaving the mutant out, if none is."""
+    is_met: Callable[[Sample], bool | None]
+    """None if this call cannot tell."""
+
+    def is_unmet(self, samples: Sequence[Sample]) -> bool:
+        """Only on evidence: with no call that can tell, the mutant counts."""
+        can_tell = False
+        for answer in map(self.is_met, samples):
+            if answer:
+                return False
+            can_tell |= answer is not None
+        return can_tell
 
 
 @dataclass(eq=False)
@@ -28,8 +46,9 @@ class Mutant:
     """The result to give instead."""
     shows_in: Callable[[Any], bool] = lambda result: True
     """Whether `after` would change this result."""
-    can_matter: Callable[[Sequence[Sample]], bool] = lambda samples: True
-    """False if the survey's samples show the mutant to be equivalent by construction."""
+    needs: Need | None = None
+    ruled_out: str | None = None
+    """Why it cannot matter, if the op's definition is enough to say."""
     removes: bool = False
 
     def changes(self, sample: Sample) -> bool:

@@ -1,9 +1,6 @@
-"""Whether a kernel's mutant can matter, whatever data the tests happen to have.
+"""Whether a kernel's mutant shows in a call, once its operands are filled with the worst values."""
 
-A probe keeps the shapes and attributes of the tests' calls, and fills the operands itself.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -31,10 +28,9 @@ def one_operand_of(value: float) -> Probe:
     return probe
 
 
-def singles(floats: list[Array]) -> Iterator[list[Array]]:
-    """Doubles that a float32 holds, so that a kernel which only moves them loses nothing."""
+def doubles(floats: list[Array]) -> Iterator[list[Array]]:
     rng = np.random.default_rng(0)
-    yield [rng.uniform(0.1, 0.9, x.shape).astype(np.float32).astype(x.dtype) for x in floats]
+    yield [rng.uniform(0.1, 0.9, x.shape).astype(x.dtype) for x in floats]
 
 
 def large_halves(floats: list[Array]) -> Iterator[list[Array]]:
@@ -58,13 +54,10 @@ def jumps(right: Array, wrong: Array) -> bool:
 
 
 def shows(
-    mutant: Mutant,
-    probe: Probe,
-    is_wrong: Callable[[Array, Array], bool],
-    samples: Sequence[Sample],
+    mutant: Mutant, probe: Probe, is_wrong: Callable[[Array, Array], bool], sample: Sample
 ) -> bool:
     with np.errstate(all="ignore"):
-        return any(is_wrong(*pair) for s in samples for pair in _results(mutant, probe, s))
+        return any(is_wrong(*pair) for pair in _results(mutant, probe, sample))
 
 
 def _results(mutant: Mutant, probe: Probe, sample: Sample) -> Iterator[Pair]:

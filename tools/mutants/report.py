@@ -1,4 +1,4 @@
-"""The table by kind, the survivors, and whatever makes the run a failure."""
+"""The table by kind, what was left out, and whatever makes the run a failure."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -15,6 +15,19 @@ def table(mutants: Sequence[Mutant]) -> str:
         equivalent = sum(m.why_equivalent is not None for m in group)
         lines.append(f"{kind:24}{len(group):8}{caught:8}{equivalent:12}{caught / len(group):8.1%}")
     return "\n".join(lines)
+
+
+def left_out(counts: Mapping[str, int], counted: int) -> str:
+    total = sum(counts.values())
+    lines = [f"Left out, as unable to matter: {total} of {total + counted} candidates"]
+    return "\n".join(lines + [f"{count:8}  {reason}" for reason, count in counts.items()])
+
+
+def holes(overlooked: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name!r} is left out as {reason}, but a test shows otherwise; add such a call to seeds.py"
+        for name, reason in overlooked.items()
+    ]
 
 
 def stale_reasons(reasons: Collection[str], mutants: Sequence[Mutant]) -> list[str]:

@@ -1,6 +1,6 @@
 """Bugs in the translation of one op, forward or gradient, in either direction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from types import SimpleNamespace
@@ -21,7 +21,7 @@ from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
 from tools.mutants.arguments import mistakes
-from tools.mutants.mutant import Mutant
+from tools.mutants.mutant import Mutant, Need
 from tools.mutants.sites import Call, Sample, Site
 
 Arguments = dict[str, Any]
@@ -43,7 +43,7 @@ def rule_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
                 mistake.kind, f"{p.name} {mistake.description}", partial(_one, p.name, mistake.make)
             )
             if mistake.needs_int64:
-                made.can_matter = _handles_int64
+                made.needs = Need("an int is narrowed, but the op gives no int64", _gives_int64)
             yield made
         # A gradient op may take a list only for its length.
         if p.kind is kinds.tensors and not definition.forward_op:
@@ -51,8 +51,10 @@ def rule_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
             yield mutant("swap operands", f"{p.name} is reversed", reverse)
 
     for a, b in pairwise(p.name for p in parameters if p.kind is kinds.tensor):
-        if not _commutes(definition, a, b):
-            yield mutant("swap operands", f"{a} and {b} are swapped", partial(_swapped, a, b))
+        made = mutant("swap operands", f"{a} and {b} are swapped", partial(_swapped, a, b))
+        if _commutes(definition, a, b):
+            made.ruled_out = "the operands commute"
+        yield made
 
     if isinstance(definition, LegacyOp):
         yield Mutant(op, "no rule", f"{rule_name(definition)}: no rule", site, removes=True)
@@ -76,9 +78,9 @@ def _swapped(a: str, b: str, args: Arguments) -> Arguments:
     return {a: args[b], b: args[a]}
 
 
-def _handles_int64(samples: Sequence[Sample]) -> bool:
-    results = (s.result[0] if isinstance(s.result, tuple) else s.result for s in samples)
-    return any(isinstance(r, Operand) and r.dtype is dtypes.int64 for r in results)
+def _gives_int64(sample: Sample) -> bool:
+    result = sample.result[0] if isinstance(sample.result, tuple) else sample.result
+    return isinstance(result, Operand) and result.dtype is dtypes.int64
 
 
 def _commutes(definition: Definition, a: str, b: str) -> bool:

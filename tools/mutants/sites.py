@@ -18,7 +18,7 @@ class Call(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """A call that a test made with nothing planted."""
+    """A call that was made with nothing planted."""
 
     call: Call
     result: Any

@@ -3,17 +3,13 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from minigraph.ir.common.operand import Operand
+from tools.mutants.census import Census
 from tools.mutants.mutant import FRAMEWORK, Mutant
-from tools.mutants.sites import Call, Function, Sample, Site
+from tools.mutants.sites import Sample, Site
+from tools.mutants.spies import Samples, watching
 from tools.mutants.suite import Test, op_being_checked
-
-_LARGEST_SAMPLE = 5000
 
 
 class Unfit(Exception):
@@ -27,18 +23,19 @@ class Target(NamedTuple):
     seconds: float
 
 
-def survey(candidates: Sequence[Mutant], tests: Sequence[Test]) -> list[Target]:
-    """The candidates that can matter. An op's mutants are for that op's own tests to catch."""
-    log = _Log()
-    watched: dict[Site, dict[str, list[Mutant]]] = defaultdict(lambda: defaultdict(list))
-    for mutant in candidates:
-        watched[mutant.site][mutant.op].append(mutant)
+class Survey(NamedTuple):
+    targets: list[Target]
+    """One for each counted mutant."""
+    overlooked: list[Mutant]
+    """Left out, though a test makes a call in which they matter: the probes have a hole."""
 
+
+def survey(census: Census, tests: Sequence[Test]) -> Survey:
+    """An op's mutants are for that op's own tests to catch."""
+    log = _Log(census.counted)
     changed: dict[Mutant, list[Test]] = defaultdict(list)
     seconds = {}
-    with ExitStack() as stack:
-        for site, by_op in watched.items():
-            stack.enter_context(site.replaced(log.spy(site, by_op)))
+    with watching((m.site for m in [*census.counted, *census.left_out]), log.note):
         for test in tests:
             log.changing.clear()
             start = time.perf_counter()
@@ -47,50 +44,37 @@ def survey(candidates: Sequence[Mutant], tests: Sequence[Test]) -> list[Target]:
             seconds[test] = time.perf_counter() - start
             for mutant in log.changing:
                 changed[mutant].append(test)
-    return [
-        Target(m, changed[m], sum(seconds[test] for test in changed[m]))
-        for m in candidates
-        if m.can_matter(list(log.samples[m.site, m.op].values()))
-    ]
+    return Survey(
+        [Target(m, changed[m], sum(seconds[t] for t in changed[m])) for m in census.counted],
+        [
+            m
+            for m in census.left_out
+            if m.needs and any(map(m.needs.is_met, log.samples[m.op].at(m.site)))
+        ],
+    )
 
 
 class _Log:
-    def __init__(self) -> None:
+    def __init__(self, mutants: Sequence[Mutant]) -> None:
         self.changing: set[Mutant] = set()
-        self.samples: dict[tuple[Site, str], dict[object, Sample]] = defaultdict(dict)
-        """One call of each form, since keeping all would keep every program and array alive."""
+        self.samples: dict[str, Samples] = defaultdict(Samples)
         self.fault: str | None = None
+        self._watched: dict[Site, dict[str, list[Mutant]]] = defaultdict(lambda: defaultdict(list))
+        for mutant in mutants:
+            self._watched[mutant.site][mutant.op].append(mutant)
 
-    def spy(self, site: Site, by_op: dict[str, list[Mutant]]) -> Function:
-        original = site.function
+    def note(self, site: Site, sample: Sample) -> None:
+        by_op, checked = self._watched[site], op_being_checked()
+        if checked:
+            self.samples[checked].add(site, sample)
+        for op in by_op.keys() & {checked, FRAMEWORK} if checked else by_op:
+            for mutant in by_op[op]:
+                self._note_change(mutant, sample)
 
-        def watching(*args: Any, **kwargs: Any) -> Any:
-            sample = Sample(Call(args, kwargs), original(*args, **kwargs))
-            checked = op_being_checked()
-            for op in by_op.keys() & {checked, FRAMEWORK} if checked else by_op:
-                self.samples[site, op].setdefault(_form((args, sample.result)), sample)
-                for mutant in by_op[op]:
-                    self._note(mutant, sample)
-            return sample.result
-
-        return watching
-
-    def _note(self, mutant: Mutant, sample: Sample) -> None:
+    def _note_change(self, mutant: Mutant, sample: Sample) -> None:
         try:
             if mutant not in self.changing and mutant.changes(sample):
                 self.changing.add(mutant)
         except Exception as error:
             self.fault = f"the code of the mutant {mutant.name!r} failed: {error!r}"
             raise
-
-
-def _form(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.dtype, value.shape if value.size <= _LARGEST_SAMPLE else None
-    if isinstance(value, Operand):
-        return value.is_vector or value.dtype
-    if isinstance(value, dict):
-        return _form(tuple(value.items()))
-    if isinstance(value, list | tuple):
-        return tuple(map(_form, value))
-    return value if isinstance(value, bool | str) else type(value)
