@@ -77,6 +77,9 @@ class TestAdam(OpTest):
         powers = {"Beta1Pow": np.array([0.9]), "Beta2Pow": np.array([0.999])}
         self.check(midway((3,)) | start | powers)
 
+    def test_a_second_moment_that_stays_zero_leaves_epsilon_to_divide(self):
+        self.check(midway() | {"Moment2": np.zeros((3, 4), "float32")}, beta2=1.0, epsilon=1e-12)
+
     @cases(beta1=("beta1",), beta2=("beta2",), epsilon=("epsilon",), all=tuple(NUMBERS))
     def test_tensor_overrides_the_attribute(self, *names):
         numbers = {name: NUMBERS[name] / 3 for name in names}

@@ -48,6 +48,12 @@ class TestAssignValueInPlace(unittest.TestCase):
         [result] = paddle.static.Executor().run(fetch_list=[values])
         np.testing.assert_array_equal(result, np.array([[0.1, -2.5]]), strict=True)
 
+    @test_with_pir_api
+    def test_a_large_integer_stays_exact(self):
+        values = paddle._C_ops.assign_value_(paddle.zeros([1]), [1], "int64", [2**53 + 1])
+        [result] = paddle.static.Executor().run(fetch_list=[values])
+        np.testing.assert_array_equal(result, np.array([2**53 + 1]), strict=True)
+
 
 class TestFullIntArray(unittest.TestCase):
     """Only PIR has this op. It becomes assign_value."""

@@ -55,6 +55,14 @@ class TestClip(OpTest):
             user_defined_grad_outputs=[np.full(6, 3.0)],
         )
 
+    @cases(lower=(0.0, 1.0), upper=(-1.0, 0.0))
+    def test_zero_as_a_bound_has_a_gradient(self, low, high):
+        self.inputs, self.outputs = {"X": np.zeros(1)}, {"Out": np.zeros(1)}
+        self.attrs, weight = {"min": low, "max": high}, np.array([3.0])
+        self.check_grad(
+            ["X"], "Out", user_defined_grads=[weight], user_defined_grad_outputs=[weight]
+        )
+
     @cases(
         exact=(
             "int64",

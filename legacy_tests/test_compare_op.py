@@ -56,3 +56,10 @@ class TestCompare(ElementwiseCase, OpTest):
         cube, row = self.operands((3, 3, 3), ())[0], np.array([-1.0, 0.0, 1.0])
         order = -1 if swapped else 1
         self.check(*(cube, row)[::order], self.expected(*(cube, row[:, None])[::order]), axis=1)
+
+    @parameterized.expand([("doubles", [0.1, 0.7]), ("zero_size", [])])
+    def test_axis_leaves_y_as_it_is(self, _, values):
+        """As float32s, 0.1 is a little more and 0.7 a little less."""
+        y = np.array(values)
+        x = np.stack([y, y], 1)
+        self.check(x, y, self.expected(x, y[:, None]), axis=0)

@@ -21,6 +21,7 @@ class TestConcat(OpTest):
         middle_axis=([(2, 1, 3), (2, 3, 3), (2, 2, 3)], 1, "float64"),
         negative_axis=([(2, 2, 1), (2, 2, 2)], -1, "bfloat16"),
         one_part=([(2, 3)], 0, "complex64"),
+        eight_parts=([(1,)] * 8, 0, "float64"),
         zero_size=([(0, 2), (0, 1)], 1, "float32"),
         an_empty_part=([(0,), (3,)], 0, "bool"),
     )

@@ -40,6 +40,7 @@ class TestConv2D(Convolution):
         two_paddings=((1, 1, 3, 4), (1, 1, 2, 2), (4, 3), {"paddings": [1, 2], "strides": [1, 3]}),
         overhang=((1, 1, 3, 2), (1, 1, 1, 3), (3, 1), {"strides": [1, 2]}),
         empty_batch=((0, 2, 3, 3), (2, 2, 2, 2), (2, 2), {}),
+        no_channels=((1, 0, 3, 3), (2, 0, 2, 2), (2, 2), {}),
         empty_output=((1, 1, 3, 2), (1, 1, 2, 3), (2, 0), {}),
     )
     def test_shape(self, *case):

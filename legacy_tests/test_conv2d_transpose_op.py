@@ -45,3 +45,6 @@ class TestConv2DTranspose(OpTest):
 
     def test_empty_batch(self):
         self.check((0, 2, 2, 2), (2, 1, 2, 2), (3, 3), {})
+
+    def test_no_channels(self):
+        self.check((1, 0, 2, 2), (0, 1, 2, 2), (3, 3), {})

@@ -37,6 +37,14 @@ class TestElementwiseDiv(DifferentiableCases, OpTest):
     def test_gradient_does_not_square_the_divisor(self):
         self.check_table("float32", [(2.0**100, 2.0**80, 2.0**20, 2.0**-80, -(2.0**-60))])
 
+    def test_float16_gradient_passes_through_a_quotient_that_would_overflow(self):
+        x, y, weight = (np.array([value], "float16") for value in (2.0**10, 2.0**-4, 2.0**-6))
+        self.inputs, self.outputs = {"X": x, "Y": y}, {"Out": x / y}
+        expected = np.array([-(2.0**12)], "float16")
+        self.check_grad(
+            ["Y"], "Out", user_defined_grads=[expected], user_defined_grad_outputs=[weight]
+        )
+
     def test_inf_and_nan(self):
         self.check_table(
             "float32",

@@ -28,6 +28,10 @@ class TestElementwiseFloorDiv(ShapeCases, OpTest):
         x, y = np.arange(100, 109).reshape(3, 3), np.array([2, 3, 5])
         self.check(x, y, x // y[:, None], axis=0)
 
+    def test_axis_keeps_a_double(self):
+        y = np.array([0.1, 0.3])
+        self.check(np.stack([y, y], 1), y, np.ones((2, 2)), axis=0)
+
     def test_int64_is_exact_beyond_a_double(self):
         self.check_table("int64", [(2**62 + 3, 2, 2**61 + 1), (-(2**62) - 3, 2, -(2**61) - 2)])
 

@@ -21,6 +21,7 @@ class TestExpandV2(OpTest):
         unchanged=((2, 3), "bool", [2, 3], (1, 1)),
         from_zero_d=((), "complex128", [3], (3,)),
         zero_d=((), "float32", [], ()),
+        from_nothing=((0, 1), "float64", [-1, 2], (1, 2)),
         to_nothing=((1, 2), "float32", [0, 2], (0, 1)),
     )
     def test_shape(self, shape, dtype, target, repeats):

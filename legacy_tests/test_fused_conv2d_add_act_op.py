@@ -69,6 +69,13 @@ class TestFusedConv2dAddAct(OpTest):
         self.check({}, x=sample((0, 4, 4, 5)))
 
     @each(ACTIVATIONS)
+    def test_no_filters(self, activation):
+        self.inputs = {"Input": sample((2, 4, 4, 5)), "Filter": sample((0, 4, 2, 3))}
+        self.attrs = {"activation": activation}
+        self.outputs = {"Output": np.zeros((2, 0, 3, 3)), "Outputs": []}
+        self.check_output()
+
+    @each(ACTIVATIONS)
     def test_nan(self, activation):
         x = sample((1, 4, 2, 3))
         x.flat[0] = np.nan

@@ -58,6 +58,9 @@ class Interpolation:
     def test_channels_last(self):
         self.check(sample((2, 3, 4, 2)), (5, 3), out_h=5, out_w=3, data_layout="NHWC")
 
+    def test_empty_batch(self):
+        self.check(sample((0, 2, 3, 4)), (2, 5), out_h=2, out_w=5)
+
     def test_aligned_corners(self):
         self.check(sample((1, 2, 3, 5)), (5, 4), out_h=5, out_w=4, align_corners=True)
 
@@ -79,6 +82,10 @@ class Current(Interpolation):
         scale = [2 - 1e-10, 1.0]
         self.check(sample((1, 1, 5, 2)), (9, 2), scale, scale=scale)
 
+    def test_scale_tensor_is_a_double(self):
+        scale = [2 - 1e-10, 1.0]
+        self.check(sample((1, 1, 5, 2)), (9, 2), scale, Scale=np.array(scale))
+
     def test_scale_tensor_before_the_attribute(self):
         given = floats(1.75, 0.75)
         self.check(sample((1, 1, 5, 5)), (8, 3), given.tolist(), Scale=given, scale=[2.0, 2.0])
@@ -93,9 +100,6 @@ class Current(Interpolation):
 
     def test_half_precision(self):
         self.check(sample((1, 2, 3, 4), "float16"), (7, 9), out_h=7, out_w=9)
-
-    def test_empty_batch(self):
-        self.check(sample((0, 2, 3, 4)), (2, 5), out_h=2, out_w=5)
 
     def test_volume(self):
         sizes = {"out_d": 3, "out_h": 2, "out_w": 5}
@@ -121,6 +125,10 @@ class TestNearestInterpV2(Current, OpTest):
     def test_the_double_chooses_the_pixel(self):
         """17 / 1.7 is 10, but with 1.7 as a float32 a little less."""
         self.check(sample((1, 1, 1, 11)), (1, 18), [1.0, 1.7], scale=[1.0, 1.7])
+
+    def test_an_integer_scale_beyond_int32_takes_only_the_first_pixel(self):
+        scale, size = [2**32 + 2] * 2, index_tensor([4, 4])
+        self.check(sample((1, 1, 2, 2)), (4, 4), scale, OutSize=size, scale=scale)
 
     def test_gradient_adds_in_float32(self):
         self.prepare(sample((1, 1, 1, 1), "bfloat16"), (1, 3), out_h=1, out_w=3)
@@ -164,6 +172,7 @@ class TestBilinearInterpV2(Current, OpTest):
 class Retired(Interpolation):
     @cases(
         whole_scale=((6, 10), {"scale": 2.0, "out_h": 2, "out_w": 2}),
+        negative_scale_beyond_int32=((4, 3), {"scale": 2 - 2**32, "out_h": 4, "out_w": 3}),
         scale_only_gives_the_size=((4, 7), {"scale": 1.4}),
         scale_tensor=((4, 7), {"Scale": floats(1.5), "scale": 2.0}),
         size_tensor=((4, 3), {"OutSize": index_tensor([4, 3]), "scale": 2.0}),

@@ -31,6 +31,12 @@ class Lookups:
         self.check_output()
         self.check_grad(["W"], "Out")
 
+    @cases(no_columns=((4, 0), (2,)), no_ids_in_a_matrix=((4, 3), (2, 0)))
+    def test_zero_size(self, table_shape, ids_shape):
+        self.prepare(sample(table_shape), np.ones(ids_shape, "int64"), -1)
+        self.check_output()
+        self.check_grad(["W"], "Out")
+
     def test_gradient_adds_in_float32(self):
         self.prepare(sample((1, 1), "float16"), index_tensor([0] * 4), -1)
         weights, expected = np.array([[4096], [1], [-4096], [1]], "f2"), np.array([[2]], "f2")

@@ -94,6 +94,9 @@ class Suppression:
         scores = np.array([[[0.9, 0.8, 0.25]]])
         self.check(boxes, scores, score_threshold=0.25 - step, nms_threshold=0.5 - step)
 
+    def test_zero_score_is_not_above_a_zero_threshold(self):
+        self.check(crowd(1, 1), np.array([[[0.0], [0.5]]]), score_threshold=0.0)
+
     def test_nan_score_is_no_detection(self):
         self.check(crowd(1, 2), np.array([[[np.nan, 0.5]]]))
 

@@ -2,6 +2,7 @@
 
 import unittest
 from importlib.util import find_spec
+from itertools import pairwise
 
 import numpy as np
 from samples import cases, sample
@@ -39,3 +40,17 @@ class TestOnnxEngine(OpTest):
         }"""
         b, a = np.array(0.1), np.array(0.7)
         self.check(graph, {"b": b, "a": a}, {"z": a * 3, "y": b - a})
+
+    def test_eight_outputs(self):
+        names = [f"y{n}" for n in range(8)]
+        steps = " ".join(f"{y} = Add({last}, x)" for last, y in pairwise(["x", *names]))
+        graph = f"sums (double x) => ({', '.join(f'double {y}' for y in names)}) {{ {steps} }}"
+        self.check(
+            graph, {"x": np.array(0.5)}, {y: np.array(n / 2 + 1) for n, y in enumerate(names)}
+        )
+
+    def test_ties_zeros_and_nan_reach_the_engine_as_they_are(self):
+        graph = "equal (double[N] x, double[N] y) => (bool[N] z) { z = Equal(x, y) }"
+        tiny = np.finfo("float64").tiny
+        x, y = np.array([0.5, np.nan, 0, 0]), np.array([0.5, np.nan, tiny, -tiny])
+        self.check(graph, {"x": x, "y": y}, {"z": x == y})

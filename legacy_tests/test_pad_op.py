@@ -1,5 +1,5 @@
 import numpy as np
-from samples import INEXACT, cases, index_tensor, sample
+from samples import INEXACT, cases, each, index_tensor, sample
 
 import minigraph as paddle
 from minigraph.testing import OpTest
@@ -76,8 +76,9 @@ class TestPad3d(OpTest):
             self.attrs = {"paddings": paddings, "mode": mode, "data_format": data_format}
             check(self, x, np.pad(x, pairs, in_numpy))
 
-    def test_an_empty_batch_is_reflected(self):
-        self.attrs = {"paddings": [1, 0, 0, 0, 0, 0], "mode": "reflect"}
+    @each(["constant", "reflect"])
+    def test_empty_batch(self, mode):
+        self.attrs = {"paddings": [1, 0, 0, 0, 0, 0], "mode": mode}
         check(self, sample((0, 1, 1, 1, 2)), np.zeros((0, 1, 1, 1, 3)))
 
     def test_a_repeated_border_beside_a_crop(self):

@@ -57,3 +57,10 @@ class TestReduceMax(OpTest):
             user_defined_grads=[np.array([[3, 0, 3], [2, 2, 2], [np.nan] * 3, [6, 0, 0]])],
             user_defined_grad_outputs=[np.full(4, 6.0)],
         )
+
+    def test_more_ties_than_a_float16_can_count(self):
+        x = np.ones((4096, 2), "float16")
+        self.inputs, self.outputs = {"X": x}, {"Out": x[0]}
+        self.check_grad(
+            ["X"], "Out", user_defined_grads=[x], user_defined_grad_outputs=[x[0] * 4096]
+        )

@@ -42,6 +42,7 @@ class TestReduceMean(OpTest):
             ("of_size_1", (3, 1), [1]),
             ("6d", (2, 3, 1, 2, 4, 3), [1, 3, 4]),
             ("beside_an_empty_one", (0, 3), [1]),
+            ("leaving_an_empty_matrix", (0, 3, 2), [1]),
         ]
     )
     def test_axes(self, _, shape, dim):

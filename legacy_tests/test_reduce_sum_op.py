@@ -85,6 +85,7 @@ class TestReduceSum(OpTest):
         truncated_before_adding=([1.9, 1.9], "float64", 2, "int32"),
         beyond_int8=([100, 100], "int8", 200, "int64"),
         bool=([1, -1], "int32", True, "bool"),
+        bool_of_zeros=([0.0, 0.0], "float64", False, "bool"),
     )
     def test_out_dtype(self, values, source, total, target):
         x, expected = np.array(values, source), np.array(total, target)

@@ -64,6 +64,17 @@ class TestSetValue(OpTest):
             slice(0, 1), sample(3), sample((0, 3)), axes=[0], starts=[0], ends=[1], steps=[1]
         )
 
+    def test_empty_value(self):
+        where = {"axes": [1], "starts": [0], "ends": [2], "steps": [1]}
+        self.check(np.s_[:, :2], sample((0, 2)), sample((0, 3)), **where)
+
+    def test_no_numbers_keep_their_shape(self):
+        x, numbers = sample((0, 3)), {"shape": [0, 2], "values": []}
+        self.python_api = lambda x, _, *rest: paddle._C_ops.set_value(x, *rest, **numbers)
+        self.inputs, self.outputs = {"Input": x}, {"Out": x}
+        self.attrs = {"axes": [1], "starts": [0], "ends": [2], "steps": [1]} | numbers
+        self.check_output()
+
     def test_a_large_integer_stays_exact(self):
         self.check(0, 2**53 + 1, np.zeros(2, "int64"), axes=[0], starts=[0], ends=[1], steps=[1])
 

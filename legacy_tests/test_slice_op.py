@@ -54,3 +54,10 @@ class TestSlice(OpTest):
         }
         attrs = {"axes": [0, 2], "starts": [0, 0], "ends": [3, 3], "decrease_axis": [0]}
         self.check(np.s_[1, :, 2:4], attrs, **inputs)
+
+    def test_zero_size(self):
+        x = sample((3, 0))
+        self.inputs, self.outputs = {"Input": x}, {"Out": x[1:2]}
+        self.attrs = {"axes": [0], "starts": [1], "ends": [2]}
+        self.check_output()
+        self.check_grad(["Input"], "Out")

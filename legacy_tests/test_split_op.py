@@ -19,6 +19,7 @@ class TestSplit(OpTest):
     @cases(
         by_number=((2, 6, 3), "float64", [2, 4], {"num": 3, "axis": 1}),
         into_one=((2, 3), "int64", [], {"num": 1, "axis": 0}),
+        into_eight=((8,), "float64", 8, {"num": 8, "axis": 0}),
         by_sections=((2, 6, 6), "float64", [1, 4], {"sections": [1, 3, 2], "axis": 1}),
         inferred_section=((2, 2, 6), "float16", [1, 4], {"sections": [1, -1, 2], "axis": -1}),
         empty_section=((3, 2), "float32", [0], {"sections": [0, 3], "axis": 0}),

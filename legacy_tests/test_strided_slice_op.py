@@ -22,8 +22,8 @@ def as_lists(**bounds):
     return inputs, dict.fromkeys(bounds, (1, 1))
 
 
-def check(test, key, form, starts, ends, strides, **attrs):
-    x = sample((4, 2, 5))
+def check(test, key, form, starts, ends, strides, shape=(4, 2, 5), **attrs):
+    x = sample(shape)
     inputs, bounds = form(starts=starts, ends=ends, strides=strides)
     test.inputs, test.attrs = {"Input": x, **inputs}, {"axes": [2, 0], **bounds, **attrs}
     test.outputs = {"Out": x[key]}
@@ -47,6 +47,9 @@ class TestStridedSlice(OpTest):
     def test_bounds(self, *case):
         check(self, *case)
 
+    def test_zero_size(self):
+        check(self, np.s_[1:3, :, ::2], as_attributes, [0, 1], [5, 3], [2, 1], shape=(4, 0, 5))
+
 
 class TestStridedSliceInPaddle2(OpTest):
     """What the legacy op says in its own way, and `paddle.strided_slice` otherwise."""
@@ -65,3 +68,7 @@ class TestStridedSliceInPaddle2(OpTest):
     )
     def test_decrease_axis(self, *case):
         check(self, *case, decrease_axis=[2], infer_flags=[-1, 1])
+
+    def test_decrease_to_zero_d(self):
+        bounds, axes = ([2, 1], [3, 2], [1, 1]), {"axes": [1, 0], "decrease_axis": [0, 1]}
+        check(self, np.s_[1, 2], as_attributes, *bounds, shape=(4, 5), **axes)

@@ -27,6 +27,15 @@ class Elements(Composite):
         outputs = {"A": x, "B": y * y, "C": x, "N": np.array([3])}
         self.check(function, {"X": x, "Array": y}, outputs, ["X", "Array"] * (dtype != "int64"))
 
+    def test_an_empty_element(self):
+        def function(x, y):
+            array = create_array(x.dtype, [x, y])
+            return array_read(array, 0), array_read(array, 1), array_length(array)
+
+        x, y = sample((0, 3)), sample((2, 3))
+        outputs = {"A": x, "B": y, "N": np.array([2])}
+        self.check(function, {"X": x, "Array": y}, outputs, ["X", "Array"])
+
     def test_a_loop_reads_what_it_has_written(self):
         def function(x, y):
             def body(i):
@@ -48,9 +57,25 @@ class TestCreateArray(Elements, OpTest):
 class TestWriteToArray(Elements, OpTest):
     op_type = "write_to_array"
 
+    def test_eight_elements(self):
+        def function(x):
+            array = create_array(x.dtype, [x * n for n in range(1, 9)])
+            return tensor_array_to_tensor(array, 0)[0]
+
+        x = sample(1)
+        self.check(function, {"X": x}, {"Out": x * np.arange(1, 9)}, "X")
+
 
 class TestReadFromArray(Elements, OpTest):
     op_type = "read_from_array"
+
+    def test_an_element_that_is_an_array(self):
+        def function(x):
+            inner = create_array(x.dtype, [x * n for n in range(1, 9)])
+            return tensor_array_to_tensor(array_read(array_write(inner, 0), 0), 0)[0]
+
+        x = sample(1)
+        self.check(function, {"X": x}, {"Out": x * np.arange(1, 9)}, "X")
 
 
 class TestArrayLength(Elements, OpTest):
@@ -69,6 +94,15 @@ class TestArrayToTensor(Composite, OpTest):
         whole = (np.stack if stacks else np.concatenate)([x, y], axis)
         sizes = np.array([1, 1] if stacks else [3, shape[1]], "int32")
         self.check(function, {"X": x, "Y": y}, {"Out": whole, "OutIndex": sizes}, "XY")
+
+    @cases(eight_0d=((), 8), zero_size=((0, 2), 2))
+    def test_stack(self, shape, count):
+        def function(x):
+            array = create_array("float64", [x * (n + 1) for n in range(count)])
+            return tensor_array_to_tensor(array, 0, True)[0]
+
+        x = sample(shape)
+        self.check(function, {"X": x}, {"Out": np.stack([x * (n + 1) for n in range(count)])}, "X")
 
 
 class TestAssignArray(Composite, OpTest):

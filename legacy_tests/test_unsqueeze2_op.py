@@ -42,7 +42,7 @@ class TestUnsqueeze2(OpTest):
         if x.dtype.name in INEXACT:
             self.check_grad(["X"], "Out")
 
-    @parameterized.expand([*AXES, ("none", (3, 4), [], (3, 4))])
+    @parameterized.expand([*AXES, ("none", (3, 4), [], (3, 4)), ("none_of_0d", (), [], ())])
     def test_axes(self, _, shape, axes, new_shape):
         self.check(sample(shape), new_shape, axes=axes)
 

@@ -57,14 +57,16 @@ class TestWhile(Composite, OpTest):
         self.outputs = {"Out": np.zeros(16)}
         self.check_grad(["X"], "Out")
 
-    def test_the_legacy_condition_ends_as_false(self):
+    @cases(zero_d=((),), one_d=((1,),))
+    def test_the_legacy_condition_ends_as_false(self, shape):
         def function(x):
-            [y] = repeat(2, lambda y: [y * y], x)
+            start = paddle.full(shape, 0, "int64")
+            _, y = while_loop(lambda i, _: i < 2, lambda i, y: [i + 1, y * y], [start, x])
             if y.program.ir == "PIR":
-                return y, paddle.full([1], False, "bool")
+                return y, paddle.full(shape, False, "bool")
             block = y.program.global_block()
             [name] = next(op for op in block.ops if op.type == "while").input("Condition")
             return y, block.var(name)
 
         x = sample(2)
-        self.check(function, {"X": x}, {"Out": x**4, "Flag": np.array([False])}, "X")
+        self.check(function, {"X": x}, {"Out": x**4, "Flag": np.full(shape, False)}, "X")

@@ -14,7 +14,7 @@ from minigraph.ir import legacy
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.legacy import LegacyOp
-from minigraph.tensor import array_length, array_read, create_array
+from minigraph.tensor import array_length, array_read, create_array, tensor_array_to_tensor
 from tools.mutants.arrays import Array
 from tools.mutants.seeds import BUILT_BY, Arguments, Data
 
@@ -61,7 +61,10 @@ def _readable(result: Operand) -> Operand:
     if result.dtype.is_blank:
         length: Operand = array_length(result)
         return length
-    return _readable(array_read(result, _index(0)))
+    if isinstance(result.dtype.element, ArrayDType):
+        return _readable(array_read(result, _index(0)))
+    whole: Operand = tensor_array_to_tensor(result, 0, use_stack=True)[0]
+    return whole
 
 
 def _index(position: int) -> Operand:

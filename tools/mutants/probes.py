@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.verify.compare import tolerance_difference
-from minigraph.verify.tolerances import tolerance_for
 from tools.mutants.arrays import Array, floats_in, results_of, with_floats
 from tools.mutants.mutant import Mutant
 from tools.mutants.sites import Sample
 
 Probe = Callable[[list[Array]], Iterator[list[Array]]]
 Pair = tuple[Array, Array]
+
+_ROUNDING = {16: 1e-3, 32: 1e-5, 64: 1e-12}
+"""By a float's bits. Not the tests' tolerances, or loosening those would shrink the count."""
 
 
 def ties(floats: list[Array]) -> Iterator[list[Array]]:
@@ -34,14 +35,20 @@ def doubles(floats: list[Array]) -> Iterator[list[Array]]:
 
 
 def large_halves(floats: list[Array]) -> Iterator[list[Array]]:
-    """Two of these overflow a float16."""
+    """Two of these overflow a float16, even where a third of the other sign would undo that."""
     if floats[0].dtype == np.float16:
         yield [np.full_like(x, 40000) for x in floats]
+        yield [
+            np.full_like(x, 40000 if 2 * n < len(floats) else -40000) for n, x in enumerate(floats)
+        ]
 
 
 def differs(right: Array, wrong: Array) -> bool:
-    tolerance = tolerance_for(dtypes.as_dtype(right.dtype))
-    return tolerance_difference(wrong, right, tolerance, equal_nan=True) is not None
+    if right.shape != wrong.shape or not dtypes.as_dtype(right.dtype).is_inexact:
+        return not np.array_equal(right, wrong)
+    rtol = _ROUNDING[8 * right.real.itemsize]
+    wide = np.complex128 if right.dtype.kind == "c" else np.float64
+    return not np.allclose(wrong.astype(wide), right.astype(wide), rtol, rtol / 10, equal_nan=True)
 
 
 def differs_finitely(right: Array, wrong: Array) -> bool:

@@ -4,6 +4,7 @@ An op needs an entry only if it refuses 2x3 tensors with its defaults, or has mo
 selects. Dimensions that must agree have one size, and others differ, so each can be made empty.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -55,6 +56,7 @@ _STATISTICS = ("Mean", "Variance", "Scale", "Bias")
 _SLICE: Arguments = {"axes": [0], "starts": [0], "ends": [1]}
 _POINT: Arguments = {"axes": [0, 1], "starts": [0, 0], "ends": [1, 1]}
 _NMS: Arguments = {"BBoxes": _of(2, 5, 4), "Scores": _of(2, 3, 5), "score_threshold": 0.1}
+_LABELS: list[Arguments] = [{"Label": Data((2, 1), "int64", 0)}, {"soft_label": True}]
 _SCALE = Data((1,), "float32", 2)
 
 
@@ -84,7 +86,7 @@ _BY_OPS: dict[str, list[Arguments]] = {
     "bilinear_interp": _resizes("bilinear", 2.0),
     "bilinear_interp_v2": _resizes("bilinear", [2.0, 2.0]),
     "cast": [{"in_dtype": PROBED_DTYPE, "out_dtype": "float32"}],
-    "clip": [{"min": 0.0, "max": 0.75}, {"min": -1.0, "max": 0.0}],
+    "clip": [{"min": 0.0, "max": 0.75}, {"min": -math.inf, "max": 0.0}],
     "conv2d": [_CONVOLUTION],
     "conv2d_transpose": [{"Input": _PICTURES, "Filter": _of(4, 7, 3, 3)}],
     "create_array": [{"dtype": PROBED_DTYPE}],
@@ -136,10 +138,10 @@ _BY_OPS: dict[str, list[Arguments]] = {
     ],
     "sgd": [{"LearningRate": _ONE}],
     "slice": [_SLICE, _POINT | {"decrease_axis": [0, 1]}],
+    "softmax": [{}, {"axis": 0}],
     "softmax_with_cross_entropy": [
-        {"Label": Data((2, 1), "int64", 0), "use_softmax": use} for use in (True, False)
-    ]
-    + [{"soft_label": True, "use_softmax": use} for use in (True, False)],
+        labels | {"use_softmax": use} for labels in _LABELS for use in (True, False)
+    ],
     "split": [
         {"X": _of(MOST_RESULTS, 3), "num": MOST_RESULTS},
         {"sections": [1, -1]},

@@ -11,8 +11,6 @@ from minigraph.ir.common.operand import Operand
 from minigraph.kernels.tensor_arrays import TensorArray
 from tools.mutants.sites import Call, Function, Sample, Site
 
-_LARGEST_SAMPLE = 5000
-
 
 @contextmanager
 def watching(sites: Iterable[Site], note: Callable[[Site, Sample], None]) -> Iterator[None]:
@@ -48,7 +46,7 @@ class Samples:
 
 def _form(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
-        return value.dtype, value.shape if value.size <= _LARGEST_SAMPLE else None
+        return value.dtype, value.shape
     if isinstance(value, Operand):
         return value.is_vector or value.dtype
     if isinstance(value, SimpleNamespace):
@@ -57,4 +55,4 @@ def _form(value: object) -> object:
         return _form(tuple(value.items()))
     if isinstance(value, list | tuple | TensorArray):
         return tuple(map(_form, value))
-    return value if isinstance(value, bool | str | float) else type(value)
+    return value if isinstance(value, int | float | str) else type(value)

@@ -1,5 +1,6 @@
 """The calls that probe an op: its seeds in other shapes and dtypes, and with other arguments."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,10 @@ from minigraph.ir.legacy import LegacyOp
 from tools.mutants.seeds import PROBED_DTYPE, Arguments, Data, seeds_of
 
 _DTYPES = ("float64", "float32", "float16", "complex128", "int64", "bool")
+_LONG = 4096
+"""A running sum of this many ones stalls in float16."""
+_SMALL = 24
+"""A larger seed, made long, would be slow."""
 _NUMBERS = (0.0, 0.3, -2.0)
 _OPTIONAL = (Data((1,)), Data((1,), "int32", 1), Data((2,), "int32", 1), Data((1,), "bool", 1))
 _OTHERS: dict[kinds.Kind, tuple[object, ...]] = {
@@ -38,6 +43,8 @@ def variations(op: LegacyOp) -> list[Arguments]:
             found += [_in_dtype("float64", other) for other in _other_shapes(call)]
         for call in [seed, *_other_shapes(seed)]:
             found += [_in_dtype(dtype, call) for dtype in _DTYPES]
+        if all(math.prod(shape) <= _SMALL for shape in _shapes(seed)):
+            found += [_in_dtype("float16", call) for call in _resized(seed, _LONG)]
     return list({repr(call): call for call in found}.values())
 
 
@@ -51,22 +58,28 @@ def _other_arguments(op: LegacyOp, seed: Arguments) -> Iterator[Arguments]:
 
 def _other_shapes(call: Arguments) -> Iterator[Arguments]:
     """Each size as 0; every tensor as 1-D; and every tensor, or one argument's, as 0-D."""
-    sizes = {size for value in call.values() for data in _tensors(value) for size in data.shape}
-    for size in sorted(sizes - {1}):
-        yield _mapped(partial(_emptied, size), call)
+    yield from _resized(call, 0)
     yield _mapped(lambda data: replace(data, shape=data.shape[-1:] and (3,)), call)
     zero_d = _mapped(lambda data: replace(data, shape=()), call)
     yield zero_d
     yield from (call | {name: value} for name, value in zero_d.items())
 
 
-def _emptied(size: int, data: Data) -> Data:
-    return replace(data, shape=tuple(0 if each == size else each for each in data.shape))
+def _resized(call: Arguments, new: int) -> Iterator[Arguments]:
+    def resized(old: int, data: Data) -> Data:
+        return replace(data, shape=tuple(new if size == old else size for size in data.shape))
+
+    for old in sorted({size for shape in _shapes(call) for size in shape} - {1}):
+        yield _mapped(partial(resized, old), call)
 
 
 def _in_dtype(dtype: str, call: Arguments) -> Arguments:
     typed = _mapped(lambda data: replace(data, dtype=data.dtype or dtype), call)
     return {name: dtype if value is PROBED_DTYPE else value for name, value in typed.items()}
+
+
+def _shapes(call: Arguments) -> list[tuple[int, ...]]:
+    return [data.shape for value in call.values() for data in _tensors(value)]
 
 
 def _tensors(value: object) -> list[Data]:
