@@ -1,6 +1,7 @@
 """Running the tests against one mutant from the registry."""
 
 import traceback
+import warnings
 from pathlib import Path
 
 from tools.mutants.mutant import Fault
@@ -11,7 +12,8 @@ from tools.mutants.verdict import Verdict
 def hunt(target: Target) -> Verdict:
     for count, test in enumerate(target.tests, 1):
         try:
-            with target.mutant.planted():
+            # A bug may make NumPy warn, as when a complex operand takes a real one's place.
+            with target.mutant.planted(), warnings.catch_warnings(action="ignore"):
                 error = test.failure()
         except Fault as fault:
             return Verdict(fault=f"its own code failed in {test.name}: {fault}")
