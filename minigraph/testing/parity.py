@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.places import Place
@@ -92,10 +92,24 @@ class ParityCheck:
                 return self._require_identical("pir", built, legacy, baseline, evidence)
             except (AssertionError, TypeError, ValueError) as error:
                 failures.append(error)
+        calls = [c if self._matters(c, baseline) else c._replace(left_over={}) for c in calls]
         for reason in filter(None, (self.excuse(self.case, call) for call in calls)):
             evidence.largest_error = None
             raise NotApplicable(reason)
         raise failures[0]
+
+    def _matters(self, call: ApiCall, baseline: dict[str, HostArray]) -> bool:
+        """Whether the op gives anything else without the attributes that the call leaves over."""
+        kept = {
+            name: value for name, value in self.case.attrs.items() if name not in call.left_over
+        }
+        inputs = {slot: fed for slot, fed in self.case.inputs.items() if slot not in call.left_over}
+        try:
+            less = replace(self.case, attrs=kept, inputs=inputs)
+            results = routes.build_legacy(less, self.request).run(self.place)
+        except (AssertionError, TypeError, ValueError):
+            return True
+        return any(bit_difference(results[name], baseline[name]) for name in baseline)
 
     def _check_translated(
         self, legacy: Built, baseline: dict[str, HostArray], evidence: Result

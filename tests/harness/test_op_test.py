@@ -221,3 +221,13 @@ def test_a_given_step_is_not_scaled():
 
     case = {"inputs": {"X": np.full((1, 3), 1000.0)}, "outputs": {"Out": np.full((1, 3), 1 / 3)}}
     assert problem(check, op_type="softmax", python_api=paddle.softmax, attrs={}, **case) == ""
+
+
+@pytest.mark.parametrize("check", [forward, gradient])
+def test_an_attribute_that_changes_nothing_excuses_no_difference(monkeypatch, check):
+    case = {"op_type": "cast", "python_api": paddle.cast, "outputs": {"Out": np.float32(X)}}
+    case["attrs"] = {"in_dtype": paddle.float64, "out_dtype": paddle.float32}
+    assert not problem(check, **case)
+    cast = PirOp.named("pd_op.cast").meaning
+    plant(monkeypatch, PirOp.named("pd_op.cast"), lambda x, dtype: cast(unary.exp(x), dtype=dtype))
+    assert "route pir," in problem(check, **case)
