@@ -7,6 +7,7 @@ PYTEST_DONT_REWRITE, or pytest would warn a program that has imported this befor
 import importlib
 import os
 import sys
+import threading
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from itertools import pairwise
@@ -16,6 +17,8 @@ import pytest
 
 _PLUGIN = "minigraph.testing.plugin"
 _SHORT_FORMS = pytest.StashKey[set[str]]()
+_starting = threading.Lock()
+"""xdist's controller reads each worker's reports in a thread of its own."""
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "place": {
@@ -30,6 +33,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "scan-scale": {"type": int, "metavar": "N", "help": "draw N times as many programs"},
     "scan-engine": {"metavar": "onnxruntime[:PROVIDER]", "help": "for engine scans"},
+    "as-paddle": {
+        "action": "store_true",
+        "help": "run Paddle's own test files: `paddle` and `op_test` then mean minigraph",
+    },
     "migration-results": {"metavar": "FILE", "help": "write what really ran, as JSON"},
 }
 
@@ -51,11 +58,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("minigraph", title)
     for name, settings in _OPTIONS.items():
         group.addoption(f"--minigraph-{name}", **settings)
-    group.addoption(
-        "--as-paddle",
-        action="store_true",
-        help="run Paddle's own test files: `paddle` and `op_test` then mean minigraph",
-    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -64,10 +66,10 @@ def pytest_load_initial_conftests(
 ) -> Generator[None, object, object]:
     """A short form is added once the project's own options are known, and only if it is used."""
     known = early_config.known_args_namespace
-    takes_a_value = {f"--{name}" for name in _OPTIONS} - {"--exhaustive-gradients"}
+    takes_a_value = {f"--{n}" for n, how in _OPTIONS.items() if how.get("action") != "store_true"}
     values = {value for option, value in pairwise(args) if option in takes_a_value}
     known.file_or_dir = [path for path in known.file_or_dir if path not in values]
-    if known.as_paddle:  # before a conftest.py can import Paddle
+    if known.minigraph_as_paddle or "--as-paddle" in args:  # before a conftest.py imports Paddle
         hooks = importlib.import_module("minigraph.testing.as_paddle.plugin")
         early_config.pluginmanager.register(hooks.AsPaddle(early_config))
 
@@ -82,8 +84,9 @@ def pytest_load_initial_conftests(
 
 
 def _start(config: pytest.Config) -> None:
-    if not config.pluginmanager.has_plugin(_PLUGIN):
-        config.pluginmanager.register(importlib.import_module(_PLUGIN))
+    with _starting:
+        if not config.pluginmanager.has_plugin(_PLUGIN):
+            config.pluginmanager.register(importlib.import_module(_PLUGIN))
 
 
 class _Starter:

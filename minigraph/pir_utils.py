@@ -13,7 +13,6 @@ from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import IR, active_ir
-from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated, rewound
 from minigraph.static.run_log import NOT_COMPARED, Compared, RunLog, compare_runs
 
@@ -108,10 +107,10 @@ def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
 def _run_twice(body: Callable[[], Any], differs: str | None, module: Mapping[str, object]) -> Any:
     old, new = RunLog(), RunLog()
     with bound(ir_is_chosen, True):
-        with isolated(legacy.Program), bound(run_observer, old.record), rewound([module]):
+        with isolated(legacy.Program), old.recording(), rewound([module]):
             body()
         before = pir.Block.ever_appended
-        with isolated(pir.Program) as defaults, bound(run_observer, new.record):
+        with isolated(pir.Program) as defaults, new.recording():
             result = body()
     compared = None if differs else compare_runs(old, new, None)
     if (gathered := dual_runs.get()) is not None:

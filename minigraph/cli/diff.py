@@ -78,6 +78,8 @@ def diff(
         both = subject(ours), subject(theirs)
         found = sameness(*both, feeds.usual(), device, tolerance, grad, feeds.further())
         found.interface = _reordering(found, ours, theirs)
+        if tolerance is None:
+            found.interface = found.interface or _other_sizes(ours, theirs)
         written = paths if found.incidents else []
         if reduce and written:
             files = reduction.reduced(found.incidents, tolerance or EXACT)
@@ -161,13 +163,20 @@ def _reordering(found: Diff, a: Model, b: Model) -> str | None:
     """Clients feed and fetch by position."""
     partners = {output.name: output.other_name or "" for output in found.outputs}
     for side, ours, theirs in (
-        ("outputs", [partners[y.name] for y in a.outputs], [y.name for y in b.outputs]),
+        ("outputs", [partners.get(y.name, "") for y in a.outputs], [y.name for y in b.outputs]),
         ("inputs", [x.name for x in a.inputs], [x.name for x in b.inputs]),
     ):
         if ours != theirs and set(ours) == set(theirs):
             order = [theirs.index(name) for name in ours]
             return f"the {side} are in another order: A's are B's numbers {order}"
     return None
+
+
+def _other_sizes(a: Model, b: Model) -> str | None:
+    """As where an export has fixed the batch size."""
+    theirs = input_types(b)
+    unlike = ((name, type) for name, type in input_types(a).items() if type != theirs[name])
+    return next((f"A takes {n!r} as {type}, and B as {theirs[n]}" for n, type in unlike), None)
 
 
 def _weight_differences(a: Model, b: Model) -> list[str]:

@@ -13,7 +13,7 @@ from minigraph.evidence.records import Run
 
 class Move(NamedTuple):
     op: str
-    """Or a pass."""
+    """Or a pass, or a test."""
     place: str
     """Or an engine."""
     before: str
@@ -62,6 +62,10 @@ def moves_since(baseline: Board, board: Board) -> list[Move]:
         before, after = old.get(key), new.get(key)
         if move := _move(key, before, after):
             moves.append(move)
+    known = {test.test for test in baseline.snapshot.not_compared}
+    for test in board.snapshot.not_compared:
+        if test.test not in known:
+            moves.append(Move(test.test, "both IRs", "compared or absent", "not compared", True))
     return sorted(moves, key=lambda move: not move.is_backwards)
 
 

@@ -108,6 +108,8 @@ def _attributes(op: pir.Operation, version: int) -> Json:
     symbol = op.result(0).symbol
     dtype = (symbol[0] if op.result(0).is_vector else symbol).dtype
     try:
+        if op.name() == "pd_op.create_array" and is_array(op.attributes["dtype"]):
+            raise NotImplementedError("a .json cannot hold a tensor array of tensor arrays")
         stored = list(stored_attributes(op.definition, op.attributes, dtype, version))
     except NotImplementedError as error:
         blame(error, f"saving {op.name()}", op.origin.location)

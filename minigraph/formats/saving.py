@@ -40,6 +40,8 @@ class Encoded(NamedTuple):
                     f"it {verb} the weights of {sibling.name}; "
                     "choose another name, or delete that model first",
                 )
+            if not self.weights and not self.path.exists():
+                raise BadFile(shared, "it would be deleted; choose another name, or move it first")
 
 
 def _needs_weights(graph: Path) -> bool:

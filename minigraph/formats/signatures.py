@@ -9,6 +9,7 @@ _FOREIGN = {
     ),
     b"PK\x03\x04": "it is a zip archive; if it holds a model, its name must end in .zip",
     b"\x1f\x8b": "it is a gzip archive; if it holds a model, its name must end in .tar.gz",
+    **dict.fromkeys([b"BZh91AY", b"\xfd7zXZ"], "it is packed with bzip2 or xz; unpack it first"),
 }
 _WEIGHTS_START = bytes(4)
 

@@ -32,7 +32,7 @@ class Size(NamedTuple):
 
 
 # Convolutional models mostly want a multiple of 32, and some one size only.
-_SQUARES = [Size(n, n, n) for n in (224, 64, 48, 32, 96, 128, 3, 1)]
+_SQUARES = [Size(n, n, n) for n in (224, 64, 48, 32, 96, 128, 28, 3, 1)]
 _FIRST_SIZES = [Size(224, 256, 64), *_SQUARES]
 _SECOND_SIZES = [Size(160, 192, 40), Size(96, 96, 96), Size(32, 32, 7)]
 _FEW = 16
@@ -86,8 +86,13 @@ class Inputs:
         self._failures: list[tuple[Feed, ValueError]] = []
 
     def first(self) -> Trial:
-        if trial := self._running(self._closings((2, 1), _FIRST_SIZES), _USUAL):
+        closings = self._closings((2, 1), _FIRST_SIZES)
+        if trial := self._running(closings, _USUAL):
             return trial
+        if isinstance(self._failures[-1][1], EndlessLoop) and self._types:
+            for values in _FURTHER[:2]:  # a loop may converge for one sign only
+                if trial := self._running(closings, values):
+                    return trial
         feed, error = self._failures[0]
         if isinstance(error, EndlessLoop):
             raise error

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -36,8 +35,8 @@ class Run(NamedTuple):
     """The same run, whatever has become of the program, with another feed and scope."""
 
 
-run_observer: ContextVar[Callable[[Run], None] | None] = ContextVar("run_observer", default=None)
-"""How the test harness learns what really ran."""
+observers: list[Callable[[Run], None]] = []
+"""How the test harness learns what really ran, in whichever thread."""
 
 
 class Executor:
@@ -84,15 +83,15 @@ class Executor:
             raise
 
         seed = program.random_seed or seeding.current().value
-        owner, device, observer = program.owner, self._device, run_observer.get()
-        found = (scope.read(owner, trace.state), scope.run_count) if observer else ({}, 0)
+        owner, device, watching = program.owner, self._device, observers[-1:]
+        found = (scope.read(owner, trace.state), scope.run_count) if watching else ({}, 0)
         fetched = execute(trace, plan, device, feed, scope, seed, return_numpy, owner)
         for name in strays:
             hint = suggestion(name, trace.feeds)
             warnings.warn(
                 f"the feed {name!r} is not an input of this program; {hint}", stacklevel=2
             )
-        if observer:
+        for observer in watching:
             (before, count), after = found, scope.read(owner, trace.updates)
             again = partial(execute, trace, plan, device, seed=seed, return_numpy=True)
             observer(Run(program, self.place, feed, fetched, before, after, count, again))

@@ -1,9 +1,9 @@
 """Running a dual-IR item's test under the legacy IR, for its PIR run to be compared with."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 from minigraph.static.isolation import rewound
 from minigraph.static.run_log import Compared, RunLog, compare_runs
@@ -42,20 +42,27 @@ def run_baseline(item: pytest.Function, variant: Variant) -> None:
     parametrized = {}
     if hasattr(item, "callspec"):
         parametrized = {"callspec": item.callspec, "fixtureinfo": item._fixtureinfo}
-    twin = type(item).from_parent(
+    twin = _unreported(type(item)).from_parent(
         item.parent, name=item.name, originalname=item.originalname, **parametrized
     )
     twin.own_markers = [mark for mark in item.own_markers if mark.name != "xfail"]
     twin.stash[IN_PLACE_OF_ITS_OWN] = variant._replace(route="legacy")
     twin.stash[FILLS] = item.stash[HELD_TO] = Baseline()
     with rewound(map(vars, [item.module, *getattr(item.cls, "__mro__", ())])):
-        item.ihook.pytest_runtest_protocol(item=twin, nextitem=item)
+        twin.ihook.pytest_runtest_protocol(item=twin, nextitem=item)
 
 
-class Twins:
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item) -> bool | None:
-        if FILLS not in item.stash:
-            return None
-        runtestprotocol(item, log=False, nextitem=nextitem)
-        return True
+class _Unheard:
+    """An item's hooks, but for those that tell of it."""
+
+    def __init__(self, item: pytest.Item) -> None:
+        self._hooks = item.session.gethookproxy(item.path)
+
+    def __getattr__(self, name: str) -> object:
+        is_a_log = name.startswith("pytest_runtest_log")
+        return (lambda **arguments: None) if is_a_log else getattr(self._hooks, name)
+
+
+@cache
+def _unreported(kind: type[pytest.Function]) -> type[pytest.Function]:
+    return type(kind.__name__, (kind,), {"ihook": property(_Unheard)})

@@ -42,7 +42,7 @@ def conclude(
     if hasattr(report, "wasxfail") and not report.failed:
         outcome, reason = "known_gap", report.wasxfail
     broken, notes = _broken_rules(item, variant, witness, report), []
-    if item.config.getoption("as_paddle"):  # our rules of style do not bind Paddle's tests
+    if item.config.option.minigraph_as_paddle:  # our rules of style do not bind Paddle's tests
         binding = [] if report.failed else rigour.failure_caught(witness.trial.results)
         broken, notes = binding, [rule for rule in broken if rule not in binding]
     if broken:
@@ -83,7 +83,7 @@ def conclude_helpers(item: pytest.Item, runs: list[DualRun], report: pytest.Test
     """For a plain test that called helpers under `test_with_pir_api`."""
     broken = rigour.no_pir_op_built(sum(run.pir_ops_built for run in runs))
     broken += rigour.ops_left_behind([program for run in runs for program in run.default_programs])
-    if broken and report.passed and not item.config.getoption("as_paddle"):
+    if broken and report.passed and not item.config.option.minigraph_as_paddle:
         report.outcome, report.longrepr = "failed", "\n".join(broken)
     compared = [run.compared for run in runs if run.compared]
     _withhold_a_pass(item, compared, report)

@@ -58,9 +58,8 @@ def rerun_command(node: pytest.Item | pytest.Collector, labels: list[str] | None
     _, separator, test = node.nodeid.partition("::")
     command = ["pytest", "./" * path.startswith(("-", "@")) + path + separator + test]
     command += [word for label in labels for word in (spelling(config, "place"), label)]
-    command += ["--as-paddle"] * option.as_paddle
-    if option.minigraph_exhaustive_gradients:
-        command.append(spelling(config, "exhaustive-gradients"))
+    command += [spelling(config, "as-paddle")] * option.minigraph_as_paddle
+    command += [spelling(config, "exhaustive-gradients")] * option.minigraph_exhaustive_gradients
     scans = {"scan-scale": option.minigraph_scan_scale, "scan-engine": option.minigraph_scan_engine}
     command += [f"{spelling(config, name)}={value}" for name, value in scans.items() if value]
     return "MINIGRAPH_GPU_TUNED=1 " * (labels != ["cpu"] and is_tuned()) + shlex.join(command)

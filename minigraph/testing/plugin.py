@@ -3,7 +3,7 @@
 import ast
 import unittest
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -14,11 +14,10 @@ from minigraph.ir import legacy, pir
 from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import chosen_place
 from minigraph.pir_utils import DualRun, dual_runs, ir_is_chosen
-from minigraph.static.executor import run_observer
 from minigraph.static.isolation import isolated, rewound
 from minigraph.static.run_log import NOT_COMPARED, RunLog
 from minigraph.testing import options
-from minigraph.testing.baseline import FILLS, HELD_TO, Twins, run_baseline
+from minigraph.testing.baseline import FILLS, HELD_TO, run_baseline
 from minigraph.testing.conclusion import Witness, conclude, conclude_helpers, skip_reason
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.reporting import Reporter, worker_facts
@@ -34,7 +33,6 @@ _GAPS = (AssertionError, NotImplementedError, TypeError, ValueError)
 
 def pytest_configure(config: pytest.Config) -> None:
     options.chosen_places(config)  # one that is not there stops the run
-    config.pluginmanager.register(Twins())
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
 
@@ -146,13 +144,13 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, None]:
             pytrace=False,
         )
     if FILLS in item.stash:
-        with bound(run_observer, item.stash[FILLS].runs.record), rewound([item.funcargs]):
+        with item.stash[FILLS].runs.recording(), rewound([item.funcargs]):
             yield
         return
     if (baseline := item.stash.get(HELD_TO, None)) and baseline.error:
         raise baseline.error
     runs = RunLog()
-    with bound(run_observer, runs.record if dual else None):
+    with runs.recording() if dual else nullcontext():
         yield
     if baseline:
         witness.compared = baseline.compare(runs, witness.trial.rerun_command)

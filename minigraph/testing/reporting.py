@@ -31,7 +31,7 @@ from minigraph.testing.summary import op_table
 
 def _project(config: pytest.Config) -> Path:
     """Paddle's tests lie in its checkout, whose commit is not that of what they test."""
-    return config.invocation_params.dir if config.getoption("as_paddle") else config.rootpath
+    return config.invocation_params.dir if config.option.minigraph_as_paddle else config.rootpath
 
 
 def worker_facts(config: pytest.Config) -> dict[str, Any]:
@@ -60,6 +60,7 @@ class Reporter:
         """For each dual-IR test, how many arrays were identical."""
         self.not_compared: list[Failure] = []
         self.tally = Tally()
+        self.items_ended = 0
         self.write_error: BadFile | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -67,8 +68,9 @@ class Reporter:
             self.other_failures.append(_failure(report, failure_message(report)))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if self.config.getoption("as_paddle"):
+        if self.config.option.minigraph_as_paddle:
             self.tally.add(report)
+        self.items_ended += report.when == "teardown"
         results = []
         if attached := getattr(report, "minigraph", None):
             results = [Result(**fields) for fields in attached["results"]]
@@ -102,6 +104,7 @@ class Reporter:
             return
         run = self._run()
         is_cut_short = exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
+        is_cut_short |= self.items_ended < session.testscollected  # as by pytest.exit, with a 0
         run.stopped_early = is_cut_short or bool(session.shouldfail or session.shouldstop)
         try:
             write_run(path, run)

@@ -38,10 +38,11 @@ def largest_error(actual: HostArray, expected: HostArray) -> float:
 def _worst(actual: HostArray, expected: HostArray, wrong: HostArray) -> str:
     errors = _errors(actual, expected)
     worst = int(np.argmax(np.where(wrong, errors, -1.0)))
+    how = f"off by {errors.item(worst):.3g}" if errors.item(worst) else "in other bits"
     return (
         f"{np.count_nonzero(wrong)} of {wrong.size} elements differ; the worst is element "
         f"{element_name(worst, actual.shape)}: {actual.item(worst)!r} against "
-        f"{expected.item(worst)!r}, off by {errors.item(worst):.3g}"
+        f"{expected.item(worst)!r}, {how}"
     )
 
 

@@ -34,12 +34,17 @@ def compare(
     if not (0 <= tolerance.atol < np.inf and 0 <= tolerance.rtol < np.inf):
         raise ValueError(f"atol and rtol must be finite and not negative, but got {tolerance}")
     diff = Diff()
-    forward = _Comparison(Recording(a, feed, device), Recording(b, feed, device), tolerance)
+    ours = Recording(a, feed, device)
+    try:
+        theirs = Recording(b, feed, device)
+    except ValueError as error:
+        return Diff(failure=str(error))
+    forward = _Comparison(ours, theirs, tolerance)
     forward.report("forward", diff)
     diff.unreached = forward.a.unreached | forward.b.unreached
     if with_gradients:
         pairs, cotangents = forward.cotangents()
-        del forward  # it holds every value of both programs
+        del forward, ours, theirs  # they hold every value of both programs
         backward = [
             Recording(
                 _differentiated(subject, [p[side] for p in pairs], cotangents),

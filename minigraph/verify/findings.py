@@ -57,7 +57,9 @@ class Diff:
     """None unless the graphs have been compared."""
     needs_proof: bool = False
     interface: str | None = None
-    """How the order of the inputs or outputs differs."""
+    """How the inputs or outputs differ, in their order or their sizes."""
+    failure: str | None = None
+    """B's error, on an input that A runs on."""
 
     @property
     def first(self) -> OpError | None:
@@ -65,7 +67,7 @@ class Diff:
 
     @property
     def runs_differ(self) -> bool:
-        return self.first is not None or any(output.difference for output in self.outputs)
+        return bool(self.failure or self.first) or any(output.difference for output in self.outputs)
 
     @property
     def is_proved(self) -> bool:
@@ -79,6 +81,9 @@ class Diff:
     def not_shown(self) -> list[str]:
         """What neither the graphs nor the runs have shown, of all that they had to."""
         unlike = [gap for gap in self.gaps or () if not gap.is_difference]
+        if self.outputs and all(output.weakness for output in self.outputs):
+            weakness = f"each output is weak evidence: {self.outputs[0].weakness}"
+            return [f"{gap.text}, and {weakness}" for gap in unlike]
         return [
             gap.text + ", and no input reached all of that" * is_unreached
             for gap in unlike
@@ -122,6 +127,8 @@ class Diff:
         )
 
     def _verdict(self) -> str:
+        if self.failure:
+            return f"B fails on an input that A runs on: {self.failure}"
         if first := self.first:
             return (
                 f"The first op that differs is {first.op} ({first.location}), against "

@@ -17,14 +17,16 @@ from minigraph.kernels import (
     elementwise,
     joining,
     layout,
+    lookup,
     reduction,
     resampling,
     slicing,
+    softmax,
     unary,
 )
 from minigraph.kernels.precision import compute_dtype, scalar
 from minigraph.kernels.tracing import Kernel, Passing
-from minigraph.verify.terms import Dims, Integer, Term, Terms, has_elements, leaves
+from minigraph.verify.terms import Dims, Integer, Term, Terms, as_size, has_elements, leaves
 
 Args = Sequence[Any]
 """A call's, with a term for each array, and for each number that is not known before a run."""
@@ -46,6 +48,8 @@ _ARITHMETIC = (
 COMMUTATIVE = (elementwise.add, elementwise.multiply)
 _BROADCASTS = {k for k in vars(elementwise).values() if isinstance(k, Kernel)}
 _REDUCTIONS = (reduction.sum_over, reduction.mean, reduction.max_over)
+_ALONG_AN_AXIS = (joining.concat, joining.split, lookup.gather, softmax.softmax)
+"""Whose `axis` is one of their first operand's, as that of a stack need not be."""
 _FAR = 2**31 - 1
 """No size reaches this."""
 
@@ -94,7 +98,7 @@ def _parts(terms: Terms, kernel: Kernel, args: Args) -> list[Hashable]:
     def part(arg: Any, passing: Passing, name: str) -> Hashable:
         if passing is Passing.SHAPED:
             return arg.type.dtype, terms.dims(arg)
-        if name == "axis" and type(arg) is int and kernel is not layout.stack:
+        if name == "axis" and type(arg) is int and kernel in _ALONG_AN_AXIS:
             return arg % max(len(operands[0].type.shape), 1)
         if name == "axes" and kernel in _REDUCTIONS and all(type(axis) is int for axis in arg):
             return shapes.reduction_axes(arg, len(operands[0].type.shape))
@@ -131,8 +135,11 @@ def _of_integers(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> 
         return terms.integers(_moved(terms, kernel, args), type)
     if kernel is unary.cast:
         elements = terms.elements(args[0])
-        is_kept = type.dtype is dtypes.int64 or all(map(_is_size, elements))
-        return terms.integers(elements, type) if is_kept else None
+        if type.dtype is dtypes.int64:
+            return terms.integers(elements, type)
+        if all(_is_size(as_size(element)) for element in elements):
+            narrowed = [x if _is_size(x) else _wrapping(terms, x, kernel, x) for x in elements]
+            return terms.integers(narrowed, type)
     if kernel in _ARITHMETIC:
         x, y = np.broadcast_arrays(*(np.array(terms.elements(arg), object) for arg in args))
         pairs = zip(x, y, strict=True)
@@ -145,8 +152,21 @@ def _is_size(element: Integer) -> bool:
 
 
 def _combined(terms: Terms, kernel: Kernel, pair: Dims, type: TensorType) -> Term:
-    is_size = all(map(_is_size, pair))
-    return terms.integer(kernel, *pair, None if is_size else type.dtype, is_size=is_size)
+    sizes = tuple(map(as_size, pair))
+    if not all(map(_is_size, sizes)):
+        return terms.integer(kernel, *pair, type.dtype)
+    size = terms.integer(kernel, *sizes, None, is_size=True)
+    is_small = all(abs(x) < _FAR // 2 for x in pair if isinstance(x, int))
+    if kernel is not elementwise.multiply and is_small and sizes == pair:
+        return size
+    return _wrapping(terms, size, kernel, *pair, type.dtype)
+
+
+def _wrapping(terms: Terms, size: Integer, kernel: Kernel, *parts: Hashable) -> Term:
+    """An integer whose dtype counts, unless it goes into a shape."""
+    term, unbounded = terms.integer(kernel, *parts), as_size(size)
+    term.as_size = unbounded if isinstance(unbounded, Term) else None
+    return term
 
 
 def _moved(terms: Terms, kernel: Kernel, args: Args) -> list[Integer]:

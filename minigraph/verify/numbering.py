@@ -18,7 +18,7 @@ from minigraph.runtime.control import Routine
 from minigraph.runtime.trace import calls_behind
 from minigraph.verify.normal_forms import normal_forms
 from minigraph.verify.recording import Subject
-from minigraph.verify.terms import Term, Terms, has_elements, root
+from minigraph.verify.terms import Term, Terms, as_size, has_elements, root
 
 Known = dict[Tensor, Term]
 
@@ -40,7 +40,7 @@ class Numbering:
         self._calls_left = 100 * len(trace.calls) + 100_000
         known = {t: terms.term("input", t.type, name) for name, t in trace.feeds.items()}
         known[SEED] = terms.term("input", SEED.type, "the seed", subject.program.random_seed)
-        known[RUN_COUNT] = terms.term("input", RUN_COUNT.type, "the count", "of runs")
+        known[RUN_COUNT] = terms.term("input", RUN_COUNT.type, "the count of runs", None)
         stored = {name: t for name, t in trace.state.items() if name in subject.weights}
         known |= {t: terms.constant(to_host(subject.weights[name])) for name, t in stored.items()}
         known |= {
@@ -92,6 +92,8 @@ class Numbering:
         if term.array is None and not has_elements(term.type) and passing is Passing.SCALAR:
             return root(term)
         elements = self.terms.elements(term)
+        if name in ("shape", "size"):
+            elements = tuple(map(as_size, elements))
         return elements if passing is Passing.INTS else elements[0]
 
     def _inside(self, routine: Routine, known: Known, given: Sequence[Term] = ()) -> list[Term]:

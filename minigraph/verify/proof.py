@@ -85,7 +85,9 @@ class _Walk:
         is_plain = is_alike and not any(_is_open(pair[0], p, q) for _, p, q in settings)
         texts = list(filter(None, (self._difference(*part) for part in settings if is_plain)))
         self.agree[pair] = is_plain and have_same_operands and not texts
-        if texts and have_same_operands:
+        if texts and pair[0].head == "input":
+            gap = Gap(f"A reads {ours} where B reads {theirs}", True, frozenset())
+        elif texts and have_same_operands:
             gap = Gap(f"{ours} differs from {theirs} in {texts[0]}", True, frozenset())
         elif texts or not is_plain:
             text = f"{ours} and {theirs} are computed in other ways"
@@ -131,7 +133,6 @@ class _Walk:
 _Part = tuple[str, object, object]
 
 _NAMES = {
-    "input": ["the input that it reads"],
     "view": ["x", "its shape"],
     "slice": ["x", "its bounds"],
     "resize": ["x", "its size", "its pixels' spacing", "how"],
@@ -190,4 +191,5 @@ def _is_open(term: Term, ours: object, theirs: object) -> bool:
 def _op(side: Numbering, term: Term) -> str:
     if term in side.origins:
         return "{} ({})".format(*side.origins[term])
-    return f"the input {term.parts[0]!r}"
+    name, *more = term.parts
+    return str(name) if more else f"the input {name!r}"

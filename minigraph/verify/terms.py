@@ -37,6 +37,8 @@ class Term:
     """Of a constant."""
     is_size: bool = False
     """Whether it is an integer made of sizes alone, which int32 holds as well as int64."""
+    as_size: "Term | None" = None
+    """A product of sizes may overflow. This is the same without a dtype, for use in a shape."""
 
     @property
     def operand(self) -> "Term":
@@ -62,6 +64,10 @@ def leaves(part: object) -> Iterator[object]:
 def has_elements(type: TensorType) -> bool:
     is_short = len(type.shape) <= 1 and 0 <= shapes.size(type.shape) <= _MOST_ELEMENTS
     return is_short and type.dtype in dtypes.INDICES
+
+
+def as_size(element: Integer) -> Integer:
+    return element.as_size or element if isinstance(element, Term) else element
 
 
 def root(term: Term) -> Term:

@@ -93,3 +93,10 @@ def test_a_baseline_that_would_compare_nothing_is_not_accepted():
     assert dashboard("half.json", "--baseline=nothing.json").exit_code == 1
     mixed = dashboard("half.json", "--baseline=all.json", "--baseline=nothing.json")
     assert (mixed.exit_code, "are of aaaaaaa, bbbbbbb" in mixed.stderr) == (2, True)
+
+
+def test_a_test_that_is_no_longer_compared_has_gone_backwards():
+    save("now.json", not_compared=[Failure("test_api.py::test[pir-cpu]", "it makes 2 legacy runs")])
+    result = dashboard("now.json", "--baseline=all.json")
+    assert (result.exit_code, "not compared (BACKWARDS)" in result.stdout) == (1, True)
+    assert dashboard("now.json", "--baseline=now.json").exit_code == 0

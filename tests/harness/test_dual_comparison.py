@@ -9,6 +9,7 @@ from minigraph.evidence.results_file import read_run
 
 COMMON = """
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 SHARED, COUNTER = np.random.default_rng(0), itertools.count()
 
 def factor():
@@ -20,14 +21,21 @@ def scaled(fed, by=1.0):
         [out] = static.Executor().run(feed={{"x": fed}}, fetch_list=x * factor() * by)
     assert out.shape == np.shape(fed)
 
-def train(feed):
+def train(feed, fetches=True):
     with fresh():
         x, w = static.data("x", [2], "float64"), static.create_parameter([2], "float64")
         noise = paddle.rand([2], "float64")
         paddle.optimizer.SGD(0.1 * factor()).minimize((x * w * w + noise * w).sum())
         static.Executor().run(static.default_startup_program())
         static.Executor().run(feed={{"x": feed()}})
-        static.Executor().run(feed={{"x": feed()}}, fetch_list=w * noise)
+        static.Executor().run(feed={{"x": feed()}}, fetch_list=[w * noise if fetches else x])
+
+def in_threads(count):
+    with fresh():
+        y = paddle.ones([1]) * factor()
+    for _ in range(count):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(static.Executor().run, y.program, fetch_list=y).result()
 
 def unseeded():
     return np.random.default_rng().random(2)
@@ -51,6 +59,8 @@ TESTS = {
     "a fixture's generator": "def test(generator):\n    scaled([1.0], generator.rand())",
     "no seed": "def test():\n    scaled(unseeded())",
     "a counter": "def test():\n    scaled(np.ones(1 + next(COUNTER)))",
+    "a thread": "def test():\n    in_threads(1)",
+    "weights that are not fetched": "def test():\n    train(unseeded, fetches=False)",
     "training": "def test():\n    train(unseeded)",
 }
 HELPER = "def check():\n    {}\n\ndef test():\n    check()"
@@ -79,6 +89,7 @@ def test_a_failure_of_the_legacy_run_fails_the_pir_item(project):
 
 OBSTACLES = {
     "it makes 2 legacy run(s), and 1 under PIR": "scaled([1.0]); is_pir or scaled([2.0])",
+    "it runs programs in several threads": "in_threads(2)",
     "the legacy run was skipped: not here": "is_pir or pytest.skip('not here'); scaled([1.0])",
     "run 1 fetches 1 value(s) under the legacy IR, and 2 value(s) under PIR": (
         "static.Executor().run(fetch_list=[paddle.ones([1])] * (1 + is_pir))"
@@ -116,3 +127,9 @@ def test_nor_does_it_pass_under_unittest(project, pytester):
 def test_an_extra_run_hides_no_difference(project):
     body = "is_pir and static.Executor().run(static.Program()); scaled([1.0], 1.0 + is_pir)"
     project(with_body(body), "--place", "cpu", "-m", "pir").assert_outcomes(failed=1)
+
+
+def test_the_legacy_run_s_subtests_are_not_reported(project):
+    body = "with self.subTest(ir=is_pir): scaled([1.0])"
+    result = project(with_body(body), "--place", "cpu", "-m", "pir")
+    assert result.ret == 0 and "ir=False" not in result.stdout.str()

@@ -16,6 +16,7 @@ OWN_OPTIONS = """
 def pytest_addoption(parser):
     parser.addoption("--place", default="Paris")
     parser.addoption("--scan-scale", dest="places")
+    parser.addoption("--as-paddle", action="store_true")
 """
 OP_TEST = """
 class TestMaximum(Maximum, OpTest):
@@ -38,6 +39,17 @@ def test(request):
     pytester.makepyfile(test_theirs=LAZY + test)
     result = pytester.runpytest_subprocess("--place", "Rome", "--scan-scale=large")
     result.assert_outcomes(passed=1)
+
+
+def test_a_project_s_own_as_paddle_is_its_own(pytester):
+    pytester.makeconftest(OWN_OPTIONS)
+    pytester.makepyfile("import sys\ndef test(): assert 'as_paddle' not in str(sys.meta_path)")
+    pytester.runpytest("--as-paddle").assert_outcomes(passed=1)
+
+
+def test_a_run_that_a_test_ends_has_stopped_early(project, pytester):
+    project("def test_a(): pytest.exit('', 0)\ndef test_b(): 1 / 0", "--migration-results=out.json")
+    assert read_run(pytester.path / "out.json").stopped_early
 
 
 def test_an_option_of_a_conftest_further_down_does_not_clash(pytester):
@@ -64,7 +76,7 @@ def test_an_op_test_may_use_a_lazy_object(project):
     project(LAZY + source, "--place", "cpu").assert_outcomes(passed=9)
 
 
-@pytest.mark.parametrize("workers", ["0", "1"])
+@pytest.mark.parametrize("workers", ["0", "2"])
 def test_it_starts_when_a_test_file_imports_minigraph(project, pytester, workers):
     fixture = "@pytest.fixture(autouse=True)\ndef ir():\n    import minigraph\n"
     fixture += "    return minigraph.static.Program().ir"

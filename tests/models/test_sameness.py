@@ -39,6 +39,15 @@ def repeated(x, count, step):
     return while_loop(lambda i, *_: i < count, step, [paddle.full([], 0, "int64"), x, x])[1]
 
 
+def stacked(x, axis):
+    array = paddle.tensor.create_array("float32", [x, x.exp(), x.tanh(), x.abs()])
+    return paddle.tensor.tensor_array_to_tensor(array, axis, use_stack=True)[0].sum(1)
+
+
+def rows_times(x, factor, dtype):
+    return paddle.shape(x).astype(dtype)[0] * paddle.full([], factor, dtype)
+
+
 def embedded(x, changed_rows):
     table = TABLE.copy()
     table[changed_rows] += 1
@@ -78,6 +87,10 @@ PAIRS = {
         ),
         "sameness is not shown",
     ),
+    "the axis of a stack in an untaken branch": (
+        lambda x, b: untaken(x, lambda x: stacked(x, 1 if b else -1)),
+        "in axis: -1 against 1",
+    ),
     "the order of the outputs": (
         lambda x, b: [x.exp(), x.tanh()][:: -1 if b else 1],
         "the outputs are in another order: A's are B's numbers [1, 0]",
@@ -112,6 +125,35 @@ def test_the_order_of_the_inputs_counts():
     assert "the inputs are in another order" in report("diff a b", status=1)["verdict"]
 
 
+def test_a_batch_size_that_was_fixed_is_a_difference():
+    save("a.json", lambda x: x.reshape([-1, 2, 2]), x=ROWS)
+    save("b.json", lambda x: x.reshape([2, 2, 2]), x=ROWS)
+    save("c.json", lambda x: x.reshape([-1, 2, 2]), x=([1, 4], "float32"))
+    assert "B fails on an input that A runs on" in report("diff a b", status=1)["verdict"]
+    assert "and B as float32[1, 4]" in report("diff a c", status=1)["verdict"]
+    assert report("diff a c --atol 0")["same"]
+
+
+def test_outputs_that_are_always_nan_show_nothing_with_a_tolerance_either():
+    save_both(lambda x, b: (x - 1e9).sqrt().exp() if b else (x - 1e9).sqrt() * 2)
+    assert "it has nan" in report("diff a b --atol 1e-6", status=1)["not_shown"][0]
+
+
+def test_a_loop_that_ends_for_positive_values_alone_gets_those():
+    def doubled_to_a_hundred(x):
+        return while_loop(lambda y: (-y).max() > -100, lambda y: [y * 2], [x])[0]
+
+    save("m.pdmodel", doubled_to_a_hundred, x=ROWS)
+    assert "(positive)" in command("convert m -o out/m.json --max-iterations 50").stdout
+
+
+def test_saving_deletes_no_file_that_is_not_a_model_s():
+    Path("m.pdiparams").write_text("mine")
+    with pytest.raises(ValueError, match="it would be deleted"):
+        save("m.json", paddle.exp, x=ROWS)
+    assert Path("m.pdiparams").read_text() == "mine"
+
+
 def test_runs_that_agree_show_nothing_of_other_inputs_unless_a_tolerance_says_so():
     save_both(lambda x, b: paddle.minimum(x, paddle.full([], 1e9)) if b else x * 1)
     assert "are computed in other ways" in report("diff a b", status=1)["not_shown"][0]
@@ -126,6 +168,10 @@ SPELLINGS = {
     "sizes": (
         lambda x: paddle.ones_like(x) + x,
         lambda x: x + paddle.ones([paddle.shape(x)[0].astype("int32"), 4]),
+    ),
+    "a product of sizes": (
+        lambda x: paddle.ones([rows_times(x, 3, "int32")]) * x.sum(),
+        lambda x: paddle.ones([rows_times(x, 3, "int64")]) * x.sum(),
     ),
     "a negation": (
         lambda x: cond(x.sum() > 0, x.exp, x.abs),
@@ -147,6 +193,10 @@ def test_two_spellings_of_one_graph_are_the_same(name):
         (lambda x: x.astype("int64").astype("int32")[0, :1], lambda x: x.astype("int32")[0, :1]),
         (lambda x: x.astype("bool").astype("float32"), lambda x: x * 1),
         (lambda x: paddle.scale(x, 2, 1), lambda x: paddle.scale(x, 2, 1, False)),
+        (
+            lambda x: rows_times(x, 2**20, "int64"),
+            lambda x: rows_times(x, 2**20, "int32").astype("int64"),
+        ),
         (lambda x: x + 0.0, lambda x: x + -0.0),
         (lambda x: x[-1:], lambda x: x[-1:0]),
         (lambda x: x[::-1], lambda x: x[:0:-1]),

@@ -43,6 +43,9 @@ class AsPaddle:
 
     def pytest_configure(self, config: pytest.Config) -> None:
         self.places[:] = options.places(config)
+        if not config.option.minigraph_as_paddle:  # the project has an option of that name
+            self.undo.close()
+            config.pluginmanager.unregister(self)
 
     @contextmanager
     def visiting(self, file: Path, is_import: bool) -> Iterator[Visit]:
