@@ -69,6 +69,7 @@ def convert(
             feeds = shared.Feeds(source, feed, shape, seed, device)
             both = subject(source), subject(result)
             diff = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
+            diff.settles = True
             problems = interface_differences(source, result) + [str(diff)] * (not diff.is_same)
             warnings += weak_evidence(diff)
             lines.append(

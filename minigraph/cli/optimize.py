@@ -125,6 +125,7 @@ def _verified(
     """The passes may move a value a little, and the file not at all."""
     both = subject(done.model), subject(read_back)
     saving = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
+    saving.settles = True
     drifts = [
         drift
         for feed, _ in feeds.tried

@@ -56,6 +56,8 @@ class Diff:
     gaps: list[Gap] | None = None
     """None unless the graphs have been compared."""
     needs_proof: bool = False
+    settles: bool = False
+    """Whether runs count even though every output stayed weak."""
     interface: str | None = None
     """How the inputs or outputs differ, in their order or their sizes."""
     failure: str | None = None
@@ -81,7 +83,7 @@ class Diff:
     def not_shown(self) -> list[str]:
         """What neither the graphs nor the runs have shown, of all that they had to."""
         unlike = [gap for gap in self.gaps or () if not gap.is_difference]
-        if self.outputs and all(output.weakness for output in self.outputs):
+        if not self.settles and self.outputs and all(output.weakness for output in self.outputs):
             weakness = f"each output is weak evidence: {self.outputs[0].weakness}"
             return [f"{gap.text}, and {weakness}" for gap in unlike]
         return [

@@ -265,3 +265,14 @@ def test_convert_tries_further_inputs_before_it_settles(output):
     assert "x float32[2, 4]; x float32[3, 4] (30 times as large)" in verdict
     assert "(negative)" in verdict and "weak" not in verdict
     assert ("which covers every input" in verdict) == output.endswith(".json")
+
+
+def test_convert_settles_for_weak_evidence_and_says_what_rests_on_it(monkeypatch):
+    save("m.pdmodel", lambda x: (x - 1e9).sqrt().abs(), x=ROWS)
+    monkeypatch.setitem(
+        RULES,
+        LegacyOp.named("abs"),
+        lambda build, op: build("pd_op.abs", build("pd_op.abs", op.X)),
+    )
+    verdict = command("convert m -o out/m.json").stdout
+    assert "rest on these runs alone" in verdict and "is weak evidence, as it has nan" in verdict
