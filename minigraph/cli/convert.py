@@ -66,7 +66,7 @@ def convert(
             step("Verifying")
             device = shared.device_named(place)
             result = SavedModel.decoded(encoded.graph, output).load(encoded.weights)
-            feeds = shared.Feeds(source, feed, shape, seed, device)
+            feeds = shared.Feeds(source, feed, shape, seed, device, is_exact=True)
             both = subject(source), subject(result)
             diff = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
             diff.settles = True

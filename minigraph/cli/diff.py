@@ -74,7 +74,7 @@ def diff(
         for operand in [*_operands(ours.program), *_operands(theirs.program)]:
             operand.stops = None  # so that gradients pass through every op
         step("Comparing")
-        feeds = shared.Feeds(ours, feed, shape, seed, device, types)
+        feeds = shared.Feeds(ours, feed, shape, seed, device, types, tolerance in (None, EXACT))
         both = subject(ours), subject(theirs)
         found = sameness(*both, feeds.usual(), device, tolerance, grad, feeds.further())
         found.interface = _reordering(found, ours, theirs)

@@ -88,13 +88,14 @@ class Feeds:
         seed: int,
         device: Device,
         types: dict[str, TensorType] | None = None,
+        is_exact: bool = False,
     ) -> None:
-        """`types` narrows those of the model's inputs."""
+        """`types` narrows those of the model's inputs. `is_exact` is for comparing every bit."""
         if path and shapes:
             raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
         types = types or input_types(model)
         self._inputs = Inputs(model, types, named_shapes("--shape", shapes), seed, device)
-        self._is_generated = path is None
+        self._is_generated, self._is_exact = path is None, is_exact
         self.tried = [Trial(read_feed(path, types)) if path else self._inputs.first()]
 
     @property
@@ -103,10 +104,11 @@ class Feeds:
 
     def usual(self) -> Iterator[Feed]:
         yield self.first
-        yield from self._noted(self._inputs.second(self.tried[0]) if self._is_generated else ())
+        if self._is_generated:
+            yield from self._noted(self._inputs.second(self.tried[0], self._is_exact))
 
     def further(self) -> Iterator[Feed]:
-        return self._noted(self._inputs.further(self.tried[0]))
+        return self._noted(self._inputs.further(self.tried[0], self._is_exact))
 
     def _noted(self, trials: Iterable[Trial]) -> Iterator[Feed]:
         for trial in trials:

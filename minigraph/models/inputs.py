@@ -50,12 +50,13 @@ class Values(NamedTuple):
 
 _USUAL = Values("", 0, 1, [(1, 4), (0, 2)])
 _LARGE = Values("30 times as large", 0, 30, [(-20, 20), (1, 20), (0, 2)])
+_LARGER = _LARGE._replace(label="3 times as large", spread=3)
 _FURTHER = [
     Values("positive", 0.5, 0.1, [(1, 4), (0, 2)]),
     Values("negative", -0.5, 0.1, [(-3, 0), (0, 2)]),
     Values("a 30th as large", 0, 1 / 30, [(0, 2)]),
-    Values("around 128", 128, 40, [(4, 40), (0, 2)]),
 ]
+_PIXELS = Values("around 128", 128, 40, [(4, 40), (0, 2)])
 
 
 class Trial(NamedTuple):
@@ -101,17 +102,22 @@ class Inputs:
             f"It fails with {describe(feed)}: {error}"
         )
 
-    def second(self, first: Trial) -> list[Trial]:
-        """Of another magnitude and, where sizes are open, of other sizes."""
+    def second(self, first: Trial, is_exact: bool) -> list[Trial]:
+        """Of another magnitude and, where sizes are open, of other sizes.
+
+        Far from what a network was trained on, its rounding errors outgrow any useful tolerance.
+        So only an exact comparison goes there.
+        """
         taken = _types_of(first.feed)
         others = [types for types in self._closings((3, 2, 1), _SECOND_SIZES) if types != taken]
-        large = self._running([*others, taken], _LARGE) if self._types else None
+        values = _LARGE if is_exact else _LARGER
+        large = self._running([*others, taken], values) if self._types else None
         if large and (_types_of(large.feed) != taken or not others):
             return [large]
         return list(filter(None, [large, self._running(others, _USUAL)]))
 
-    def further(self, first: Trial) -> Iterator[Trial]:
-        for values in _FURTHER if self._types else ():
+    def further(self, first: Trial, is_exact: bool) -> Iterator[Trial]:
+        for values in _FURTHER + [_PIXELS] * is_exact if self._types else ():
             if trial := self._running([_types_of(first.feed)], values):
                 yield trial
 

@@ -220,7 +220,7 @@ def test_paddle_s_own_two_exports_with_control_flow_are_the_same(folder):
 
 def generated(function, **inputs):
     save("m.json", function, **inputs)
-    feeds = Feeds(SavedModel.at(Path("m.json")).load(), None, None, 0, HOST)
+    feeds = Feeds(SavedModel.at(Path("m.json")).load(), None, None, 0, HOST, is_exact=True)
     return list(feeds.usual())
 
 
@@ -262,7 +262,8 @@ def test_convert_finds_a_wrong_rule_in_a_branch_that_no_input_takes(monkeypatch,
 def test_convert_tries_further_inputs_before_it_settles(output):
     save("m.pdmodel", lambda x: paddle.sqrt(-x), x=ROWS)
     verdict = command("convert m -o", output).stdout
-    assert "x float32[2, 4]; x float32[3, 4] (30 times as large)" in verdict
+    times = 30 if output.endswith(".json") else 3
+    assert f"x float32[2, 4]; x float32[3, 4] ({times} times as large)" in verdict
     assert "(negative)" in verdict and "weak" not in verdict
     assert ("which covers every input" in verdict) == output.endswith(".json")
 
