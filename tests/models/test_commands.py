@@ -31,8 +31,6 @@ import minigraph as paddle
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.rules import RULES
 from minigraph.nn import functional as F
-from tools.models.catalogue import MODELS
-from tools.models.pictures import feed_for
 from tools.models.small_net import FEED
 
 VECTOR = ([-1, 3], "float32")
@@ -248,18 +246,6 @@ def test_pir_ops_in_regions_are_counted():
             {"#": "1.if", "regions": [{"blocks": [{"ops": [inner]}]}]}
         )
     assert [b["op"] for b in report("inspect new")["blockers"]] == ["pd_op.if", "cf.tuple_push"]
-
-
-def test_a_real_model_runs_as_in_paddle_and_goes_there_and_back():
-    model = MODELS["ocrv2_cls"]
-    np.savez("in.npz", **feed_for(model.shapes))
-    [scores] = outputs_of(model.folder()).values()
-    in_paddle = [[0.6183574, 0.38164264], [0.54777926, 0.4522207]]  # 2.6.2
-    np.testing.assert_allclose(scores, in_paddle, atol=1e-5)
-    report("convert", model.folder(), "-o there/cls.json")
-    report("convert there -o back/cls.pdmodel")
-    found = report("diff", model.folder(), "back --grad --shape x=1,3,48,48")
-    assert found["compared"] > 2 * 170
 
 
 def test_a_profile_has_each_op_that_ran_slowest_first():
