@@ -75,7 +75,9 @@ def _call(
     taken = {argument.name for argument in passed}
     groups = [group for group in case.definition.api_order if taken.isdisjoint(group)]
     unordered = case.attrs.keys() - {name for group in case.definition.api_order for name in group}
-    groups += [(name,) for name in sorted(unordered - taken)]
+    # What the op requires and the kernel does without follows from the inputs, as in_dtype does.
+    implied = {n for n, p in case.definition.signature.parameters.items() if p.default is REQUIRED}
+    groups += [(name,) for name in sorted(unordered - taken - implied)]
     others = (_choose(case, group) for group in groups)
     return ApiCall(
         [argument.value for argument in passed],

@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from functools import wraps
 
 import numpy as np
 import pytest
@@ -224,10 +225,18 @@ def test_a_given_step_is_not_scaled():
 
 
 @pytest.mark.parametrize("check", [forward, gradient])
-def test_an_attribute_that_changes_nothing_excuses_no_difference(monkeypatch, check):
-    case = {"op_type": "cast", "python_api": paddle.cast, "outputs": {"Out": np.float32(X)}}
-    case["attrs"] = {"in_dtype": paddle.float64, "out_dtype": paddle.float32}
-    assert not problem(check, **case)
-    cast = PirOp.named("pd_op.cast").meaning
-    plant(monkeypatch, PirOp.named("pd_op.cast"), lambda x, dtype: cast(unary.exp(x), dtype=dtype))
-    assert "route pir," in problem(check, **case)
+@pytest.mark.parametrize(
+    ("op", "api", "attrs", "out"),
+    [
+        ("cast", paddle.cast, {"out_dtype": "float32"}, np.float32(X)),
+        ("reduce_sum", paddle.sum, {"dim": [0]}, X.sum(0)),
+    ],
+)
+def test_an_attribute_that_changes_nothing_excuses_no_difference(check, op, api, attrs, out):
+    @wraps(api)
+    def wrong(x, *rest):
+        return api(x * 2, *rest)
+
+    case = {"op_type": op, "attrs": attrs | {"in_dtype": "float64"}, "outputs": {"Out": out}}
+    assert not problem(check, python_api=api, **case)
+    assert "is not identical to the legacy route's" in problem(check, python_api=wrong, **case)
