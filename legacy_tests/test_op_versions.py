@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.evidence.inventory import forward_ops, signature_text
 from minigraph.extend import NewAttr, NewInput, Tensor, legacy_op
 from minigraph.ir.legacy import LegacyOp
+from minigraph.migration.inventory import forward_ops, signature_text
 
 LINES = Path(__file__).with_name("op_schemas.txt").read_text("utf-8").splitlines()
 IN_PADDLE = {

@@ -45,10 +45,21 @@ from minigraph.framework import (
     in_dynamic_mode,
     is_compiled_with_cuda,
 )
-from minigraph.ops.activation import sigmoid, tanh
-from minigraph.ops.add_n import add_n
-from minigraph.ops.assign import assign
-from minigraph.ops.binary import (
+from minigraph.ops.creation.assign import assign
+from minigraph.ops.creation.full import full, full_like, ones, ones_like, zeros, zeros_like
+from minigraph.ops.creation.random import normal, rand, randn, uniform
+from minigraph.ops.manipulation.concat import concat, split
+from minigraph.ops.manipulation.expand import expand
+from minigraph.ops.manipulation.gather import gather
+from minigraph.ops.manipulation.set_value import increment
+from minigraph.ops.manipulation.shape import shape
+from minigraph.ops.manipulation.slice import slice
+from minigraph.ops.manipulation.stack import stack
+from minigraph.ops.manipulation.strided_slice import strided_slice
+from minigraph.ops.manipulation.transpose import transpose
+from minigraph.ops.manipulation.views import flatten, reshape, squeeze, unsqueeze
+from minigraph.ops.math.add_n import add_n
+from minigraph.ops.math.binary import (
     add,
     divide,
     equal,
@@ -64,27 +75,16 @@ from minigraph.ops.binary import (
     remainder,
     subtract,
 )
-from minigraph.ops.cast import cast
-from minigraph.ops.clip import clip
-from minigraph.ops.concat import concat, split
-from minigraph.ops.expand import expand
-from minigraph.ops.full import full, full_like, ones, ones_like, zeros, zeros_like
-from minigraph.ops.gather import gather
-from minigraph.ops.logic import logical_and, logical_not, logical_or, logical_xor
-from minigraph.ops.matmul import matmul
-from minigraph.ops.pointwise import abs, exp, sqrt
-from minigraph.ops.power import pow
-from minigraph.ops.random import normal, rand, randn, uniform
-from minigraph.ops.reduce import all, any, argmax, max, mean, sum
-from minigraph.ops.scale import scale
-from minigraph.ops.set_value import increment
-from minigraph.ops.shape import shape
-from minigraph.ops.slice import slice
-from minigraph.ops.softmax import softmax
-from minigraph.ops.stack import stack
-from minigraph.ops.strided_slice import strided_slice
-from minigraph.ops.transpose import transpose
-from minigraph.ops.views import flatten, reshape, squeeze, unsqueeze
+from minigraph.ops.math.cast import cast
+from minigraph.ops.math.clip import clip
+from minigraph.ops.math.logic import logical_and, logical_not, logical_or, logical_xor
+from minigraph.ops.math.matmul import matmul
+from minigraph.ops.math.pointwise import abs, exp, sqrt
+from minigraph.ops.math.power import pow
+from minigraph.ops.math.reduce import all, any, argmax, max, mean, sum
+from minigraph.ops.math.scale import scale
+from minigraph.ops.nn.activation import sigmoid, tanh
+from minigraph.ops.nn.softmax import softmax
 from minigraph.static.inputs import ParamAttr, create_parameter
 
 mod = floor_mod = remainder

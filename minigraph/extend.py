@@ -7,7 +7,6 @@ from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.kernels.inference import broadcasting, like_first
 from minigraph.kernels.precision import narrow, scalar, widen
-from minigraph.kernels.tracing import Array, Arrays, Backend, Shaped, kernel
 from minigraph.ops.toolkit import (
     BugfixWithBehaviorChanged,
     IntArray,
@@ -20,8 +19,6 @@ from minigraph.ops.toolkit import (
     Numbers,
     OnnxBuilder,
     Scalar,
-    Tensor,
-    Tensors,
     api,
     correspond,
     emit,
@@ -31,6 +28,9 @@ from minigraph.ops.toolkit import (
     to_onnx,
     to_pir,
 )
+from minigraph.ops.toolkit import Symbol as Tensor
+from minigraph.ops.toolkit import Symbols as Tensors
+from minigraph.tracing import Array, Arrays, Backend, Shaped, kernel
 
 __all__ = [
     "ALL_DTYPES",

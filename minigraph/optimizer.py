@@ -11,11 +11,11 @@ from minigraph.core.types import Shape, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.context import default_startup_program, program_guard
 from minigraph.nn.initializer import Constant
-from minigraph.ops.assign import overwrite
-from minigraph.ops.binary import add
-from minigraph.ops.optimizers import pir_adam, pir_sgd
-from minigraph.ops.scale import scale
+from minigraph.ops.creation.assign import overwrite
+from minigraph.ops.math.binary import add
+from minigraph.ops.math.scale import scale
 from minigraph.ops.toolkit import Operand, api, emit, require_tensor
+from minigraph.ops.training.optimizers import pir_adam, pir_sgd
 from minigraph.static.backward import append_backward
 from minigraph.static.inputs import stored_variable
 from minigraph.utils import unique_name

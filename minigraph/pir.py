@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from minigraph import translate as drivers
 from minigraph.core.places import Place, as_place
 from minigraph.ir import legacy
+from minigraph.ir import translate as drivers
 from minigraph.ir.context import require_program
 from minigraph.ir.pir import Operation, Program, Value, parse
+from minigraph.ir.translate import Translation
 from minigraph.kernels.devices import default_place, device_for
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
-from minigraph.translate import Translation
 from minigraph.verify.findings import Diff
 from minigraph.verify.recording import Subject
 from minigraph.verify.sameness import sameness

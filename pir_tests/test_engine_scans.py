@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from minigraph.evidence.inventory import Port, forward_ops
 from minigraph.ir.legacy import LegacyOp
+from minigraph.migration.inventory import Port, forward_ops
 from minigraph.testing import EngineAutoScanTest, OpConfig, ProgramConfig, TensorConfig
 
 pytestmark = pytest.mark.pir

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.evidence.inventory import Port, forward_ops
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
+from minigraph.migration.inventory import Port, forward_ops
 
 ROOT = Path(__file__).parents[1]
 
 
 def source_of(folder):
-    return "".join(path.read_text("utf-8") for path in (ROOT / folder).glob("test_*.py"))
+    return "".join(path.read_text("utf-8") for path in (ROOT / folder).rglob("test_*.py"))
 
 
 def test_every_legacy_op_has_an_op_test():

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-RELU = "legacy_tests/test_leaky_relu_op.py"
+RELU = "legacy_tests/nn/test_leaky_relu_op.py"
 REHEARSAL = "gpu-check", "PLACE=standin", f"PYTHON={sys.executable}"
 
 

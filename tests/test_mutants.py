@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from minigraph.evidence import records
+from minigraph.migration import records
 from minigraph.testing import OpTest
 from tools.mutants import report, seeds
 from tools.mutants.catalogue import candidates
@@ -30,7 +30,7 @@ def census_of(op):
 
 
 def own_tests(op):
-    loaded = unittest.TestLoader().discover(str(ROOT / "legacy_tests"), f"test_{op}_op.py")
+    loaded = unittest.TestLoader().discover("legacy_tests", f"test_{op}_op.py", str(ROOT))
     return list(collected(loaded))
 
 

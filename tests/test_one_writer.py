@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import minigraph
-from minigraph.evidence.results_file import read_run, write_run
+from minigraph.migration.results_file import read_run, write_run
 
 PACKAGE = Path(minigraph.__file__).parent
 WRITING = re.compile(

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from minigraph.evidence.records import PaddleTest
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.records import PaddleTest
+from minigraph.migration.results_file import read_run
 from tools.upstream import __main__ as upstream
 from tools.upstream.faults import Answer, in_paddle, whose_fault
 from tools.upstream.files import files_for_our_ops

@@ -11,9 +11,9 @@ from itertools import count, islice, product
 from pathlib import Path
 from random import Random
 
-from minigraph.evidence.inventory import all_facts
-from minigraph.evidence.records import ROUTES, Result, Run
-from minigraph.evidence.results_file import write_run
+from minigraph.migration.inventory import all_facts
+from minigraph.migration.records import ROUTES, Result, Run
+from minigraph.migration.results_file import write_run
 
 PROGRAM = '%1 = pd_op.add(%0, %0) {name="x"} : tensor<3x3xf64>\n' * 20
 

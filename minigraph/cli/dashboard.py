@@ -11,21 +11,21 @@ from typer.core import TyperCommand
 
 from minigraph.cli.common import CHECK_FAILED, command, console, refuse_to_overwrite
 from minigraph.core.files import write_whole
-from minigraph.dashboard import tables
-from minigraph.dashboard.as_json import as_json, demand_as_json
-from minigraph.dashboard.board import Board
-from minigraph.dashboard.coverage import CoverageReport
-from minigraph.dashboard.demand import Demand
-from minigraph.dashboard.gates import objections
-from minigraph.dashboard.merging import only_on
-from minigraph.dashboard.moves import Comparison
-from minigraph.dashboard.names import chosen_by
-from minigraph.dashboard.own_output import Form, refuse_to_replace_others
-from minigraph.dashboard.page import page
-from minigraph.dashboard.plain_table import table
-from minigraph.evidence.provenance import head_commit
-from minigraph.evidence.records import Run
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.dashboard import tables
+from minigraph.migration.dashboard.as_json import as_json, demand_as_json
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.dashboard.coverage import CoverageReport
+from minigraph.migration.dashboard.demand import Demand
+from minigraph.migration.dashboard.gates import objections
+from minigraph.migration.dashboard.merging import only_on
+from minigraph.migration.dashboard.moves import Comparison
+from minigraph.migration.dashboard.names import chosen_by
+from minigraph.migration.dashboard.own_output import Form, refuse_to_replace_others
+from minigraph.migration.dashboard.page import page
+from minigraph.migration.dashboard.plain_table import table
+from minigraph.migration.provenance import head_commit
+from minigraph.migration.records import Run
+from minigraph.migration.results_file import read_run
 
 
 class WithManyModels(TyperCommand):

@@ -14,9 +14,9 @@ from minigraph.cli.engine_diff import diff_on_engine
 from minigraph.core import shapes
 from minigraph.core.files import write_whole
 from minigraph.core.types import TensorType
-from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
+from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
 from minigraph.models.running import input_types, subject

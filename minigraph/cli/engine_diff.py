@@ -7,9 +7,9 @@ import typer
 from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED
-from minigraph.dashboard.plain_table import table
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
+from minigraph.migration.dashboard.plain_table import table
 from minigraph.models.conversion import weak_outputs
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
 from minigraph.verify.divergence import weakness

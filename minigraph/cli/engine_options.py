@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from minigraph.cli.model_options import named_shapes
-from minigraph.dashboard.plain_table import table
+from minigraph.migration.dashboard.plain_table import table
 from minigraph.models.offloading import Offloading, Settings
 from minigraph.offload.onnx_runtime import as_engine
 

@@ -5,8 +5,8 @@ from typing import Any
 from minigraph.cli.common import command
 from minigraph.cli.model_options import AsJson, ModelPath, show, typed
 from minigraph.core.types import TensorType
-from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
+from minigraph.migration.dashboard.plain_table import table
 
 
 @command

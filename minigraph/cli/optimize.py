@@ -9,12 +9,12 @@ from typer import Option
 
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
-from minigraph.dashboard.plain_table import table
 from minigraph.formats import folders
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.formats.saving import encode
 from minigraph.kernels.devices import Device
+from minigraph.migration.dashboard.plain_table import table
 from minigraph.models.conversion import (
     interface_differences,
     release_text,

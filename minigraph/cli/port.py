@@ -12,9 +12,9 @@ from typer import Argument, Option
 from minigraph.cli.common import CHECK_FAILED, command, console
 from minigraph.core.errors import suggestion
 from minigraph.core.files import BadFile, write_whole
-from minigraph.evidence.inventory import Port, forward_ops, signature_text
 from minigraph.ir.legacy import LegacyOp
-from minigraph.porting.drafts import drafts
+from minigraph.migration.drafts import drafts
+from minigraph.migration.inventory import Port, forward_ops, signature_text
 
 
 @command
@@ -33,7 +33,7 @@ def port(
     ] = None,
 ) -> None:
     """Say what an op still lacks, after running the op tests that name it. Exits 1 if anything."""
-    from minigraph.porting.survey import Survey, files_that_name  # loads pytest
+    from minigraph.testing.survey import Survey, files_that_name  # loads pytest
 
     sys.path.insert(0, os.getcwd())
     for module in modules or ():

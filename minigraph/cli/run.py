@@ -10,8 +10,8 @@ from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
 from minigraph.core.files import write_whole
-from minigraph.dashboard.plain_table import table
 from minigraph.formats.loading import SavedModel
+from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import running
 from minigraph.models.arrays import as_npz
 from minigraph.models.offloading import Offloading

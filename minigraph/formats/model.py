@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from minigraph import translate
 from minigraph.core.types import TensorType
-from minigraph.ir import legacy
+from minigraph.ir import legacy, translate
 
 Weights = dict[str, NDArray[Any]]
 

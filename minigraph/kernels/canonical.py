@@ -3,7 +3,7 @@
 import numpy as np
 
 from minigraph.kernels.precision import widen
-from minigraph.kernels.tracing import Array, Backend
+from minigraph.tracing import Array, Backend
 
 # Of all that CUDA allocates. CUB, and maybe cuBLAS, takes another path at a less aligned address.
 _ALIGNMENT = 256

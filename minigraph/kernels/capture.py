@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from minigraph.core.scoping import bound
-from minigraph.kernels.tracing import Array, Backend
+from minigraph.tracing import Array, Backend
 
 _is_capturing = ContextVar("is_capturing", default=False)
 

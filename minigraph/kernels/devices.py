@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
 from minigraph.kernels import doubts
 from minigraph.kernels.capture import Guarded, refuse_in_capture
-from minigraph.kernels.tensor_arrays import TensorArray
-from minigraph.kernels.tracing import Array, Backend
+from minigraph.kernels.control.tensor_arrays import TensorArray
+from minigraph.tracing import Array, Backend
 
 DLPACK_CUDA = 2
 _ALWAYS_ACTIVE = nullcontext()

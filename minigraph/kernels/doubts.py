@@ -11,12 +11,12 @@ from functools import reduce
 
 import numpy as np
 
-from minigraph.kernels.tracing import Array, Backend
+from minigraph.tracing import Array, Backend
 
 pending: ContextVar[list[Array] | None] = ContextVar("pending_doubts", default=None)
 
 
-class Confirmed(Exception):
+class DeferredCheckFailed(Exception):
     """A check that was put off has failed."""
 
 
@@ -41,5 +41,5 @@ def put_off(flags: list[Array]) -> None:
 def settle() -> None:
     if flags := pending.get():
         if reduce(operator.or_, flags).item():
-            raise Confirmed
+            raise DeferredCheckFailed
         flags.clear()

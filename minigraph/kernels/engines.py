@@ -9,7 +9,7 @@ import numpy as np
 from minigraph.core import shapes
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host, upload
-from minigraph.kernels.tracing import Array, Arrays, Backend, Tensor, kernel
+from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
 
 
 class ShapeRange(NamedTuple):
@@ -63,7 +63,7 @@ class Subgraph:
         model: Any,
         engine: Engine,
         inputs: Sequence[Input],
-        outputs: Sequence[Tensor],
+        outputs: Sequence[Symbol],
         ranges: Mapping[str, ShapeRange],
     ) -> None:
         self.model, self.engine, self.inputs, self.outputs = model, engine, inputs, outputs
@@ -102,7 +102,7 @@ class Subgraph:
         return f"<{len(self.model.graph.node)} ONNX node(s) on {self.engine.name}>"
 
 
-def _infer(inputs: list[Tensor], subgraph: Subgraph) -> list[TensorType]:
+def _infer(inputs: list[Symbol], subgraph: Subgraph) -> list[TensorType]:
     subgraph.check(inputs)
     return [output.type for output in subgraph.outputs]
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import shapes
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
 _MOST_ELEMENTS = 64
 
 
-def known_elements(*vectors: Tensor) -> Any:
+def known_elements(*vectors: Symbol) -> Any:
     """Short vectors end to end, with None for each unknown element. None if nothing is known."""
     sizes = [shapes.size(vector.shape) for vector in vectors]
     is_short = min(sizes) >= 0 and sum(sizes) <= _MOST_ELEMENTS

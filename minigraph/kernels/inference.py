@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
 Rule = Callable[..., TensorType]
 
 
-def same_dtype(tensors: Sequence[Tensor], supported: tuple[DType, ...]) -> DType:
+def same_dtype(tensors: Sequence[Symbol], supported: tuple[DType, ...]) -> DType:
     if not tensors:
         raise ValueError("there must be at least one input, but got empty list")
     dtype = tensors[0].dtype
@@ -24,7 +24,7 @@ def same_dtype(tensors: Sequence[Tensor], supported: tuple[DType, ...]) -> DType
 def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule:
     """The result has the type of the first argument."""
 
-    def infer(x: Tensor, *_: object) -> TensorType:
+    def infer(x: Symbol, *_: object) -> TensorType:
         dtypes.require(x.dtype, supported)
         return x.type
 
@@ -34,7 +34,7 @@ def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule:
 def broadcasting(supported: tuple[DType, ...], result: DType | None = None) -> Rule:
     """The first two arguments share a dtype, and broadcast to the result's shape."""
 
-    def infer(x: Tensor, y: Tensor) -> TensorType:
+    def infer(x: Symbol, y: Symbol) -> TensorType:
         dtype = same_dtype((x, y), supported)
         return TensorType(result or dtype, shapes.broadcast(x.shape, y.shape))
 

@@ -11,10 +11,10 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.kernels import cuda
-from minigraph.kernels.tracing import Array, Backend, Ints, Tensor
+from minigraph.tracing import Array, Backend, Ints, Symbol
 
-SEED = Tensor(TensorType(dtypes.int64, ()))
-RUN_COUNT = Tensor(TensorType(dtypes.int64, ()))
+SEED = Symbol(TensorType(dtypes.int64, ()))
+RUN_COUNT = Symbol(TensorType(dtypes.int64, ()))
 """The two values that the executor gives every run."""
 
 WORDS_PER_BLOCK = 8
@@ -23,17 +23,17 @@ WORDS_PER_BLOCK = 8
 class Stream(NamedTuple):
     """Which bits a random op draws: `seed` and `ordinal` are the key, `run` is in the counter."""
 
-    seed: int | Tensor
+    seed: int | Symbol
     ordinal: int
-    run: int | Tensor
+    run: int | Symbol
 
     @classmethod
-    def of_op(cls, ordinal: int, run: Tensor = RUN_COUNT) -> "Stream":
+    def of_op(cls, ordinal: int, run: Symbol = RUN_COUNT) -> "Stream":
         """New bits in each run, for the op with this number among its program's random ops."""
         return cls(SEED, ordinal, run)
 
     @classmethod
-    def fixed(cls, seed: int | Tensor) -> "Stream":
+    def fixed(cls, seed: int | Symbol) -> "Stream":
         """The same bits in every run and every program, for an op with a seed of its own."""
         return cls(seed, -1, 0)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.kernels.tracing import Array
+from minigraph.tracing import Array
 
 _BITS = {np.dtype(f"float{bits}"): np.dtype(f"int{bits}") for bits in (32, 64)}
 

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes, shapes
-from minigraph.kernels import convolution, cuda, dropout, elementwise, reduction
+from minigraph.kernels import cuda
+from minigraph.kernels.math import elementwise, reduction
+from minigraph.kernels.nn import convolution, dropout
+from minigraph.kernels.nn.windows import from_nchw, to_nchw
 from minigraph.kernels.philox import as_words_and_cell, block_count
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
-from minigraph.kernels.tracing import Array, Backend, Call, Ints, Kernel, Shaped, kernel
-from minigraph.kernels.windows import from_nchw, to_nchw
+from minigraph.tracing import Array, Backend, Call, Ints, Kernel, Shaped, kernel
 
 _WIDEST_LOAD = 16
 _THREADS_THAT_FILL_A_GPU = 2**18

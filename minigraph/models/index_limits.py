@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from minigraph.kernels import joining, layout, lookup, rearranging, slicing, softmax, unary
-from minigraph.kernels.tracing import Call, Passing, Tensor, static_argument, tensors_in
+from minigraph.kernels.manipulation import joining, layout, lookup, rearranging, slicing
+from minigraph.kernels.math import unary
+from minigraph.kernels.nn import softmax
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Call, Passing, Symbol, static_argument, tensors_in
 
 _MOVES = {
     *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten, layout.stack),
@@ -28,7 +30,7 @@ def index_limits(trace: Trace) -> dict[str, int]:
     return limits
 
 
-def _lookups(call: Call) -> Iterator[tuple[Tensor, int]]:
+def _lookups(call: Call) -> Iterator[tuple[Symbol, int]]:
     def number(position: int) -> int:
         known: int = static_argument(call.args[position], Passing.SCALAR, "a number")
         return known

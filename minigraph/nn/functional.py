@@ -1,6 +1,7 @@
 """Neural-network functions."""
 
-from minigraph.ops.activation import (
+from minigraph.ops.manipulation.pad import pad
+from minigraph.ops.nn.activation import (
     gelu,
     hardsigmoid,
     hardswish,
@@ -12,17 +13,16 @@ from minigraph.ops.activation import (
     swish,
     tanh,
 )
-from minigraph.ops.batch_norm import batch_norm
-from minigraph.ops.conv import conv2d
-from minigraph.ops.conv_transpose import conv2d_transpose
-from minigraph.ops.dropout import alpha_dropout, dropout, dropout2d, dropout3d
-from minigraph.ops.embedding import embedding, one_hot
-from minigraph.ops.interpolate import interpolate, upsample
-from minigraph.ops.layer_norm import layer_norm
-from minigraph.ops.pad import pad
-from minigraph.ops.pixel_shuffle import pixel_shuffle
-from minigraph.ops.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
-from minigraph.ops.softmax import softmax, softmax_with_cross_entropy
+from minigraph.ops.nn.batch_norm import batch_norm
+from minigraph.ops.nn.conv import conv2d
+from minigraph.ops.nn.conv_transpose import conv2d_transpose
+from minigraph.ops.nn.dropout import alpha_dropout, dropout, dropout2d, dropout3d
+from minigraph.ops.nn.embedding import embedding, one_hot
+from minigraph.ops.nn.layer_norm import layer_norm
+from minigraph.ops.nn.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
+from minigraph.ops.nn.softmax import softmax, softmax_with_cross_entropy
+from minigraph.ops.vision.interpolate import interpolate, upsample
+from minigraph.ops.vision.pixel_shuffle import pixel_shuffle
 
 __all__ = [
     "adaptive_avg_pool2d",

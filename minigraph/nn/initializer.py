@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from minigraph.core.types import Shape, TensorType
-from minigraph.ops.assign import constant
-from minigraph.ops.cast import cast_if_needed
-from minigraph.ops.full import full
-from minigraph.ops.random import gaussian, uniform
+from minigraph.ops.creation.assign import constant
+from minigraph.ops.creation.full import full
+from minigraph.ops.creation.random import gaussian, uniform
+from minigraph.ops.math.cast import cast_if_needed
 
 __all__ = [
     "Assign",

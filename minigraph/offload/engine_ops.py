@@ -9,12 +9,12 @@ from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
 from minigraph.ir.pir import Operation, Value
 from minigraph.kernels.engines import Engine, Input, ShapeRange, Subgraph
-from minigraph.kernels.tracing import Tensor
 from minigraph.offload.assembly import Cone
 from minigraph.offload.libraries import library
 from minigraph.offload.onnx_runtime import as_engine
-from minigraph.ops.engine import pir_engine
+from minigraph.ops.control.engine import pir_engine
 from minigraph.passes.rewriter import Rewriter
+from minigraph.tracing import Symbol
 
 
 def replace_group(
@@ -64,7 +64,7 @@ def subgraph_of(model: Any, engine: Engine | str = "onnxruntime") -> Subgraph:
 
     weights = {weight.name for weight in model.graph.initializer}
     inputs = [Input(x.name, type_of(x)) for x in model.graph.input if x.name not in weights]
-    outputs = [Tensor(type_of(y)) for y in model.graph.output]
+    outputs = [Symbol(type_of(y)) for y in model.graph.output]
     return Subgraph(model, as_engine(engine), inputs, outputs, {})
 
 

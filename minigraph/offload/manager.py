@@ -157,7 +157,7 @@ def _users(value: Value) -> list[Operation]:
 
 
 def _denial(names: Collection[str]) -> Callable[[Operation], bool]:
-    from minigraph.evidence.inventory import Port  # slow to import
+    from minigraph.migration.inventory import Port  # slow to import
 
     if isinstance(names, str):
         raise TypeError("deny is a list of ops' names")

@@ -10,9 +10,9 @@ import numpy as np
 from minigraph.core.errors import suggestion
 from minigraph.core.types import OPEN, Shape
 from minigraph.kernels.engines import Engine, ShapeRange
-from minigraph.kernels.tracing import Array
 from minigraph.offload.libraries import library
 from minigraph.offload.profiles import inner_ranges
+from minigraph.tracing import Array
 
 _PROVIDERS = {
     "cpu": "CPUExecutionProvider",

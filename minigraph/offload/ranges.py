@@ -10,7 +10,7 @@ from minigraph.ir import pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.operand import map_operands
 from minigraph.kernels.engines import ShapeRange
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
 
 def feed_ranges(
@@ -51,7 +51,7 @@ def inferred_ranges(
 
 
 def _symbols(program: pir.Program, fed: Mapping[pir.Value, Any]) -> dict[pir.Value, Any]:
-    symbols = {value: Tensor(value.type._replace(shape=shape)) for value, shape in fed.items()}
+    symbols = {value: Symbol(value.type._replace(shape=shape)) for value, shape in fed.items()}
     for op in program.global_block().ops:
         if op.regions:
             symbols.update({value: value.symbol for value in op.values})

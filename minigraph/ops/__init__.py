@@ -9,5 +9,5 @@ import pkgutil
 from minigraph.core.scoping import collector_paused
 
 with collector_paused():
-    for _module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{_module.name}")
+    for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        importlib.import_module(_module.name)

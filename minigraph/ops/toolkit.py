@@ -4,7 +4,7 @@ from minigraph.core.dtypes import COMPLEXES, DType
 from minigraph.core.errors import unsupported
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Build, OpView
-from minigraph.ir.common.kinds import Decider, IntArray, Numbers, Scalar, Tensors
+from minigraph.ir.common.kinds import IntArray, Numbers, Predicate, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Change, survives_narrowing
 from minigraph.ir.common.transaction import api
@@ -29,7 +29,7 @@ from minigraph.ir.onnx_rules import (
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.philox import Stream
-from minigraph.kernels.tracing import Ints, Tensor
+from minigraph.tracing import Ints, Symbol
 
 __all__ = [
     "ONNX_DTYPES",
@@ -39,7 +39,6 @@ __all__ = [
     "Build",
     "Change",
     "DType",
-    "Decider",
     "IntArray",
     "Ints",
     "LegacyOp",
@@ -53,10 +52,11 @@ __all__ = [
     "OpView",
     "Operand",
     "PirOp",
+    "Predicate",
     "Scalar",
     "Stream",
-    "Tensor",
-    "Tensors",
+    "Symbol",
+    "Symbols",
     "alternatives",
     "api",
     "correspond",
@@ -78,7 +78,7 @@ __all__ = [
 def require_real(**scalars: Scalar) -> None:
     """For an op whose `Scalar` arguments, be they numbers or tensors, cannot be complex."""
     for name, value in scalars.items():
-        if isinstance(value, complex) or (isinstance(value, Tensor) and value.dtype in COMPLEXES):
+        if isinstance(value, complex) or (isinstance(value, Symbol) and value.dtype in COMPLEXES):
             raise TypeError(f"{name} must be a real number, but is complex")
 
 

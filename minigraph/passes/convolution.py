@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.ir.pir import Operation, Value
-from minigraph.kernels.windows import has_channels_last
-from minigraph.ops.batch_norm import is_frozen
+from minigraph.kernels.nn.windows import has_channels_last
+from minigraph.ops.nn.batch_norm import is_frozen
 from minigraph.passes.capability import EQ, LE
 from minigraph.passes.registry import register
 from minigraph.passes.rewriter import Rewriter, require

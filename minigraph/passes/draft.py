@@ -7,10 +7,10 @@ from typing import Any
 from minigraph.ir import pir
 from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.rules import ShapeOf
+from minigraph.ir.translate.result import Expansion
+from minigraph.ir.translate.to_legacy import to_legacy
+from minigraph.ir.translate.to_pir import expand
 from minigraph.passes.rewriter import Rewriter
-from minigraph.translate.result import Expansion
-from minigraph.translate.to_legacy import to_legacy
-from minigraph.translate.to_pir import expand
 
 
 class Draft:

@@ -13,9 +13,9 @@ from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.pir import Operation, Value, builtin
 from minigraph.ir.pir.graph import Use
 from minigraph.kernels.devices import HOST, to_host
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 
 Pattern = Callable[[Operation, "Rewriter"], None]
 """Looks at an op, and may replace or erase it. It builds nothing until every `require` is met."""
@@ -119,7 +119,7 @@ class Rewriter:
 
     def evaluate(self, op: Operation, arrays: Mapping[Value, NDArray[Any]]) -> list[NDArray[Any]]:
         """The results of `op`, given an array for each operand, or for each part of one."""
-        tensors = {value: Tensor(value.type, value.symbol.known) for value in arrays}
+        tensors = {value: Symbol(value.type, value.symbol.known) for value in arrays}
 
         def tensor(value: Value) -> Any:
             return (

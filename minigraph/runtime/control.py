@@ -10,13 +10,14 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.array_types import all_joined, is_array
 from minigraph.core.types import OPEN, TensorType
-from minigraph.kernels import creation, tensor_arrays
+from minigraph.kernels.control import tensor_arrays
+from minigraph.kernels.creation import filling
 from minigraph.kernels.devices import Device, device_of, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
-from minigraph.kernels.tracing import Array, Arrays, Backend, Call, Ints, Tensor, kernel
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.runtime.unrolling import unroller
+from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Symbol, kernel
 
 iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
 
@@ -41,11 +42,11 @@ class Body(NamedTuple):
 class Routine:
     """A region's calls. What they read of earlier tensors is `captured`."""
 
-    def __init__(self, body: Callable[..., Sequence[Tensor]], types: Sequence[TensorType]) -> None:
-        self.parameters, start = list(map(Tensor, types)), Call.next_order()
+    def __init__(self, body: Callable[..., Sequence[Symbol]], types: Sequence[TensorType]) -> None:
+        self.parameters, start = list(map(Symbol, types)), Call.next_order()
         self.results = list(body(*self.parameters))
 
-        def is_outside(tensor: Tensor) -> bool:
+        def is_outside(tensor: Symbol) -> bool:
             return tensor.call is None or tensor.call.order < start
 
         calls = calls_behind(self.results, is_outside)
@@ -70,8 +71,8 @@ class Routine:
 
 
 def branch(
-    condition: Tensor, then: Callable[[], Any], otherwise: Callable[[], Any]
-) -> list[Tensor]:
+    condition: Symbol, then: Callable[[], Any], otherwise: Callable[[], Any]
+) -> list[Symbol]:
     require_condition(condition)
     if inliner := unroller.get():
         return list(then() if inliner.holds(condition) else otherwise())
@@ -80,7 +81,7 @@ def branch(
     return list(_branch(condition, *captured, _stream(*routines), *routines))
 
 
-def loop(condition: Tensor, initial: Sequence[Tensor], body: Body, rewinds: bool) -> list[Tensor]:
+def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool) -> list[Symbol]:
     """`body` gives the next condition, and then the next values.
 
     If it `rewinds`, its first value counts down, and it draws what the loop that counted up drew.
@@ -105,7 +106,7 @@ def loop(condition: Tensor, initial: Sequence[Tensor], body: Body, rewinds: bool
             )
 
 
-def choose(index: Tensor, options: Sequence[Tensor]) -> Tensor:
+def choose(index: Symbol, options: Sequence[Symbol]) -> Symbol:
     """The second of two `options` if `index` is 1, and the first if it is 0."""
     if len(options) != 2:
         raise NotImplementedError(f"it must choose between two inputs, not {len(options)}")
@@ -122,7 +123,7 @@ def placeholder(type: TensorType) -> Any:
     """What a variable holds if the block that would write it has not run."""
     if is_array(type.dtype):
         return tensor_arrays.create(type.dtype)
-    return creation.full(tuple(max(dim, 0) for dim in type.shape), 0, type.dtype)
+    return filling.full(tuple(max(dim, 0) for dim in type.shape), 0, type.dtype)
 
 
 def require_condition(condition: Any) -> None:
@@ -130,7 +131,7 @@ def require_condition(condition: Any) -> None:
         raise TypeError(f"a condition must be one bool, but is {condition.type}")
 
 
-def _stream(*routines: Routine) -> tuple[Tensor, ...]:
+def _stream(*routines: Routine) -> tuple[Symbol, ...]:
     return (SEED, RUN_COUNT) if any(routine.draws for routine in routines) else ()
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import TensorType
+from minigraph.kernels.control.tensor_arrays import TensorArray
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
-from minigraph.kernels.tensor_arrays import TensorArray
-from minigraph.kernels.tracing import Array
 from minigraph.runtime.ownership import BUILT, Owner
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Array
 
 
 def execute(

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator, MutableMapping
 from weakref import WeakKeyDictionary, ref
 
-from minigraph.kernels.tracing import Array
+from minigraph.tracing import Array
 
 lock = threading.RLock()
 """For every change of a scope, none of which takes long."""

@@ -1,10 +1,10 @@
 """Which calls of a GPU plan stay on the host: those that only work out shapes, axes and scalars."""
 
 from minigraph.core.dtypes import Category
-from minigraph.kernels.tracing import Call, Passing, Tensor
+from minigraph.tracing import Call, Passing, Symbol
 
 
-def host_calls(calls: list[Call], fed: set[Tensor]) -> set[Call]:
+def host_calls(calls: list[Call], fed: set[Symbol]) -> set[Call]:
     """The calls whose results are wanted as numbers, and which need nothing from the device."""
     possible: set[Call] = set()
     for call in calls:
@@ -23,10 +23,10 @@ def host_calls(calls: list[Call], fed: set[Tensor]) -> set[Call]:
     return chosen
 
 
-def _arrays_read(call: Call) -> list[Tensor]:
+def _arrays_read(call: Call) -> list[Symbol]:
     return [t for t, passing in call.inputs if passing in (Passing.ARRAY, Passing.ARRAYS)]
 
 
-def _could_be_a_shape(tensor: Tensor) -> bool:
+def _could_be_a_shape(tensor: Symbol) -> bool:
     # Integer arithmetic is exact, so no result depends on where it was done.
     return tensor.dtype.category is Category.INTEGER and tensor.ndim <= 1

@@ -12,9 +12,9 @@ from minigraph.core.errors import blame
 from minigraph.kernels import tuned
 from minigraph.kernels.devices import HOST, Device, TunedDevice, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED
-from minigraph.kernels.tracing import Array, Call, Passing, Tensor, static_argument, tensors_in
 from minigraph.runtime.placement import host_calls
 from minigraph.runtime.trace import Trace, calls_behind
+from minigraph.tracing import Array, Call, Passing, Symbol, static_argument, tensors_in
 
 
 class Step(NamedTuple):
@@ -59,16 +59,16 @@ class Plan:
     def __init__(
         self,
         trace: Trace,
-        fetches: Sequence[Tensor],
+        fetches: Sequence[Symbol],
         device: Device,
-        at_hand: Container[Tensor] = (),
+        at_hand: Container[Symbol] = (),
     ) -> None:
         """What is `at_hand` will be given, on the device, however it was made."""
         self.steps: list[Step] = []
-        self.inputs: dict[Tensor, int] = {}
+        self.inputs: dict[Symbol, int] = {}
         """The slot of each given tensor that is needed: feeds, state, the seed."""
         self._initial: list[Any] = []
-        self._slots: dict[Tensor, dict[Device | None, int]] = {}
+        self._slots: dict[Symbol, dict[Device | None, int]] = {}
         """None stands for a feed's device, which only a run knows."""
         self._state, self._at_hand = set(trace.state.values()), at_hand
         self._device = device
@@ -77,7 +77,7 @@ class Plan:
         self._mark_last_uses()
 
     @np.errstate(all="ignore")  # inf and nan are results here, not accidents
-    def run(self, given: Mapping[Tensor, Array]) -> list[Array]:
+    def run(self, given: Mapping[Symbol, Array]) -> list[Array]:
         """The fetches and then the updates. Any of them may share memory with another array."""
         slots = self._initial.copy()
         for tensor, slot in self.inputs.items():
@@ -108,7 +108,7 @@ class Plan:
     def _perform(self, slots: list[Any]) -> None:
         perform(self.steps, slots)
 
-    def _schedule_all(self, trace: Trace, roots: list[Tensor]) -> list[int]:
+    def _schedule_all(self, trace: Trace, roots: list[Symbol]) -> list[int]:
         device, calls = self._device, calls_behind(roots, self._at_hand.__contains__)
         on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
         for call in tuned.replaced(calls) if isinstance(device, TunedDevice) else calls:
@@ -139,28 +139,28 @@ class Plan:
         unknown = [tensor for tensor in tensors_in(arg) if not tensor.is_constant]
         if not unknown:
             return self._new_slot(static_argument(arg, passing, name))
-        if isinstance(arg, Tensor):
+        if isinstance(arg, Symbol):
             read = _as_ints if passing is Passing.INTS else _as_number
             return self._helper(read, [self._on(HOST, arg, call)], call)
         gaps = [position for position, item in enumerate(arg) if item in unknown]
         fill = partial(_filled, static_argument(arg, Passing.INTS, name), gaps)
         return self._helper(fill, [self._on(HOST, tensor, call) for tensor in unknown], call)
 
-    def _homes(self, tensor: Tensor) -> dict[Device | None, int]:
+    def _homes(self, tensor: Symbol) -> dict[Device | None, int]:
         if tensor not in self._slots:
             self.inputs[tensor] = self._new_slot()
             self._slots[tensor] = {self._home_of_given(tensor): self.inputs[tensor]}
         return self._slots[tensor]
 
-    def _home_of_given(self, tensor: Tensor) -> Device | None:
+    def _home_of_given(self, tensor: Symbol) -> Device | None:
         if self._device is HOST or tensor in self._state or tensor in self._at_hand:
             return self._device
         return HOST if tensor is SEED or tensor is RUN_COUNT else None
 
-    def _wherever(self, tensor: Tensor) -> int:
+    def _wherever(self, tensor: Symbol) -> int:
         return next(iter(self._homes(tensor).values()))
 
-    def _on(self, device: Device, tensor: Tensor, call: Call) -> int:
+    def _on(self, device: Device, tensor: Symbol, call: Call) -> int:
         """The slot that has `tensor` on `device`, after at most one transfer in the whole run."""
         homes = self._homes(tensor)
         if device not in homes:
@@ -185,7 +185,7 @@ class Plan:
                     step.last_uses.append(slot)
 
 
-def clock(seed: int, run_count: int) -> dict[Tensor, Array]:
+def clock(seed: int, run_count: int) -> dict[Symbol, Array]:
     """The inputs from which random ops make their streams."""
     return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count % 2**64)}
 

@@ -20,9 +20,9 @@ from minigraph.kernels.capture import Graph
 from minigraph.kernels.devices import Device, TunedDevice
 from minigraph.kernels.engines import run_subgraph
 from minigraph.kernels.philox import RUN_COUNT, RunCell
-from minigraph.kernels.tracing import Array, Backend, Call, Passing, Tensor
 from minigraph.runtime.plan import Plan, Step, perform
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Array, Backend, Call, Passing, Symbol
 
 MOST_GRAPHS = 8
 """Of one stretch in one thread, since each keeps its memory. Further shapes run step by step."""
@@ -33,12 +33,12 @@ Calls = Sequence[list[Step]]
 """Steps by call. Those that make its arguments stay with it, so that no stream is ever stale."""
 
 
-def plan_for(trace: Trace, fetches: Sequence[Tensor], device: Device) -> Plan:
+def plan_for(trace: Trace, fetches: Sequence[Symbol], device: Device) -> Plan:
     return (ReplayedPlan if isinstance(device, TunedDevice) else Plan)(trace, fetches, device)
 
 
 class ReplayedPlan(Plan):
-    def __init__(self, trace: Trace, fetches: Sequence[Tensor], device: Device) -> None:
+    def __init__(self, trace: Trace, fetches: Sequence[Symbol], device: Device) -> None:
         self._transfers: list[Step] = []
         super().__init__(trace, fetches, device)
         variables = {*self.inputs.values(), *(slot for step in self.steps for slot in step.targets)}
@@ -52,7 +52,7 @@ class ReplayedPlan(Plan):
                 for start in range(0, len(calls), _MOST_CALLS)
             ]
 
-    def _schedule_all(self, trace: Trace, roots: list[Tensor]) -> list[int]:
+    def _schedule_all(self, trace: Trace, roots: list[Symbol]) -> list[int]:
         """Feeds move first, so that no transfer cuts a graph in two."""
         outputs = super()._schedule_all(trace, roots)
         fed = {self.inputs[tensor] for tensor in trace.feeds.values() if tensor in self.inputs}
@@ -67,7 +67,7 @@ class ReplayedPlan(Plan):
 
     def _perform(self, slots: list[Any]) -> None:
         given = slots.copy()
-        with suppress(doubts.Confirmed), bound(doubts.pending, []):
+        with suppress(doubts.DeferredCheckFailed), bound(doubts.pending, []):
             try:
                 return self._replay(slots)
             finally:
@@ -142,7 +142,7 @@ class _Stretch:
         ]
 
     def _recording_for(self, slots: list[Any]) -> "_Recording | None":
-        key = tuple([_taken_for_granted(slots[slot]) for slot in self.inputs])
+        key = tuple([capture_key(slots[slot]) for slot in self.inputs])
         recordings = self._own.recordings
         if known := recordings.get(key):
             if moved := known.moved(slots):
@@ -197,7 +197,7 @@ class _Recording:
             slots[slot] = array
 
 
-def _taken_for_granted(value: Array) -> Hashable:
+def capture_key(value: Array) -> Hashable:
     is_on_host = isinstance(value, np.ndarray | np.generic)
     return value.shape, is_on_host and value.tobytes()
 

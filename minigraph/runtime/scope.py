@@ -12,8 +12,8 @@ from minigraph.core import seeding
 from minigraph.core.places import Place
 from minigraph.core.scoping import bound
 from minigraph.kernels.devices import to_host
-from minigraph.kernels.tracing import Array
 from minigraph.runtime.ownership import Holdings, Ledger, Owner, lock
+from minigraph.tracing import Array
 
 
 class Scope:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from minigraph.core.errors import InIteration, Location
 from minigraph.kernels.philox import RUN_COUNT
-from minigraph.kernels.tracing import Call, Tensor, tensors_in
+from minigraph.tracing import Call, Symbol, tensors_in
 
 
 class Application(NamedTuple):
@@ -21,16 +21,16 @@ class Application(NamedTuple):
 
 @dataclass(eq=False)
 class Trace:
-    feeds: dict[str, Tensor] = field(default_factory=dict)
-    state: dict[str, Tensor] = field(default_factory=dict)
+    feeds: dict[str, Symbol] = field(default_factory=dict)
+    state: dict[str, Symbol] = field(default_factory=dict)
     """What is read from the scope, by name."""
-    updates: dict[str, Tensor] = field(default_factory=dict)
+    updates: dict[str, Symbol] = field(default_factory=dict)
     """What is written to the scope, by name."""
     values: dict[Any, Any] = field(default_factory=dict)
     """What fetching each of the program's variables or values gives."""
     calls: list[Call] = field(default_factory=list)
     applications: list[Application] = field(default_factory=list)
-    run_count: Tensor = RUN_COUNT
+    run_count: Symbol = RUN_COUNT
     iterations: tuple[int, ...] = ()
     """Of the loops that are being unrolled."""
 
@@ -49,7 +49,7 @@ class Trace:
         pending, origin = list(results), (op, location)
         while pending:
             item = pending.pop()
-            if type(item) is not Tensor:
+            if type(item) is not Symbol:
                 pending += tensors_in(item)
             elif (call := item.call) is not None and call.origin is None:
                 call.origin = origin
@@ -63,7 +63,7 @@ class Trace:
 
 
 def calls_behind(
-    roots: Iterable[Tensor], is_at_hand: Callable[[Tensor], bool] = lambda tensor: False
+    roots: Iterable[Symbol], is_at_hand: Callable[[Symbol], bool] = lambda tensor: False
 ) -> list[Call]:
     """The calls that `roots` need, producers first. A constant passed as a number needs none."""
     needed: set[Call] = set()

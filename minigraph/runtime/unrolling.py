@@ -11,10 +11,10 @@ from minigraph.core.scoping import bound
 from minigraph.core.types import TensorType
 from minigraph.kernels.devices import Device, to_host
 from minigraph.kernels.philox import in_iteration
-from minigraph.kernels.tracing import Array, Backend, Tensor, kernel
 from minigraph.runtime.execution import checked_feed
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.trace import Trace, calls_behind
+from minigraph.tracing import Array, Backend, Symbol, kernel
 
 
 class Unroller(Trace):
@@ -28,10 +28,10 @@ class Unroller(Trace):
     ) -> None:
         """The ops that are `idle` stay as they are, and so need never run."""
         super().__init__()
-        self.conditions: list[Tensor] = []
+        self.conditions: list[Symbol] = []
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
         self._clock = clock(seed, 0)
-        self._arrays: dict[Tensor, Array] = {}
+        self._arrays: dict[Symbol, Array] = {}
 
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
         stays = op in self._idle or (op.block.parent is not None and unroller.get() is None)
@@ -47,11 +47,11 @@ class Unroller(Trace):
                     )
                 raise
 
-    def holds(self, condition: Tensor) -> bool:
+    def holds(self, condition: Symbol) -> bool:
         self.conditions.append(condition)
         return bool(self.value(condition))
 
-    def value(self, tensor: Tensor) -> Any:
+    def value(self, tensor: Symbol) -> Any:
         """Its one element. Nothing is computed twice."""
         calls = calls_behind([tensor], self._arrays.__contains__)
         self.record("a condition", user_location(), [tensor])
@@ -62,7 +62,7 @@ class Unroller(Trace):
             self._arrays.update(zip(wanted, map(self._device.take, plan.run(inputs)), strict=True))
         return to_host(self._arrays[tensor]).item()
 
-    def _array(self, tensor: Tensor) -> Array:
+    def _array(self, tensor: Symbol) -> Array:
         if tensor in self._arrays or tensor in self._clock:
             return self._arrays.get(tensor, self._clock.get(tensor))
         name = next(n for n, t in (self.feeds | self.state).items() if t is tensor)

@@ -2,7 +2,7 @@
 
 from minigraph.ir.context import default_main_program, default_startup_program, program_guard
 from minigraph.ir.legacy import Variable
-from minigraph.ops.set_value import setitem
+from minigraph.ops.manipulation.set_value import setitem
 from minigraph.runtime.scope import Scope, global_scope, scope_guard
 from minigraph.static import nn, operators
 from minigraph.static.backward import append_backward, gradients

@@ -10,8 +10,8 @@ from typing import Any
 from minigraph.core.errors import require_default
 from minigraph.ir.common.widening import until_settled
 from minigraph.ir.context import current, current_builder, rebinding
-from minigraph.ops.assign import assign, overwrite
-from minigraph.ops.full import full
+from minigraph.ops.creation.assign import assign, overwrite
+from minigraph.ops.creation.full import full
 from minigraph.ops.toolkit import Operand, api, require_tensor
 from minigraph.runtime.control import require_condition
 

@@ -11,10 +11,10 @@ from minigraph.core.places import Place, as_place
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import default_main_program, require_program
 from minigraph.kernels.devices import default_place, device_for
-from minigraph.kernels.tracing import Array
 from minigraph.runtime.execution import execute
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
+from minigraph.tracing import Array
 
 _LISTS = (list, tuple)
 

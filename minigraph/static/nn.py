@@ -9,13 +9,13 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.nn import functional
 from minigraph.nn.initializer import Constant, Normal
-from minigraph.ops.activation import activate
-from minigraph.ops.add_n import add_n
-from minigraph.ops.batch_norm import normalized_batch
-from minigraph.ops.binary import add
-from minigraph.ops.matmul import pir_matmul_with_flatten
+from minigraph.ops.math.add_n import add_n
+from minigraph.ops.math.binary import add
+from minigraph.ops.math.matmul import pir_matmul_with_flatten
+from minigraph.ops.nn.activation import activate
+from minigraph.ops.nn.batch_norm import normalized_batch
+from minigraph.ops.nn.window_arguments import as_pair, channels_of
 from minigraph.ops.toolkit import Operand, api, emit, named, require_tensor
-from minigraph.ops.window_arguments import as_pair, channels_of
 from minigraph.static.control_flow import cond, while_loop
 from minigraph.static.inputs import ParamAttr, layer_parameter
 from minigraph.utils import unique_name

@@ -9,23 +9,25 @@ import numpy as np
 from minigraph.core.dtypes import bool_
 from minigraph.core.errors import lacking
 from minigraph.ir.common.operand import Operand
-from minigraph.ops import activation, binary, logic, pointwise, reduce, subscript, views
-from minigraph.ops.assign import assign, detach
-from minigraph.ops.cast import cast
-from minigraph.ops.clip import clip
-from minigraph.ops.concat import concat, split
-from minigraph.ops.expand import expand
-from minigraph.ops.gather import gather
-from minigraph.ops.matmul import matmul
-from minigraph.ops.power import pow, power
-from minigraph.ops.promotion import is_number, with_number
-from minigraph.ops.scale import scale
-from minigraph.ops.set_value import assign_item
-from minigraph.ops.slice import slice
-from minigraph.ops.softmax import softmax
-from minigraph.ops.strided_slice import strided_slice
+from minigraph.ops.creation.assign import assign, detach
+from minigraph.ops.manipulation import subscript, views
+from minigraph.ops.manipulation.concat import concat, split
+from minigraph.ops.manipulation.expand import expand
+from minigraph.ops.manipulation.gather import gather
+from minigraph.ops.manipulation.set_value import assign_item
+from minigraph.ops.manipulation.slice import slice
+from minigraph.ops.manipulation.strided_slice import strided_slice
+from minigraph.ops.manipulation.transpose import transpose
+from minigraph.ops.math import binary, logic, pointwise, reduce
+from minigraph.ops.math.cast import cast
+from minigraph.ops.math.clip import clip
+from minigraph.ops.math.matmul import matmul
+from minigraph.ops.math.power import pow, power
+from minigraph.ops.math.promotion import is_number, with_number
+from minigraph.ops.math.scale import scale
+from minigraph.ops.nn import activation
+from minigraph.ops.nn.softmax import softmax
 from minigraph.ops.toolkit import api
-from minigraph.ops.transpose import transpose
 
 Binary = Callable[[Any, Any], Any]
 

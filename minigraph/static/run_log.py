@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from minigraph.kernels.devices import as_host_array, to_host
-from minigraph.kernels.tracing import Array
 from minigraph.runtime.scope import Scope
 from minigraph.static.executor import Run, observers
+from minigraph.tracing import Array
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.failure import failure
 

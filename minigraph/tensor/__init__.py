@@ -1,13 +1,13 @@
 """The functions that Paddle keeps only under `tensor`."""
 
-from minigraph.ops.full import fill_constant
-from minigraph.ops.tensor_array import (
+from minigraph.ops.control.tensor_array import (
     array_length,
     array_read,
     array_write,
     create_array,
     tensor_array_to_tensor,
 )
+from minigraph.ops.creation.full import fill_constant
 from minigraph.tensor import random
 
 __all__ = [

@@ -1,5 +1,5 @@
 """Random tensors."""
 
-from minigraph.ops.random import gaussian, uniform
+from minigraph.ops.creation.random import gaussian, uniform
 
 __all__ = ["gaussian", "uniform"]

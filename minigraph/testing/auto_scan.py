@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.evidence.records import Scan
+from minigraph.migration.records import Scan
 from minigraph.testing.idle_attributes import IdleAttributeWarning, idle_attributes
 from minigraph.testing.program_config import OpConfig, ProgramConfig
 from minigraph.testing.rigour import unexplained_tolerances

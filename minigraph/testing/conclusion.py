@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass
 
 import pytest
 
-from minigraph.evidence.records import Example, Outcome, Result
-from minigraph.evidence.results_file import plain
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import is_tuned
+from minigraph.migration.records import Example, Outcome, Result
+from minigraph.migration.results_file import plain
 from minigraph.pir_utils import DualRun
 from minigraph.static.run_log import NOT_COMPARED, Compared
 from minigraph.testing import options, rigour

@@ -11,10 +11,10 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.errors import MissingExtra
 from minigraph.core.places import Place
-from minigraph.evidence.records import Scan
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import HOST, device_for
 from minigraph.kernels.engines import Engine, ShapeRange
+from minigraph.migration.records import Scan
 from minigraph.models import running
 from minigraph.models.offloading import Offloading, Settings
 from minigraph.models.running import Feed

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeVar
 
-from minigraph.evidence.records import ROUTES
+from minigraph.migration.records import ROUTES
 
 T = TypeVar("T")
 

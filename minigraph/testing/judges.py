@@ -9,7 +9,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.places import Place
-from minigraph.evidence.records import Whose
+from minigraph.migration.records import Whose
 from minigraph.testing.bfloat16 import as_array
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest, build_legacy

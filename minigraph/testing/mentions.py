@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from types import FunctionType
 
-from minigraph.evidence.references import references
+from minigraph.migration.references import references
 
 
 def mentioned_by(tests: Sequence[object], cls: type | None) -> list[object]:

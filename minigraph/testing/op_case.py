@@ -14,7 +14,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
-from minigraph.kernels.unary import convert
+from minigraph.kernels.math.unary import convert
 from minigraph.testing.bfloat16 import as_array
 from minigraph.verify.compare import HostArray
 

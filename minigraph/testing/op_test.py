@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from minigraph.core.places import Place
 from minigraph.core.scoping import bound
-from minigraph.evidence.records import Kind
 from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import device_for
+from minigraph.migration.records import Kind
 from minigraph.static.isolation import isolated
 from minigraph.testing.judges import GradientJudge, ReferenceJudge, customized_judge
 from minigraph.testing.op_case import OpCase

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.places import Place
-from minigraph.evidence.records import Kind, Result, Route
+from minigraph.migration.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.judges import Judge
 from minigraph.testing.op_case import OpCase

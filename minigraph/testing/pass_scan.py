@@ -8,8 +8,8 @@ from typing import Any
 
 from minigraph.core.errors import require_default
 from minigraph.core.places import Place
-from minigraph.evidence.records import Scan
 from minigraph.kernels.devices import device_for
+from minigraph.migration.records import Scan
 from minigraph.models import running
 from minigraph.models.optimization import Optimization
 from minigraph.passes import PassVersionChecker, registry

@@ -8,9 +8,10 @@ from typing import Any
 import pytest
 
 from minigraph.core.files import BadFile
-from minigraph.evidence.inventory import all_facts, pass_facts
-from minigraph.evidence.provenance import new_run, this_machine
-from minigraph.evidence.records import (
+from minigraph.kernels.devices import find_gpus, unused_gpu_notice
+from minigraph.migration.inventory import all_facts, pass_facts
+from minigraph.migration.provenance import new_run, this_machine
+from minigraph.migration.records import (
     Example,
     Failure,
     Machine,
@@ -20,8 +21,7 @@ from minigraph.evidence.records import (
     Run,
     Scan,
 )
-from minigraph.evidence.results_file import write_run
-from minigraph.kernels.devices import find_gpus, unused_gpu_notice
+from minigraph.migration.results_file import write_run
 from minigraph.static.run_log import NOT_COMPARED
 from minigraph.testing import options
 from minigraph.testing.as_paddle.tally import Tally, summary

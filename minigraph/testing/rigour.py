@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from minigraph.core import dtypes
-from minigraph.evidence.records import Result
-from minigraph.evidence.references import Name
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.legacy.definition import slot_label
+from minigraph.migration.records import Result
+from minigraph.migration.references import Name
 from minigraph.testing.mentions import mentioned_by
 from minigraph.testing.op_case import OpCase
 

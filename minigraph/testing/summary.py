@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from minigraph.evidence.records import ROUTES, Result
+from minigraph.migration.records import ROUTES, Result
 
 
 def op_table(results: Sequence[Result], places: Sequence[str]) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
-from minigraph.evidence.records import ROUTES, Result, Route, Scan
 from minigraph.kernels.devices import find_gpus
+from minigraph.migration.records import ROUTES, Result, Route, Scan
 from minigraph.testing.op_case import OpCase
 
 NOT_APPLICABLE = "not applicable: "

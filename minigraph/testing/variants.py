@@ -9,7 +9,7 @@ import pytest
 
 from minigraph import pir_utils
 from minigraph.core.places import Place
-from minigraph.evidence.records import ROUTES, Route
+from minigraph.migration.records import ROUTES, Route
 from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.op_test import OpTest
 

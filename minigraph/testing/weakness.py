@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from minigraph.kernels import batch_fill, creation
+from minigraph.kernels.creation import batch_fill, filling
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import Built
 from minigraph.verify.compare import HostArray
 
 LOOSE = "the tolerance lets zeros pass"
-_FILLS = (creation.full, creation.full_like, batch_fill.full_batch_size_like)
+_FILLS = (filling.full, filling.full_like, batch_fill.full_batch_size_like)
 
 
 def weakness(

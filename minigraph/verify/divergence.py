@@ -8,7 +8,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.kernels.devices import Device
-from minigraph.kernels.tracing import Tensor, tensors_in
+from minigraph.tracing import Symbol, tensors_in
 from minigraph.verify.compare import (
     HostArray,
     bit_difference,
@@ -88,7 +88,7 @@ class _Comparison:
         self.matching.settle([*self._decisions(), *ends])
         self.ends_agree = all(self._agree(*end) for end in ends)
 
-    def _decisions(self) -> Iterator[tuple[Tensor, Tensor]]:
+    def _decisions(self) -> Iterator[tuple[Symbol, Symbol]]:
         """The conditions of the two runs, up to the first at which they go different ways."""
         for pair in zip(self.a.conditions, self.b.conditions, strict=False):
             yield pair
@@ -96,7 +96,7 @@ class _Comparison:
                 return
 
     def report(self, phase: Phase, diff: Diff) -> None:
-        def in_phase(side: Recording) -> list[Tensor]:
+        def in_phase(side: Recording) -> list[Symbol]:
             """The copies of the cotangents, which start a backward pass, are not the program's."""
             if phase == "forward":
                 return list(side.makers)
@@ -157,7 +157,7 @@ class _Comparison:
                         pairs[x] = y
         return pairs
 
-    def _partner(self, tensor: Tensor) -> Tensor | None:
+    def _partner(self, tensor: Symbol) -> Symbol | None:
         """Another shape is a difference only where the same kernel made it."""
         matching, root = self.matching, self.a.graph.root(tensor)
         if tensor in matching.scales or root not in matching.partners:
@@ -171,14 +171,14 @@ class _Comparison:
         twin = [view for view in views if view is direct and _kernel(view) is _kernel(tensor)]
         return next(iter(twin + alike if tensor is root else alike + twin), None)
 
-    def _agree(self, ours: Tensor, theirs: Tensor) -> bool:
+    def _agree(self, ours: Symbol, theirs: Symbol) -> bool:
         return (
             ours in self.a.arrays
             and theirs in self.b.arrays
             and self._inner_error(ours, theirs)[1] is None
         )
 
-    def _inner_error(self, tensor: Tensor, partner: Tensor) -> tuple[float, str | None]:
+    def _inner_error(self, tensor: Symbol, partner: Symbol) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
         # An axis of size 1 is to blame only where the outputs differ.
         if _core(x) == _core(y) or (self.ends_agree and x.squeeze().shape == y.squeeze().shape):
@@ -191,7 +191,7 @@ class _Comparison:
             x, y = in_double(x), in_double(y)
         return self._error(x, y)
 
-    def _row(self, phase: Phase, tensor: Tensor, partner: Tensor) -> OpError:
+    def _row(self, phase: Phase, tensor: Symbol, partner: Symbol) -> OpError:
         assert tensor.call and tensor.call.origin and partner.call and partner.call.origin
         (op, location), (other_op, other_location) = tensor.call.origin, partner.call.origin
         return OpError(
@@ -225,7 +225,7 @@ class _Comparison:
         return largest_error(x, y), difference
 
 
-def _kernel(tensor: Tensor) -> object:
+def _kernel(tensor: Symbol) -> object:
     return tensor.call and tensor.call.kernel
 
 
@@ -235,11 +235,11 @@ def _core(array: HostArray) -> tuple[int, ...]:
     return array.shape[first:]
 
 
-def _incident(recording: Recording, tensor: Tensor) -> Incident:
+def _incident(recording: Recording, tensor: Symbol) -> Incident:
     def held(arg: Any) -> Any:
         if isinstance(arg, list):
             return list(map(held, arg))
-        return recording.arrays.get(arg) if isinstance(arg, Tensor) else arg
+        return recording.arrays.get(arg) if isinstance(arg, Symbol) else arg
 
     op, args, results = recording.makers[tensor]
     index = [t for result in results for t in tensors_in(result)].index(tensor)

@@ -12,9 +12,10 @@ from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.errors import InIteration
-from minigraph.kernels import layout, unary
-from minigraph.kernels.tracing import Call, Kernel, Passing, Tensor, static_argument
+from minigraph.kernels.manipulation import layout
+from minigraph.kernels.math import unary
 from minigraph.runtime.trace import Trace, calls_behind
+from minigraph.tracing import Call, Kernel, Passing, Symbol, static_argument
 
 _VIEWS = {
     *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten),
@@ -26,12 +27,12 @@ _VIEWS = {
 class Graph:
     """The calls that some outputs need."""
 
-    def __init__(self, trace: Trace, outputs: Iterable[Tensor]) -> None:
+    def __init__(self, trace: Trace, outputs: Iterable[Symbol]) -> None:
         self.trace = trace
         self.calls = calls_behind(outputs := list(outputs))
         self.needed = {t for call in self.calls for t, _ in call.inputs} | set(outputs)
-        self._roots: dict[Tensor, Tensor] = {}
-        self.users: dict[tuple[Tensor, Kernel, int, str], list[Call]] = defaultdict(list)
+        self._roots: dict[Symbol, Symbol] = {}
+        self.users: dict[tuple[Symbol, Kernel, int, str], list[Call]] = defaultdict(list)
         for call in self.calls:
             if _is_view(call):
                 self._roots[call.results[0]] = self.root(_operands(call)[-1])
@@ -41,19 +42,19 @@ class Graph:
                         call
                     )
 
-    def root(self, tensor: Tensor) -> Tensor:
+    def root(self, tensor: Symbol) -> Symbol:
         """What `tensor` is a view of, or else itself."""
         return self._roots.get(tensor, tensor)
 
 
 class Matching:
-    def __init__(self, a: Graph, b: Graph, agree: Callable[[Tensor, Tensor], bool]) -> None:
+    def __init__(self, a: Graph, b: Graph, agree: Callable[[Symbol, Symbol], bool]) -> None:
         self.a, self.b, self._agree = a, b, agree
-        self.partners: dict[Tensor, Tensor] = {}
+        self.partners: dict[Symbol, Symbol] = {}
         """Between roots."""
-        self.votes: dict[Tensor, Tensor] = {}
+        self.votes: dict[Symbol, Symbol] = {}
         """Between the very operands of two partners, which may be views."""
-        self.scales: dict[Tensor, Tensor] = {}
+        self.scales: dict[Symbol, Symbol] = {}
         """Between two scales of the same value, of which one is by 1 and so a view."""
         for own, others in ((a.trace.feeds, b.trace.feeds), (a.trace.state, b.trace.state)):
             self.partners |= {own[name]: others[name] for name in own.keys() & others.keys()}
@@ -65,10 +66,10 @@ class Matching:
                     self.candidates[result] = [c.results[position] for c in found]
         self._claimed = {tensor for found in self.candidates.values() for tensor in found}
 
-    def are_related(self, ours: Tensor, theirs: Tensor) -> bool:
+    def are_related(self, ours: Symbol, theirs: Symbol) -> bool:
         return self.b.root(theirs) in self.candidates.get(self.a.root(ours), ())
 
-    def settle(self, outputs: Sequence[tuple[Tensor, Tensor]]) -> None:
+    def settle(self, outputs: Sequence[tuple[Symbol, Symbol]]) -> None:
         for ours, theirs in outputs:
             self._vote(ours, theirs)
         for call in reversed(self.a.calls):
@@ -103,7 +104,7 @@ class Matching:
         by_parameter = (u for u, (_, r) in zip(using, known, strict=True) if r in self._parameters)
         return whole or list(next(by_parameter, ()))
 
-    def _vote(self, ours: Tensor, theirs: Tensor) -> None:
+    def _vote(self, ours: Symbol, theirs: Symbol) -> None:
         our_root, their_root = self.a.root(ours), self.b.root(theirs)
         are_orphans = our_root not in self.candidates and their_root not in self._claimed
         if are_orphans or self.are_related(ours, theirs):
@@ -137,26 +138,26 @@ def _is_view(call: Call) -> bool:
     return call.kernel in _VIEWS
 
 
-def _scaled(tensor: Tensor) -> Tensor | None:
+def _scaled(tensor: Symbol) -> Symbol | None:
     return tensor.call.args[0] if tensor.call and tensor.call.kernel is unary.scale else None
 
 
-def _operands(call: Call) -> list[Tensor]:
+def _operands(call: Call) -> list[Symbol]:
     return [tensor for tensor, passing in call.inputs if not passing.is_by_value]
 
 
-def _sizes(call: Call, partner: Call) -> Iterator[tuple[Tensor, Tensor]]:
+def _sizes(call: Call, partner: Call) -> Iterator[tuple[Symbol, Symbol]]:
     """The tensors in the same places of the two calls' lists of ints, which PIR stacks first."""
 
     def entries(arg: Any) -> Any:
-        if not isinstance(arg, Tensor):
+        if not isinstance(arg, Symbol):
             return arg
         return arg.call.args[0] if arg.call and arg.call.kernel is layout.stack else [arg]
 
     for ours, theirs, passing in zip(call.args, partner.args, call.kernel.passing, strict=True):
         if passing is Passing.INTS and len(entries(ours)) == len(entries(theirs)):
             for pair in zip(entries(ours), entries(theirs), strict=True):
-                if all(isinstance(entry, Tensor) for entry in pair):
+                if all(isinstance(entry, Symbol) for entry in pair):
                     yield pair
 
 

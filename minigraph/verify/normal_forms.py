@@ -10,22 +10,13 @@ import numpy as np
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import is_array
 from minigraph.core.types import OPEN, TensorType
-from minigraph.kernels import (
-    assignment,
-    clip,
-    creation,
-    elementwise,
-    joining,
-    layout,
-    lookup,
-    reduction,
-    resampling,
-    slicing,
-    softmax,
-    unary,
-)
+from minigraph.kernels.creation import filling
+from minigraph.kernels.manipulation import assignment, joining, layout, lookup, slicing
+from minigraph.kernels.math import clip, elementwise, reduction, unary
+from minigraph.kernels.nn import softmax
 from minigraph.kernels.precision import compute_dtype, scalar
-from minigraph.kernels.tracing import Kernel, Passing
+from minigraph.kernels.vision import resampling
+from minigraph.tracing import Kernel, Passing
 from minigraph.verify.terms import Dims, Integer, Term, Terms, as_size, has_elements, leaves
 
 Args = Sequence[Any]
@@ -127,7 +118,7 @@ def _of_integers(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> 
     if kernel is layout.shape_of:
         return terms.integers(terms.dims(args[0]), type)
     operands = [leaf for leaf in leaves(tuple(args)) if isinstance(leaf, Term)]
-    if kernel is creation.full and isinstance(args[1], Term) and args[1].is_size:
+    if kernel is filling.full and isinstance(args[1], Term) and args[1].is_size:
         return terms.integers([args[1]] * shapes.size(type.shape), type)
     if not operands or not all(has_elements(term.type) for term in operands):
         return None
@@ -299,7 +290,7 @@ def _resize(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term 
 def _fill_like(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
     if is_array(type.dtype):
         return None
-    return normal_forms(terms, creation.full, (terms.dims(args[0]), *args[1:]), [type])[0]
+    return normal_forms(terms, filling.full, (terms.dims(args[0]), *args[1:]), [type])[0]
 
 
 def _unless_it_changes(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
@@ -326,5 +317,5 @@ _RULES: dict[Kernel, Callable[[Terms, Kernel, Args, TensorType], Term | None]] =
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,
-    creation.full_like: _fill_like,
+    filling.full_like: _fill_like,
 }

@@ -9,18 +9,18 @@ from typing import Any, cast
 
 from minigraph.core import dtypes
 from minigraph.core.errors import Location
-from minigraph.kernels import logic, unary
 from minigraph.kernels.devices import to_host
+from minigraph.kernels.math import logic, unary
 from minigraph.kernels.philox import RUN_COUNT, SEED
-from minigraph.kernels.tracing import Call, Passing, Tensor, static_argument
 from minigraph.runtime import control
 from minigraph.runtime.control import Routine
 from minigraph.runtime.trace import calls_behind
+from minigraph.tracing import Call, Passing, Symbol, static_argument
 from minigraph.verify.normal_forms import normal_forms
 from minigraph.verify.recording import Subject
 from minigraph.verify.terms import Term, Terms, as_size, has_elements, root
 
-Known = dict[Tensor, Term]
+Known = dict[Symbol, Term]
 
 
 class TooDeep(Exception):
@@ -50,7 +50,7 @@ class Numbering:
         found = self._evaluate([trace.values[v] for v in subject.outputs.values()], known)
         self.outputs = dict(zip(subject.outputs, found, strict=True))
 
-    def _evaluate(self, results: Sequence[Tensor], known: Known) -> list[Term]:
+    def _evaluate(self, results: Sequence[Symbol], known: Known) -> list[Term]:
         for call in calls_behind(results, known.__contains__):
             self._calls_left -= 1
             if self._calls_left < 0:
@@ -79,10 +79,10 @@ class Numbering:
                 pending += term.children()
 
     def _argument(self, arg: Any, passing: Passing, name: str, known: Known) -> Any:
-        if passing in (Passing.ARRAYS, Passing.INTS) and not isinstance(arg, Tensor):
+        if passing in (Passing.ARRAYS, Passing.INTS) and not isinstance(arg, Symbol):
             each = Passing.SCALAR if passing.is_by_value else passing
             return tuple(self._argument(item, each, name, known) for item in arg)
-        if not isinstance(arg, Tensor):
+        if not isinstance(arg, Symbol):
             return arg
         if not passing.is_by_value:
             return known[arg]

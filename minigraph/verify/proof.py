@@ -7,7 +7,7 @@ import numpy as np
 
 from minigraph.core.errors import Location
 from minigraph.core.types import OPEN
-from minigraph.kernels.tracing import Kernel
+from minigraph.tracing import Kernel
 from minigraph.verify.compare import bit_difference, tolerance_difference
 from minigraph.verify.normal_forms import COMMUTATIVE
 from minigraph.verify.numbering import Numbering, TooDeep

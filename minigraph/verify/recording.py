@@ -8,15 +8,15 @@ from typing import Any
 from minigraph.core.array_types import is_array
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
-from minigraph.kernels import logic, unary
 from minigraph.kernels.devices import Device
-from minigraph.kernels.tracing import Tensor, tensors_in
+from minigraph.kernels.math import logic, unary
 from minigraph.runtime import control
 from minigraph.runtime.execution import execute
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Application, Trace, calls_behind
 from minigraph.runtime.unrolling import Unroller
+from minigraph.tracing import Symbol, tensors_in
 from minigraph.verify.matching import Graph, iteration
 
 
@@ -40,7 +40,7 @@ class Subject:
             if tensors and tensors[0].call and read.isdisjoint(tensors)
         }
         return {
-            v.name: v for v, t in list(trace.values.items()) if isinstance(t, Tensor) and t in ends
+            v.name: v for v, t in list(trace.values.items()) if isinstance(t, Symbol) and t in ends
         }
 
     def unrolled(self, feed: Mapping[str, object], device: Device) -> Trace:
@@ -78,10 +78,10 @@ class Recording:
         lowered = {step.op for step in subject.program.trace().applications}
         self.unreached = frozenset(op.origin.location for op in lowered - applied)
         self.conditions = list(dict.fromkeys(map(_decider, conditions)))
-        self.outputs: dict[str, Tensor] = {n: trace.values[v] for n, v in subject.outputs.items()}
+        self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in subject.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         computed = {result for call in self.graph.calls for result in call.results}
-        self.makers: dict[Tensor, Application] = {}
+        self.makers: dict[Symbol, Application] = {}
         """The op that first gave each needed result, in program order."""
         for step in trace.applications:
             for tensor in (t for result in step.results for t in tensors_in(result)):
@@ -91,7 +91,7 @@ class Recording:
                     and not is_array(tensor.dtype)
                 ):
                     self.makers.setdefault(tensor, step)
-        self.views: dict[tuple[Tensor, str], list[Tensor]] = defaultdict(list)
+        self.views: dict[tuple[Symbol, str], list[Symbol]] = defaultdict(list)
         for tensor in self.makers:
             self.views[self.graph.root(tensor), iteration(tensor.call)].append(tensor)
 
@@ -104,7 +104,7 @@ class Recording:
         )
 
 
-def _decider(condition: Tensor) -> Tensor:
+def _decider(condition: Symbol) -> Symbol:
     """The legacy IR asks three times what PIR asks once: as it is, negated, and as a mask."""
     respellings = (logic.logical_not, unary.cast, unary.identity, control.is_one)
     while condition.call and condition.call.kernel in respellings:

@@ -13,7 +13,7 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN, TensorType
-from minigraph.kernels.tracing import Kernel
+from minigraph.tracing import Kernel
 from minigraph.verify.compare import HostArray
 
 Head = (

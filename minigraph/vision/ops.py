@@ -1,7 +1,7 @@
 """The ops that detectors end in."""
 
-from minigraph.ops.multiclass_nms import multiclass_nms
-from minigraph.ops.prior_box import prior_box
-from minigraph.ops.yolo_box import yolo_box
+from minigraph.ops.vision.multiclass_nms import multiclass_nms
+from minigraph.ops.vision.prior_box import prior_box
+from minigraph.ops.vision.yolo_box import yolo_box
 
 __all__ = ["multiclass_nms", "prior_box", "yolo_box"]

@@ -4,18 +4,18 @@ import pytest
 
 import minigraph as paddle
 from minigraph import static
-from minigraph.kernels import unary
-from minigraph.ops.toolkit import Tensor, correspond, emit, legacy_op, pir_op, to_pir
+from minigraph.kernels.math import unary
+from minigraph.ops.toolkit import Symbol, correspond, emit, legacy_op, pir_op, to_pir
 from minigraph.pir_utils import IrGuard, OldIrGuard
 
 pytestmark = [pytest.mark.pir, pytest.mark.usefixtures("scratch_registry")]
 
 
-def old_meaning(X: Tensor, *, factor: float = 2.0):
+def old_meaning(X: Symbol, *, factor: float = 2.0):
     return unary.scale(X, factor, 0.0, True)
 
 
-def new_meaning(x: Tensor):
+def new_meaning(x: Symbol):
     return unary.scale(x, 2.0, 0.0, True)
 
 

@@ -7,7 +7,7 @@ from runs import checks, op, run
 from typer.testing import CliRunner
 
 from minigraph.cli import app
-from minigraph.evidence.results_file import write_run
+from minigraph.migration.results_file import write_run
 
 BOTH = checks() + checks("scale")
 

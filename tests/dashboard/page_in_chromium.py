@@ -10,11 +10,11 @@ import pytest
 from page_samples import HOSTILE, MESSAGE, RERUN, check, hostile_page, mixed_page, op, run, verified
 from playwright.sync_api import expect, sync_playwright
 
-from minigraph.dashboard.board import Board
-from minigraph.dashboard.moves import Comparison
-from minigraph.dashboard.page import page as render
-from minigraph.evidence.inventory import all_facts
-from minigraph.evidence.records import Failure, PassFacts, Scan
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.dashboard.moves import Comparison
+from minigraph.migration.dashboard.page import page as render
+from minigraph.migration.inventory import all_facts
+from minigraph.migration.records import Failure, PassFacts, Scan
 
 ROOT = Path(__file__).parents[2]
 SCREENSHOTS = ROOT / "results" / "screenshots"

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from minigraph.dashboard.board import Board
-from minigraph.dashboard.coverage import Coverage, Share
-from minigraph.dashboard.moves import Comparison
-from minigraph.dashboard.page import page
-from minigraph.evidence.records import (
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.dashboard.coverage import Coverage, Share
+from minigraph.migration.dashboard.moves import Comparison
+from minigraph.migration.dashboard.page import page
+from minigraph.migration.records import (
     ROUTES,
     Example,
     Failure,

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from minigraph.evidence.records import ROUTES, Machine, OpFacts, PassFacts, Result, Run, Scan
+from minigraph.migration.records import ROUTES, Machine, OpFacts, PassFacts, Result, Run, Scan
 
 
 def op(name="relu", differentiable=True, retired=False, has_rule=True, lacks=()):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from runs import checks, op, run, scanned
 
-from minigraph.dashboard.board import Board
-from minigraph.dashboard.moves import moves_since
-from minigraph.dashboard.steps import next_step
-from minigraph.evidence.records import Failure
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.dashboard.moves import moves_since
+from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.records import Failure
 
 FORWARD = checks(kinds=["forward"])
 NO_API = checks(routes=["legacy", "pir_translated"]) + checks(

@@ -10,9 +10,9 @@ from dashboard_command import files as files
 from markdown_it import MarkdownIt
 from runs import checks, op, run
 
-from minigraph.evidence.inventory import all_facts
-from minigraph.evidence.records import Failure, Mutant, PaddleTest
-from minigraph.evidence.results_file import read_run, write_run
+from minigraph.migration.inventory import all_facts
+from minigraph.migration.records import Failure, Mutant, PaddleTest
+from minigraph.migration.results_file import read_run, write_run
 
 ROOT = Path(__file__).parents[2]
 

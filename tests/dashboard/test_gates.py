@@ -6,8 +6,8 @@ from dashboard_command import BOTH, dashboard, save
 from dashboard_command import files as files
 from runs import checks, scanned
 
-from minigraph.evidence.provenance import head_commit
-from minigraph.evidence.records import Failure
+from minigraph.migration.provenance import head_commit
+from minigraph.migration.records import Failure
 
 
 @pytest.mark.parametrize("gate", ["--fail-under=1", "--baseline=all.json"])

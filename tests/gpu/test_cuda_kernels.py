@@ -5,7 +5,7 @@ import pytest
 
 from minigraph.core import dtypes
 from minigraph.kernels.devices import device_for
-from minigraph.kernels.dropout import dropout
+from minigraph.kernels.nn.dropout import dropout
 from minigraph.kernels.philox import random_bits
 from minigraph.testing.standin import xp as standin
 

@@ -11,8 +11,8 @@ from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.kernels.devices import device_for, to_host
 from minigraph.kernels.engines import Input, Subgraph, run_subgraph
-from minigraph.kernels.tracing import Tensor
 from minigraph.nn import functional as F
+from minigraph.tracing import Symbol
 
 pytestmark = pytest.mark.usefixtures("each_ir", "either_way")
 
@@ -63,7 +63,7 @@ def test_a_number_that_fills_pads_or_is_assigned(device_place):
 def test_the_result_of_an_engine_on_the_host(device_place):
     engine, scalar = Mock(takes_device_arrays=False), TensorType(dtypes.float32, ())
     engine.compile.return_value.run = lambda inputs: [-x for x in inputs]
-    subgraph = Subgraph(None, engine, [Input("x", scalar)], [Tensor(scalar)], {})
+    subgraph = Subgraph(None, engine, [Input("x", scalar)], [Symbol(scalar)], {})
     xp = device_for(device_place).xp
     got = run_subgraph.compute(xp, [xp.zeros((), np.float32)], subgraph)
     assert_is_negative_zero(to_host(got), dtypes.float32)

@@ -5,11 +5,13 @@ import pytest
 
 from minigraph.core import dtypes
 from minigraph.core.types import TensorType
-from minigraph.kernels import convolution, dropout, elementwise, reduction, tuned
+from minigraph.kernels import tuned
 from minigraph.kernels.devices import device_for
+from minigraph.kernels.math import elementwise, reduction
+from minigraph.kernels.nn import convolution, dropout
 from minigraph.kernels.philox import RunCell, random_bits
-from minigraph.kernels.tracing import Tensor
 from minigraph.testing.standin import StandInPlace, recording
+from minigraph.tracing import Symbol
 from minigraph.verify.tolerances import tolerance_for
 
 STREAM = (123, 4, 2**63 + 5)
@@ -36,7 +38,7 @@ def results(device_place):
     def of(kernels, *args, launches):
         """Pairs of the device's and the CPU's, once the device's are the same at any address."""
         symbols = [
-            Tensor(TensorType(dtypes.as_dtype(a.dtype), a.shape)) if hasattr(a, "shape") else a
+            Symbol(TensorType(dtypes.as_dtype(a.dtype), a.shape)) if hasattr(a, "shape") else a
             for a in args
         ]
         made = [kernel(*symbols) for kernel in kernels]

@@ -5,8 +5,8 @@ from types import ModuleType
 
 import pytest
 
-from minigraph.evidence.results_file import read_run
-from minigraph.kernels import unary
+from minigraph.kernels.math import unary
+from minigraph.migration.results_file import read_run
 
 pytestmark = pytest.mark.pir
 

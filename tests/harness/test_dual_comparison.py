@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.results_file import read_run
 
 COMMON = """
 import itertools

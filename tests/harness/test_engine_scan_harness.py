@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.dashboard.board import Board
-from minigraph.dashboard.page import page
-from minigraph.evidence.results_file import read_run
 from minigraph.ir.onnx_rules import ONNX_RULES
-from minigraph.ops.activation import pir_leaky_relu
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.dashboard.page import page
+from minigraph.migration.results_file import read_run
+from minigraph.ops.nn.activation import pir_leaky_relu
 
 pytestmark = pytest.mark.pir
 

@@ -11,7 +11,7 @@ import minigraph as paddle
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
-from minigraph.kernels import unary
+from minigraph.kernels.math import unary
 from minigraph.pir_utils import test_with_pir_api
 from minigraph.testing import OpTest, skip_check_grad_ci
 
@@ -44,7 +44,7 @@ def gradient(test):
 
 
 def plant(monkeypatch, definition, meaning):
-    monkeypatch.setattr(definition, "meaning", meaning)
+    monkeypatch.setattr(definition, "lower", meaning)
 
 
 @pytest.mark.parametrize("check", [forward, gradient])

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.dashboard.board import Board
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.results_file import read_run
 
 pytestmark = pytest.mark.pir
 

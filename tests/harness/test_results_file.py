@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from minigraph.dashboard.as_json import as_json
-from minigraph.dashboard.board import Board
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.dashboard.as_json import as_json
+from minigraph.migration.dashboard.board import Board
+from minigraph.migration.results_file import read_run
 
 pytestmark = pytest.mark.pir
 

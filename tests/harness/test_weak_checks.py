@@ -2,7 +2,7 @@
 
 import pytest
 
-from minigraph.evidence.results_file import read_run
+from minigraph.migration.results_file import read_run
 
 CASE = """
 class TestIt(OpTest):

@@ -75,10 +75,10 @@ def test_a_tolerance():
 
 def test_a_wrong_gradient_is_found_backward_and_reduced(monkeypatch, pytester):
     grad = PirOp.named("pd_op.leaky_relu_grad")
-    right = grad.meaning
+    right = grad.lower
     save("m.pdmodel", lambda x: F.leaky_relu(x, 0.5).sum(0), x=MATRIX)
     report("convert m -o pir/m.json")
-    monkeypatch.setattr(grad, "meaning", lambda **args: right(**args | {"negative_slope": 0.25}))
+    monkeypatch.setattr(grad, "lower", lambda **args: right(**args | {"negative_slope": 0.25}))
     assert report("diff m pir")["same"]
     first = report("diff m pir --grad --reduce .", status=1)["first_difference"]
     assert (first["phase"], first["op"]) == ("backward", "leaky_relu_grad")

@@ -12,7 +12,7 @@ from saved import NEW, OLD, assert_as_in_paddle, command, refusal, report, save
 import minigraph as paddle
 from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.offload import OnnxRuntime
-from minigraph.ops.activation import pir_leaky_relu
+from minigraph.ops.nn.activation import pir_leaky_relu
 
 pytestmark = pytest.mark.pir
 

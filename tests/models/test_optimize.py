@@ -7,7 +7,7 @@ import pytest
 from saved import NEW, OLD, assert_as_in_paddle, command, outputs_of, refusal, report
 
 from minigraph import passes
-from minigraph.kernels.fused_convolution import conv2d_add_act
+from minigraph.kernels.nn.fused_convolution import conv2d_add_act
 
 pytestmark = pytest.mark.pir
 

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable, Mapping
 from typing import cast
 
-from minigraph.kernels.tracing import Backend
+from minigraph.tracing import Backend
 from tools.bench.inference import Work
 
 Seconds = Mapping[str, float | None]

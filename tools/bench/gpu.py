@@ -17,12 +17,13 @@ import minigraph
 from minigraph.core import dtypes
 from minigraph.core.places import CUDAPlace, Place
 from minigraph.core.types import TensorType
-from minigraph.kernels import dropout, elementwise, reduction
 from minigraph.kernels.devices import Device, device_for, find_gpus
-from minigraph.kernels.tracing import Array, Tensor
+from minigraph.kernels.math import elementwise, reduction
+from minigraph.kernels.nn import dropout
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
 from minigraph.testing.standin import DeviceArray, StandInPlace
+from minigraph.tracing import Array, Symbol
 from tools.bench.cases import P, build_small_case, normal_feed
 from tools.bench.events import Seconds, device_seconds, medians, seconds_with_the_host
 from tools.bench.inference import Work
@@ -86,7 +87,7 @@ def _either_way(make: Callable[[], Work]) -> dict[str, Work]:
 
 
 def _planned(case: Case, arrays: list[Array], device: Device) -> Work:
-    given = {Tensor(TensorType(dtypes.as_dtype(a.dtype), a.shape)): a for a in arrays}
+    given = {Symbol(TensorType(dtypes.as_dtype(a.dtype), a.shape)): a for a in arrays}
     return partial(Plan(Trace(), case.ours(*given), device, given).run, given)
 
 

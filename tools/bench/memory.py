@@ -11,8 +11,8 @@ from minigraph.core.array_types import is_array
 from minigraph.ir import pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.pir.builtin import combine
-from minigraph.kernels.tracing import Array
 from minigraph.static.isolation import isolated
+from minigraph.tracing import Array
 
 
 def peak(prefix: Path, feed: Mapping[str, Array], ir: type[BaseProgram]) -> int:

@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 
 from minigraph.core.files import BadFile
-from minigraph.evidence import records
-from minigraph.evidence.inventory import all_facts
-from minigraph.evidence.provenance import new_run, this_machine
-from minigraph.evidence.results_file import write_run
+from minigraph.migration import records
+from minigraph.migration.inventory import all_facts
+from minigraph.migration.provenance import new_run, this_machine
+from minigraph.migration.results_file import write_run
 from minigraph.passes.registry import PASSES
 from tools.mutants import report, under_pytest
 from tools.mutants.catalogue import candidates

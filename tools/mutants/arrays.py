@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core import dtypes
-from minigraph.kernels.tensor_arrays import TensorArray
-from minigraph.kernels.tracing import Kernel, Passing
+from minigraph.kernels.control.tensor_arrays import TensorArray
+from minigraph.tracing import Kernel, Passing
 from tools.mutants.sites import Call
 
 Array = NDArray[Any]

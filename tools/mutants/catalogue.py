@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from minigraph.evidence.inventory import Port, forward_ops
-from minigraph.evidence.references import references
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
+from minigraph.migration.inventory import Port, forward_ops
+from minigraph.migration.references import references
 from tools.mutants.gradients import gradient_mutants
 from tools.mutants.kernels import kernel_mutants
 from tools.mutants.mutant import FRAMEWORK, Mutant
@@ -44,5 +44,5 @@ def _owner(pir: PirOp, ports: list[Port]) -> str:
     """The legacy op that `pir` stands for or, failing that, one of its module that it becomes."""
     built = [op for op in references([RULES[pir]], lambda _: False) if isinstance(op, LegacyOp)]
     names = [port.legacy.name for port in ports if pir in port.pir_ops and not port.legacy.retired]
-    names += sorted(op.name for op in built if op.meaning.__module__ == pir.meaning.__module__)
+    names += sorted(op.name for op in built if op.lower.__module__ == pir.lower.__module__)
     return names[0] if names else FRAMEWORK

@@ -43,7 +43,7 @@ EDITS = [
     Edit(
         "stop_gradient",
         "translation to PIR loses an input's stop_gradient",
-        "minigraph.translate.to_pir:_Translator.declare",
+        "minigraph.ir.translate.to_pir:_Translator.declare",
         "value.copy_flags(variable)",
         "pass",
         TRANSLATION,
@@ -51,7 +51,7 @@ EDITS = [
     Edit(
         "stop_gradient",
         "translation to PIR loses a result's stop_gradient",
-        "minigraph.translate.to_pir:_Translator._write",
+        "minigraph.ir.translate.to_pir:_Translator._write",
         "value.copy_flags(variable)",
         "pass",
         TRANSLATION,
@@ -59,7 +59,7 @@ EDITS = [
     Edit(
         "stop_gradient",
         "translation to legacy loses a result's stop_gradient",
-        "minigraph.translate.to_legacy:_Translator._define",
+        "minigraph.ir.translate.to_legacy:_Translator._define",
         "variable.copy_flags(value)",
         "pass",
         TRANSLATION,
@@ -75,7 +75,7 @@ EDITS = [
     Edit(
         "promotion, validation",
         "a 0-D tensor promotes like any other",
-        "minigraph.ops.promotion:_common_dtype",
+        "minigraph.ops.math.promotion:_common_dtype",
         "dtypes.promote_weakly(",
         "dtypes.promote(",
         ELEMENTWISE,
@@ -99,7 +99,7 @@ EDITS = [
     Edit(
         "interface",
         "translation to PIR reorders the inputs",
-        "minigraph.translate.to_pir:expand",
+        "minigraph.ir.translate.to_pir:expand",
         "in block.inputs()",
         "in sorted(block.inputs(), key=lambda v: v.name)",
         TRANSLATION,
@@ -107,7 +107,7 @@ EDITS = [
     Edit(
         "interface",
         "translation to PIR renames results",
-        "minigraph.translate.to_pir:_Translator._write",
+        "minigraph.ir.translate.to_pir:_Translator._write",
         "self.program.claim(value, variable.name)",
         "pass",
         TRANSLATION,
@@ -115,7 +115,7 @@ EDITS = [
     Edit(
         "interface",
         "translation to legacy renames results",
-        "minigraph.translate.to_legacy:_Translator._define",
+        "minigraph.ir.translate.to_legacy:_Translator._define",
         "self.program.claim(variable, value.label)",
         "pass",
         TRANSLATION,

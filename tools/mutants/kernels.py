@@ -10,7 +10,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.kernels import precision
-from minigraph.kernels.tracing import Kernel
+from minigraph.tracing import Kernel
 from tools.mutants import conventions, probes, streams
 from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats, with_results
 from tools.mutants.mutant import Mutant, Need

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from minigraph.evidence.records import Mutant
+from minigraph.migration.records import Mutant
 
 LEAST_PERCENT = 98
 

@@ -17,9 +17,9 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.kernels.devices import HOST
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 from tools.mutants.arguments import mistakes
 from tools.mutants.mutant import Mutant, Need
 from tools.mutants.sites import Call, Sample, Site
@@ -93,7 +93,7 @@ def _commutes(definition: Definition, a: str, b: str) -> bool:
         return False
     grid = np.indices((4, 4))
     for dtype in (dtypes.float64, dtypes.int64, dtypes.bool_):
-        x, y = (Tensor(TensorType(dtype, (4, 4))) for _ in grid)
+        x, y = (Symbol(TensorType(dtype, (4, 4))) for _ in grid)
         pairs = (grid % 2 if dtype is dtypes.bool_ else grid + 1).astype(dtype.numpy)
         try:
             results = definition.apply(defaults | {a: x, b: y}, None)

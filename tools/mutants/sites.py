@@ -28,7 +28,7 @@ class Site(NamedTuple):
     """A definition's rule, gradient or meaning, or what a kernel computes."""
 
     owner: Any
-    part: Literal["rule", "gradient_rule", "meaning", "compute"]
+    part: Literal["rule", "gradient_rule", "lower", "compute"]
 
     @property
     def function(self) -> Function:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from minigraph.ir.common.operand import Operand
-from minigraph.kernels.tensor_arrays import TensorArray
+from minigraph.kernels.control.tensor_arrays import TensorArray
 from tools.mutants.sites import Call, Function, Sample, Site
 
 

@@ -15,7 +15,7 @@ KIND = "random stream"
 def stream_mutants(op: str, definition: Definition) -> Iterator[Mutant]:
     for part in ("seed", "ordinal"):
         name = f"{definition.name} in {definition.ir}: the stream has another {part}"
-        yield Mutant(op, KIND, name, Site(definition, "meaning"), partial(_with_another, part))
+        yield Mutant(op, KIND, name, Site(definition, "lower"), partial(_with_another, part))
     if definition in RULES:
         name = f"{rule_name(definition)}: the stream has another ordinal"
         yield Mutant(op, KIND, name, Site(definition, "rule"), _renumbered)

@@ -54,7 +54,7 @@ def op_being_checked() -> str | None:
 
 
 def op_tests() -> list[Test]:
-    return list(tests_in(unittest.TestLoader().discover(str(ROOT / "legacy_tests"))))
+    return list(tests_in(unittest.TestLoader().discover("legacy_tests", top_level_dir=str(ROOT))))
 
 
 def tests_in(suite: unittest.TestSuite) -> Iterator[Test]:

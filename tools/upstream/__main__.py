@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from minigraph.evidence.records import Run
-from minigraph.evidence.results_file import read_run, write_run
+from minigraph.migration.records import Run
+from minigraph.migration.results_file import read_run, write_run
 from tools.upstream.faults import Finding, in_paddle, whose_fault
 from tools.upstream.files import files_for_our_ops
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from minigraph.evidence.records import PaddleTest
+from minigraph.migration.records import PaddleTest
 from minigraph.testing.as_paddle.checkout import import_paths
 
 FOLLOWED = "3.3.1"

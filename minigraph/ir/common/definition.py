@@ -7,9 +7,9 @@ from minigraph.core.errors import lacking, suggestion
 from minigraph.ir.common.signature import Signature
 from minigraph.ir.common.storage import HINTS, NEUTRAL, Change, Storage, require_value
 from minigraph.kernels.philox import RUN_COUNT, Stream
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
-Meaning = Callable[..., Any]
+Lowering = Callable[..., Any]
 """An op's results, as kernel calls on its inputs and attributes."""
 
 OpView = Any
@@ -32,13 +32,13 @@ class Definition:
     grad_suffix: ClassVar[str]
 
     def __init__(
-        self, name: str, meaning: Meaning, outputs: Sequence[str], differentiable: bool = True
+        self, name: str, lower: Lowering, outputs: Sequence[str], differentiable: bool = True
     ) -> None:
         if name in self.registry:
             raise ValueError(f"the {self.ir} op {name!r} is already defined")
         self.name = name
-        self.meaning = meaning
-        self.signature = Signature(meaning)
+        self.lower = lower
+        self.signature = Signature(lower)
         self.outputs = tuple(outputs)
         self.differentiable = differentiable
         self.is_for_inference = False
@@ -57,28 +57,28 @@ class Definition:
         return definition
 
     def apply(
-        self, args: Mapping[str, Any], stream: int | None, run_count: Tensor = RUN_COUNT
+        self, args: Mapping[str, Any], stream: int | None, run_count: Symbol = RUN_COUNT
     ) -> tuple[Any, ...]:
-        """One symbolic result for each output: a `Tensor`, or a list of them."""
+        """One symbolic result for each output: a `Symbol`, or a list of them."""
         if stream is None:
-            return as_tuple(self.meaning(**args))
-        return as_tuple(self.meaning(**args, stream=Stream.of_op(stream, run_count)))
+            return as_tuple(self.lower(**args))
+        return as_tuple(self.lower(**args, stream=Stream.of_op(stream, run_count)))
 
     def gradient(self, rule: GradientRule) -> GradientRule:
         """Decorator: the gradient is made of other ops, by this rule."""
         self.gradient_rule = rule
         return rule
 
-    def gradient_op(self, *of_inputs: str) -> Callable[[Meaning], Any]:
+    def gradient_op(self, *of_inputs: str) -> Callable[[Lowering], Any]:
         """Decorator: the gradient of these inputs is an op of its own, `<name>_grad`.
 
         Each of its parameters is named after something of the forward op's: an input, an
         attribute, a result, or a result's gradient.
         """
 
-        def define(meaning: Meaning) -> Definition:
+        def define(lower: Lowering) -> Definition:
             outputs = [name + self.grad_suffix for name in of_inputs]
-            grad_op = type(self)(f"{self.name}_grad", meaning, outputs)
+            grad_op = type(self)(f"{self.name}_grad", lower, outputs)
 
             def rule(build: Build, op: OpView) -> dict[str, Any]:
                 grads = build(grad_op, **{p: getattr(op, p) for p in grad_op.signature.parameters})

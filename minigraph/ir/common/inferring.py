@@ -18,7 +18,7 @@ class Inferrer:
         self, definition: Definition, args: Mapping[str, Any], stream: int | None
     ) -> tuple[Any, ...]:
         """A symbol or a list of them for each output. Ops may share one, as none ever changes."""
-        look = _look(definition, args)
+        look = _cache_key(definition, args)
         if seen := self._seen.get(look):
             return seen
         results = tuple(map(_detached, definition.apply(map_operands(_symbol, args), stream)))
@@ -28,7 +28,7 @@ class Inferrer:
         return results
 
 
-def _look(definition: Definition, args: Mapping[str, Any]) -> Hashable:
+def _cache_key(definition: Definition, args: Mapping[str, Any]) -> Hashable:
     """All that decides the types, or None for an op with a list or a region."""
     look: list[Any] = [definition]
     for arg in args.values():

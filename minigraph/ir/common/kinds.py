@@ -15,15 +15,15 @@ from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.types import OPEN
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.engines import Subgraph
-from minigraph.kernels.tracing import Ints, Tensor
 from minigraph.runtime.control import Body
+from minigraph.tracing import Ints, Symbol
 
-Tensors = Sequence[Tensor]
-Scalar = complex | Tensor
+Symbols = Sequence[Symbol]
+Scalar = complex | Symbol
 """A number, or a tensor of one element."""
-IntArray = Sequence[int | Tensor] | Tensor
+IntArray = Sequence[int | Symbol] | Symbol
 """Ints, as a tensor or as a list in which any may be a tensor."""
-Decider = Annotated[Tensor, "it chooses a path, and so has no gradient"]
+Predicate = Annotated[Symbol, "it chooses a path, and so has no gradient"]
 Numbers = tuple[complex, ...]
 
 Kind = Callable[[Any], Any]
@@ -57,7 +57,7 @@ def tensor(arg: object) -> Operand:
     return arg
 
 
-def decider(arg: object) -> Operand:
+def predicate(arg: object) -> Operand:
     return tensor(arg)
 
 
@@ -183,10 +183,10 @@ def region(arg: object) -> Region:
 
 
 BY_ANNOTATION: dict[object, Kind] = {
-    Tensor: tensor,
-    Decider: decider,
-    Tensor | None: optional_tensor,
-    Tensors: tensors,
+    Symbol: tensor,
+    Predicate: predicate,
+    Symbol | None: optional_tensor,
+    Symbols: tensors,
     Scalar: scalar,
     IntArray: int_array,
     bool: boolean,

@@ -54,7 +54,7 @@ class Operand:
     block: Any
     program: "BaseProgram"
     symbol: Any
-    """The type, and any elements known before a run, as a `Tensor`."""
+    """The type, and any elements known before a run, as a `Symbol`."""
 
     @property
     def name(self) -> str:

@@ -24,10 +24,10 @@ class Signature:
     A parameter `stream: Stream` is neither: it makes the op a random one.
     """
 
-    def __init__(self, meaning: Callable[..., Any]) -> None:
+    def __init__(self, lower: Callable[..., Any]) -> None:
         self.parameters: dict[str, Parameter] = {}
         self.is_random = False
-        for name, declared in inspect.signature(meaning, eval_str=True).parameters.items():
+        for name, declared in inspect.signature(lower, eval_str=True).parameters.items():
             if declared.annotation is Stream:
                 self.is_random = True
             elif kind := kinds.BY_ANNOTATION.get(declared.annotation):
@@ -36,7 +36,7 @@ class Signature:
                 self.parameters[name] = Parameter(name, kind, default, is_attribute)
             else:
                 raise TypeError(
-                    f"{meaning.__name__}: annotate {name!r} as Tensor, Tensor | None, Tensors, "
+                    f"{lower.__name__}: annotate {name!r} as Tensor, Tensor | None, Tensors, "
                     "Scalar, IntArray, Ints, Numbers, DType, bool, int, float, complex or str"
                 )
         everything = self.parameters.values()

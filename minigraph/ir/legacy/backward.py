@@ -13,7 +13,7 @@ from minigraph.ir.legacy.builder import Builder
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Operator, Variable, Write
 from minigraph.ir.legacy.replaying import rebuild, replay
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
 
 class Version:
@@ -21,7 +21,7 @@ class Version:
 
     __slots__ = ("contributions", "gradient", "is_active", "saved", "symbol", "variable", "writer")
 
-    def __init__(self, variable: Variable, symbol: Tensor, writer: Operator | None) -> None:
+    def __init__(self, variable: Variable, symbol: Symbol, writer: Operator | None) -> None:
         self.variable = variable
         self.symbol = symbol
         self.writer = writer
@@ -46,7 +46,7 @@ class Backward:
         self.tape: list[tuple[Operator, dict[Variable, Version], list[Version]]] = []
 
         if block.parent is None:
-            given = {v: Tensor(v.declared) for v in block.inputs() if v.declared}
+            given = {v: Symbol(v.declared) for v in block.inputs() if v.declared}
         else:
             given = {
                 v: v.symbol for op in block.operators for v in op.reads() if v.block is not block
@@ -95,7 +95,7 @@ class Backward:
         self.block.set_operators(operators)
 
     def _new_version(
-        self, variable: Variable, symbol: Tensor, writer: Operator | None, from_active: bool
+        self, variable: Variable, symbol: Symbol, writer: Operator | None, from_active: bool
     ) -> Version:
         version = Version(variable, symbol, writer)
         blocked = variable.stops or variable in self.frozen or not symbol.dtype.is_inexact

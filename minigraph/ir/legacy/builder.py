@@ -11,7 +11,7 @@ from minigraph.ir.common.program import Origin
 from minigraph.ir.common.widening import require_room, until_settled
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Variable, Write, infer
-from minigraph.kernels.tracing import Tensor
+from minigraph.tracing import Symbol
 
 
 class Builder:
@@ -74,7 +74,7 @@ class Builder:
             *carried, flag = [self("assign", variable) for variable in (*initial, condition)]
             with self._sub_block([*carried, flag]) as inner:
                 for variable, type in zip(carried, types, strict=True):
-                    variable.symbol = Tensor(type)
+                    variable.symbol = Symbol(type)
                 next_flag, *results = body(inner, *carried)
                 require_room(types, results)
                 inner._write_all([*carried, flag], [*results, next_flag])

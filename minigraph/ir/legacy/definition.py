@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from minigraph.ir.common.definition import Definition, Meaning
+from minigraph.ir.common.definition import Definition, Lowering
 from minigraph.ir.legacy.versions import Checkpoint, Step
 
 
@@ -15,7 +15,7 @@ class LegacyOp(Definition):
     def __init__(
         self,
         name: str,
-        meaning: Meaning,
+        lower: Lowering,
         outputs: Sequence[str] = ("Out",),
         differentiable: bool = True,
         api_order: Sequence[str] = (),
@@ -23,7 +23,7 @@ class LegacyOp(Definition):
         retired: bool = False,
         api_order_if: Mapping[str, str] | None = None,
     ) -> None:
-        super().__init__(name, meaning, outputs, differentiable)
+        super().__init__(name, lower, outputs, differentiable)
         order = api_order or self.signature.parameters
         self.api_order = [tuple(argument.removesuffix("?").split("|")) for argument in order]
         self.api_order_if: dict[str, list[tuple[str, ...]]] = {
@@ -55,7 +55,7 @@ def legacy_op(
     api_order_if: Mapping[str, str] | None = None,
     legacy_only: str = "",
     retired: bool = False,
-) -> Callable[[Meaning], LegacyOp]:
+) -> Callable[[Lowering], LegacyOp]:
     """Decorator: define an op by a function from its slots and attributes to kernel calls.
 
     `api_order` is the signature of Paddle's kernel, by which an OpTest calls its `python_api`, if
@@ -65,9 +65,9 @@ def legacy_op(
     `python_api` can express them only by taking them. A `retired` op has a rule to PIR, and comes
     back as other ops.
     """
-    return lambda meaning: LegacyOp(
+    return lambda lower: LegacyOp(
         name,
-        meaning,
+        lower,
         outputs.split(),
         differentiable,
         api_order.split(),

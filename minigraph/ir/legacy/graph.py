@@ -16,15 +16,15 @@ from minigraph.ir.common.storage import HINTS
 from minigraph.ir.common.transaction import api, atomic, on_failure, update
 from minigraph.ir.legacy.definition import LegacyOp, slot_label, slot_name
 from minigraph.ir.legacy.lowering import as_body
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 
 
 class Variable(Operand):
     """A name that ops read and write. Its type is that of the last write."""
 
     def __init__(self, block: "Block", declared: TensorType | None) -> None:
-        self.block, self.program, self.symbol = block, block.program, declared and Tensor(declared)
+        self.block, self.program, self.symbol = block, block.program, declared and Symbol(declared)
         self.declared = declared
         """The type that it has if it is read before it is written."""
         self.role = block.program.role
@@ -48,7 +48,7 @@ class Write(NamedTuple):
     position: int | None
     """Its place in the slot, if the slot is a list."""
     variable: Variable
-    symbol: Tensor
+    symbol: Symbol
 
 
 class Operator:
@@ -72,7 +72,7 @@ class Operator:
     def reads(self) -> list[Variable]:
         return all_operands(self.args, self.args)
 
-    def makes_inert(self, result: Tensor) -> bool:
+    def makes_inert(self, result: Symbol) -> bool:
         if not (self.definition.differentiable and result.dtype.is_inexact):
             return True
         return all_stop(all_operands(self.args, self.definition.signature.differentiable))
@@ -144,7 +144,7 @@ class Block(kinds.Region):
     def __init__(self, program: BaseProgram, parent: "Block | None" = None) -> None:
         self.program, self.parent = program, parent
         self.operators: list[Operator] = []
-        self.before: dict[Variable, Tensor | None] = {}
+        self.before: dict[Variable, Symbol | None] = {}
         """The outer variables that it writes, with their types on entry."""
         self.reads: list[Variable] = []
         self.writes: list[Variable] = []
@@ -303,7 +303,7 @@ class Block(kinds.Region):
         return variable
 
     def add_result(
-        self, op: Operator, slot: str, position: int | None, symbol: Tensor, name: str
+        self, op: Operator, slot: str, position: int | None, symbol: Symbol, name: str
     ) -> Variable:
         """`add_write` from the newest op to a new variable. A failure drops both whole."""
         variable = self.new_variable(name)

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from minigraph.ir.common.operand import map_operands
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.control import Body
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 
 if TYPE_CHECKING:
     from minigraph.ir.legacy.graph import Block
@@ -15,13 +15,13 @@ def lower(block: "Block", trace: Trace) -> Trace:
     for variable in block.inputs():
         assert variable.declared is not None
         given = trace.state if variable.is_stored else trace.feeds
-        trace.values[variable] = given[variable.name] = Tensor(variable.declared)
+        trace.values[variable] = given[variable.name] = Symbol(variable.declared)
     _apply(block, trace.values, trace)
     return trace
 
 
 def as_body(block: "Block", trace: Trace) -> Body:
-    def run(*inputs: Tensor) -> list[Tensor]:
+    def run(*inputs: Symbol) -> list[Symbol]:
         held = dict(zip(block.reads, inputs, strict=True))
         _apply(block, held, trace)
         return [held[variable] for variable in block.writes]

@@ -14,7 +14,7 @@ from minigraph.ir.common.widening import require_room, until_settled
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
 from minigraph.ir.pir.graph import Block, Operation, Value, grouped
-from minigraph.kernels.tracing import Passing, static_argument
+from minigraph.tracing import Passing, static_argument
 
 
 class Builder:

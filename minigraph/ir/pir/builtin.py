@@ -5,55 +5,55 @@ from typing import Any
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
 from minigraph.ir.common.definition import Build, OpView
-from minigraph.ir.common.kinds import Tensors
+from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.pir.definition import pir_op
-from minigraph.kernels.tracing import Ints, Tensor
+from minigraph.tracing import Ints, Symbol
 
 
 @pir_op("pd_op.data")
-def data(*, name: str, shape: Ints, dtype: DType) -> Tensor:
-    return Tensor(TensorType(dtype, shape))
+def data(*, name: str, shape: Ints, dtype: DType) -> Symbol:
+    return Symbol(TensorType(dtype, shape))
 
 
 data.stored(wide="shape", ignored={"place": "any"})
 
 
 @pir_op("builtin.parameter")
-def parameter(*, parameter_name: str, shape: Ints, dtype: DType, is_parameter: bool) -> Tensor:
+def parameter(*, parameter_name: str, shape: Ints, dtype: DType, is_parameter: bool) -> Symbol:
     """What the scope holds when the run begins. Optimizer state is not `is_parameter`."""
-    return Tensor(TensorType(dtype, shape))
+    return Symbol(TensorType(dtype, shape))
 
 
 @pir_op("builtin.set_parameter", results="", differentiable=False)
-def set_parameter(value: Tensor, *, parameter_name: str) -> tuple[()]:
+def set_parameter(value: Symbol, *, parameter_name: str) -> tuple[()]:
     """PIR's only effect: what the scope will hold when the run ends."""
     return ()
 
 
 @pir_op("builtin.combine")
-def combine(inputs: Tensors) -> list[Tensor]:
+def combine(inputs: Symbols) -> list[Symbol]:
     return list(inputs)
 
 
 @pir_op("builtin.split")
-def split(vector: Tensors) -> tuple[Tensor, ...]:
+def split(vector: Symbols) -> tuple[Symbol, ...]:
     return tuple(vector)
 
 
 @pir_op("cf.yield", results="", variadic=True)
-def yield_(values: Tensors) -> tuple[()]:
+def yield_(values: Symbols) -> tuple[()]:
     """The last op of a region, which gives its results."""
     return ()
 
 
 @pir_op("builtin.block_arguments", variadic=True)
-def block_arguments() -> list[Tensor]:
+def block_arguments() -> list[Symbol]:
     """Stands as the producer of a region's arguments, and is in no block's list."""
     return []
 
 
 @pir_op("builtin.slice")
-def slice_(vector: Tensors, *, index: int) -> Tensor:
+def slice_(vector: Symbols, *, index: int) -> Symbol:
     """Paddle's translator picks a vector's parts with this."""
     if not 0 <= index < len(vector):
         raise ValueError(f"a vector of {len(vector)} has no part {index}")

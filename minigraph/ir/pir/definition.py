@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
-from minigraph.ir.common.definition import Definition, Meaning
+from minigraph.ir.common.definition import Definition, Lowering
 
 
 class PirOp(Definition):
@@ -31,15 +31,15 @@ def pir_op(
     differentiable: bool = True,
     variadic: bool = False,
     api_order: str = "",
-) -> Callable[[Meaning], PirOp]:
+) -> Callable[[Lowering], PirOp]:
     """Decorator: define an op by a function from its operands and attributes to kernel calls.
 
     `api_order` lists the parameters of Paddle's `_C_ops` function, if they are not the op's own in
     order. Any that the op lacks must be `fixed` or `ignored` in its `stored`.
     """
 
-    def define(meaning: Meaning) -> PirOp:
-        op = PirOp(name, meaning, results.split(), differentiable)
+    def define(lower: Lowering) -> PirOp:
+        op = PirOp(name, lower, results.split(), differentiable)
         op.is_variadic = variadic
         if api_order:
             op.api_order = api_order.split()

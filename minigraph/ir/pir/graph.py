@@ -11,8 +11,8 @@ from minigraph.ir.common.program import BaseProgram, Origin, mark_source
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.control import Body
+from minigraph.tracing import Symbol
 
 
 class Use(NamedTuple):
@@ -162,7 +162,7 @@ class Block(kinds.Region):
         self.owner: Operation | None = None
         self.operations: list[Operation] = []
         entry = Operation(self, builtin.block_arguments, (), {}, Origin(user_location(), "forward"))
-        entry.values = self.arguments = tuple(Value(entry, Tensor(type)) for type in types)
+        entry.values = self.arguments = tuple(Value(entry, Symbol(type)) for type in types)
 
     @property
     def yielded(self) -> list[Value]:

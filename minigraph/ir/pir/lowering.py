@@ -5,16 +5,16 @@ from typing import Any
 from minigraph.ir.common.operand import map_operands
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Block, Operation, Value
-from minigraph.kernels.tracing import Tensor
 from minigraph.runtime.control import Body
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 
 
 def lower(block: Block, trace: Trace) -> Trace:
     computed: dict[Value, Any] = {}
 
     def body(region: Block) -> Body:
-        def run(*arguments: Tensor) -> list[Tensor]:
+        def run(*arguments: Symbol) -> list[Symbol]:
             computed.update(zip(region.arguments, arguments, strict=True))
             apply(region.operations[:-1])
             return [computed[value] for value in region.yielded]

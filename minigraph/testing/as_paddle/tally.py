@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from minigraph.evidence.records import PaddleTest
+from minigraph.migration.records import PaddleTest
 from minigraph.static.run_log import NOT_COMPARED
 from minigraph.testing.as_paddle.fields import STRAY
 from minigraph.testing.as_paddle.visit import LACKS

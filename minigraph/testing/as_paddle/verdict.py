@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from minigraph.evidence.references import Name
+from minigraph.migration.references import Name
 from minigraph.testing.as_paddle.visit import EAGER, LACKS, current_visit
 from minigraph.testing.mentions import mentioned_by
 from minigraph.testing.trial import COMPARED_NOTHING, current_trial

@@ -1,1 +1,0 @@
-"""What is known of each op: from the registry, and from the results of test runs."""

@@ -1,0 +1,1 @@
+"""Tensors made from numbers or drawn at random."""

@@ -1,0 +1,137 @@
+"""Activations and elementary functions, each with its gradient.
+
+A complex gradient is the conjugate derivative times the incoming gradient, as in Paddle.
+"""
+
+import math
+from collections.abc import Callable
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, DType
+from minigraph.core.types import TensorType
+from minigraph.kernels.canonical import canonical
+from minigraph.kernels.inference import like_first
+from minigraph.kernels.math import gaussian
+from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, select, widen
+from minigraph.tracing import Array, Backend, Kernel, Symbol, kernel
+
+Formula = Callable[..., Array]
+
+
+def _function(supported: tuple[DType, ...], formula: Formula) -> Kernel:
+    def compute(xp: Backend, x: Array) -> Array:
+        return narrow(formula(xp, canonical(xp, x)), x)
+
+    return Kernel(compute, like_first(supported))
+
+
+def _gradient(formula: Formula) -> Kernel:
+    """`at` is the function's argument or its result, whichever the formula is written in."""
+
+    def compute(xp: Backend, at: Array, out_grad: Array) -> Array:
+        return narrow(formula(xp, canonical(xp, at), canonical(xp, out_grad)), at)
+
+    return Kernel(compute, like_first(INEXACT))
+
+
+def _chained(derivative: Formula) -> Kernel:
+    return _gradient(lambda xp, at, grad: grad * conjugate(derivative(xp, at)))
+
+
+def _logistic(xp: Backend, x: Array) -> Array:
+    return 1 / (xp.exp(-x) + 1)
+
+
+def _hard_swish(xp: Backend, x: Array) -> Array:
+    if is_complex(x):  # as in Paddle, the real part chooses the piece
+        return xp.where(x.real >= 3, x, select(xp, ~(x.real <= -3), x * (x + 3) / 6))
+    gate = xp.asarray(x + 3)  # one array serves every step
+    return xp.divide(xp.multiply(xp.clip(gate, 0, 6, out=gate), x, out=gate), 6, out=gate)
+
+
+def _hard_swish_grad(xp: Backend, x: Array, grad: Array) -> Array:
+    curved = select(xp, ~(x.real <= -3), grad * conjugate(x / 3 + 0.5))
+    return xp.where(x.real >= 3, grad, curved)
+
+
+def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array:
+    """The derivative of x * sigmoid(gate)."""
+    opening = _logistic(xp, gate)
+    return opening * (1 + x * gate_slope * (1 - opening))
+
+
+exp = _function(INEXACT, lambda xp, x: xp.exp(x))
+exp_grad = _chained(lambda xp, out: out)
+
+sqrt = _function(INEXACT, lambda xp, x: xp.sqrt(x))
+sqrt_grad = _chained(lambda xp, out: 0.5 / out)
+
+tanh = _function(INEXACT, lambda xp, x: xp.tanh(x))
+tanh_grad = _chained(lambda xp, out: 1 - out * out)
+
+sigmoid = _function(INEXACT, _logistic)
+sigmoid_grad = _chained(lambda xp, out: out * (1 - out))
+
+silu = _function(INEXACT, lambda xp, x: x / (xp.exp(-x) + 1))
+silu_grad = _chained(lambda xp, x: _gated_slope(xp, x, x, 1))
+
+relu6 = _function(FLOATS, lambda xp, x: xp.clip(x, 0, 6))
+relu6_grad = _gradient(lambda xp, out, grad: select(xp, (out > 0) & (out < 6), grad))
+
+hard_swish = _function(INEXACT, _hard_swish)
+hard_swish_grad = _gradient(_hard_swish_grad)
+
+
+@kernel(like_first(FLOATS))
+def hard_sigmoid(xp: Backend, x: Array, slope: float, offset: float) -> Array:
+    return narrow(xp.clip(widen(x) * scalar(slope, x) + scalar(offset, x), 0, 1), x)
+
+
+@kernel(like_first(FLOATS))
+def hard_sigmoid_grad(xp: Backend, out: Array, out_grad: Array, slope: float) -> Array:
+    wide = widen(out)
+    return narrow(select(xp, (wide > 0) & (wide < 1), widen(out_grad) * scalar(slope, out)), out)
+
+
+def _infer_magnitude(x: Symbol) -> TensorType:
+    dtypes.require(x.dtype, INDICES + INEXACT)
+    reals = {dtypes.complex64: dtypes.float32, dtypes.complex128: dtypes.float64}
+    return TensorType(reals.get(x.dtype, x.dtype), x.shape)
+
+
+@kernel(_infer_magnitude)
+def magnitude(xp: Backend, x: Array) -> Array:
+    return narrow(xp.abs(canonical(xp, x)), x.real)
+
+
+magnitude_grad = _gradient(lambda xp, x, grad: select(xp, x != 0, grad * (x / xp.abs(x))))
+
+
+def _gelu(xp: Backend, x: Array) -> Array:
+    distance = xp.clip(xp.abs(x), 0, gaussian.FAR)
+    shortfall = gaussian.tail(xp, distance) * distance
+    return xp.clip(x, 0, math.inf) - shortfall
+
+
+def _gelu_slope(xp: Backend, x: Array) -> Array:
+    x = xp.clip(x, -gaussian.FAR, gaussian.FAR)
+    tail = gaussian.tail(xp, xp.abs(x))
+    return xp.where(x < 0, tail, 1 - tail) + x * gaussian.density(xp, x)
+
+
+gelu = _function(FLOATS, _gelu)
+gelu_grad = _chained(_gelu_slope)
+
+# (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel for a negative u.
+_LINEAR = 2 * math.sqrt(2 / math.pi)
+_CUBIC = 0.044715 * _LINEAR
+
+
+def _gelu_gate(x: Array) -> Array:
+    return (x * x * _CUBIC + _LINEAR) * x
+
+
+tanh_gelu = _function(FLOATS, lambda xp, x: x / (xp.exp(-_gelu_gate(x)) + 1))
+tanh_gelu_grad = _chained(
+    lambda xp, x: _gated_slope(xp, x, _gelu_gate(x), x * x * (3 * _CUBIC) + _LINEAR)
+)

@@ -1,0 +1,147 @@
+"""Sums, means and maxima, over axes or over a list of tensors."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.array_types import is_array
+from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, INTEGERS, DType
+from minigraph.core.shapes import MaybeInts
+from minigraph.core.types import Shape, TensorType
+from minigraph.kernels.canonical import canonical
+from minigraph.kernels.control import tensor_arrays
+from minigraph.kernels.inference import like_first, same_dtype
+from minigraph.kernels.math.unary import convert
+from minigraph.kernels.precision import is_integer, narrow, scalar, widen
+from minigraph.tracing import Array, Arrays, Backend, Ints, Shaped, Symbol, kernel
+
+
+def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
+    wide = canonical(xp, x)
+    add_up: Any = np.add.reduce if xp is np else xp.sum  # np.sum only wraps it, slowly
+    return add_up(wide, _sizes(x.shape, axes).axes, wide.dtype, keepdims=keepdim)
+
+
+class _Sizes(NamedTuple):
+    axes: Ints
+    terms: int
+    kept: Shape
+
+
+@lru_cache(maxsize=1024)
+def _sizes(shape: Shape, axes: Ints) -> _Sizes:
+    chosen = shapes.reduction_axes(axes, len(shape))
+    return _Sizes(chosen, math.prod(shape[a] for a in chosen), shapes.reduced(shape, axes, True))
+
+
+def _count(x: Shaped, axes: Ints) -> int:
+    return _sizes(x.shape, axes).terms
+
+
+def _spread(xp: Backend, gradient: Array, x: Shaped, axes: Ints) -> Array:
+    if gradient.dtype is not x.dtype:
+        gradient = convert(gradient, dtypes.as_dtype(x.dtype))
+    spread = xp.empty(x.shape, x.dtype)
+    spread[...] = gradient.reshape(_sizes(x.shape, axes).kept)
+    return spread
+
+
+def _sum_dtype(source: DType, requested: DType | None) -> DType:
+    return requested or (dtypes.int64 if source in (dtypes.bool_, dtypes.int32) else source)
+
+
+def _infer_sum(x: Symbol, axes: MaybeInts, keepdim: bool, dtype: DType | None) -> TensorType:
+    return TensorType(_sum_dtype(x.dtype, dtype), shapes.reduced(x.shape, axes, keepdim))
+
+
+@kernel(_infer_sum)
+def sum_over(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType | None) -> Array:
+    x = convert(x, _sum_dtype(dtypes.as_dtype(x.dtype), dtype))
+    return narrow(total(xp, x, axes, keepdim), x)
+
+
+@kernel(like_first(INEXACT))
+def sum_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
+    return _spread(xp, out_grad, x, axes)
+
+
+def _infer_mean(x: Symbol, axes: MaybeInts, keepdim: bool) -> TensorType:
+    dtypes.require(x.dtype, INEXACT)
+    return TensorType(x.dtype, shapes.reduced(x.shape, axes, keepdim))
+
+
+@kernel(_infer_mean)
+def mean(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
+    return narrow(total(xp, x, axes, keepdim) / scalar(_count(x, axes), x), x)
+
+
+@kernel(like_first(INEXACT))
+def mean_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
+    return _spread(xp, widen(out_grad) / scalar(_count(x, axes), x), x, axes)
+
+
+def _axes_with_a_maximum(shape: Shape, axes: Ints) -> Ints:
+    chosen = shapes.reduction_axes(axes, len(shape))
+    if any(shape[axis] == 0 for axis in chosen):
+        raise ValueError(f"the shape {list(shape)} has no maximum over the axes {list(chosen)}")
+    return chosen
+
+
+def _shape_of_maxima(shape: Shape, axes: MaybeInts, keepdim: bool) -> Shape:
+    if None not in axes:
+        _axes_with_a_maximum(shape, cast(Ints, axes))
+    return shapes.reduced(shape, axes, keepdim)
+
+
+def _infer_max(x: Symbol, axes: MaybeInts, keepdim: bool) -> TensorType:
+    dtypes.require(x.dtype, INDICES + FLOATS)
+    return TensorType(x.dtype, _shape_of_maxima(x.shape, axes, keepdim))
+
+
+@kernel(_infer_max)
+def max_over(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
+    chosen = _axes_with_a_maximum(x.shape, axes)
+    return narrow(xp.max(canonical(xp, x), axis=chosen, keepdims=keepdim), x)
+
+
+@kernel(like_first(FLOATS))
+def max_grad(xp: Backend, x: Array, out: Array, out_grad: Array, axes: Ints) -> Array:
+    """Ties share the gradient. Nothing equals a maximum of nan, which makes each share nan."""
+    kept = shapes.reduced(x.shape, axes, True)
+    peak, grad = widen(out).reshape(kept), widen(out_grad).reshape(kept)
+    winners = (widen(x) == peak).astype(grad.dtype)
+    return narrow(winners * (grad / total(xp, winners, axes, True)), x)
+
+
+def _infer_argmax(x: Symbol, axes: MaybeInts, keepdim: bool, dtype: DType) -> TensorType:
+    dtypes.require(x.dtype, INTEGERS + FLOATS)
+    dtypes.require(dtype, INDICES, "the result")
+    return TensorType(dtype, _shape_of_maxima(x.shape, axes, keepdim))
+
+
+@kernel(_infer_argmax)
+def argmax(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType) -> Array:
+    """Along one axis or, given none, in the flattened tensor. As in Paddle, a nan never wins."""
+    chosen = _axes_with_a_maximum(x.shape, axes)
+    dtypes.convert_number(_count(x, axes) - 1, dtype)  # raises if the last index does not fit
+    scores = x if is_integer(x) else xp.fmax(widen(x), scalar(-math.inf, x))
+    indices = xp.argmax(scores, axis=chosen[0] if len(chosen) == 1 else None)
+    return convert(indices, dtype).reshape(shapes.reduced(x.shape, axes, keepdim))
+
+
+def _infer_add_n(terms: list[Symbol]) -> TensorType:
+    if terms and is_array(terms[0].dtype):
+        return tensor_arrays.common_type([term.type for term in terms])
+    dtype = same_dtype(terms, INDICES + INEXACT)
+    return TensorType(dtype, shapes.common([term.shape for term in terms]))
+
+
+@kernel(_infer_add_n)
+def add_n(xp: Backend, terms: Arrays) -> Array:
+    """Adds from left to right, which fixes the order in which gradients accumulate."""
+    if not isinstance(terms[0], tensor_arrays.TensorArray):
+        shapes.common([term.shape for term in terms])
+    return tensor_arrays.total(terms)

@@ -1,0 +1,309 @@
+"""2-D convolution, its transpose, and their gradients.
+
+A convolution ties together three arrays: an image, a filter and their response. Any two give the
+third, or its gradient, by a matrix product over the image's patches. The transposed convolution
+only swaps the roles of image and response.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from minigraph.core import shapes
+from minigraph.core.dtypes import FLOATS
+from minigraph.core.shapes import MaybeInts
+from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.canonical import canonical
+from minigraph.kernels.inference import like_first, same_dtype
+from minigraph.kernels.nn.windows import (
+    Sweep,
+    from_nchw,
+    nchw_shape,
+    require_pair,
+    shape_in,
+    sweeps,
+    to_nchw,
+)
+from minigraph.kernels.precision import narrow
+from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
+
+TILE = 2**18
+"""The most elements of patches that exist at a time, unless one row of them has more."""
+_TILES_AT_ONCE_ON_A_GPU = 128
+
+
+class Settings(NamedTuple):
+    strides: Ints
+    paddings: Ints
+    padding_algorithm: str
+    dilations: Ints
+    groups: int
+    data_format: str
+
+
+class _Convolution(NamedTuple):
+    """All of one convolution's sizes. Its methods take and give NCHW arrays."""
+
+    batch: int
+    groups: int
+    filter_shape: Shape
+    rows: Sweep
+    columns: Sweep
+
+    @property
+    def image_shape(self) -> Shape:
+        channels = shapes.size((self.groups, self.filter_shape[1]))
+        return self.batch, channels, self.rows.length, self.columns.length
+
+    @property
+    def response_shape(self) -> Shape:
+        return self.batch, self.filter_shape[0], self.rows.stops, self.columns.stops
+
+    def response(
+        self, xp: Backend, image: Array, filter: Array, finish: Callable[..., None] | None = None
+    ) -> Array:
+        """`finish` gets each tile, to change in place, and its index in the grouped response."""
+        weights = self._as_matrices(xp, filter)
+        response = xp.empty(self.response_shape, weights.dtype)
+        grouped = self.grouped(response)
+        for (images, groups, rows), patches in self._patches(xp, image):
+            product = _flat(grouped[images, groups, :, rows])
+            xp.matmul(weights[groups], _unfolded(patches), out=product)
+            if finish:
+                finish(grouped[images, groups, :, rows], (images, groups, slice(None), rows))
+        return response
+
+    def image(self, xp: Backend, response: Array, filter: Array) -> Array:
+        """Adds a tap at a time, since no two stops put the same tap on one pixel."""
+        weights = self._as_matrices(xp, filter).swapaxes(1, 2)
+        image = xp.zeros(self.image_shape, weights.dtype)
+        for images, groups, rows in self._tiles(xp):
+            source = self.grouped(response)[images, groups, :, rows]
+            target = self.grouped(image)[images, groups]
+            patches = xp.matmul(weights[groups], _flat(source)).reshape(
+                *source.shape[:2], *self.filter_shape[1:], *source.shape[3:]
+            )
+            contacts = itertools.product(self.rows.part(rows).contacts(), self.columns.contacts())
+            for (i, row_stops, ys), (j, column_stops, xs) in contacts:
+                target[..., ys, xs] += patches[..., i, j, row_stops, column_stops]
+        return image
+
+    def filter(self, xp: Backend, image: Array, response: Array) -> Array:
+        grouped, filter = self.grouped(response), xp.zeros(self.filter_shape, image.dtype)
+        weights = self._as_matrices(xp, filter)
+        for (images, groups, rows), patches in self._patches(xp, image):
+            unfolded = _unfolded(patches).swapaxes(2, 3)
+            weights[groups] += xp.sum(
+                xp.matmul(_flat(grouped[images, groups, :, rows]), unfolded), 0
+            )
+        return filter
+
+    def grouped(self, x: Array) -> Array:
+        return x.reshape(self.batch, self.groups, x.shape[1] // self.groups, *x.shape[2:])
+
+    def _as_matrices(self, xp: Backend, filter: Array) -> Array:
+        """One for each group, with a row for each channel of the response."""
+        shape = self.groups, filter.shape[0] // self.groups, shapes.size(filter.shape[1:])
+        return canonical(xp, filter).reshape(shape)
+
+    def _patches(self, xp: Backend, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
+        """Each tile, and its windows until the next. A padded copy holds only one tile's planes."""
+        grouped, rows, columns = self.grouped(image), self.rows, self.columns
+        size, frame = (_padded_length(rows), _padded_length(columns)), None
+        if size == image.shape[2:]:
+            windows = self._windows(xp, grouped)
+            yield from ((t, windows[t[0], t[1], ..., t[2], :]) for t in self._tiles(xp))
+            return
+        for images, groups, stops in self._tiles(xp):
+            planes = grouped[images, groups]
+            if frame is None:
+                frame = xp.zeros(planes.shape[:3] + size, image.dtype)
+                windows = self._windows(xp, frame)
+            used = tuple(map(slice, planes.shape[:2]))
+            if stops.start == 0:
+                frame[*used, :, _unpadded(rows), _unpadded(columns)] = planes
+            yield (images, groups, stops), windows[*used, ..., stops, :]
+
+    def _windows(self, xp: Backend, padded: Array) -> Array:
+        """A view by image, group, channel, the tap's row and column, and the stop's."""
+        rows, columns, (*outer, down, across) = self.rows, self.columns, padded.strides
+        taps = down * rows.dilation, across * columns.dilation
+        # Not sliding_window_view, which in CuPy waits for the device.
+        return xp.lib.stride_tricks.as_strided(
+            padded,
+            (*padded.shape[:3], rows.taps, columns.taps, rows.stops, columns.stops),
+            (*outer, *taps, down * rows.stride, across * columns.stride),
+        )
+
+    def _tiles(self, xp: Backend) -> Iterator[tuple[slice, ...]]:
+        """Slices of images, groups and rows. Many small groups, as in depthwise, share a tile."""
+        row_size = shapes.size(self.filter_shape[1:]) * self.columns.stops
+        tile = TILE if xp is np else TILE * _TILES_AT_ONCE_ON_A_GPU
+        room, cuts = tile // max(row_size, 1), []
+        for count in (self.rows.stops, self.groups, self.batch):
+            step = max(room, 1)
+            cuts.append([slice(start, start + step) for start in range(0, count, step)])
+            room //= max(count, 1)
+        return itertools.product(*reversed(cuts))
+
+
+def _padded_length(sweep: Sweep) -> int:
+    return max(sweep.before + sweep.length, max(sweep.stops - 1, 0) * sweep.stride + sweep.span)
+
+
+def _unpadded(sweep: Sweep) -> slice:
+    return slice(sweep.before, sweep.before + sweep.length)
+
+
+def _flat(tile: Array) -> Array:
+    """A view in which the stops are one axis."""
+    return tile.reshape(*tile.shape[:3], shapes.size(tile.shape[3:]))
+
+
+def _unfolded(patches: Array) -> Array:
+    """With a column for each stop. This is the copy, which a plain 1x1 filter does not need."""
+    shape = patches.shape
+    return patches.reshape(*shape[:2], shapes.size(shape[2:5]), shapes.size(shape[5:]))
+
+
+def _sweeps(lengths: Shape, filter: Shape, how: Settings) -> list[Sweep]:
+    if len(filter) != 4 or 0 in filter[2:]:
+        raise ValueError(f"the filter must be 4-D with a window, but its shape is {list(filter)}")
+    if how.groups < 1 or (filter[0] != OPEN and filter[0] % how.groups):
+        raise ValueError(
+            f"groups must be positive and divide the first size of the filter {list(filter)}, "
+            f"but is {how.groups}"
+        )
+    return sweeps(
+        lengths, filter[2:], how.strides, how.dilations, how.paddings, how.padding_algorithm
+    )
+
+
+def _require_channels(actual: int, expected: int, filter: Shape, how: Settings) -> None:
+    if not shapes.compatible((actual,), (expected,)):
+        raise ValueError(
+            f"the filter {list(filter)} in {how.groups} group(s) takes {expected} channel(s), "
+            f"but the {how.data_format} input has {actual}"
+        )
+
+
+def from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
+    batch, channels, *lengths = nchw_shape(x, how.data_format)
+    rows, columns = (sweep.counted() for sweep in _sweeps(tuple(lengths), filter, how))
+    convolution = _Convolution(batch, how.groups, filter, rows, columns)
+    _require_channels(channels, convolution.image_shape[1], filter, how)
+    return convolution
+
+
+def result_type(x: Symbol, filter: Symbol, how: Settings) -> TensorType:
+    shape = from_image(x.shape, filter.shape, how).response_shape
+    return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
+
+
+@kernel(result_type)
+def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
+    convolution = from_image(x.shape, filter.shape, how)
+    response = convolution.response(xp, to_nchw(xp, x, how.data_format), filter)
+    return from_nchw(response, x, how.data_format)
+
+
+@kernel(like_first(FLOATS))
+def conv2d_x_grad(xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings) -> Array:
+    convolution = from_image(x.shape, filter.shape, how)
+    image = convolution.image(xp, to_nchw(xp, out_grad, how.data_format), filter)
+    return from_nchw(image, x, how.data_format)
+
+
+@kernel(lambda x, filter, *_: filter.type)
+def conv2d_filter_grad(
+    xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
+) -> Array:
+    image, response = (to_nchw(xp, array, how.data_format) for array in (x, out_grad))
+    return narrow(from_image(x.shape, filter.shape, how).filter(xp, image, response), filter)
+
+
+def _from_response(x: Shape, filter: Shape, how: Settings, image_size: Shape) -> _Convolution:
+    batch, channels, *stops = nchw_shape(x, how.data_format)
+    # Paddle works out "SAME" paddings from the input's size here too, not from the output's.
+    rows, columns = (
+        sweep._replace(length=length, stops=sweep.length)
+        for sweep, length in zip(_sweeps(tuple(stops), filter, how), image_size, strict=True)
+    )
+    _require_channels(channels, filter[0], filter, how)
+    return _Convolution(batch, how.groups, filter, rows, columns)
+
+
+def _image_size(
+    x: Shape, filter: Shape, how: Settings, output_size: MaybeInts, output_padding: Ints
+) -> Shape:
+    """With a stride, several sizes have the same response. The last two arguments choose one."""
+    axes = _sweeps(nchw_shape(x, how.data_format)[2:], filter, how)
+    if output_size:
+        require_pair("output_size", output_size)
+        return tuple(map(_chosen_length, axes, output_size))
+    if len(output_padding) not in (0, 2):
+        raise ValueError(f"output_padding must be 2 sizes or none, but is {list(output_padding)}")
+    return tuple(map(_extended_length, axes, output_padding or (0, 0)))
+
+
+def _least_length(sweep: Sweep) -> int:
+    return (sweep.length - 1) * sweep.stride + sweep.span - sweep.before - sweep.after
+
+
+def _chosen_length(sweep: Sweep, length: int | None) -> int:
+    if length is None or sweep.is_open:
+        return length or OPEN
+    least = _least_length(sweep)
+    if not least <= length < least + sweep.stride:
+        raise ValueError(
+            f"output_size has {length}, which must be in [{least}, {least + sweep.stride - 1}]"
+        )
+    return length
+
+
+def _extended_length(sweep: Sweep, extra: int) -> int:
+    if not 0 <= extra < (limit := max(sweep.stride, sweep.dilation)):
+        raise ValueError(f"output_padding has {extra}, which must be in [0, {limit - 1}]")
+    if sweep.is_open:
+        return OPEN
+    if (length := _least_length(sweep) + extra) < 0:
+        raise ValueError(f"the paddings leave the output a size of {length}")
+    return length
+
+
+def _infer_transpose(
+    x: Symbol, filter: Symbol, how: Settings, output_size: MaybeInts, output_padding: Ints
+) -> TensorType:
+    size = _image_size(x.shape, filter.shape, how, output_size, output_padding)
+    shape = _from_response(x.shape, filter.shape, how, size).image_shape
+    return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
+
+
+@kernel(_infer_transpose)
+def conv2d_transpose(
+    xp: Backend, x: Array, filter: Array, how: Settings, output_size: Ints, output_padding: Ints
+) -> Array:
+    size = _image_size(x.shape, filter.shape, how, output_size, output_padding)
+    convolution = _from_response(x.shape, filter.shape, how, size)
+    image = convolution.image(xp, to_nchw(xp, x, how.data_format), filter)
+    return from_nchw(image, x, how.data_format)
+
+
+@kernel(like_first(FLOATS))
+def conv2d_transpose_x_grad(
+    xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings
+) -> Array:
+    image = to_nchw(xp, out_grad, how.data_format)
+    convolution = _from_response(x.shape, filter.shape, how, image.shape[2:])
+    return from_nchw(convolution.response(xp, image, filter), x, how.data_format)
+
+
+@kernel(lambda x, filter, *_: filter.type)
+def conv2d_transpose_filter_grad(
+    xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
+) -> Array:
+    image, response = (to_nchw(xp, array, how.data_format) for array in (out_grad, x))
+    convolution = _from_response(x.shape, filter.shape, how, image.shape[2:])
+    return narrow(convolution.filter(xp, image, response), filter)

@@ -1,0 +1,217 @@
+"""Resizing images, one spatial axis after another.
+
+Along an axis, each output position is a weighted sum of input positions. The host works out which,
+and the device only gathers. So does the gradient, which therefore needs no atomic additions.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minigraph.core import dtypes
+from minigraph.core.dtypes import FLOATS, INDICES
+from minigraph.core.errors import unsupported_value
+from minigraph.core.shapes import MaybeInts
+from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.devices import to_host
+from minigraph.kernels.manipulation.taking import sum_by_source
+from minigraph.kernels.precision import compute_dtype, narrow, widen
+from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Shaped, Symbol, kernel
+
+Scale = tuple[float, ...]
+
+_LARGEST_SIZE = 2**31 - 1
+_DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
+
+
+def spatial_axes(rank: int, layout: str) -> range:
+    if layout not in ("NCHW", "NHWC"):
+        raise ValueError(f"the layout must be 'NCHW' or 'NHWC', but is {layout!r}")
+    if rank not in (4, 5):
+        raise ValueError(f"x must be 4-D or 5-D, but is {rank}-D")
+    return range(2, rank) if layout == "NCHW" else range(1, rank - 1)
+
+
+def as_float32(scale: Scale) -> Scale:
+    with np.errstate(over="ignore"):
+        return tuple(np.array(scale, np.float32).tolist())
+
+
+def _checked_scale(scale: Sequence[Any], count: int) -> Sequence[Any]:
+    if len(scale) != count or not all(math.isfinite(factor) and factor > 0 for factor in scale):
+        given = list(map(float, scale))
+        raise ValueError(f"the scale must be {count} positive numbers, but is {given}")
+    return scale
+
+
+def _factors(tensor: Arrays, scale: Scale, count: int) -> Sequence[Any]:
+    """One for each axis, from the tensor if there is one, in the precision that they came in."""
+    if tensor:
+        given = list(to_host(tensor[0]).reshape(-1))
+        return _checked_scale(given * count if len(given) == 1 else given, count)
+    # Most files hold a float32, whose 0.7 is a little less, and must still make 7 of 10.
+    is_single = _checked_scale(scale, count) == as_float32(scale)
+    return list(map(np.float32, scale)) if is_single else scale
+
+
+def _scaled(shape: Shape, tensor: Arrays, scale: Scale, layout: str) -> Known:
+    sizes = [shape[axis] for axis in spatial_axes(len(shape), layout)]
+    factors = _factors(tensor, scale, len(sizes))
+    if any(size * float(f) > _LARGEST_SIZE for size, f in zip(sizes, factors, strict=True)):
+        raise ValueError(f"the scale {list(map(float, factors))} is too large for {list(shape)}")
+    return tuple(None if n == OPEN else int(n * f) for n, f in zip(sizes, factors, strict=True))
+
+
+def _infer_scaled_size(x: Symbol, tensor: list[Symbol], scale: Scale, layout: str) -> TensorType:
+    for given in tensor:
+        dtypes.require(given.dtype, (dtypes.float32, dtypes.float64), "the tensor for the scale")
+    return TensorType(dtypes.int32, (len(spatial_axes(x.ndim, layout)),))
+
+
+def _fold_scaled_size(x: Symbol, tensor: list[Symbol], scale: Scale, layout: str) -> Known | None:
+    return None if tensor else _scaled(x.shape, (), scale, layout)
+
+
+@kernel(_infer_scaled_size, fold=_fold_scaled_size)
+def scaled_size(xp: Backend, x: Shaped, tensor: Arrays, scale: Scale, layout: str) -> Array:
+    """The spatial sizes of `x` times a scale, rounded down."""
+    return xp.asarray(_scaled(x.shape, tensor, scale, layout), dtype=np.int32)
+
+
+def _resized(shape: Shape, size: MaybeInts, layout: str) -> Shape:
+    axes = spatial_axes(len(shape), layout)
+    if len(size) != len(axes) or not all(n is None or 0 < n <= _LARGEST_SIZE for n in size):
+        raise ValueError(f"the new size must be {len(axes)} positive ints, but is {list(size)}")
+    if 0 in shape[axes.start : axes.stop]:
+        raise ValueError(f"x has no pixels to resize: its shape is {list(shape)}")
+    return (*shape[: axes.start], *(n or OPEN for n in size), *shape[axes.stop :])
+
+
+class Sampling(NamedTuple):
+    """Where in the input each output pixel is taken from."""
+
+    layout: str
+    method: str
+    align_corners: bool
+    align_mode: int
+
+    def check(self, x: Symbol) -> None:
+        if self.method not in _DTYPES:
+            raise unsupported_value("interp_method", self.method, f"it must be in {list(_DTYPES)}")
+        if self.method == "bilinear" and x.ndim != 4:
+            raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
+        if self.align_mode not in (0, 1):
+            raise ValueError(f"align_mode must be 0 or 1, but is {self.align_mode}")
+        dtypes.require(x.dtype, _DTYPES[self.method])
+
+    def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: float | None) -> Any:
+        """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
+        # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
+        is_single = self.method == "nearest" or dtype == np.uint8
+        real = np.float32 if is_single else compute_dtype(dtype).type
+        if new == 1:
+            return real(0)
+        if self.align_corners:
+            return real((old - 1) / (new - 1))
+        return real(old / new if factor is None else 1 / float(factor))
+
+
+def narrowest_scale(x: Symbol, size: Known, scale: Scale, how: Sampling) -> Scale:
+    """No scale, or else float32s, if that gives `size` and the same pixels; otherwise `scale`."""
+    old = [x.shape[axis] for axis in spatial_axes(x.ndim, how.layout)]
+
+    def spacings(factors: Sequence[float | None]) -> list[Any]:
+        return [how.spacing(x.dtype.numpy, *axis) for axis in zip(old, size, factors, strict=True)]
+
+    if spacings([None] * len(size)) == spacings(scale):
+        return ()
+    singles = as_float32(scale)
+    has_size = _scaled(x.shape, (), singles, how.layout) == size
+    return singles if has_size and spacings(singles) == spacings(scale) else scale
+
+
+class _Tap(NamedTuple):
+    """For each output position along an axis, an input position and its weight, if not 1."""
+
+    sources: NDArray[np.int64]
+    weights: NDArray[Any] | None = None
+
+    def weigh(self, xp: Backend, values: Array, axis: int) -> Array:
+        if self.weights is None:
+            return values
+        return values * xp.asarray(self.weights.reshape(-1, *[1] * (values.ndim - axis - 1)))
+
+
+def _taps(x: Shaped, axis: int, new: int, factor: float | None, how: Sampling) -> list[_Tap]:
+    old = x.shape[axis]
+
+    def inside(positions: NDArray[Any]) -> Any:
+        return np.minimum(positions.astype(np.int64), old - 1)
+
+    spacing = how.spacing(x.dtype, old, new, factor)
+    steps = np.arange(new, dtype=spacing.dtype)
+    if how.method == "nearest":
+        return [_Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
+    by_centres = how.align_mode == 0 and not how.align_corners
+    positions = np.maximum((steps + 0.5) * spacing - 0.5, 0) if by_centres else steps * spacing
+    before, beyond = np.divmod(positions, 1)
+    return [_Tap(inside(before), 1 - beyond), _Tap(inside(before + 1), beyond)]
+
+
+def _passes(
+    x: Shaped, shape: Shape, tensor: Arrays, scale: Scale, how: Sampling
+) -> list[tuple[int, list[_Tap]]]:
+    """Each spatial axis with its taps. To resize to the same shape is to copy, at any scale."""
+    axes = spatial_axes(x.ndim, how.layout)
+    factors = _factors(tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
+    return [
+        (axis, _taps(x, axis, shape[axis], factor, how))
+        for axis, factor in zip(axes, factors, strict=True)
+        if shape != x.shape
+    ]
+
+
+def _infer_resize(
+    x: Symbol, size: MaybeInts, tensor: list[Symbol], scale: Scale, how: Sampling
+) -> TensorType:
+    how.check(x)
+    if scale:
+        _checked_scale(scale, x.ndim - 2)
+    return TensorType(x.dtype, _resized(x.shape, size, how.layout))
+
+
+@kernel(_infer_resize)
+def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how: Sampling) -> Array:
+    """Pixels are 1 / scale apart in `x`; without a scale, as far as the two sizes make them."""
+    passes = _passes(x, _resized(x.shape, size, how.layout), tensor, scale, how)
+    result = widen(x)
+    # The last axis is the slowest to gather along, so it goes first, before an image has grown.
+    for axis, taps in reversed(passes):
+        result, *others = [
+            tap.weigh(xp, xp.take(result, xp.asarray(tap.sources), axis), axis) for tap in taps
+        ]
+        for other in others:
+            result += other
+    return narrow(result, x)
+
+
+def _infer_resize_grad(
+    x: Symbol, out_grad: Symbol, tensor: list[Symbol], scale: Scale, how: Sampling
+) -> TensorType:
+    how.check(x)
+    return x.type
+
+
+@kernel(_infer_resize_grad)
+def resize_grad(
+    xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
+) -> Array:
+    grad = widen(out_grad)
+    for axis, taps in _passes(x, out_grad.shape, tensor, scale, how):
+        shares = [tap.weigh(xp, grad, axis) for tap in taps]
+        sources = np.concatenate([tap.sources for tap in taps])
+        grad = sum_by_source(xp, shares, sources, x.shape[axis], axis)
+    return narrow(grad, x)

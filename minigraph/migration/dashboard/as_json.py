@@ -1,0 +1,88 @@
+"""The board for other programs."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from minigraph.migration.dashboard.board import Board, Cell, Row
+from minigraph.migration.dashboard.coverage import Share
+from minigraph.migration.dashboard.demand import Demand
+from minigraph.migration.dashboard.moves import Comparison
+from minigraph.migration.dashboard.places import place_of
+from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.results_file import plain
+
+
+def as_json(board: Board, since: Comparison | None, demand: Demand | None = None) -> str:
+    document = {
+        "format": "minigraph-dashboard",
+        "version": 1,
+        "commit": board.snapshot.commit,
+        "created": board.created,
+        "machines": board.snapshot.machines,
+        "places_run": board.places_run,
+        "stopped_early": board.snapshot.stopped_early,
+        "complete": _share(board.complete),
+        "mutants_caught": _share(board.mutants_caught),
+        "notes": board.notes,
+        "ops": {row.op.name: _row(board, row) for row in board.rows},
+        "passes": {
+            row.facts.name: {
+                "places": {place: cell.word for place, cell in row.cells.items()},
+                "mutants_caught": _share(row.mutants_caught),
+                "scans": row.scans,
+            }
+            for row in board.passes
+        },
+        "failures": [failure._asdict() for failure in board.failures],
+        "other_failures": [
+            replace(failure, rerun=board.commands.rerun(failure.rerun, failure.test, None))
+            for failure in board.snapshot.other_failures
+        ],
+        "not_compared": board.snapshot.not_compared,
+        "paddle_tests": Counter(test.outcome for test in board.snapshot.paddle_tests),
+        "history": [point._asdict() for point in board.history],
+        "baseline": since
+        and {"commit": since.baseline.snapshot.commit, "created": since.baseline.created},
+        "moves": since and [move._asdict() for move in since.moves],
+        **(_demand(demand) if demand else {}),
+    }
+    return json.dumps(document, default=plain, indent=1) + "\n"
+
+
+def demand_as_json(demand: Demand) -> str:
+    return json.dumps(_demand(demand), indent=1) + "\n"
+
+
+def _demand(demand: Demand) -> dict[str, Any]:
+    return {"models": demand.blocked_by, "missing_ops": [need._asdict() for need in demand.needs]}
+
+
+def _row(board: Board, row: Row) -> dict[str, Any]:
+    step = next_step(board, row)
+    results = (r for cell in row.cells.values() for r in cell.results)
+    problems = {(r.test, place_of(r)): r for r in results if r.outcome in ("failed", "known_gap")}
+    return {
+        "is_complete": row.is_complete,
+        "lacks": row.op.lacks,
+        "next": step and step._asdict(),
+        "places": {place: _cell(cell) for place, cell in row.cells.items()},
+        "engines": {name: cell.word for name, cell in row.engines.items()},
+        "lines_covered": _share(row.coverage.lines if row.coverage else None),
+        "branches_covered": _share(row.coverage.branches if row.coverage else None),
+        "mutants_caught": _share(row.mutants_caught),
+        "problems": [
+            replace(r, rerun=board.commands.rerun(r.rerun, *key)) for key, r in problems.items()
+        ],
+    }
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    outcomes = sorted({result.outcome for result in cell.results})
+    cases = {outcome: cell.count(outcome) for outcome in outcomes}
+    return {"state": cell.state, "other_commit": cell.other_commit, "cases": cases}
+
+
+def _share(share: Share | None) -> dict[str, int] | None:
+    return None if share is None else share._asdict()

@@ -1,0 +1,216 @@
+"""Everything that a dashboard shows, in whichever form it is shown."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from minigraph.migration.dashboard.commands import Commands
+from minigraph.migration.dashboard.coverage import Coverage, CoverageReport, Share
+from minigraph.migration.dashboard.history import Point, history
+from minigraph.migration.dashboard.merging import Snapshot, by_commit, short
+from minigraph.migration.dashboard.places import ALWAYS_SHOWN, REAL_PLACES, place_of, titles
+from minigraph.migration.dashboard.problems import Problem, loose, of_checks, with_the_rest
+from minigraph.migration.dashboard.scans import InEngine, PassRow, Scanned
+from minigraph.migration.dashboard.states import State, is_complete, state_of
+from minigraph.migration.records import Mutant, OpFacts, Result, Run
+
+
+@dataclass
+class Cell:
+    """One op on one place."""
+
+    state: State
+    results: list[Result]
+    problems: list[Problem]
+    other_commit: str | None = None
+    """Set, in short form, if the results are not from the board's commit."""
+
+    @property
+    def current_state(self) -> State:
+        return State.NOT_RUN if self.other_commit else self.state
+
+    def count(self, outcome: str) -> int:
+        """Cases, since each has a result for every route."""
+        return len({r.case for r in self.results if r.outcome == outcome})
+
+    def __str__(self) -> str:
+        text = f"{self.state.symbol} {self.state}"
+        return f"{text} (other commit: {self.other_commit})" if self.other_commit else text
+
+
+@dataclass
+class Row:
+    op: OpFacts
+    cells: dict[str, Cell]
+    is_complete: bool
+    """On every real place that ran at this commit."""
+    coverage: Coverage | None
+    mutants: list[Mutant]
+    engines: dict[str, InEngine]
+
+    @property
+    def mutants_caught(self) -> Share | None:
+        return caught(self.mutants)
+
+    def is_complete_on(self, place: str) -> bool:
+        return is_complete(self.op, self.cells[place].current_state)
+
+
+def caught(mutants: Sequence[Mutant]) -> Share | None:
+    return Share(sum(m.caught_by is not None for m in mutants), len(mutants)) if mutants else None
+
+
+class Board:
+    """Each op at the commit of the newest run. Other commits only fill gaps, and are marked."""
+
+    def __init__(
+        self,
+        runs: Sequence[Run],
+        chosen: Collection[str] | None = None,
+        coverage: CoverageReport | None = None,
+        checkout: str | None = None,
+    ) -> None:
+        self._runs, self._chosen, self._coverage = runs, chosen, coverage
+        self._checkout, self.commands = checkout, Commands()
+        self._snapshots = by_commit(runs)
+        self.snapshot: Snapshot = self._snapshots[0]
+        self.commit = short(self.snapshot.commit)
+        self.created = self.snapshot.runs[-1].created
+        others = {place for snapshot in self._snapshots for place in snapshot.places}
+        others |= set(map(place_of, self.snapshot.scans))
+        self.places = [*ALWAYS_SHOWN, *sorted(others.difference(ALWAYS_SHOWN))]
+        self.places_run = self.snapshot.real_places
+        self.places_not_run = [place for place in ALWAYS_SHOWN if place not in self.places_run]
+        self.mutants = [mutant for mutant in self.snapshot.mutants if self._is_chosen(mutant.op)]
+        self.engines = sorted({scan.engine for scan in self.snapshot.scans if scan.engine})
+        self.rows = [self._row(op) for op in self.snapshot.ops.values() if self._is_chosen(op.name)]
+
+    @property
+    def complete(self) -> Share:
+        return Share(sum(row.is_complete for row in self.rows), len(self.rows))
+
+    @property
+    def mutants_caught(self) -> Share | None:
+        return caught(self.mutants)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the results are known to be of another commit than the one checked out."""
+        commit = self.snapshot.commit
+        return bool(self._checkout and commit and self._checkout != commit)
+
+    @property
+    def headline(self) -> str:
+        done, where = self.complete, titles(self.places_run)
+        text = f"{done.part} of {done.whole} ops ({done}) are ported and verified on {where}"
+        if self.places_run and self.places_not_run:
+            text += f"; nothing ran on {titles(self.places_not_run)}"
+        return text
+
+    @property
+    def paddle_headline(self) -> str | None:
+        count = Counter(test.outcome for test in self.snapshot.paddle_tests)
+        if not count:
+            return None
+        explained = self.snapshot.explained_failures
+        aside = f" ({explained:,} explained, and not counted as failures)" if explained else ""
+        return (
+            f"Of {count.total():,} of Paddle's own tests, {count['passed']:,} passed, "
+            f"{count['failed']:,} failed{aside}, "
+            f"{count['lacking']:,} reached what minigraph lacks, "
+            f"{count['compared_nothing']:,} compared nothing and {count['skipped']:,} were skipped"
+        )
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """At this commit."""
+        cells = (cell for row in self.rows for cell in row.cells.values() if not cell.other_commit)
+        checks = [problem for cell in cells for problem in cell.problems]
+        return with_the_rest(checks, self.snapshot, self._is_chosen, self.commands)
+
+    @property
+    def failures(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.is_failure]
+
+    @property
+    def not_compared(self) -> list[Problem]:
+        return loose(self.snapshot.not_compared, self.commands)
+
+    def states(self, place: str) -> dict[State, int]:
+        """How many ops are in each state at this commit, best first."""
+        counts = Counter(row.cells[place].current_state for row in self.rows)
+        return {state: counts[state] for state in reversed(State) if counts[state]}
+
+    @cached_property
+    def passes(self) -> list[PassRow]:
+        """None unless a pass was scanned, since most projects have only ops."""
+        if not any(scan.kind == "pass" for scan in self.snapshot.scans):
+            return []
+        return [
+            PassRow(
+                facts,
+                {place: self.scanned("pass", facts.name, place) for place in self.places},
+                caught([mutant for mutant in self.mutants if mutant.op == facts.name]),
+            )
+            for facts in self.snapshot.passes
+            if self._is_chosen(facts.name)
+        ]
+
+    def scanned(self, kind: str, subject: str, place: str) -> Scanned:
+        scans = self.snapshot.scans
+        return Scanned(
+            [s for s in scans if (s.kind, s.subject, place_of(s)) == (kind, subject, place)]
+        )
+
+    @cached_property
+    def history(self) -> list[Point]:
+        return history(self._runs, self._is_chosen)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the rest."""
+        return list(self._notes())
+
+    def _notes(self) -> Iterator[str]:
+        snapshot = self.snapshot
+        if self._checkout and self._checkout != snapshot.commit:
+            yield f"These results are from another commit: the checkout is at {self._checkout[:7]}."
+        if any(run.uncommitted_changes for run in snapshot.runs):
+            yield "A run had uncommitted changes."
+        if snapshot.stopped_early:
+            yield "A run stopped early, so some of its tests have no results."
+        if count := snapshot.unsteady_tests:
+            yield f"{count} test(s) failed in one run and passed in another. They count as failed."
+
+    def _is_chosen(self, name: str) -> bool:
+        return self._chosen is None or name in self._chosen
+
+    def _row(self, op: OpFacts) -> Row:
+        cells = {place: self._cell(op, place) for place in self.places}
+        complete = [is_complete(op, cells[place].current_state) for place in self.places_run]
+        return Row(
+            op,
+            cells,
+            bool(complete) and all(complete),
+            self._coverage.of(op) if self._coverage else None,
+            [mutant for mutant in self.mutants if mutant.op == op.name],
+            {engine: self._in_engine(op, engine) for engine in self.engines},
+        )
+
+    def _in_engine(self, op: OpFacts, engine: str) -> InEngine:
+        scans = (scan for scan in self.snapshot.scans if scan.place in REAL_PLACES)
+        return InEngine(
+            [s for s in scans if (s.engine, s.subject) == (engine, op.name)], op.has_onnx_rule
+        )
+
+    def _cell(self, op: OpFacts, place: str) -> Cell:
+        for snapshot in self._snapshots:
+            if results := snapshot.results.get((op.name, place)):
+                other = None if snapshot is self.snapshot else short(snapshot.commit)
+                state = state_of(snapshot.ops[op.name], results)
+                return Cell(state, results, of_checks(results, self.commands), other)
+        ran = self.snapshot.places
+        is_tested_elsewhere = any((op.name, other) in self.snapshot.results for other in ran)
+        is_untested = place in ran and not is_tested_elsewhere
+        return Cell(state_of(op, []) if is_untested else State.NOT_RUN, [], [])

@@ -1,0 +1,84 @@
+"""fill_constant_batch_size_like, with which old models make a state for each sample of a batch."""
+
+from typing import Any
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.kernels.creation import batch_fill
+from minigraph.ops.creation.full import parse_number
+from minigraph.ops.toolkit import (
+    Build,
+    DType,
+    Ints,
+    Link,
+    OpView,
+    Symbol,
+    correspond,
+    legacy_op,
+    pir_op,
+)
+
+
+@legacy_op(
+    "fill_constant_batch_size_like",
+    differentiable=False,
+    api_order="Input shape str_value|value dtype input_dim_idx output_dim_idx",
+)
+def legacy_fill_constant_batch_size_like(
+    Input: Symbol,
+    *,
+    shape: Ints,
+    input_dim_idx: int = 0,
+    output_dim_idx: int = 0,
+    dtype: DType = dtypes.float32,
+    value: float = 0.0,
+    str_value: str = "",
+) -> Any:
+    fill = parse_number(str_value) if str_value else value
+    return batch_fill.full_batch_size_like(Input, shape, input_dim_idx, output_dim_idx, fill, dtype)
+
+
+@legacy_fill_constant_batch_size_like.saved_as
+def _(build: Build, op: OpView) -> Any:
+    """A file's `value` is a float32, so any other number goes into `str_value`."""
+    with np.errstate(over="ignore"):
+        single = float(np.float32(op.value))
+    if op.str_value or single == op.value:
+        return None
+    exact = {"value": single, "str_value": repr(op.value)}
+    return build(legacy_fill_constant_batch_size_like, **vars(op) | exact)
+
+
+@pir_op(
+    "pd_op.full_batch_size_like",
+    differentiable=False,
+    api_order="input shape dtype value input_dim_idx output_dim_idx place",
+)
+def pir_full_batch_size_like(
+    input: Symbol,
+    *,
+    shape: Ints,
+    dtype: DType,
+    value: float,
+    input_dim_idx: int,
+    output_dim_idx: int,
+) -> Any:
+    return batch_fill.full_batch_size_like(
+        input, shape, input_dim_idx, output_dim_idx, value, dtype
+    )
+
+
+pir_full_batch_size_like.stored(wide="value", ignored={"place": "any"})
+
+correspond(
+    legacy_fill_constant_batch_size_like,
+    pir_full_batch_size_like,
+    input="Input",
+    value=Link(
+        ("value", "str_value"),
+        read=lambda op: parse_number(op.str_value) if op.str_value else op.value,
+        write=lambda build, value: {"value": value},
+    ),
+    **{name: name for name in ("shape", "dtype", "input_dim_idx", "output_dim_idx")},
+)

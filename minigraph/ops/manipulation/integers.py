@@ -1,0 +1,72 @@
+"""Axes, sizes and bounds, any of which a tensor may supply."""
+
+from typing import Any
+
+from minigraph.core import dtypes, shapes
+from minigraph.ir import legacy
+from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import as_returned
+from minigraph.ir.common.operand import map_operands
+from minigraph.ir.rules import apply_rule
+from minigraph.ops.toolkit import Build, Operand, PirOp, Symbol
+from minigraph.tracing import Known, Passing, static_argument
+
+FAR = 2**31 - 1
+"""A bound beyond the end of an axis, and the largest that a legacy attribute holds."""
+
+
+def integer(name: str, value: Any) -> Any:
+    """A `Scalar` argument, which must be an int or a tensor of one."""
+    if isinstance(value, Symbol | Operand):
+        dtypes.require(value.dtype, dtypes.INDICES, f"the tensor for {name}")
+        return value
+    return kinds.accept(name, kinds.integer, value)
+
+
+def from_the_front(axes: object, rank: int) -> list[int]:
+    return [shapes.normalize_axis(axis, rank) for axis in kinds.accept("axes", kinds.ints, axes)]
+
+
+def known(ints: Any) -> Known:
+    """What is known of an `IntArray` before a run."""
+    [symbols] = map_operands(lambda operand: operand.symbol, {"ints": ints}).values()
+    numbers: Known = static_argument(symbols, Passing.INTS, "a list of ints")
+    return numbers
+
+
+def in_pir_terms(build: Build) -> Build:
+    """For what rules build in both directions. In the legacy IR, each op's rule writes it."""
+    if not isinstance(build, legacy.Builder):
+        return build
+
+    def translated(op: Any, /, *args: Any, **kwargs: Any) -> Any:
+        definition = PirOp.named(op) if isinstance(op, str) else op
+        return as_returned(apply_rule(definition, build, definition.signature.bind(args, kwargs)))
+
+    return translated
+
+
+def one_by_one(build: Build, ints: Any) -> Any:
+    """An `IntArray` as a sequence of ints and of tensors with one element."""
+    if not isinstance(ints, Operand):
+        return ints
+    numbers = known(ints)
+    if None not in numbers:
+        return numbers
+    if len(numbers) == 1:
+        return [ints]
+
+    def element(index: int) -> Any:
+        return in_pir_terms(build)("pd_op.slice", ints, [index], [index + 1], axes=[0])
+
+    return [element(index) if number is None else number for index, number in enumerate(numbers)]
+
+
+def as_int64(build: Build, item: int | Operand) -> Any:
+    """One entry of a list of ints, as a 0-D tensor."""
+    build = in_pir_terms(build)
+    if not isinstance(item, Operand):
+        return build("pd_op.full", (), item, dtypes.int64)
+    if item.dtype is not dtypes.int64:
+        item = build("pd_op.cast", item, dtypes.int64)
+    return build("pd_op.reshape", item, ()) if item.ndim else item

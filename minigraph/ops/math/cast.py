@@ -1,0 +1,78 @@
+"""cast."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.kernels.math import unary
+from minigraph.ops.toolkit import (
+    ONNX_DTYPES,
+    Build,
+    DType,
+    Link,
+    OnnxBuilder,
+    Operand,
+    OpView,
+    Symbol,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    to_onnx,
+)
+
+
+@legacy_op("cast", api_order="X out_dtype")
+def legacy_cast(X: Symbol, *, in_dtype: DType, out_dtype: DType) -> Any:
+    if in_dtype is not X.dtype:
+        raise TypeError(f"in_dtype is {in_dtype}, but X is {X.dtype}")
+    return unary.cast(X, out_dtype)
+
+
+@legacy_cast.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"X": build(legacy_cast, op.Out_GRAD, in_dtype=op.out_dtype, out_dtype=op.in_dtype)}
+
+
+@pir_op("pd_op.cast")
+def pir_cast(x: Symbol, *, dtype: DType) -> Any:
+    return unary.cast(x, dtype)
+
+
+@pir_cast.gradient
+def _(build: Build, op: OpView) -> dict[str, Any]:
+    return {"x": build(pir_cast, op.out_grad, dtype=op.x.dtype)}
+
+
+correspond(
+    legacy_cast,
+    pir_cast,
+    x=Link(("X", "in_dtype"), lambda op: op.X, lambda build, x: {"X": x, "in_dtype": x.dtype}),
+    dtype="out_dtype",
+)
+legacy_cast.stored(ignored={"use_mkldnn": False})  # Paddle 2.6's jit.load reads it
+
+
+@api
+def cast(x: Operand, dtype: object) -> Any:
+    """`x` as `dtype`. Floats truncate to integers, and complex numbers keep their real part."""
+    return emit(pir_cast, x, dtype)
+
+
+def cast_if_needed(x: Operand, dtype: DType) -> Any:
+    return x if x.dtype is dtype else cast(x, dtype)
+
+
+def as_sizes(shape: object) -> object:
+    """As in Paddle, a float tensor in a list of sizes is truncated."""
+    if not isinstance(shape, list | tuple):
+        return shape
+    is_float = [isinstance(size, Operand) and size.dtype in dtypes.FLOATS for size in shape]
+    return [cast(n, dtypes.int64) if f else n for n, f in zip(shape, is_float, strict=True)]
+
+
+@to_onnx(pir_cast, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    is_narrow = op.dtype in (dtypes.uint8, dtypes.int8, dtypes.int16)
+    onnx.require(not (is_narrow and op.x.dtype.is_inexact), "ONNX does not say how it wraps")
+    return onnx.cast(op.x, op.dtype)

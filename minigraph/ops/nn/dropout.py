@@ -1,0 +1,231 @@
+"""dropout, and the functions that are made of it."""
+
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.types import OPEN
+from minigraph.ir.common import kinds
+from minigraph.kernels.creation import filling
+from minigraph.kernels.nn import dropout as k
+from minigraph.ops.creation.full import ones, ones_like
+from minigraph.ops.math.binary import add, multiply, subtract
+from minigraph.ops.math.cast import cast, cast_if_needed
+from minigraph.ops.math.reduce import sum
+from minigraph.ops.math.scale import scale
+from minigraph.ops.toolkit import (
+    OnnxBuilder,
+    Operand,
+    OpView,
+    Scalar,
+    Stream,
+    Symbol,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    named,
+    pir_op,
+    require_real,
+    require_tensor,
+    to_onnx,
+)
+
+UPSCALE, DOWNGRADE = "upscale_in_train", "downgrade_in_infer"
+
+
+def _upscales(mode: str) -> bool:
+    if mode not in (UPSCALE, DOWNGRADE):
+        raise ValueError(f"the op's mode must be {UPSCALE!r} or {DOWNGRADE!r}, but is {mode!r}")
+    return mode == UPSCALE
+
+
+def _forward(x: Symbol, p: Scalar, is_test: bool, mode: str, stream: Stream) -> Any:
+    require_real(p=p)
+    if is_test:
+        return k.dropout_inference(x, p, _upscales(mode)), filling.full_like(x, 1, dtypes.uint8)
+    return k.dropout(x, p, _upscales(mode), stream)
+
+
+def _backward(mask: Symbol, out_grad: Symbol, p: Scalar, is_test: bool, mode: str) -> Any:
+    if is_test:
+        return k.dropout_inference(out_grad, p, _upscales(mode))
+    return k.dropout_grad(out_grad, p, _upscales(mode), mask)
+
+
+@legacy_op("dropout", "Out Mask")
+def legacy_dropout(
+    X: Symbol,
+    Seed: Symbol | None = None,
+    *,
+    dropout_prob: Scalar = 0.5,
+    is_test: bool = False,
+    dropout_implementation: str = DOWNGRADE,
+    seed: int = 0,
+    fix_seed: bool = False,
+    stream: Stream,
+) -> Any:
+    if Seed or fix_seed:
+        stream = Stream.fixed(Seed or seed)
+    return _forward(X, dropout_prob, is_test, dropout_implementation, stream)
+
+
+@legacy_dropout.gradient_op("X")
+def _(
+    Mask: Symbol,
+    Out_GRAD: Symbol,
+    *,
+    dropout_prob: Scalar = 0.5,
+    is_test: bool = False,
+    dropout_implementation: str = DOWNGRADE,
+) -> Any:
+    return _backward(Mask, Out_GRAD, dropout_prob, is_test, dropout_implementation)
+
+
+@pir_op("pd_op.dropout", "out mask")
+def pir_dropout(
+    x: Symbol,
+    seed_tensor: Symbol | None,
+    p: Scalar,
+    *,
+    is_test: bool = False,
+    mode: str = DOWNGRADE,
+    seed: int = 0,
+    fix_seed: bool = False,
+    stream: Stream,
+) -> Any:
+    if seed_tensor or fix_seed:
+        stream = Stream.fixed(seed_tensor or seed)
+    return _forward(x, p, is_test, mode, stream)
+
+
+@pir_dropout.gradient_op("x")
+def _(
+    mask: Symbol, out_grad: Symbol, p: Scalar, *, is_test: bool = False, mode: str = DOWNGRADE
+) -> Any:
+    return _backward(mask, out_grad, p, is_test, mode)
+
+
+correspond(
+    legacy_dropout,
+    pir_dropout,
+    x="X",
+    seed_tensor="Seed",
+    p="dropout_prob",
+    is_test="is_test",
+    mode="dropout_implementation",
+    seed="seed",
+    fix_seed="fix_seed",
+)
+
+
+@api
+def dropout(
+    x: Operand,
+    p: float | Operand = 0.5,
+    axis: object = None,
+    training: bool = True,
+    inplace: bool = False,
+    mode: str = "upscale_in_train",
+    name: str | None = None,
+) -> Any:
+    """Zero each element with probability `p`, or with `axis`, each slice along those axes.
+
+    "upscale_in_train" divides the survivors by 1 - p; "downscale_in_infer" leaves them, and
+    multiplies by 1 - p when not `training`.
+    """
+    modes = {"upscale_in_train": UPSCALE, "downscale_in_infer": DOWNGRADE}
+    if mode not in modes:
+        raise ValueError(f"mode must be one of {list(modes)}, but is {mode!r}")
+    if inplace:
+        raise ValueError(
+            f"inplace={inplace!r} is not supported; pass mode by keyword, and use the result"
+        )
+    dtypes.require(require_tensor(x).dtype, dtypes.FLOATS)
+    axes = None if axis is None else _checked_axes(axis, x.ndim)
+
+    def drop(target: Operand, name: str | None = None) -> Any:
+        return emit(pir_dropout, target, None, p, not training, modes[mode], name=name)[0]
+
+    if axes is None or not training or (not isinstance(p, Operand) and p == 1):
+        return drop(x, name)
+    # Dropping from ones, not comparing a uniform with p, lets clone(for_test) switch it off.
+    return named(multiply(x, drop(_ones_along(x, axes))), name)
+
+
+@api
+def dropout2d(
+    x: Operand,
+    p: float = 0.5,
+    training: bool = True,
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Any:
+    """Zero whole channels of each image, with probability `p`."""
+    return _drop_channels(x, p, training, data_format, ("NCHW", "NHWC"), name)
+
+
+@api
+def dropout3d(
+    x: Operand,
+    p: float = 0.5,
+    training: bool = True,
+    data_format: str = "NCDHW",
+    name: str | None = None,
+) -> Any:
+    """Zero whole channels of each volume, with probability `p`."""
+    return _drop_channels(x, p, training, data_format, ("NCDHW", "NDHWC"), name)
+
+
+def _drop_channels(
+    x: Operand, p: float, training: bool, layout: str, layouts: tuple[str, str], name: str | None
+) -> Any:
+    if require_tensor(x).ndim != len(layouts[0]):
+        raise ValueError(f"x must be {len(layouts[0])}-D, but is {x.type}")
+    if layout not in layouts:
+        raise ValueError(f"data_format must be one of {list(layouts)}, but is {layout!r}")
+    return dropout(x, p, [0, layout.index("C")], training, name=name)
+
+
+_SELU_FLOOR = -1.7580993408473766
+
+
+@api
+def alpha_dropout(
+    x: Operand, p: float = 0.5, training: bool = True, name: str | None = None
+) -> Any:
+    """Set elements to SELU's floor with probability `p`, and keep a mean of 0 and variance of 1."""
+    if not 0 <= (p := kinds.accept("p", kinds.real, p)) <= 1:
+        raise ValueError(f"p must be in [0, 1], but is {p}")
+    dtypes.require(require_tensor(x).dtype, dtypes.FLOATS)
+    if not training:
+        return x
+    if p in (0, 1):
+        return dropout(x, p, name=name)
+    # In terms of the op's two results, which clone(for_test) makes ones: that leaves x as it is.
+    wide = dtypes.promote(x.dtype, dtypes.float32)
+    upscaled, mask = emit(pir_dropout, ones_like(x, wide), None, p, False, UPSCALE)
+    kept, gain = cast(mask, wide), ((1 - p) * (1 + p * _SELU_FLOOR**2)) ** -0.5
+    factor = add(kept, scale(subtract(upscaled, kept), (gain - 1) * (1 - p) / p))
+    shift = scale(upscaled, -gain * _SELU_FLOOR * (1 - p), -1.0, bias_after_scale=False)
+    return named(cast_if_needed(add(multiply(x, factor), shift), x.dtype), name)
+
+
+def _checked_axes(axis: object, rank: int) -> tuple[int, ...]:
+    axes: tuple[int, ...] = kinds.accept("axis", kinds.ints, [axis] if type(axis) is int else axis)
+    if not 0 < len(axes) <= rank or not all(0 <= entry < rank for entry in axes):
+        raise ValueError(f"axis must name 1 to {rank} axes, each in [0, {rank - 1}], but is {axis}")
+    return axes
+
+
+def _ones_along(x: Operand, axes: tuple[int, ...]) -> Any:
+    shape = [dim if axis in axes else 1 for axis, dim in enumerate(x.shape)]
+    if OPEN not in shape:
+        return ones(shape, x.dtype)
+    others = [axis for axis in range(x.ndim) if axis not in axes]
+    return ones_like(sum(x, others, keepdim=True) if others else x)
+
+
+@to_onnx(pir_dropout)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    onnx.require(op.is_test, "it is in training")
+    return op.x if _upscales(op.mode) else onnx("Mul", op.x, 1 - onnx.fixed(op.p, "probability"))

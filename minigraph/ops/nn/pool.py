@@ -1,0 +1,241 @@
+"""pool2d, which is max, average, global and adaptive pooling."""
+
+from typing import Any
+
+from minigraph.core.errors import require_default
+from minigraph.core.types import OPEN
+from minigraph.kernels.nn import pooling
+from minigraph.kernels.nn.pooling import Settings
+from minigraph.kernels.nn.windows import nchw_shape
+from minigraph.ops.nn.onnx_windows import channels_first, window_attributes
+from minigraph.ops.nn.window_arguments import as_padding, as_pair, as_size, require_format
+from minigraph.ops.toolkit import (
+    IntArray,
+    Ints,
+    OnnxBuilder,
+    Operand,
+    OpView,
+    Symbol,
+    api,
+    correspond,
+    emit,
+    legacy_op,
+    pir_op,
+    require_tensor,
+    to_onnx,
+)
+from minigraph.tracing import Kernel
+
+
+def _is_max(pooling_type: str) -> bool:
+    if pooling_type not in ("max", "avg"):
+        raise ValueError(f"pooling_type must be 'max' or 'avg', but is {pooling_type!r}")
+    return pooling_type == "max"
+
+
+def _forward(pooling_type: str) -> Kernel:
+    return pooling.max_pool if _is_max(pooling_type) else pooling.average_pool
+
+
+def _backward(pooling_type: str) -> Kernel:
+    return pooling.max_pool_grad if _is_max(pooling_type) else pooling.average_pool_grad
+
+
+@legacy_op("pool2d")
+def legacy_pool2d(
+    X: Symbol,
+    *,
+    ksize: IntArray,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    data_format: str = "NCHW",
+    pooling_type: str,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    padding_algorithm: str = "EXPLICIT",
+) -> Any:
+    window = strides, paddings, padding_algorithm, ceil_mode
+    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
+    return _forward(pooling_type)(X, ksize, how)
+
+
+@legacy_pool2d.gradient_op("X")
+def _(
+    X: Symbol,
+    Out_GRAD: Symbol,
+    *,
+    ksize: IntArray,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    data_format: str = "NCHW",
+    pooling_type: str,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    padding_algorithm: str = "EXPLICIT",
+) -> Any:
+    window = strides, paddings, padding_algorithm, ceil_mode
+    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
+    return _backward(pooling_type)(X, Out_GRAD, ksize, how)
+
+
+@pir_op("pd_op.pool2d")
+def pir_pool2d(
+    x: Symbol,
+    kernel_size: IntArray,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    data_format: str = "NCHW",
+    pooling_type: str,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    padding_algorithm: str = "EXPLICIT",
+) -> Any:
+    window = strides, paddings, padding_algorithm, ceil_mode
+    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
+    return _forward(pooling_type)(x, kernel_size, how)
+
+
+@pir_pool2d.gradient_op("x")
+def _(
+    x: Symbol,
+    out_grad: Symbol,
+    kernel_size: IntArray,
+    *,
+    strides: Ints = (1, 1),
+    paddings: Ints = (0, 0),
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    data_format: str = "NCHW",
+    pooling_type: str,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    padding_algorithm: str = "EXPLICIT",
+) -> Any:
+    window = strides, paddings, padding_algorithm, ceil_mode
+    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
+    return _backward(pooling_type)(x, out_grad, kernel_size, how)
+
+
+correspond(
+    legacy_pool2d,
+    pir_pool2d,
+    x="X",
+    kernel_size="ksize",
+    **{name: name for name in pir_pool2d.signature.attributes},
+)
+legacy_pool2d.stored(ignored={"is_test": None})
+pir_pool2d.stored(wide="strides@2 paddings@2")
+
+
+def _pool(
+    x: Operand,
+    kernel_size: object,
+    stride: object,
+    padding: object,
+    ceil_mode: bool,
+    data_format: str,
+    **others: Any,
+) -> Any:
+    size = as_pair("kernel_size", kernel_size)
+    paddings, algorithm = as_padding(padding, data_format)
+    if ceil_mode and algorithm == "VALID":
+        raise ValueError("ceil_mode pads the input, so it cannot go with padding='VALID'")
+    return emit(
+        pir_pool2d,
+        x,
+        size,
+        strides=size if stride is None else as_pair("stride", stride),
+        paddings=paddings,
+        padding_algorithm=algorithm,
+        ceil_mode=ceil_mode,
+        data_format=data_format,
+        **others,
+    )
+
+
+@api
+def max_pool2d(
+    x: Operand,
+    kernel_size: object,
+    stride: object = None,
+    padding: object = 0,
+    return_mask: bool = False,
+    ceil_mode: bool = False,
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Any:
+    """The maximum of each window. At a tie, its gradient goes to the first in reading order."""
+    require_default("return_mask", return_mask, False)
+    window = kernel_size, stride, padding, ceil_mode
+    return _pool(x, *window, data_format, pooling_type="max", name=name)
+
+
+@api
+def avg_pool2d(
+    x: Operand,
+    kernel_size: object,
+    stride: object = None,
+    padding: object = 0,
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    divisor_override: float | None = None,
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Any:
+    """The mean of each window, in which padding counts as zeros unless `exclusive`."""
+    require_default("divisor_override", divisor_override, None)
+    window = kernel_size, stride, padding, ceil_mode
+    return _pool(x, *window, data_format, pooling_type="avg", exclusive=exclusive, name=name)
+
+
+@api
+def adaptive_avg_pool2d(
+    x: Operand, output_size: object, data_format: str = "NCHW", name: str | None = None
+) -> Any:
+    """The means of as many windows as `output_size` asks for, where None keeps the input's size."""
+    lengths = nchw_shape(tuple(require_tensor(x).shape), require_format(data_format))[2:]
+    if isinstance(output_size, list | tuple) and len(output_size) == 2:
+        pairs = list(zip(output_size, lengths, strict=True))
+        if any(size is None and length == OPEN for size, length in pairs):
+            raise ValueError(f"None in output_size cannot keep an open size of {list(x.shape)}")
+        output_size = [length if size is None else size for size, length in pairs]
+    how: dict[str, Any] = {"pooling_type": "avg", "adaptive": True, "data_format": data_format}
+    return emit(pir_pool2d, x, as_size(output_size), name=name, **how)
+
+
+@to_onnx(pir_pool2d)
+def _(onnx: OnnxBuilder, op: OpView) -> Any:
+    type = "MaxPool" if _is_max(op.pooling_type) else "AveragePool"
+    how: dict[str, Any] = {}
+    onnx.require(not (op.global_pooling and op.adaptive), "it is both global and adaptive")
+    if op.global_pooling or (op.adaptive and op.kernel_size == (1, 1)):
+        type = f"Global{type}"
+    elif op.adaptive:
+        lengths = nchw_shape(op.x.shape, op.data_format)[2:]
+        pairs = list(zip(lengths, onnx.fixed(op.kernel_size, "size"), strict=True))
+        is_even = all(length > 0 and length % stops == 0 for length, stops in pairs)
+        onnx.require(is_even, "its windows are not known to be of one size")
+        taps = [length // stops for length, stops in pairs]
+        how = {"kernel_shape": taps, "strides": taps}
+    else:
+        taps = onnx.fixed(op.kernel_size, "size")
+        how = window_attributes(onnx, op, op.x, taps, (1, 1), op.ceil_mode)
+        del how["dilations"]
+        pads = how.get("pads", ())
+        is_inside = all(pad < size for pad, size in zip(pads, taps * 2, strict=False))
+        onnx.require(is_inside, "a window may lie wholly in the padding")
+        if type == "AveragePool" and not op.exclusive and ("pads" not in how or any(pads[:2])):
+            lengths = nchw_shape(op.x.shape, op.data_format)[2:]
+            sizes = zip(lengths, pads, taps, strict=False)
+            fits = all(n != OPEN or size <= 1 + 2 * pad for n, pad, size in sizes)
+            onnx.require(fits, "it counts padding, and a window may be larger than the image")
+            onnx.require(pads and pads[:2] == pads[2:], "it counts padding that is uneven")
+            how |= {"count_include_pad": 1}
+    return channels_first(onnx, op.x, op.data_format, lambda x: onnx(type, x, **how))

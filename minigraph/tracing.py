@@ -1,0 +1,210 @@
+"""Kernels, and the symbolic tensors that they are called on.
+
+Calling a kernel computes nothing: it checks its arguments and returns a `Symbol` that remembers
+the call. So the one function that says what an op means gives both its result types, when the
+op is built, and its steps, when the program is planned.
+"""
+
+import inspect
+import itertools
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import cached_property
+from typing import Annotated, Any
+
+from minigraph.core import dtypes, shapes
+from minigraph.core.errors import Location
+from minigraph.core.types import OPEN, TensorType
+
+Backend = Any
+"""The `numpy` or `cupy` module."""
+Array = Annotated[Any, "an array on the kernel's device"]
+Arrays = Sequence[Array]
+Shaped = Annotated[Any, "an array on any device, of which only shape and dtype are read"]
+Ints = tuple[int, ...]
+
+Known = tuple[Any, ...]
+"""A small tensor's elements as far as they are known before it runs, with None for the rest."""
+
+
+class Passing(Enum):
+    """How an argument reaches a kernel, as the annotation of its parameter says."""
+
+    ARRAY = "array"
+    ARRAYS = "arrays"
+    SHAPED = "shaped"
+    INTS = "ints"
+    SCALAR = "scalar"
+
+    def __init__(self, value: str) -> None:
+        self.is_by_value = value in ("ints", "scalar")
+        """Whether a tensor given for the parameter arrives as Python numbers."""
+
+
+_PASSING: dict[object, Passing] = {
+    Array: Passing.ARRAY,
+    Arrays: Passing.ARRAYS,
+    Shaped: Passing.SHAPED,
+    Ints: Passing.INTS,
+}
+
+
+class Symbol:
+    """A value that a kernel call will produce or, without a call, one that is given."""
+
+    __slots__ = ("call", "dtype", "is_constant", "known", "shape", "type")
+
+    def __init__(
+        self, type: TensorType, known: Known | None = None, call: "Call | None" = None
+    ) -> None:
+        self.type = type
+        self.dtype, self.shape = type
+        self.known = known
+        self.call = call
+        self.is_constant = False
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def detached(self) -> "Symbol":
+        """What is known of this tensor, without its history."""
+        return Symbol(self.type, self.known)
+
+
+class Call:
+    """One application of a kernel. Sorting calls by `order` puts producers first."""
+
+    __slots__ = ("args", "inputs", "kernel", "order", "origin", "results")
+    _orders = itertools.count()
+
+    def __init__(self, kernel: "Kernel", args: tuple[Any, ...]) -> None:
+        self.kernel = kernel
+        self.args = args
+        self.inputs: list[tuple[Symbol, Passing]] = []
+        for arg, passing in zip(args, kernel.passing, strict=True):
+            if type(arg) is Symbol:
+                self.inputs.append((arg, passing))
+            elif isinstance(arg, _SEQUENCES):
+                self.inputs += [(item, passing) for item in arg if type(item) is Symbol]
+        self.order = next(self._orders)
+        self.results: tuple[Symbol, ...] = ()
+        self.origin: tuple[str, Location] | None = None
+
+    @classmethod
+    def next_order(cls) -> int:
+        return next(cls._orders)
+
+    def through(self, kernel: "Kernel", results: tuple[Symbol, ...]) -> "Call":
+        """The same call of another kernel, for one plan. The tensors still remember the first."""
+        call = Call(kernel, self.args)
+        call.results, call.origin = results, self.origin
+        return call
+
+    def needs(self) -> list[Symbol]:
+        """Its inputs, but for constants that it takes as numbers."""
+        return [t for t, passing in self.inputs if not (t.is_constant and passing.is_by_value)]
+
+
+_SEQUENCES = (list, tuple)
+_OF_ONE_ELEMENT = {1, OPEN}
+
+
+def tensors_in(arg: object) -> Sequence[Symbol]:
+    if isinstance(arg, Symbol):
+        return (arg,)
+    if isinstance(arg, _SEQUENCES):
+        return [item for item in arg if isinstance(item, Symbol)]
+    return ()
+
+
+class Kernel:
+    """An array function, `compute(xp, *args)`, with `infer(*args)` for its result types.
+
+    `infer` sees a `Symbol` for each array, and None for each number that a tensor will supply.
+    `fold`, if given, sees the same and returns what is known of the result's elements.
+    `on_host` marks a kernel that reads no elements, and whose result is wanted on the host.
+    """
+
+    def __init__(
+        self,
+        compute: Callable[..., Any],
+        infer: Callable[..., Any],
+        fold: Callable[..., Known | None] | None = None,
+        on_host: bool = False,
+    ) -> None:
+        self.compute = compute
+        self.infer = infer
+        self.fold = fold
+        self.on_host = on_host
+        self._declared = compute
+
+    @cached_property
+    def _parameters(self) -> list[inspect.Parameter]:
+        """Read when first needed, since that would be a fifth of the time of an import."""
+        return list(inspect.signature(self._declared, eval_str=True).parameters.values())[1:]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self._parameters]
+
+    @cached_property
+    def passing(self) -> list[Passing]:
+        return [_PASSING.get(p.annotation, Passing.SCALAR) for p in self._parameters]
+
+    @cached_property
+    def _by_value(self) -> list[int]:
+        return [position for position, passing in enumerate(self.passing) if passing.is_by_value]
+
+    def __call__(self, *args: Any) -> Any:
+        call, facts = Call(self, args), list(args)
+        for at in self._by_value:
+            facts[at] = static_argument(args[at], self.passing[at], self.names[at])
+        types = self.infer(*facts)
+        if type(types) is not TensorType:
+            call.results = tuple([Symbol(each, None, call) for each in types])
+            return call.results
+        result = Symbol(types, self.fold(*facts) if self.fold else None, call)
+        if result.known is not None:
+            result.is_constant = not call.inputs or all(t.is_constant for t, _ in call.inputs)
+        call.results = (result,)
+        return result
+
+
+def kernel(
+    infer: Callable[..., Any],
+    *,
+    fold: Callable[..., Known | None] | None = None,
+    on_host: bool = False,
+) -> Callable[[Callable[..., Any]], Kernel]:
+    """Make a `Kernel` of the decorated function, which must not write to its arguments."""
+    return lambda compute: Kernel(compute, infer, fold, on_host)
+
+
+def static_argument(arg: Any, passing: Passing, name: str) -> Any:
+    """What is known, before anything runs, of an argument that is passed by value."""
+    if type(arg) is Symbol:
+        return (_known_ints if passing is Passing.INTS else _known_scalar)(arg, name)
+    if passing is Passing.INTS:
+        return tuple([_known_int(item, name) if type(item) is Symbol else item for item in arg])
+    return arg
+
+
+def _known_ints(tensor: Symbol, name: str) -> Known:
+    dtypes.require(tensor.dtype, dtypes.INDICES, f"the tensor for {name}")
+    if tensor.ndim > 1 or OPEN in tensor.shape:
+        raise ValueError(
+            f"the tensor for {name} must be 0-D, or 1-D with a fixed length, but is {tensor.type}"
+        )
+    return tensor.known or (None,) * shapes.size(tensor.shape)
+
+
+def _known_int(item: Symbol, name: str) -> Any:
+    dtypes.require(item.dtype, dtypes.INDICES, f"a tensor in {name}")
+    return _known_scalar(item, name)
+
+
+def _known_scalar(tensor: Symbol, name: str) -> Any:
+    if not _OF_ONE_ELEMENT.issuperset(tensor.shape):
+        raise ValueError(f"a tensor for {name} must have one element, but is {tensor.type}")
+    return tensor.known[0] if tensor.known else None
