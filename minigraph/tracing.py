@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import Location
@@ -25,6 +25,11 @@ Ints = tuple[int, ...]
 
 Known = tuple[Any, ...]
 """A small tensor's elements as far as they are known before it runs, with None for the rest."""
+
+P = ParamSpec("P")
+R_co = TypeVar("R_co", bound="Symbol | tuple[Symbol, ...]", covariant=True)
+Infer = Callable[..., TensorType | Sequence[TensorType]]
+Fold = Callable[..., Known | None]
 
 
 class Passing(Enum):
@@ -78,7 +83,7 @@ class Call:
     __slots__ = ("args", "inputs", "kernel", "order", "origin", "results")
     _orders = itertools.count()
 
-    def __init__(self, kernel: "Kernel", args: tuple[Any, ...]) -> None:
+    def __init__(self, kernel: "AnyKernel", args: tuple[Any, ...]) -> None:
         self.kernel = kernel
         self.args = args
         self.inputs: list[tuple[Symbol, Passing]] = []
@@ -95,7 +100,7 @@ class Call:
     def next_order(cls) -> int:
         return next(cls._orders)
 
-    def through(self, kernel: "Kernel", results: tuple[Symbol, ...]) -> "Call":
+    def through(self, kernel: "AnyKernel", results: tuple[Symbol, ...]) -> "Call":
         """The same call of another kernel, for one plan. The tensors still remember the first."""
         call = Call(kernel, self.args)
         call.results, call.origin = results, self.origin
@@ -118,9 +123,10 @@ def tensors_in(arg: object) -> Sequence[Symbol]:
     return ()
 
 
-class Kernel:
+class Kernel(Generic[P, R_co]):
     """An array function, `compute(xp, *args)`, with `infer(*args)` for its result types.
 
+    A call takes the parameters of `compute` after `xp`, and gives a symbol for each result.
     `infer` sees a `Symbol` for each array, and None for each number that a tensor will supply.
     `fold`, if given, sees the same and returns what is known of the result's elements.
     `on_host` marks a kernel that reads no elements, and whose result is wanted on the host.
@@ -128,9 +134,9 @@ class Kernel:
 
     def __init__(
         self,
-        compute: Callable[..., Any],
-        infer: Callable[..., Any],
-        fold: Callable[..., Known | None] | None = None,
+        compute: Callable[Concatenate[Backend, P], Array],
+        infer: Infer,
+        fold: Fold | None = None,
         on_host: bool = False,
     ) -> None:
         self.compute = compute
@@ -156,29 +162,52 @@ class Kernel:
     def _by_value(self) -> list[int]:
         return [position for position, passing in enumerate(self.passing) if passing.is_by_value]
 
-    def __call__(self, *args: Any) -> Any:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R_co:
+        if kwargs:
+            bound = inspect.Signature(self._parameters).bind(*args, **kwargs)
+            return self(*bound.args)  # type: ignore[call-arg]
         call, facts = Call(self, args), list(args)
         for at in self._by_value:
             facts[at] = static_argument(args[at], self.passing[at], self.names[at])
         types = self.infer(*facts)
-        if type(types) is not TensorType:
+        if not isinstance(types, TensorType):
             call.results = tuple([Symbol(each, None, call) for each in types])
-            return call.results
+            return call.results  # type: ignore[return-value]
         result = Symbol(types, self.fold(*facts) if self.fold else None, call)
         if result.known is not None:
             result.is_constant = not call.inputs or all(t.is_constant for t, _ in call.inputs)
         call.results = (result,)
-        return result
+        return result  # type: ignore[return-value]
 
 
+AnyKernel = Kernel[..., Any]
+UnaryKernel = Kernel[[Symbol], Symbol]
+BinaryKernel = Kernel[[Symbol, Symbol], Symbol]
+TernaryKernel = Kernel[[Symbol, Symbol, Symbol], Symbol]
+
+
+class KernelDecorator(Protocol[R_co]):
+    def __call__(self, compute: Callable[Concatenate[Backend, P], Array], /) -> Kernel[P, R_co]: ...
+
+
+@overload
 def kernel(
-    infer: Callable[..., Any],
-    *,
-    fold: Callable[..., Known | None] | None = None,
-    on_host: bool = False,
-) -> Callable[[Callable[..., Any]], Kernel]:
+    infer: Callable[..., TensorType], *, fold: Fold | None = None, on_host: bool = False
+) -> KernelDecorator[Symbol]: ...
+@overload
+def kernel(
+    infer: Callable[..., Sequence[TensorType]], *, on_host: bool = False
+) -> KernelDecorator[tuple[Symbol, ...]]: ...
+def kernel(
+    infer: Infer, *, fold: Fold | None = None, on_host: bool = False
+) -> Callable[[Callable[..., Array]], AnyKernel]:
     """Make a `Kernel` of the decorated function, which must not write to its arguments."""
     return lambda compute: Kernel(compute, infer, fold, on_host)
+
+
+def by_value(arg: Symbol | Sequence[int | Symbol]) -> Any:
+    """`arg` itself, typed for a parameter that the kernel gets as Python numbers."""
+    return arg
 
 
 def static_argument(arg: Any, passing: Passing, name: str) -> Any:

@@ -21,6 +21,15 @@ def same_dtype(tensors: Sequence[Symbol], supported: tuple[DType, ...]) -> DType
     return dtype
 
 
+def type_of_first(x: Symbol, *_: object) -> TensorType:
+    """Checks nothing, so it also serves tensor arrays."""
+    return x.type
+
+
+def type_of_second(x: Symbol, y: Symbol, *_: object) -> TensorType:
+    return y.type
+
+
 def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule:
     """The result has the type of the first argument."""
 

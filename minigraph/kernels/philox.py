@@ -11,7 +11,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.kernels import cuda
-from minigraph.tracing import Array, Backend, Ints, Symbol
+from minigraph.tracing import Array, Backend, Ints, Symbol, by_value
 
 SEED = Symbol(TensorType(dtypes.int64, ()))
 RUN_COUNT = Symbol(TensorType(dtypes.int64, ()))
@@ -23,17 +23,17 @@ WORDS_PER_BLOCK = 8
 class Stream(NamedTuple):
     """Which bits a random op draws: `seed` and `ordinal` are the key, `run` is in the counter."""
 
-    seed: int | Symbol
+    seed: int
     ordinal: int
-    run: int | Symbol
+    run: int
 
     @classmethod
     def of_op(cls, ordinal: int, run: Symbol = RUN_COUNT) -> "Stream":
         """New bits in each run, for the op with this number among its program's random ops."""
-        return cls(SEED, ordinal, run)
+        return cls(by_value(SEED), ordinal, by_value(run))
 
     @classmethod
-    def fixed(cls, seed: int | Symbol) -> "Stream":
+    def fixed(cls, seed: int) -> "Stream":
         """The same bits in every run and every program, for an op with a seed of its own."""
         return cls(seed, -1, 0)
 

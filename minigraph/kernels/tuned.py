@@ -17,14 +17,14 @@ from minigraph.kernels.nn import convolution, dropout
 from minigraph.kernels.nn.windows import from_nchw, to_nchw
 from minigraph.kernels.philox import as_words_and_cell, block_count
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
-from minigraph.tracing import Array, Backend, Call, Ints, Kernel, Shaped, kernel
+from minigraph.tracing import AnyKernel, Array, Backend, Call, Ints, Kernel, Shaped, kernel
 
 _WIDEST_LOAD = 16
 _THREADS_THAT_FILL_A_GPU = 2**18
 _WARP = 32
 _FEWEST_LOADS_PER_LANE = 8
 
-_REPLACEMENTS: dict[Kernel, Kernel] = {}
+_REPLACEMENTS: dict[AnyKernel, AnyKernel] = {}
 
 
 def replaced(calls: list[Call]) -> Iterator[Call]:
@@ -44,7 +44,7 @@ def replaced(calls: list[Call]) -> Iterator[Call]:
             yield call.through(_REPLACEMENTS[call.kernel], call.results)
 
 
-def _replaces(plain: Kernel) -> Callable[[Callable[..., Any]], None]:
+def _replaces(plain: AnyKernel) -> Callable[[Callable[..., Any]], None]:
     def register(compute: Callable[..., Any]) -> None:
         _REPLACEMENTS[plain] = Kernel(compute, plain.infer)
 

@@ -20,7 +20,7 @@ from minigraph.migration.api_names import api_names
 from minigraph.migration.records import OpFacts, PassFacts
 from minigraph.migration.references import Name, line_span, references
 from minigraph.passes.registry import every_pass
-from minigraph.tracing import Kernel
+from minigraph.tracing import AnyKernel, Kernel
 
 D = TypeVar("D", bound=Definition)
 
@@ -97,7 +97,7 @@ class Port:
         return _reached([f for op in own for f in (op.lower, op.gradient_rule, RULES.get(op))])
 
     @property
-    def kernels(self) -> list[Kernel]:
+    def kernels(self) -> list[AnyKernel]:
         return [thing for thing in self._code if isinstance(thing, Kernel)]
 
     @property

@@ -17,7 +17,7 @@ from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.runtime.unrolling import unroller
-from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Symbol, by_value, kernel
 
 iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
 
@@ -76,9 +76,8 @@ def branch(
     require_condition(condition)
     if inliner := unroller.get():
         return list(then() if inliner.holds(condition) else otherwise())
-    routines = Routine(then, ()), Routine(otherwise, ())
-    captured = [routine.captured for routine in routines]
-    return list(_branch(condition, *captured, _stream(*routines), *routines))
+    yes, no = Routine(then, ()), Routine(otherwise, ())
+    return list(_branch(by_value(condition), yes.captured, no.captured, _stream(yes, no), yes, no))
 
 
 def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool) -> list[Symbol]:
@@ -95,15 +94,17 @@ def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool
                 condition, *initial = body.run(*initial)
     types = [x.type for x in initial]
     types = all_joined(types, list(body.types or types), is_loop=True)
-    while True:
+    while True:  # widen the carried types until the body keeps them
         routine = Routine(body.run, types)
         if not routine.results:
             raise ValueError("the body must give the next condition")
         require_condition(routine.results[0])
-        if types == (types := all_joined(types, routine.types[1:], is_loop=True)):
-            return list(
-                _loop(condition, initial, routine.captured, _stream(routine), routine, rewinds)
-            )
+        widened = all_joined(types, routine.types[1:], is_loop=True)
+        if widened == types:
+            break
+        types = widened
+    stream = _stream(routine)
+    return list(_loop(by_value(condition), initial, routine.captured, stream, routine, rewinds))
 
 
 def choose(index: Symbol, options: Sequence[Symbol]) -> Symbol:
@@ -111,7 +112,7 @@ def choose(index: Symbol, options: Sequence[Symbol]) -> Symbol:
     if len(options) != 2:
         raise NotImplementedError(f"it must choose between two inputs, not {len(options)}")
     dtypes.require(index.dtype, dtypes.INDICES, "the mask")
-    [chosen] = branch(is_one(index), lambda: options[1:], lambda: options[:1])
+    [chosen] = branch(is_one(by_value(index)), lambda: options[1:], lambda: options[:1])
     return chosen
 
 
@@ -131,8 +132,8 @@ def require_condition(condition: Any) -> None:
         raise TypeError(f"a condition must be one bool, but is {condition.type}")
 
 
-def _stream(*routines: Routine) -> tuple[Symbol, ...]:
-    return (SEED, RUN_COUNT) if any(routine.draws for routine in routines) else ()
+def _stream(*routines: Routine) -> Ints:
+    return by_value((SEED, RUN_COUNT)) if any(routine.draws for routine in routines) else ()
 
 
 def _iterations() -> Iterator[int]:

@@ -14,7 +14,7 @@ from minigraph.kernels.philox import in_iteration
 from minigraph.runtime.execution import checked_feed
 from minigraph.runtime.plan import Plan, clock
 from minigraph.runtime.trace import Trace, calls_behind
-from minigraph.tracing import Array, Backend, Symbol, kernel
+from minigraph.tracing import Array, Backend, Symbol, by_value, kernel
 
 
 class Unroller(Trace):
@@ -74,7 +74,8 @@ class Unroller(Trace):
     @contextmanager
     def iteration(self, number: int) -> Iterator[None]:
         outer = self.run_count, self.iterations
-        self.run_count, self.iterations = _run_count(outer[0], number), (*outer[1], number)
+        self.run_count = _run_count(by_value(self.run_count), number)
+        self.iterations += (number,)
         try:
             yield
         finally:

@@ -15,7 +15,7 @@ from minigraph.core.errors import InIteration
 from minigraph.kernels.manipulation import layout
 from minigraph.kernels.math import unary
 from minigraph.runtime.trace import Trace, calls_behind
-from minigraph.tracing import Call, Kernel, Passing, Symbol, static_argument
+from minigraph.tracing import AnyKernel, Call, Passing, Symbol, static_argument
 
 _VIEWS = {
     *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten),
@@ -32,7 +32,7 @@ class Graph:
         self.calls = calls_behind(outputs := list(outputs))
         self.needed = {t for call in self.calls for t, _ in call.inputs} | set(outputs)
         self._roots: dict[Symbol, Symbol] = {}
-        self.users: dict[tuple[Symbol, Kernel, int, str], list[Call]] = defaultdict(list)
+        self.users: dict[tuple[Symbol, AnyKernel, int, str], list[Call]] = defaultdict(list)
         for call in self.calls:
             if _is_view(call):
                 self._roots[call.results[0]] = self.root(_operands(call)[-1])

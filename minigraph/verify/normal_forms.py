@@ -16,7 +16,7 @@ from minigraph.kernels.math import clip, elementwise, reduction, unary
 from minigraph.kernels.nn import softmax
 from minigraph.kernels.precision import compute_dtype, scalar
 from minigraph.kernels.vision import resampling
-from minigraph.tracing import Kernel, Passing
+from minigraph.tracing import AnyKernel, Kernel, Passing
 from minigraph.verify.terms import Dims, Integer, Term, Terms, as_size, has_elements, leaves
 
 Args = Sequence[Any]
@@ -45,7 +45,9 @@ _FAR = 2**31 - 1
 """No size reaches this."""
 
 
-def normal_forms(terms: Terms, kernel: Kernel, args: Args, types: list[TensorType]) -> list[Term]:
+def normal_forms(
+    terms: Terms, kernel: AnyKernel, args: Args, types: list[TensorType]
+) -> list[Term]:
     if (folded := _folded(terms, kernel, args, types)) is not None:
         return folded
     if len(types) > 1:
@@ -57,7 +59,9 @@ def normal_forms(terms: Terms, kernel: Kernel, args: Args, types: list[TensorTyp
     return [special or terms.term(kernel, type, *_parts(terms, kernel, args))]
 
 
-def _folded(terms: Terms, kernel: Kernel, args: Args, types: list[TensorType]) -> list[Term] | None:
+def _folded(
+    terms: Terms, kernel: AnyKernel, args: Args, types: list[TensorType]
+) -> list[Term] | None:
     def value(arg: Any, passing: Passing) -> Any:
         if passing is Passing.SHAPED:
             return np.broadcast_to(np.zeros((), arg.type.dtype.numpy), arg.type.shape)
@@ -77,7 +81,7 @@ def _folded(terms: Terms, kernel: Kernel, args: Args, types: list[TensorType]) -
     return None
 
 
-def _parts(terms: Terms, kernel: Kernel, args: Args) -> list[Hashable]:
+def _parts(terms: Terms, kernel: AnyKernel, args: Args) -> list[Hashable]:
     arrays = [arg for arg, how in zip(args, kernel.passing, strict=True) if not how.is_by_value]
     operands = [leaf for leaf in leaves(tuple(arrays)) if isinstance(leaf, Term)]
     named = [arg for arg in args if isinstance(arg, dtypes.DType)]
@@ -111,7 +115,7 @@ def _exact(arg: Any, is_single: bool) -> Hashable:
     return key
 
 
-def _of_integers(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _of_integers(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """Sizes and indices, an element at a time."""
     if not has_elements(type):
         return None
@@ -142,7 +146,7 @@ def _is_size(element: Integer) -> bool:
     return element.is_size if isinstance(element, Term) else abs(element) <= _FAR
 
 
-def _combined(terms: Terms, kernel: Kernel, pair: Dims, type: TensorType) -> Term:
+def _combined(terms: Terms, kernel: AnyKernel, pair: Dims, type: TensorType) -> Term:
     sizes = tuple(map(as_size, pair))
     if not all(map(_is_size, sizes)):
         return terms.integer(kernel, *pair, type.dtype)
@@ -153,14 +157,14 @@ def _combined(terms: Terms, kernel: Kernel, pair: Dims, type: TensorType) -> Ter
     return _wrapping(terms, size, kernel, *pair, type.dtype)
 
 
-def _wrapping(terms: Terms, size: Integer, kernel: Kernel, *parts: Hashable) -> Term:
+def _wrapping(terms: Terms, size: Integer, kernel: AnyKernel, *parts: Hashable) -> Term:
     """An integer whose dtype counts, unless it goes into a shape."""
     term, unbounded = terms.integer(kernel, *parts), as_size(size)
     term.as_size = unbounded if isinstance(unbounded, Term) else None
     return term
 
 
-def _moved(terms: Terms, kernel: Kernel, args: Args) -> list[Integer]:
+def _moved(terms: Terms, kernel: AnyKernel, args: Args) -> list[Integer]:
     """The kernel itself moves the elements' positions."""
     elements: list[Integer] = []
 
@@ -172,7 +176,7 @@ def _moved(terms: Terms, kernel: Kernel, args: Args) -> list[Integer]:
     return [elements[position] for position in kernel.compute(np, first, *args[1:]).flat]
 
 
-def _view(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _view(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, *how = args
     if type.shape.count(OPEN) <= 1:
         return terms.view(x, type.shape)
@@ -196,14 +200,14 @@ def _trimmed(terms: Terms, x: Term) -> Term:
     return terms.view(x, tuple(dropwhile(lambda dim: dim == 1, terms.dims(x))))
 
 
-def _broadcast(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term:
+def _broadcast(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term:
     x, y = (_trimmed(terms, arg) for arg in args)
     if kernel in COMMUTATIVE:
         x, y = sorted((x, y), key=lambda term: (term.array is not None, term.number))
     return terms.term(kernel, type, x, y, len(type.shape))
 
 
-def _scale(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _scale(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """As its steps, which is how a file holds one whose numbers need a double."""
     x, factor, bias, bias_after_scale = args
     if (factor, bias) == (1, 0):
@@ -221,7 +225,7 @@ def _scale(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term |
     return result
 
 
-def _power(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _power(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, exponent = args
     if isinstance(exponent, Term) or type.dtype not in (dtypes.float32, dtypes.float64):
         return None
@@ -229,7 +233,7 @@ def _power(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term |
     return _broadcast(terms, elementwise.elementwise_pow, operands, type)
 
 
-def _clip(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _clip(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, *bounds = args
     rounded = (b if isinstance(b, Term) else clip.rounded(b, type.dtype).item() for b in bounds)
     return terms.term(kernel, type, x, *(_exact(bound, False) for bound in rounded))
@@ -253,7 +257,7 @@ def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
     return tuple(map(of_axis, shape, slicing.slice_key(len(shape), *how)))
 
 
-def _slice(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _slice(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, axes, starts, ends, steps, dropped, is_legacy = args
     if any(isinstance(bound, Term) for bound in (*starts, *ends, *steps)):
         if is_legacy and all(isinstance(step, int) and step > 0 for step in steps):
@@ -268,7 +272,7 @@ def _slice(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term |
     return terms.view(x, tuple(d for axis, d in enumerate(terms.dims(x)) if axis not in dropped))
 
 
-def _set_value(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _set_value(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, value, *bounds, axes = args
     if any(isinstance(bound, Term) for bound in leaves(tuple(bounds))):
         return terms.term(kernel, type, x, _trimmed(terms, value), *bounds, axes)
@@ -276,7 +280,7 @@ def _set_value(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Te
     return terms.term(kernel, type, x, _trimmed(terms, value), where, (axes.dropped, axes.added))
 
 
-def _resize(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _resize(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """A scale counts only for the spacing of the pixels."""
     x, size, tensor, scale, how = args
     old = [x.type.shape[axis] for axis in resampling.spatial_axes(len(type.shape), how.layout)]
@@ -287,18 +291,20 @@ def _resize(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term 
     return terms.term("resize", type, x, size, spacings, how)
 
 
-def _fill_like(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _fill_like(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     if is_array(type.dtype):
         return None
     return normal_forms(terms, filling.full, (terms.dims(args[0]), *args[1:]), [type])[0]
 
 
-def _unless_it_changes(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _unless_it_changes(
+    terms: Terms, kernel: AnyKernel, args: Args, type: TensorType
+) -> Term | None:
     x: Term = args[0]
     return x if x.type.dtype is type.dtype else None
 
 
-def _cast(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | None:
+def _cast(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """A bool comes back whole from any dtype."""
     x: Term = args[0]
     if type.dtype is dtypes.bool_ and x.head is kernel and x.operand.type.dtype is dtypes.bool_:
@@ -306,7 +312,7 @@ def _cast(terms: Terms, kernel: Kernel, args: Args, type: TensorType) -> Term | 
     return _unless_it_changes(terms, kernel, args, type)
 
 
-_RULES: dict[Kernel, Callable[[Terms, Kernel, Args, TensorType], Term | None]] = {
+_RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | None]] = {
     **dict.fromkeys(_VIEWS, _view),
     **dict.fromkeys(_BROADCASTS, _broadcast),
     unary.identity: _unless_it_changes,

@@ -13,11 +13,11 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN, TensorType
-from minigraph.tracing import Kernel
+from minigraph.tracing import AnyKernel
 from minigraph.verify.compare import HostArray
 
 Head = (
-    Kernel
+    AnyKernel
     | Literal["input", "constant", "view", "size", "element", "integers", "result"]
     | Literal["slice", "resize", "if", "loop", "carried", "after", "iteration"]
 )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from minigraph.core import dtypes
 from minigraph.kernels.control.tensor_arrays import TensorArray
-from minigraph.tracing import Kernel, Passing
+from minigraph.tracing import AnyKernel, Passing
 from tools.mutants.sites import Call
 
 Array = NDArray[Any]
@@ -37,7 +37,7 @@ def is_float(array: Array) -> bool:
     return dtypes.as_dtype(array.dtype) in dtypes.FLOATS
 
 
-def floats_in(kernel: Kernel, call: Call) -> list[Array]:
+def floats_in(kernel: AnyKernel, call: Call) -> list[Array]:
     """The real floating-point operands, without those of which only the shape is read."""
     found: list[Any] = []
     for arg, passing in zip(call.args[1:], kernel.passing, strict=True):
@@ -45,7 +45,7 @@ def floats_in(kernel: Kernel, call: Call) -> list[Array]:
     return [array for array in results_of(found) if is_float(array)]
 
 
-def with_floats(kernel: Kernel, call: Call, floats: Iterable[Array]) -> Call:
+def with_floats(kernel: AnyKernel, call: Call, floats: Iterable[Array]) -> Call:
     """`call` with these in place of `floats_in` it."""
     supply = iter(floats)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.kernels import precision
-from minigraph.tracing import Kernel
+from minigraph.tracing import AnyKernel
 from tools.mutants import conventions, probes, streams
 from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats, with_results
 from tools.mutants.mutant import Mutant, Need
@@ -20,7 +20,7 @@ from tools.mutants.sites import Call, Sample, Site
 _SINGLE: dict[Any, Any] = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}
 
 
-def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
+def kernel_mutants(op: str, kernel: AnyKernel) -> Iterator[Mutant]:
     def mutant(kind: str, what: str, **parts: Any) -> Mutant:
         name = f"{op}, kernel {_name(kernel)}: {what}"
         return Mutant(op, kind, name, Site(kernel, "compute"), **parts)
@@ -98,7 +98,7 @@ def kernel_mutants(op: str, kernel: Kernel) -> Iterator[Mutant]:
 
 
 @cache
-def _name(kernel: Kernel) -> str:
+def _name(kernel: AnyKernel) -> str:
     """After the variable that holds it, since many kernels share one function."""
     home = kernel.compute.__module__
     for module in [home, *sorted(name for name in sys.modules if name.startswith("minigraph."))]:
@@ -128,7 +128,7 @@ def _perturbed(index: int, call: Call, result: object) -> Any:
     return with_results(result, results)
 
 
-def _rewritten(kernel: Kernel, rewrite: Rewrite, call: Call) -> Call | None:
+def _rewritten(kernel: AnyKernel, rewrite: Rewrite, call: Call) -> Call | None:
     floats = floats_in(kernel, call)
     # A step in 16 bits is so large that a test could notice it anywhere, and not just at a tie.
     if not floats or any(x.itemsize == 2 for x in floats):

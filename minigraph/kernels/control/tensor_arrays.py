@@ -11,6 +11,7 @@ from minigraph.core.array_types import array_of, blank_array, element_of, is_arr
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import lacking
 from minigraph.core.types import OPEN, TensorType
+from minigraph.kernels.inference import type_of_first
 from minigraph.kernels.precision import narrow, widen
 from minigraph.tracing import Array, Backend, Shaped, Symbol, kernel
 
@@ -132,7 +133,7 @@ def join(xp: Backend, array: Array, axis: int, stacks: bool) -> Any:
     return whole, xp.asarray([1 if stacks else part.shape[axis] for part in parts], dtype="int32")
 
 
-@kernel(lambda array, *_: array.type)
+@kernel(type_of_first)
 def join_grad(xp: Backend, array: Array, out_grad: Array, axis: int, stacks: bool) -> Any:
     before = (slice(None),) * (axis % out_grad.ndim)
     ends = accumulate((1 if stacks else part.shape[axis] for part in array), initial=0)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import unsupported
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.inference import same_dtype
+from minigraph.kernels.inference import same_dtype, type_of_first
 from minigraph.kernels.manipulation.slicing import selected, slice_key, without
 from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import narrow, widen
@@ -54,7 +54,7 @@ def set_value(
     return result
 
 
-@kernel(lambda out_grad, *_: out_grad.type)
+@kernel(type_of_first)
 def kept_grad(
     xp: Backend, out_grad: Array, starts: Ints, ends: Ints, steps: Ints, axes: Axes
 ) -> Array:
@@ -63,7 +63,7 @@ def kept_grad(
     return result
 
 
-@kernel(lambda value, *_: value.type)
+@kernel(type_of_first)
 def value_grad(
     xp: Backend, value: Shaped, out_grad: Array, starts: Ints, ends: Ints, steps: Ints, axes: Axes
 ) -> Array:

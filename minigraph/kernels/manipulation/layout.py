@@ -1,7 +1,6 @@
 """Kernels that rearrange elements, or describe their arrangement, without changing any."""
 
 from collections.abc import Callable
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
@@ -12,7 +11,7 @@ from minigraph.tracing import (
     Arrays,
     Backend,
     Ints,
-    Kernel,
+    KernelDecorator,
     Known,
     Shaped,
     Symbol,
@@ -20,7 +19,7 @@ from minigraph.tracing import (
 )
 
 
-def _view(new_shape: Callable[..., Shape]) -> Callable[[Callable[..., Any]], Kernel]:
+def _view(new_shape: Callable[..., Shape]) -> KernelDecorator[Symbol]:
     return kernel(
         lambda x, *how: TensorType(x.dtype, new_shape(x.shape, *how)), fold=lambda x, *how: x.known
     )

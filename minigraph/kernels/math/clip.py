@@ -7,6 +7,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import FLOATS, INDICES, DType
 from minigraph.core.types import TensorType
+from minigraph.kernels.inference import type_of_first
 from minigraph.kernels.precision import compute_dtype, narrow, select, widen
 from minigraph.tracing import Array, Backend, Symbol, kernel
 
@@ -37,7 +38,7 @@ def clip(xp: Backend, x: Array, min: float, max: float) -> Array:
     return narrow(xp.clip(widen(x), *_interval(x.dtype, min, max)), x)
 
 
-@kernel(lambda x, *_: x.type)
+@kernel(type_of_first)
 def clip_grad(xp: Backend, x: Array, out_grad: Array, min: float, max: float) -> Array:
     wide, (start, end) = widen(x), _interval(x.dtype, min, max)
     if start == end:  # the result is constant

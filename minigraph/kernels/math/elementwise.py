@@ -14,12 +14,12 @@ from minigraph.kernels import doubts
 from minigraph.kernels.canonical import dense
 from minigraph.kernels.inference import broadcasting, same_dtype
 from minigraph.kernels.precision import conjugate, is_complex, is_integer, narrow, select, widen
-from minigraph.tracing import Array, Backend, Kernel, Symbol
+from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Symbol, TernaryKernel
 
 Formula = Callable[..., Array]
 
 
-def _binary(supported: tuple[DType, ...], formula: Formula) -> Kernel:
+def _binary(supported: tuple[DType, ...], formula: Formula) -> BinaryKernel:
     def compute(xp: Backend, x: Array, y: Array) -> Array:
         if x.dtype.itemsize != 2:
             return formula(xp, x, y)
@@ -28,7 +28,7 @@ def _binary(supported: tuple[DType, ...], formula: Formula) -> Kernel:
     return Kernel(compute, broadcasting(supported))
 
 
-def _comparison(function: str) -> Kernel:
+def _comparison(function: str) -> BinaryKernel:
     def compute(xp: Backend, x: Array, y: Array) -> Array:
         return getattr(xp, function)(widen(x), widen(y))
 
@@ -37,10 +37,10 @@ def _comparison(function: str) -> Kernel:
 
 def _gradients(
     for_x: Formula, for_y: Formula, supported: tuple[DType, ...] = INEXACT
-) -> tuple[Kernel, Kernel]:
+) -> tuple[TernaryKernel, TernaryKernel]:
     """A kernel for each operand's gradient, so that a plan can leave either out."""
 
-    def with_respect_to(operand: int, formula: Formula) -> Kernel:
+    def with_respect_to(operand: int, formula: Formula) -> TernaryKernel:
         def infer(x: Symbol, y: Symbol, out_grad: Symbol) -> TensorType:
             return TensorType(same_dtype((x, y, out_grad), supported), (x, y)[operand].shape)
 

@@ -4,7 +4,7 @@ from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT
 from minigraph.core.types import TensorType
 from minigraph.kernels.canonical import canonical
-from minigraph.kernels.inference import like_first, same_dtype
+from minigraph.kernels.inference import like_first, same_dtype, type_of_second
 from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import conjugate, narrow
 from minigraph.tracing import Array, Backend, Symbol, kernel
@@ -55,7 +55,7 @@ def matmul_x_grad(
     return _to_operand(xp, gradient, left, x, transpose_x)
 
 
-@kernel(lambda x, y, *_: y.type)
+@kernel(type_of_second)
 def matmul_y_grad(
     xp: Backend, x: Array, y: Array, out_grad: Array, transpose_x: bool, transpose_y: bool
 ) -> Array:
@@ -89,7 +89,7 @@ def flat_matmul_x_grad(
     return narrow(gradient.reshape(x.shape), x)
 
 
-@kernel(lambda x, y, *_: y.type)
+@kernel(type_of_second)
 def flat_matmul_y_grad(xp: Backend, x: Array, y: Array, out_grad: Array, x_dims: int) -> Array:
     gradient = xp.matmul(_transposed(_flat(xp, x, x_dims)), _flat(xp, out_grad, x_dims))
     return narrow(gradient.reshape(y.shape), y)

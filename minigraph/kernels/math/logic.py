@@ -9,17 +9,17 @@ from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import TensorType
 from minigraph.kernels.inference import broadcasting
 from minigraph.kernels.math.unary import convert
-from minigraph.tracing import Array, Backend, Ints, Kernel, Symbol, kernel
+from minigraph.tracing import Array, Backend, BinaryKernel, Ints, Kernel, Symbol, kernel
 
 
-def _connective(combine: Callable[[Array, Array], Array]) -> Kernel:
+def _connective(combine: Callable[[Array, Array], Array]) -> BinaryKernel:
     def compute(xp: Backend, x: Array, y: Array) -> Array:
         return combine(convert(x, bool_), convert(y, bool_))
 
     return Kernel(compute, broadcasting(ALL, result=bool_))
 
 
-def _quantifier(function: str) -> Kernel:
+def _quantifier(function: str) -> Kernel[[Symbol, Ints, bool], Symbol]:
     def infer(x: Symbol, axes: MaybeInts, keepdim: bool) -> TensorType:
         return TensorType(bool_, shapes.reduced(x.shape, axes, keepdim))
 

@@ -13,19 +13,19 @@ from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.math import gaussian
 from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, select, widen
-from minigraph.tracing import Array, Backend, Kernel, Symbol, kernel
+from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Symbol, UnaryKernel, kernel
 
 Formula = Callable[..., Array]
 
 
-def _function(supported: tuple[DType, ...], formula: Formula) -> Kernel:
+def _function(supported: tuple[DType, ...], formula: Formula) -> UnaryKernel:
     def compute(xp: Backend, x: Array) -> Array:
         return narrow(formula(xp, canonical(xp, x)), x)
 
     return Kernel(compute, like_first(supported))
 
 
-def _gradient(formula: Formula) -> Kernel:
+def _gradient(formula: Formula) -> BinaryKernel:
     """`at` is the function's argument or its result, whichever the formula is written in."""
 
     def compute(xp: Backend, at: Array, out_grad: Array) -> Array:
@@ -34,7 +34,7 @@ def _gradient(formula: Formula) -> Kernel:
     return Kernel(compute, like_first(INEXACT))
 
 
-def _chained(derivative: Formula) -> Kernel:
+def _chained(derivative: Formula) -> BinaryKernel:
     return _gradient(lambda xp, at, grad: grad * conjugate(derivative(xp, at)))
 
 

@@ -3,13 +3,13 @@
 from minigraph.core import dtypes
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, Category, DType
 from minigraph.core.types import TensorType
-from minigraph.kernels.inference import like_first
+from minigraph.kernels.inference import like_first, type_of_first
 from minigraph.kernels.math.elementwise import power, power_base_gradient
 from minigraph.kernels.precision import is_complex, narrow, scalar, select, widen
 from minigraph.tracing import Array, Backend, Known, Symbol, kernel
 
 
-@kernel(lambda x: x.type, fold=lambda x: x.known)
+@kernel(type_of_first, fold=lambda x: x.known)
 def identity(xp: Backend, x: Array) -> Array:
     return x  # safe to share, since no kernel writes to an argument
 

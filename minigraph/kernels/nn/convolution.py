@@ -16,7 +16,7 @@ from minigraph.core.dtypes import FLOATS
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.canonical import canonical
-from minigraph.kernels.inference import like_first, same_dtype
+from minigraph.kernels.inference import like_first, same_dtype, type_of_second
 from minigraph.kernels.nn.windows import (
     Sweep,
     from_nchw,
@@ -216,7 +216,7 @@ def conv2d_x_grad(xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: S
     return from_nchw(image, x, how.data_format)
 
 
-@kernel(lambda x, filter, *_: filter.type)
+@kernel(type_of_second)
 def conv2d_filter_grad(
     xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
 ) -> Array:
@@ -300,7 +300,7 @@ def conv2d_transpose_x_grad(
     return from_nchw(convolution.response(xp, image, filter), x, how.data_format)
 
 
-@kernel(lambda x, filter, *_: filter.type)
+@kernel(type_of_second)
 def conv2d_transpose_filter_grad(
     xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
 ) -> Array:

@@ -9,6 +9,7 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.canonical import canonical
+from minigraph.kernels.inference import type_of_first
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
 from minigraph.tracing import Array, Arrays, Backend, Ints, Shaped, Symbol, kernel
 
@@ -109,7 +110,7 @@ def moving_average(xp: Backend, x: Shaped, running: Array, latest: Array, moment
     return running * kept + latest * (1 - kept) if x.size else running
 
 
-@kernel(lambda variance, epsilon: variance.type)
+@kernel(type_of_first)
 def inverse_std(xp: Backend, variance: Array, epsilon: float) -> Array:
     return _inverse_std(xp, variance, epsilon)
 
