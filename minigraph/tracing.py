@@ -8,11 +8,13 @@ op is built, and its steps, when the program is planned.
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Annotated, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.dtypes import ALL, DType
 from minigraph.core.errors import Location
 from minigraph.core.types import OPEN, TensorType
 
@@ -28,6 +30,7 @@ Known = tuple[Any, ...]
 
 P = ParamSpec("P")
 R_co = TypeVar("R_co", bound="Symbol | tuple[Symbol, ...]", covariant=True)
+Types_co = TypeVar("Types_co", bound=TensorType | Sequence[TensorType], covariant=True)
 Infer = Callable[..., TensorType | Sequence[TensorType]]
 Fold = Callable[..., Known | None]
 
@@ -73,7 +76,7 @@ class Symbol:
         return len(self.shape)
 
     def detached(self) -> "Symbol":
-        """What is known of this tensor, without its history."""
+        """Its type and known elements, without the call that produces it."""
         return Symbol(self.type, self.known)
 
 
@@ -101,13 +104,13 @@ class Call:
         return next(cls._orders)
 
     def through(self, kernel: "AnyKernel", results: tuple[Symbol, ...]) -> "Call":
-        """The same call of another kernel, for one plan. The tensors still remember the first."""
+        """This call with another kernel, for one plan. Its results still point to the original."""
         call = Call(kernel, self.args)
         call.results, call.origin = results, self.origin
         return call
 
     def needs(self) -> list[Symbol]:
-        """Its inputs, but for constants that it takes as numbers."""
+        """The inputs that must be computed: all but the constants that it takes by value."""
         return [t for t, passing in self.inputs if not (t.is_constant and passing.is_by_value)]
 
 
@@ -123,6 +126,17 @@ def tensors_in(arg: object) -> Sequence[Symbol]:
     return ()
 
 
+@dataclass(frozen=True)
+class Rule(Generic[Types_co]):
+    """An `infer` function that checks dtypes itself, and the dtypes that it accepts."""
+
+    infer: Callable[..., Types_co]
+    dtypes: tuple[DType, ...]
+
+    def __call__(self, *args: object) -> Types_co:
+        return self.infer(*args)
+
+
 class Kernel(Generic[P, R_co]):
     """An array function, `compute(xp, *args)`, with `infer(*args)` for its result types.
 
@@ -130,6 +144,10 @@ class Kernel(Generic[P, R_co]):
     `infer` sees a `Symbol` for each array, and None for each number that a tensor will supply.
     `fold`, if given, sees the same and returns what is known of the result's elements.
     `on_host` marks a kernel that reads no elements, and whose result is wanted on the host.
+
+    `dtypes` are those that its first array may have (for a tensor array, its elements) or, if it
+    takes no array, its `dtype` argument. If they are given, each call checks them before `infer`.
+    Otherwise they are those of a `Rule`, or all.
     """
 
     def __init__(
@@ -138,12 +156,16 @@ class Kernel(Generic[P, R_co]):
         infer: Infer,
         fold: Fold | None = None,
         on_host: bool = False,
+        dtypes: tuple[DType, ...] | None = None,
     ) -> None:
+        rule = infer if isinstance(infer, Rule) else Rule(infer, ALL)
         self.compute = compute
-        self.infer = infer
+        self.infer: Infer = rule.infer
+        self.dtypes: tuple[DType, ...] = rule.dtypes if dtypes is None else dtypes
         self.fold = fold
         self.on_host = on_host
-        self._declared = compute
+        self._checks_dtype = dtypes is not None
+        self._declared = compute  # a wrapper that replaces `compute` need not have its signature
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
@@ -159,21 +181,40 @@ class Kernel(Generic[P, R_co]):
         return [_PASSING.get(p.annotation, Passing.SCALAR) for p in self._parameters]
 
     @cached_property
-    def _by_value(self) -> list[int]:
-        return [position for position, passing in enumerate(self.passing) if passing.is_by_value]
+    def _by_value(self) -> list[tuple[int, Passing, str]]:
+        pairs = enumerate(zip(self.passing, self.names, strict=True))
+        return [(at, passing, name) for at, (passing, name) in pairs if passing.is_by_value]
+
+    @cached_property
+    def _dtype_position(self) -> int:
+        """Of the argument that `dtypes` describes."""
+        arrays = [at for at, passing in enumerate(self.passing) if not passing.is_by_value]
+        if not arrays and "dtype" not in self.names:
+            raise TypeError("a kernel that declares dtypes must take an array or a `dtype`")
+        return arrays[0] if arrays else self.names.index("dtype")
+
+    def _require_dtype(self, arg: object) -> None:
+        if isinstance(arg, DType):
+            dtypes.require(arg, self.dtypes, "dtype")
+        elif tensors := tensors_in(arg):
+            dtypes.require(tensors[0].dtype, self.dtypes)
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R_co:
         if kwargs:
             bound = inspect.Signature(self._parameters).bind(*args, **kwargs)
             return self(*bound.args)  # type: ignore[call-arg]
-        call, facts = Call(self, args), list(args)
-        for at in self._by_value:
-            facts[at] = static_argument(args[at], self.passing[at], self.names[at])
-        types = self.infer(*facts)
+        call, static_args = Call(self, args), list(args)
+        for at, passing, name in self._by_value:
+            static_args[at] = static_argument(args[at], passing, name)
+        if self._checks_dtype:
+            arg = args[self._dtype_position]
+            if type(arg) is not Symbol or arg.dtype not in self.dtypes:
+                self._require_dtype(arg)
+        types = self.infer(*static_args)
         if not isinstance(types, TensorType):
             call.results = tuple([Symbol(each, None, call) for each in types])
             return call.results  # type: ignore[return-value]
-        result = Symbol(types, self.fold(*facts) if self.fold else None, call)
+        result = Symbol(types, self.fold(*static_args) if self.fold else None, call)
         if result.known is not None:
             result.is_constant = not call.inputs or all(t.is_constant for t, _ in call.inputs)
         call.results = (result,)
@@ -192,17 +233,28 @@ class KernelDecorator(Protocol[R_co]):
 
 @overload
 def kernel(
-    infer: Callable[..., TensorType], *, fold: Fold | None = None, on_host: bool = False
+    infer: Callable[..., TensorType],
+    *,
+    fold: Fold | None = None,
+    on_host: bool = False,
+    dtypes: tuple[DType, ...] | None = None,
 ) -> KernelDecorator[Symbol]: ...
 @overload
 def kernel(
-    infer: Callable[..., Sequence[TensorType]], *, on_host: bool = False
+    infer: Callable[..., Sequence[TensorType]],
+    *,
+    on_host: bool = False,
+    dtypes: tuple[DType, ...] | None = None,
 ) -> KernelDecorator[tuple[Symbol, ...]]: ...
 def kernel(
-    infer: Infer, *, fold: Fold | None = None, on_host: bool = False
+    infer: Infer,
+    *,
+    fold: Fold | None = None,
+    on_host: bool = False,
+    dtypes: tuple[DType, ...] | None = None,
 ) -> Callable[[Callable[..., Array]], AnyKernel]:
     """Make a `Kernel` of the decorated function, which must not write to its arguments."""
-    return lambda compute: Kernel(compute, infer, fold, on_host)
+    return lambda compute: Kernel(compute, infer, fold, on_host, dtypes)
 
 
 def by_value(arg: Symbol | Sequence[int | Symbol]) -> Any:
@@ -228,12 +280,12 @@ def _known_ints(tensor: Symbol, name: str) -> Known:
     return tensor.known or (None,) * shapes.size(tensor.shape)
 
 
-def _known_int(item: Symbol, name: str) -> Any:
+def _known_int(item: Symbol, name: str) -> complex | None:
     dtypes.require(item.dtype, dtypes.INDICES, f"a tensor in {name}")
     return _known_scalar(item, name)
 
 
-def _known_scalar(tensor: Symbol, name: str) -> Any:
+def _known_scalar(tensor: Symbol, name: str) -> complex | None:
     if not _OF_ONE_ELEMENT.issuperset(tensor.shape):
         raise ValueError(f"a tensor for {name} must have one element, but is {tensor.type}")
     return tensor.known[0] if tensor.known else None

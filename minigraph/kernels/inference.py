@@ -1,13 +1,11 @@
 """Result-type rules that many kernels share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
-from minigraph.tracing import Symbol
-
-Rule = Callable[..., TensorType]
+from minigraph.tracing import Rule, Symbol
 
 
 def same_dtype(tensors: Sequence[Symbol], supported: tuple[DType, ...]) -> DType:
@@ -30,21 +28,21 @@ def type_of_second(x: Symbol, y: Symbol, *_: object) -> TensorType:
     return y.type
 
 
-def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule:
+def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule[TensorType]:
     """The result has the type of the first argument."""
 
     def infer(x: Symbol, *_: object) -> TensorType:
         dtypes.require(x.dtype, supported)
         return x.type
 
-    return infer
+    return Rule(infer, supported)
 
 
-def broadcasting(supported: tuple[DType, ...], result: DType | None = None) -> Rule:
+def broadcasting(supported: tuple[DType, ...], result: DType | None = None) -> Rule[TensorType]:
     """The first two arguments share a dtype, and broadcast to the result's shape."""
 
     def infer(x: Symbol, y: Symbol) -> TensorType:
         dtype = same_dtype((x, y), supported)
         return TensorType(result or dtype, shapes.broadcast(x.shape, y.shape))
 
-    return infer
+    return Rule(infer, supported)

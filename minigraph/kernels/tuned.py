@@ -46,7 +46,7 @@ def replaced(calls: list[Call]) -> Iterator[Call]:
 
 def _replaces(plain: AnyKernel) -> Callable[[Callable[..., Any]], None]:
     def register(compute: Callable[..., Any]) -> None:
-        _REPLACEMENTS[plain] = Kernel(compute, plain.infer)
+        _REPLACEMENTS[plain] = Kernel(compute, plain.infer, dtypes=plain.dtypes)
 
     return register
 

@@ -124,8 +124,8 @@ EDITS = [
         "random stream",
         "every run draws the same numbers",
         "minigraph.kernels.philox:Stream.of_op",
-        "ordinal, run)",
-        "ordinal, 0)",
+        "by_value(run)",
+        "0",
         STREAMS,
     ),
     Edit(

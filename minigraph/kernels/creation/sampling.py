@@ -14,7 +14,6 @@ from minigraph.tracing import Array, Backend, Ints, kernel
 
 
 def _infer(shape: MaybeInts, dtype: DType, *_: object) -> TensorType:
-    dtypes.require(dtype, dtypes.INEXACT, "dtype")
     return TensorType(dtype, shapes.declared(shape))
 
 
@@ -33,7 +32,7 @@ def _assemble(reals: Array, shape: Ints, dtype: DType) -> Array:
     return convert(reals, dtype).reshape(shape)
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.INEXACT)
 def uniform(xp: Backend, shape: Ints, dtype: DType, low: float, high: float, stream: Ints) -> Array:
     low, high = _rounded(dtype, low, high)
     # 24 bits, so that no float32 in [0, 1) rounds up to 1.
@@ -41,7 +40,7 @@ def uniform(xp: Backend, shape: Ints, dtype: DType, low: float, high: float, str
     return _assemble(unit * (high - low) + low, shape, dtype)
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.INEXACT)
 def gaussian(
     xp: Backend, shape: Ints, dtype: DType, mean: float, std: float, stream: Ints
 ) -> Array:

@@ -137,11 +137,10 @@ def _with_classes(shape: Shape, classes: int | None) -> Shape:
 
 
 def _infer_one_hot(x: Symbol, classes: int | None) -> TensorType:
-    dtypes.require(x.dtype, INDICES)
     return TensorType(dtypes.float32, _with_classes(x.shape, classes))
 
 
-@kernel(_infer_one_hot)
+@kernel(_infer_one_hot, dtypes=INDICES)
 def one_hot(xp: Backend, x: Array, classes: int) -> Array:
     shape, column = _with_classes(x.shape, classes), x.reshape(x.size, 1).astype("int64")
     _require_within(xp, column, 0, classes)

@@ -27,13 +27,12 @@ def _interval(dtype: object, low: float, high: float) -> tuple[Any, Any]:
 
 
 def _infer_clip(x: Symbol, low: float | None, high: float | None) -> TensorType:
-    dtypes.require(x.dtype, INDICES + FLOATS)
     if low is not None and high is not None:
         _interval(x.dtype, low, high)
     return x.type
 
 
-@kernel(_infer_clip)
+@kernel(_infer_clip, dtypes=INDICES + FLOATS)
 def clip(xp: Backend, x: Array, min: float, max: float) -> Array:
     return narrow(xp.clip(widen(x), *_interval(x.dtype, min, max)), x)
 

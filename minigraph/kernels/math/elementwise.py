@@ -14,7 +14,7 @@ from minigraph.kernels import doubts
 from minigraph.kernels.canonical import dense
 from minigraph.kernels.inference import broadcasting, same_dtype
 from minigraph.kernels.precision import conjugate, is_complex, is_integer, narrow, select, widen
-from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Symbol, TernaryKernel
+from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Rule, Symbol, TernaryKernel
 
 Formula = Callable[..., Array]
 
@@ -50,7 +50,7 @@ def _gradients(
                 return narrow(unbroadcast(xp, formula(xp, *wide), (x, y)[operand].shape), x)
             return unbroadcast(xp, formula(xp, x, y, out_grad), (x, y)[operand].shape)
 
-        return Kernel(compute, infer)
+        return Kernel(compute, Rule(infer, supported))
 
     return with_respect_to(0, for_x), with_respect_to(1, for_y)
 

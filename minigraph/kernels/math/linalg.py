@@ -7,7 +7,7 @@ from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype, type_of_second
 from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import conjugate, narrow
-from minigraph.tracing import Array, Backend, Symbol, kernel
+from minigraph.tracing import Array, Backend, Rule, Symbol, kernel
 
 
 def _transposed(x: Array, wanted: bool = True) -> Array:
@@ -40,7 +40,7 @@ def _infer_matmul(x: Symbol, y: Symbol, transpose_x: bool, transpose_y: bool) ->
     return TensorType(dtype, shapes.matrix_product(x.shape, y.shape, transpose_x, transpose_y))
 
 
-@kernel(_infer_matmul)
+@kernel(Rule(_infer_matmul, INDICES + INEXACT))
 def matmul(xp: Backend, x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
     shape = shapes.matrix_product(x.shape, y.shape, transpose_x, transpose_y)
     return narrow(xp.matmul(*_as_matrices(xp, x, y, transpose_x, transpose_y)).reshape(shape), x)
@@ -75,7 +75,7 @@ def _infer_flat_matmul(x: Symbol, y: Symbol, x_dims: int, y_dims: int) -> Tensor
     return TensorType(dtype, x.shape[:x_dims] + y.shape[y_dims:])
 
 
-@kernel(_infer_flat_matmul)
+@kernel(Rule(_infer_flat_matmul, FLOATS))
 def flat_matmul(xp: Backend, x: Array, y: Array, x_dims: int, y_dims: int) -> Array:
     product = xp.matmul(_flat(xp, x, x_dims), _flat(xp, y, y_dims))
     return narrow(product.reshape(x.shape[:x_dims] + y.shape[y_dims:]), x)

@@ -94,12 +94,11 @@ def hard_sigmoid_grad(xp: Backend, out: Array, out_grad: Array, slope: float) ->
 
 
 def _infer_magnitude(x: Symbol) -> TensorType:
-    dtypes.require(x.dtype, INDICES + INEXACT)
     reals = {dtypes.complex64: dtypes.float32, dtypes.complex128: dtypes.float64}
     return TensorType(reals.get(x.dtype, x.dtype), x.shape)
 
 
-@kernel(_infer_magnitude)
+@kernel(_infer_magnitude, dtypes=INDICES + INEXACT)
 def magnitude(xp: Backend, x: Array) -> Array:
     return narrow(xp.abs(canonical(xp, x)), x.real)
 

@@ -16,7 +16,7 @@ from minigraph.kernels.control import tensor_arrays
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.math.unary import convert
 from minigraph.kernels.precision import is_integer, narrow, scalar, widen
-from minigraph.tracing import Array, Arrays, Backend, Ints, Shaped, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Ints, Rule, Shaped, Symbol, kernel
 
 
 def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
@@ -69,11 +69,10 @@ def sum_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
 
 
 def _infer_mean(x: Symbol, axes: MaybeInts, keepdim: bool) -> TensorType:
-    dtypes.require(x.dtype, INEXACT)
     return TensorType(x.dtype, shapes.reduced(x.shape, axes, keepdim))
 
 
-@kernel(_infer_mean)
+@kernel(_infer_mean, dtypes=INEXACT)
 def mean(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
     return narrow(total(xp, x, axes, keepdim) / scalar(_count(x, axes), x), x)
 
@@ -97,11 +96,10 @@ def _shape_of_maxima(shape: Shape, axes: MaybeInts, keepdim: bool) -> Shape:
 
 
 def _infer_max(x: Symbol, axes: MaybeInts, keepdim: bool) -> TensorType:
-    dtypes.require(x.dtype, INDICES + FLOATS)
     return TensorType(x.dtype, _shape_of_maxima(x.shape, axes, keepdim))
 
 
-@kernel(_infer_max)
+@kernel(_infer_max, dtypes=INDICES + FLOATS)
 def max_over(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
     chosen = _axes_with_a_maximum(x.shape, axes)
     return narrow(xp.max(canonical(xp, x), axis=chosen, keepdims=keepdim), x)
@@ -117,12 +115,11 @@ def max_grad(xp: Backend, x: Array, out: Array, out_grad: Array, axes: Ints) -> 
 
 
 def _infer_argmax(x: Symbol, axes: MaybeInts, keepdim: bool, dtype: DType) -> TensorType:
-    dtypes.require(x.dtype, INTEGERS + FLOATS)
     dtypes.require(dtype, INDICES, "the result")
     return TensorType(dtype, _shape_of_maxima(x.shape, axes, keepdim))
 
 
-@kernel(_infer_argmax)
+@kernel(_infer_argmax, dtypes=INTEGERS + FLOATS)
 def argmax(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType) -> Array:
     """Along one axis or, given none, in the flattened tensor. As in Paddle, a nan never wins."""
     chosen = _axes_with_a_maximum(x.shape, axes)
@@ -139,7 +136,7 @@ def _infer_add_n(terms: list[Symbol]) -> TensorType:
     return TensorType(dtype, shapes.common([term.shape for term in terms]))
 
 
-@kernel(_infer_add_n)
+@kernel(Rule(_infer_add_n, INDICES + INEXACT))
 def add_n(xp: Backend, terms: Arrays) -> Array:
     """Adds from left to right, which fixes the order in which gradients accumulate."""
     if not isinstance(terms[0], tensor_arrays.TensorArray):

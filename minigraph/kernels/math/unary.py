@@ -39,14 +39,13 @@ def cast(xp: Backend, x: Array, dtype: DType) -> Array:
     return convert(x, dtype)
 
 
-def _with_numbers(supported: tuple[DType, ...], x: Symbol, *numbers: object) -> TensorType:
-    dtypes.require(x.dtype, supported)
+def _infer_with_numbers(x: Symbol, *numbers: object) -> TensorType:
     if x.dtype.category is not Category.COMPLEX and any(isinstance(n, complex) for n in numbers):
         raise TypeError(f"a complex number cannot be applied to a {x.dtype} tensor")
     return x.type
 
 
-@kernel(lambda *args: _with_numbers(dtypes.ALL, *args))
+@kernel(_infer_with_numbers, dtypes=dtypes.ALL)
 def scale(xp: Backend, x: Array, factor: complex, bias: complex, bias_after_scale: bool) -> Array:
     # Neutral steps are left out: adding 0 loses the sign of -0.0, and 1 * (inf + 0j) has a nan.
     factor, bias, result = scalar(factor, x), scalar(bias, x), widen(x)
@@ -64,7 +63,7 @@ def _exponent(xp: Backend, x: Array, exponent: complex) -> Array:
     return xp.full((), number, dtype=number.dtype)
 
 
-@kernel(lambda *args: _with_numbers(INDICES + INEXACT, *args))
+@kernel(_infer_with_numbers, dtypes=INDICES + INEXACT)
 def pow_scalar(xp: Backend, x: Array, exponent: complex) -> Array:
     return narrow(power(xp, widen(x), _exponent(xp, x, exponent)), x)
 

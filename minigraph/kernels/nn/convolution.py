@@ -27,7 +27,7 @@ from minigraph.kernels.nn.windows import (
     to_nchw,
 )
 from minigraph.kernels.precision import narrow
-from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
+from minigraph.tracing import Array, Backend, Ints, Rule, Shaped, Symbol, kernel
 
 TILE = 2**18
 """The most elements of patches that exist at a time, unless one row of them has more."""
@@ -202,7 +202,7 @@ def result_type(x: Symbol, filter: Symbol, how: Settings) -> TensorType:
     return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
 
 
-@kernel(result_type)
+@kernel(Rule(result_type, FLOATS))
 def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
     convolution = from_image(x.shape, filter.shape, how)
     response = convolution.response(xp, to_nchw(xp, x, how.data_format), filter)
@@ -281,7 +281,7 @@ def _infer_transpose(
     return TensorType(same_dtype((x, filter), FLOATS), shape_in(how.data_format, shape))
 
 
-@kernel(_infer_transpose)
+@kernel(Rule(_infer_transpose, FLOATS))
 def conv2d_transpose(
     xp: Backend, x: Array, filter: Array, how: Settings, output_size: Ints, output_padding: Ints
 ) -> Array:

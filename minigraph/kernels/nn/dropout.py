@@ -19,7 +19,6 @@ def _check_probability(p: float | None) -> None:
 
 
 def _infer(x: Symbol, p: float | None, *_: object) -> TensorType:
-    dtypes.require(x.dtype, dtypes.FLOATS)
     _check_probability(p)
     return x.type
 
@@ -45,7 +44,9 @@ def _apply_mask(xp: Backend, x: Array, keep: Array, scale: Any) -> Array:
     return narrow(select(xp, keep, widen(x) * scale), x)
 
 
-@kernel(lambda x, *rest: (_infer(x, *rest), TensorType(dtypes.uint8, x.shape)))
+@kernel(
+    lambda x, *rest: (_infer(x, *rest), TensorType(dtypes.uint8, x.shape)), dtypes=dtypes.FLOATS
+)
 def dropout(xp: Backend, x: Array, p: float, upscale: bool, stream: Ints) -> tuple[Array, Array]:
     """The output and the mask. An element survives if its random word reaches the threshold."""
     threshold, scale = threshold_for(p), survivor_scale(x, p, upscale)
@@ -63,12 +64,12 @@ def dropout(xp: Backend, x: Array, p: float, upscale: bool, stream: Ints) -> tup
     return out, mask
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.FLOATS)
 def dropout_grad(xp: Backend, out_grad: Array, p: float, upscale: bool, mask: Array) -> Array:
     return _apply_mask(xp, out_grad, mask != 0, survivor_scale(out_grad, p, upscale))
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.FLOATS)
 def dropout_inference(xp: Backend, x: Array, p: float, upscale: bool) -> Array:
     """Linear in `x`, and so its own gradient."""
     _check_probability(p)

@@ -13,7 +13,7 @@ from minigraph.kernels.nn import convolution
 from minigraph.kernels.nn.convolution import Settings
 from minigraph.kernels.nn.windows import from_nchw, nchw_shape, to_nchw
 from minigraph.kernels.precision import scalar, widen
-from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Rule, Symbol, kernel
 
 _ACTIVATIONS: dict[str, Callable[[Backend, Array, float], Array]] = {
     "identity": lambda xp, tile, slope: tile,
@@ -45,7 +45,7 @@ def _infer(
     return result._replace(shape=shapes.common([result.shape, *(r.shape for r in residual)]))
 
 
-@kernel(_infer)
+@kernel(Rule(_infer, FLOATS))
 def conv2d_add_act(
     xp: Backend,
     x: Array,

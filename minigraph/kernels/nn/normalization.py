@@ -51,7 +51,6 @@ def _through_moments(xp: Backend, gradient: Array, standard: Array, axes: Ints) 
 
 
 def _statistics_dtype(x: Symbol) -> DType:
-    dtypes.require(x.dtype, dtypes.FLOATS)
     return dtypes.as_dtype(compute_dtype(x.dtype.numpy))
 
 
@@ -89,7 +88,7 @@ def _infer_batch_moments(x: Symbol, data_format: str) -> list[TensorType]:
     return [_channel_type(x, data_format)] * 2
 
 
-@kernel(_infer_batch_moments)
+@kernel(_infer_batch_moments, dtypes=dtypes.FLOATS)
 def batch_moments(xp: Backend, x: Array, data_format: str) -> tuple[Array, Array]:
     """Each channel's mean and variance."""
     mean, _, variance = _moments(xp, _seen_as(xp, x, _by_channel(x.shape, data_format)), _ACROSS)
@@ -127,7 +126,7 @@ def _infer_batch_norm(
     return x.type
 
 
-@kernel(_infer_batch_norm)
+@kernel(_infer_batch_norm, dtypes=dtypes.FLOATS)
 def batch_norm(
     xp: Backend,
     x: Array,
@@ -189,7 +188,7 @@ def _infer_layer_norm(
     return [x.type, moment, moment]
 
 
-@kernel(_infer_layer_norm)
+@kernel(_infer_layer_norm, dtypes=dtypes.FLOATS)
 def layer_norm(
     xp: Backend, x: Array, scale: Arrays, bias: Arrays, epsilon: float, begin_axis: int
 ) -> tuple[Array, Array, Array]:

@@ -132,13 +132,12 @@ def _over_areas(xp: Backend, x: Array, rows: _Windows, columns: _Windows, exclus
 
 
 def _infer(x: Symbol, kernel_size: MaybeInts, how: Settings) -> TensorType:
-    dtypes.require(x.dtype, dtypes.FLOATS)
     rows, columns = _windows(x.shape, kernel_size, how)
     shape = *nchw_shape(x.shape, how.data_format)[:2], rows.stops, columns.stops
     return TensorType(x.dtype, shape_in(how.data_format, shape))
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.FLOATS)
 def max_pool(xp: Backend, x: Array, kernel_size: Ints, how: Settings) -> Array:
     rows, columns = _windows(x.shape, kernel_size, how)
     strips = _maxima(xp, to_nchw(xp, x, how.data_format), rows, _ROWS)
@@ -158,7 +157,7 @@ def max_pool_grad(
     return from_nchw(gradient, x, how.data_format)
 
 
-@kernel(_infer)
+@kernel(_infer, dtypes=dtypes.FLOATS)
 def average_pool(xp: Backend, x: Array, kernel_size: Ints, how: Settings) -> Array:
     rows, columns = _windows(x.shape, kernel_size, how)
     image = to_nchw(xp, x, how.data_format)

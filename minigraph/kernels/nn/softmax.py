@@ -8,7 +8,7 @@ from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.math.reduction import total
 from minigraph.kernels.precision import narrow, select
-from minigraph.tracing import Array, Backend, Symbol, kernel
+from minigraph.tracing import Array, Backend, Rule, Symbol, kernel
 
 
 def _below_peak(xp: Backend, x: Array, axis: int) -> Array:
@@ -28,12 +28,11 @@ def _through_softmax(xp: Backend, out: Array, out_grad: Array, axis: int) -> Arr
 
 
 def _infer_softmax(x: Symbol, axis: int) -> TensorType:
-    dtypes.require(x.dtype, FLOATS)
     shapes.normalize_axis(axis, x.ndim)
     return x.type
 
 
-@kernel(_infer_softmax)
+@kernel(_infer_softmax, dtypes=FLOATS)
 def softmax(xp: Backend, x: Array, axis: int) -> Array:
     weights = xp.exp(_below_peak(xp, x, axis))
     weights /= _sum_along(xp, weights, axis)
@@ -87,7 +86,7 @@ def _infer_cross_entropy(
     return logits.type, TensorType(logits.dtype, loss)
 
 
-@kernel(_infer_cross_entropy)
+@kernel(Rule(_infer_cross_entropy, FLOATS))
 def cross_entropy(
     xp: Backend, logits: Array, label: Array, is_soft: bool, ignore_index: int, axis: int
 ) -> tuple[Array, Array]:
@@ -128,7 +127,7 @@ def _infer_log_loss(
     return _infer_cross_entropy(probabilities, label, is_soft, ignore_index, axis)[1]
 
 
-@kernel(_infer_log_loss)
+@kernel(Rule(_infer_log_loss, FLOATS))
 def log_loss(
     xp: Backend, probabilities: Array, label: Array, is_soft: bool, ignore_index: int, axis: int
 ) -> Array:

@@ -6,7 +6,7 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.types import TensorType
 from minigraph.kernels.inference import same_dtype
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
-from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Rule, Symbol, kernel
 
 
 def _one_element(x: Array, like: Array) -> Array:
@@ -22,7 +22,7 @@ def _infer_step(param: Symbol, grad: Symbol, learning_rate: Symbol) -> TensorTyp
     return param.type
 
 
-@kernel(_infer_step)
+@kernel(Rule(_infer_step, dtypes.FLOATS))
 def sgd(xp: Backend, param: Array, grad: Array, learning_rate: Array) -> Array:
     return narrow(widen(param) - _one_element(learning_rate, param) * widen(grad), param)
 
@@ -43,7 +43,7 @@ def _infer_adam(
     return [_infer_step(param, grad, learning_rate), *(tensor.type for tensor in state)]
 
 
-@kernel(_infer_adam)
+@kernel(Rule(_infer_adam, dtypes.FLOATS))
 def adam(
     xp: Backend,
     param: Array,
@@ -82,6 +82,6 @@ def _infer_unless(is_skipped: Symbol, old: Symbol, new: Symbol) -> TensorType:
     return new.type
 
 
-@kernel(_infer_unless)
+@kernel(Rule(_infer_unless, (dtypes.bool_,)))
 def unless(xp: Backend, is_skipped: Array, old: Array, new: Array) -> Array:
     return xp.where(is_skipped.reshape(()), old, new)

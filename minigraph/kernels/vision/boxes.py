@@ -47,7 +47,6 @@ class YoloHead(NamedTuple):
 
 
 def _infer_yolo_box(x: Symbol, img_size: Symbol, head: YoloHead) -> list[TensorType]:
-    dtypes.require(x.dtype, FLOATS)
     dtypes.require(img_size.dtype, (dtypes.int32,), "img_size")
     count = head.box_count(x.shape, img_size.shape)
     return [TensorType(x.dtype, (x.shape[0], count, last)) for last in (4, head.class_num)]
@@ -57,7 +56,7 @@ def _sigmoid(xp: Backend, x: Array) -> Array:
     return 1 / (1 + xp.exp(-x))
 
 
-@kernel(_infer_yolo_box)
+@kernel(_infer_yolo_box, dtypes=FLOATS)
 def yolo_box(xp: Backend, x: Array, img_size: Array, head: YoloHead) -> tuple[Array, Array]:
     """Boxes in pixels and scores for each class, both 0 where the confidence is too low."""
     count = head.box_count(x.shape, img_size.shape)
@@ -144,7 +143,6 @@ class Priors(NamedTuple):
 
 
 def _infer_prior_box(features: Symbol, image: Symbol, priors: Priors) -> list[TensorType]:
-    dtypes.require(features.dtype, FLOATS)
     if features.ndim != 4 or image.ndim != 4:
         raise ValueError(f"input and image must be 4-D, but are {features.type} and {image.type}")
     priors.check()
@@ -152,7 +150,7 @@ def _infer_prior_box(features: Symbol, image: Symbol, priors: Priors) -> list[Te
     return [TensorType(features.dtype, (*features.shape[2:], count, 4))] * 2
 
 
-@kernel(_infer_prior_box)
+@kernel(_infer_prior_box, dtypes=FLOATS)
 def prior_box(xp: Backend, features: Shaped, image: Shaped, priors: Priors) -> tuple[Array, Array]:
     """Boxes as fractions of the image, and their variances. The host works them out."""
     real = compute_dtype(features.dtype)

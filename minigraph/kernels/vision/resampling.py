@@ -19,7 +19,7 @@ from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host
 from minigraph.kernels.manipulation.taking import sum_by_source
 from minigraph.kernels.precision import compute_dtype, narrow, widen
-from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Shaped, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Rule, Shaped, Symbol, kernel
 
 Scale = tuple[float, ...]
 
@@ -183,7 +183,7 @@ def _infer_resize(
     return TensorType(x.dtype, _resized(x.shape, size, how.layout))
 
 
-@kernel(_infer_resize)
+@kernel(Rule(_infer_resize, _DTYPES["nearest"]))
 def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how: Sampling) -> Array:
     """Pixels are 1 / scale apart in `x`; without a scale, as far as the two sizes make them."""
     passes = _passes(x, _resized(x.shape, size, how.layout), tensor, scale, how)
@@ -205,7 +205,7 @@ def _infer_resize_grad(
     return x.type
 
 
-@kernel(_infer_resize_grad)
+@kernel(Rule(_infer_resize_grad, _DTYPES["nearest"]))
 def resize_grad(
     xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
 ) -> Array:

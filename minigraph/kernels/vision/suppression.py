@@ -15,7 +15,7 @@ from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.devices import to_host
 from minigraph.kernels.inference import same_dtype
 from minigraph.kernels.precision import narrow, scalar, widen
-from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Rule, Symbol, kernel
 
 HostArray = NDArray[Any]
 
@@ -150,7 +150,7 @@ def _class_boxes(
         ]
 
 
-@kernel(_infer)
+@kernel(Rule(_infer, FLOATS))
 def multiclass_nms(
     xp: Backend, boxes: Array, scores: Array, counts: Arrays, rules: Suppression
 ) -> tuple[Array, Array, Array]:
