@@ -1,17 +1,14 @@
 """What the commands share."""
 
-import os
 import sys
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import ParamSpec
 
 import typer
 from rich.console import Console
 
 from minigraph.core.errors import MissingExtra
-from minigraph.core.files import BadFile
 from minigraph.core.scoping import bound
 from minigraph.core.text import printable, tolerate_any_text
 from minigraph.runtime.control import iteration_limit
@@ -33,7 +30,8 @@ def command(function: Callable[P, None]) -> Callable[P, None]:
         tolerate_any_text(sys.stdout)
         tolerate_any_text(sys.stderr)
         try:
-            with bound(iteration_limit, kwargs.get("max_iterations")):  # type: ignore[misc]
+            limit = kwargs.get("max_iterations")
+            with bound(iteration_limit, limit if isinstance(limit, int) else None):
                 function(*args, **kwargs)
         except BrokenPipeError:  # as under `| head`, which Typer ends quietly
             raise
@@ -49,20 +47,3 @@ def console() -> Console:
     """Without markup, since names are users' text; and in a pipe, without wrapping."""
     width = None if sys.stdout.isatty() else 10_000
     return Console(markup=False, emoji=False, highlight=False, width=width)
-
-
-def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    # An input that lies below a file is in that archive.
-    files = (next(filter(os.path.isfile, path.parents), path) for path in inputs)
-    taken = dict.fromkeys(map(_identity, files), "an input")
-    for path in outputs:
-        if (identity := _identity(path)) in taken:
-            raise BadFile(path, f"it is also {taken[identity]}; choose another path")
-        taken[identity] = "another output"
-
-
-def _identity(path: Path) -> Hashable:
-    """The inode knows a file under any spelling. One of several hard links is a file of its own."""
-    if os.path.isfile(path) and (found := path.stat()).st_nlink == 1 and found.st_ino:
-        return found.st_dev, found.st_ino
-    return os.path.realpath(path)

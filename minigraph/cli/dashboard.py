@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from minigraph.cli.common import CHECK_FAILED, command, console, refuse_to_overwrite
+from minigraph.cli.common import CHECK_FAILED, command, console
 from minigraph.core.files import write_whole
 from minigraph.migration.dashboard import tables
 from minigraph.migration.dashboard.as_json import as_json, demand_as_json
@@ -26,6 +26,7 @@ from minigraph.migration.dashboard.plain_table import table
 from minigraph.migration.provenance import head_commit
 from minigraph.migration.records import Run
 from minigraph.migration.results_file import read_run
+from minigraph.models.destinations import refuse_to_overwrite
 
 
 class WithManyModels(TyperCommand):

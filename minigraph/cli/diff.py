@@ -13,12 +13,14 @@ from minigraph.cli.common import CHECK_FAILED, command
 from minigraph.cli.engine_diff import diff_on_engine
 from minigraph.core import shapes
 from minigraph.core.files import write_whole
-from minigraph.core.types import TensorType
+from minigraph.core.types import JsonObject, TensorType
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
+from minigraph.models.destinations import require_free
+from minigraph.models.feeds import FeedOptions, Feeds
 from minigraph.models.running import input_types, subject
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.findings import Diff
@@ -50,7 +52,8 @@ def diff(
     as_json: shared.AsJson = False,
 ) -> None:
     """Run two models, or one with and without an engine, and name the first op that differs."""
-    device, tolerance = shared.device_named(place), Tolerance.given(rtol, atol)
+    inputs = FeedOptions(feed, shape, seed, place)
+    device, tolerance = inputs.device, Tolerance.given(rtol, atol)
     if (b is None) == (engine is None):
         raise ValueError("give either a second model or --engine")
     settings = engines.settings(engine, deny, min_subgraph_size)
@@ -59,8 +62,7 @@ def diff(
             raise ValueError("--grad and --reduce are for two models, and cannot go with --engine")
         assert settings
         model = SavedModel.at(a).load()
-        feeds = shared.Feeds(model, feed, shape, seed, device)
-        diff_on_engine(model, settings, feeds, device, tolerance, as_json)
+        diff_on_engine(model, settings, Feeds(model, inputs), tolerance, as_json)
         return
     paths = (
         [reduce / name for name in (reduction.TEST_FILE, reduction.ARRAYS_FILE)] if reduce else []
@@ -68,18 +70,19 @@ def diff(
     with shared.progress() as step:
         step("Reading")
         saved = [SavedModel.at(a), SavedModel.at(b)]
-        shared.require_free(paths, saved, feed, force)
+        require_free(paths, saved, feed, force)
         ours, theirs = (each.load() for each in saved)
-        types = _for_both(ours, theirs)
+        types = _common_input_types(ours, theirs)
         for operand in [*_operands(ours.program), *_operands(theirs.program)]:
             operand.stops = None  # so that gradients pass through every op
         step("Comparing")
-        feeds = shared.Feeds(ours, feed, shape, seed, device, types, tolerance in (None, EXACT))
-        both = subject(ours), subject(theirs)
-        found = sameness(*both, feeds.usual(), device, tolerance, grad, feeds.further())
-        found.interface = _reordering(found, ours, theirs)
+        feeds = Feeds(ours, inputs, types, is_exact=tolerance in (None, EXACT))
+        found = sameness(
+            subject(ours), subject(theirs), feeds.usual(), device, tolerance, grad, feeds.further()
+        )
+        found.interface = _order_difference(found, ours, theirs)
         if tolerance is None:
-            found.interface = found.interface or _other_sizes(ours, theirs)
+            found.interface = found.interface or _size_difference(ours, theirs)
         written = paths if found.incidents else []
         if reduce and written:
             files = reduction.reduced(found.incidents, tolerance or EXACT)
@@ -93,11 +96,11 @@ def diff(
         (
             r.phase,
             r.op,
-            _short(r.location),
+            _op_number(r.location),
             r.other_op,
-            _short(r.other_location),
+            _op_number(r.other_location),
             f"{r.error:.3g}",
-            "DIFFERS" * bool(r.difference),
+            "DIFFERS" if r.difference else "",
         )
         for r in found.ops
     ]
@@ -110,7 +113,9 @@ def diff(
         as_document(found) | {"notes": notes, "written": list(map(str, written))},
         as_json,
         table(["Pass", "A's op", "Number", "B's op", "Number", "Largest error", ""], ops),
-        *("", table(["A's output", "B's output", "Largest error", ""], outputs), ""),
+        "",
+        table(["A's output", "B's output", "Largest error", ""], outputs),
+        "",
         f"Input: {feeds}",
         *(f"Note: {note}" for note in notes),
         str(found),
@@ -120,7 +125,7 @@ def diff(
         raise typer.Exit(CHECK_FAILED)
 
 
-def as_document(found: Diff, with_ops: bool = True) -> dict[str, Any]:
+def as_document(found: Diff, with_ops: bool = True) -> JsonObject:
     return {
         "same": found.is_same,
         "first_difference": found.first and found.first._asdict(),
@@ -142,12 +147,12 @@ def _operands(program: Any) -> list[Any]:
     return [value for op in program.global_block().walk() for value in op.values]
 
 
-def _short(location: str) -> str:
+def _op_number(location: str) -> str:
     """The numbers in "op 12 of FILE, in iteration 3"."""
     return re.sub(r"^op | of .*?(?=(, in iteration [\d.]+)?$)", "", location)
 
 
-def _for_both(a: Model, b: Model) -> dict[str, TensorType]:
+def _common_input_types(a: Model, b: Model) -> dict[str, TensorType]:
     """The types of the inputs that both models take."""
     ours, theirs = input_types(a), input_types(b)
     if ours.keys() != theirs.keys() or not all(
@@ -159,7 +164,7 @@ def _for_both(a: Model, b: Model) -> dict[str, TensorType]:
     return {n: t._replace(shape=shapes.common([t.shape, theirs[n].shape])) for n, t in ours.items()}
 
 
-def _reordering(found: Diff, a: Model, b: Model) -> str | None:
+def _order_difference(found: Diff, a: Model, b: Model) -> str | None:
     """Clients feed and fetch by position."""
     partners = {output.name: output.other_name or "" for output in found.outputs}
     for side, ours, theirs in (
@@ -172,7 +177,7 @@ def _reordering(found: Diff, a: Model, b: Model) -> str | None:
     return None
 
 
-def _other_sizes(a: Model, b: Model) -> str | None:
+def _size_difference(a: Model, b: Model) -> str | None:
     """As where an export has fixed the batch size."""
     theirs = input_types(b)
     unlike = ((name, type) for name, type in input_types(a).items() if type != theirs[name])

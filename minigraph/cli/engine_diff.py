@@ -1,16 +1,15 @@
 """`minigraph diff MODEL --engine`."""
 
-from typing import Any
-
 import typer
 
 from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED
+from minigraph.core.types import JsonObject
 from minigraph.formats.model import Model
-from minigraph.kernels.devices import Device
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models.conversion import weak_outputs
+from minigraph.models.feeds import Feeds
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
 from minigraph.verify.divergence import weakness
 from minigraph.verify.tolerances import Tolerance
@@ -19,23 +18,23 @@ from minigraph.verify.tolerances import Tolerance
 def diff_on_engine(
     model: Model,
     settings: Settings,
-    feeds: shared.Feeds,
-    device: Device,
+    feeds: Feeds,
     tolerance: Tolerance | None,
     as_json: bool,
 ) -> None:
-    whole = Offloading(model, settings)
-    if not whole.result.subgraphs:
-        why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in whole.result.left_behind))
+    offloading = Offloading(model, settings)
+    if not offloading.result.subgraphs:
+        why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in offloading.result.left_behind))
         raise ValueError(f"the engine takes no op, so there is nothing to compare:{why}")
     for feed in feeds.usual():
-        reference = reference_for(settings.engine, model, feed, device, tolerance)
-        if (found := EngineDiff(whole, reference, feed, device)).first:
+        reference = reference_for(settings.engine, model, feed, feeds.device, tolerance)
+        if (found := EngineDiff(offloading, reference, feed, feeds.device)).first:
             break
     outputs = list(zip(model.outputs, found.outputs, strict=True))
     notes = weak_outputs({o.name: weakness(reference.arrays[o.operand]) for o in model.outputs})
-    notes += ["it differs only where the engine fuses it with earlier ops"] * found.is_from_fusion
-    document: dict[str, Any] = {
+    if found.is_from_fusion:
+        notes.append("it differs only where the engine fuses it with earlier ops")
+    document: JsonObject = {
         "same": found.first is None,
         "first_difference": found.first and found.first._asdict(),
         "compared": len(found.inner),
@@ -43,7 +42,7 @@ def diff_on_engine(
             {"name": o.name, "error": d.error, "difference": d.difference} for o, d in outputs
         ],
         "ops": [drift._asdict() for drift in found.inner],
-        "engine": engines.as_document(whole),
+        "engine": engines.as_document(offloading),
         "notes": notes,
     }
     verdict = f"The first op that differs is {found.first}" if found.first else "The results agree"
@@ -51,8 +50,9 @@ def diff_on_engine(
     shared.show(
         document,
         as_json,
-        *engines.as_text(whole),
-        *(table(["Output", "Largest relative error", ""], rows), ""),
+        *engines.as_text(offloading),
+        table(["Output", "Largest relative error", ""], rows),
+        "",
         f"Input: {feeds}",
         *(f"Note: {note}" for note in notes),
         f"{verdict}. {len(found.inner)} value(s) were compared.",

@@ -1,10 +1,9 @@
 """`minigraph inspect`."""
 
-from typing import Any
-
 from minigraph.cli.common import command
-from minigraph.cli.model_options import AsJson, ModelPath, show, typed
-from minigraph.core.types import TensorType
+from minigraph.cli.model_options import AsJson, ModelPath, show, tensor_json
+from minigraph.core.types import JsonObject, TensorType
+from minigraph.formats.listing import Key
 from minigraph.formats.loading import SavedModel
 from minigraph.migration.dashboard.plain_table import table
 
@@ -18,17 +17,16 @@ def inspect(model: ModelPath, as_json: AsJson = False) -> None:
     if has_weights:
         saved.read_weights()
 
-    def ends(pairs: list[tuple[str, Any]]) -> list[dict[str, Any]]:
-        types = (
-            (name, getattr(listing.declarations.get(key), "type", None)) for name, key in pairs
-        )
-        return [
-            typed(n, *t) if isinstance(t, TensorType) else {"name": n, "dtype": None, "shape": None}
-            for n, t in types
-        ]
+    def described(name: str, key: Key) -> JsonObject:
+        declared = listing.declarations.get(key)
+        if declared and isinstance(declared.type, TensorType):
+            return tensor_json(name, str(declared.type.dtype), declared.type.shape)
+        return {"name": name, "dtype": None, "shape": None}
 
-    inputs, outputs, counts = ends(listing.inputs), ends(listing.outputs), listing.op_counts
-    document = {
+    inputs = [described(name, key) for name, key in listing.inputs]
+    outputs = [described(name, key) for name, key in listing.outputs]
+    counts = listing.op_counts
+    document: JsonObject = {
         "path": str(saved.path),
         "format": listing.ir.lower(),
         "version": listing.version,
@@ -51,8 +49,11 @@ def inspect(model: ModelPath, as_json: AsJson = False) -> None:
         document,
         as_json,
         f"{saved.path}: {listing.ir}, {listing.version_text}; {counts.total()} op(s), {weights}",
-        *("", table(["", "Name", "Dtype", "Shape"], interface)),
-        *("", table(["Op", "Count"], counts.most_common()), ""),
+        "",
+        table(["", "Name", "Dtype", "Shape"], interface),
+        "",
+        table(["Op", "Count"], counts.most_common()),
+        "",
         f"{len(blockers)} blocker(s):" if blockers else "No blockers.",
         *(f"  {blocker}" for blocker in blockers),
     )

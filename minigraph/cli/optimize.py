@@ -2,33 +2,19 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
+from rich.table import Table
 from typer import Option
 
 from minigraph.cli import model_options as shared
-from minigraph.cli.common import CHECK_FAILED, command
-from minigraph.formats import folders
-from minigraph.formats.loading import SavedModel
-from minigraph.formats.model import Model
-from minigraph.formats.saving import encode
-from minigraph.kernels.devices import Device
+from minigraph.cli.common import command
+from minigraph.core.types import JsonObject
 from minigraph.migration.dashboard.plain_table import table
-from minigraph.models.conversion import (
-    interface_differences,
-    release_text,
-    release_warnings,
-    weak_evidence,
-)
-from minigraph.models.optimization import Optimization, seconds_to_run
-from minigraph.models.rewriting import Reference
-from minigraph.models.running import subject
-from minigraph.passes import PassReport, registry
-from minigraph.verify.sameness import sameness
-from minigraph.verify.tolerances import EXACT
-
-_NO_CPU_KERNEL = "Paddle's CPU builds cannot run the fused op; --keep-fused applies it anyway"
+from minigraph.models import pipelines
+from minigraph.models.feeds import FeedOptions
+from minigraph.models.pipelines import OptimizeResult
+from minigraph.passes import PassReport
 
 
 @command
@@ -52,97 +38,52 @@ def optimize(
     as_json: shared.AsJson = False,
 ) -> None:
     """Apply passes to a model, and check that its values have not moved."""
-    version, release = shared.target_of(output, target)
-    chosen = list(map(registry.named, names)) if names else registry.every_pass()
-    left_out = [each for each in chosen if each.needs_gpu_in_paddle and not keep_fused]
-    files = [output, folders.weights_file(output)]
-    found: dict[str, Any] = {"problems": [], "warnings": [], "largest_error": None, "seconds": None}
     with shared.progress() as step:
-        step(f"Reading {model}")
-        saved = SavedModel.at(model)
-        shared.require_free(files, [saved], feed, force)
-        source = saved.load()
-        step("Optimising")
-        done = Optimization(source, [each for each in chosen if each not in left_out])
-        encoded = encode(done.model, output, version)
-        encoded.spare_sibling()
-        result = SavedModel.decoded(encoded.graph, output)
-        unoptimized = saved
-        if saved.listing.ir != result.listing.ir:  # PIR has ops for what legacy has attributes
-            unoptimized = SavedModel.decoded(encode(source, output, version).graph, output)
-        if verify:
-            step("Verifying")
-            device = shared.device_named(place)
-            feeds = shared.Feeds(source, feed, shape, seed, device)
-            found = _verified(done, result.load(encoded.weights), feeds, device)
-        if not found["problems"]:
-            encoded.write(force)
+        options = pipelines.Options(FeedOptions(feed, shape, seed, place), verify, force, step)
+        result = pipelines.optimize(model, output, target, options, names, keep_fused)
+    shared.show_result(result, _as_document(result), as_json, *_as_text(result))
 
-    reports = done.reports + [PassReport(each.name, skipped=_NO_CPU_KERNEL) for each in left_out]
-    before, after = unoptimized.listing.op_counts, result.listing.op_counts
-    warnings = release_warnings(source, saved.listing.release, release) + found.pop("warnings")
-    lines = [f"Ops: {before.total()} before, {after.total()} after."]
-    if found["problems"]:
-        lines += ["The result differs from its source, so nothing was written.", *found["problems"]]
-    elif verify:
-        old, new = found["seconds"].values()
-        lines += [
-            f"Time in minigraph: {1000 * old:.1f} ms before, {1000 * new:.1f} ms after.",
-            f"Verified on {feeds}: no value moves by more than "
-            f"{found['largest_error']:.2g} of its largest element.",
-        ]
-    else:
-        lines.append("NOT VERIFIED: --no-verify was given.")
-    written = [] if found["problems"] else list(map(str, reversed(encoded.files)))
-    if written:
-        lines.append(f"Wrote {' and '.join(written)}, for Paddle {release_text(release)}.")
-    document = found | {
-        "written": written,
-        "verified": verify and not found["problems"],
-        "warnings": warnings,
-        "ops": {"before": dict(before), "after": dict(after)},
+
+def _as_document(result: OptimizeResult) -> JsonObject:
+    return {
+        "problems": result.problems,
+        "largest_error": result.largest_error,
+        "seconds": result.seconds,
+        "written": result.written,
+        "verified": result.is_verified,
+        "warnings": result.warnings,
+        "ops": {"before": result.ops_before, "after": result.ops_after},
         "passes": [
-            asdict(r) | {"near_misses": [m._asdict() for m in r.near_misses]} for r in reports
+            asdict(report) | {"near_misses": [miss._asdict() for miss in report.near_misses]}
+            for report in result.passes
         ],
     }
-    changed = [(op, before[op], after[op]) for op in before | after if before[op] != after[op]]
-    counts: list[Any] = [table(["Op", "Before", "After"], changed), ""] if changed else []
-    shared.show(
-        document,
-        as_json,
-        *(table(["Pass", "Matches", "Left alone"], map(_row, reports)), ""),
-        *counts,
-        *lines,
-        *(f"Warning: {warning}" for warning in warnings),
-    )
-    if found["problems"]:
-        raise typer.Exit(CHECK_FAILED)
 
 
-def _verified(
-    done: Optimization, read_back: Model, feeds: shared.Feeds, device: Device
-) -> dict[str, Any]:
-    """The passes may move a value a little, and the file not at all."""
-    both = subject(done.model), subject(read_back)
-    saving = sameness(*both, feeds.usual(), device, EXACT, further=feeds.further())
-    saving.settles = True
-    drifts = [
-        drift
-        for feed, _ in feeds.tried
-        for drift in done.drifts(Reference(done.source, feed, device), feed, device)
+def _as_text(result: OptimizeResult) -> list[str | Table]:
+    before, after = result.ops_before, result.ops_after
+    parts: list[str | Table] = [
+        table(["Pass", "Matches", "Left alone"], map(_row, result.passes)),
+        "",
     ]
-    problems = [str(drift) for drift in drifts if drift.is_too_far][:1]
-    problems += interface_differences(done.source, read_back) + [str(saving)] * (not saving.is_same)
-    before, after = seconds_to_run([done.source, read_back], feeds.first, device)
-    return {
-        "problems": problems,
-        "warnings": weak_evidence(saving),
-        "largest_error": max((drift.error for drift in drifts), default=0.0),
-        "seconds": {"before": before, "after": after},
-    }
+    if changed := [(op, before[op], after[op]) for op in before | after if before[op] != after[op]]:
+        parts += [table(["Op", "Before", "After"], changed), ""]
+    parts.append(f"Ops: {before.total()} before, {after.total()} after.")
+    if result.problems:
+        return [*parts, shared.DIFFERS, *result.problems]
+    if result.seconds is None:
+        return [*parts, shared.NOT_VERIFIED, shared.wrote(result)]
+    old, new = result.seconds.values()
+    return [
+        *parts,
+        f"Time in minigraph: {1000 * old:.1f} ms before, {1000 * new:.1f} ms after.",
+        f"Verified on {result.feeds}: no value moves by more than "
+        f"{result.largest_error:.2g} of its largest element.",
+        shared.wrote(result),
+    ]
 
 
-def _row(report: PassReport) -> tuple[object, ...]:
+def _row(report: PassReport) -> tuple[str, int | str, str]:
     if report.skipped:
         return report.name, "skipped", report.skipped
     reasons = Counter(miss.reason for miss in report.near_misses)

@@ -10,10 +10,13 @@ from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
 from minigraph.core.files import write_whole
+from minigraph.core.types import JsonObject
 from minigraph.formats.loading import SavedModel
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import running
 from minigraph.models.arrays import as_npz
+from minigraph.models.destinations import require_free
+from minigraph.models.feeds import FeedOptions, Feeds
 from minigraph.models.offloading import Offloading
 from minigraph.models.optimization import Optimization
 from minigraph.passes.registry import every_pass
@@ -32,20 +35,21 @@ def run(
     engine: engines.EngineName = None,
     deny: engines.Deny = None,
     min_subgraph_size: engines.MinSize = 1,
-    min_shape: engines.Ends = None,
-    opt_shape: engines.Ends = None,
-    max_shape: engines.Ends = None,
+    min_shape: engines.RangeShapes = None,
+    opt_shape: engines.RangeShapes = None,
+    max_shape: engines.RangeShapes = None,
     max_iterations: shared.MaxIterations = shared.MAX_ITERATIONS,
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
     """Run a model on --feed, or else on generated inputs."""
-    device = shared.device_named(place)
+    feed_options = FeedOptions(feed, shape, seed, place)
+    device = feed_options.device
     settings = engines.settings(engine, deny, min_subgraph_size, min_shape, opt_shape, max_shape)
     with shared.progress() as step:
         step(f"Reading {model}")
         saved = SavedModel.at(model)
-        shared.require_free([out] if out else [], [saved], feed, force)
+        require_free([out] if out else [], [saved], feed, force)
         loaded = saved.load()
         if optimize:
             step("Optimising")
@@ -60,32 +64,41 @@ def run(
             step("Compiling")
             offloaded = Offloading(loaded, settings)
         step("Running")
-        inputs = shared.Feeds(loaded, feed, shape, seed, device, types).first
+        inputs = Feeds(loaded, feed_options, types).first
         final = offloaded.model if offloaded else loaded
         outputs = running.run(final, inputs, device)
         seconds = running.seconds_by_op(final, inputs, device) if profile else {}
         if out:
             write_whole({out: as_npz(outputs)}, force)
 
-    ends = {
-        side: [shared.typed(name, array.dtype, array.shape) for name, array in arrays.items()]
-        for side, arrays in (("inputs", inputs), ("outputs", outputs))
+    document: JsonObject = {
+        "inputs": _as_json(inputs),
+        "outputs": _as_json(outputs),
+        "is_input_generated": feed is None,
+        "written": [str(out)] if out else [],
     }
-    shared.show(
-        {**ends, "is_input_generated": feed is None, "written": [str(out)] if out else []}
-        | ({"engine": engines.as_document(offloaded)} if offloaded else {})
-        | ({"seconds": seconds} if profile else {}),
-        as_json,
-        *(engines.as_text(offloaded) if offloaded else []),
-        *([] if feed else [f"Generated input: {running.describe(inputs)}"]),
-        table(["Output", "Dtype", "Shape"], [list(end.values()) for end in ends["outputs"]]),
-        *(_profile(seconds) if seconds else []),
-        *([f"Wrote {out}"] if out else []),
-    )
+    parts: list[str | Table] = []
+    if offloaded:
+        document["engine"] = engines.as_document(offloaded)
+        parts += engines.as_text(offloaded)
+    if not feed:
+        parts.append(f"Generated input: {running.describe(inputs)}")
+    parts.append(table(["Output", "Dtype", "Shape"], [list(y.values()) for y in _as_json(outputs)]))
+    if profile:
+        document["seconds"] = seconds
+    if seconds:
+        parts += ["", _profile(seconds)]
+    if out:
+        parts.append(f"Wrote {out}")
+    shared.show(document, as_json, *parts)
 
 
-def _profile(seconds: dict[str, float]) -> list[str | Table]:
+def _as_json(arrays: running.Feed) -> list[JsonObject]:
+    return [shared.tensor_json(name, str(x.dtype), x.shape) for name, x in arrays.items()]
+
+
+def _profile(seconds: dict[str, float]) -> Table:
     total = sum(seconds.values()) or 1.0
     rows = [*seconds.items(), ("(all)", sum(seconds.values()))]
     cells = [(op, f"{1000 * own:.3f}", f"{own / total:.0%}") for op, own in rows]
-    return ["", table(["Op", "Milliseconds", "Share"], cells)]
+    return table(["Op", "Milliseconds", "Share"], cells)

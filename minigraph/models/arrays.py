@@ -11,7 +11,7 @@ from tokenize import TokenError
 import numpy as np
 
 from minigraph.core.files import BadFile, read_bytes
-from minigraph.verify.compare import HostArray
+from minigraph.core.types import HostArray
 
 _DAMAGE = (
     *(ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from types import SimpleNamespace
-from typing import Any
 
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
@@ -18,7 +17,7 @@ def interface(model: Model) -> dict[str, list[tuple[str, TensorType]]]:
 
 
 def interface_differences(a: Model, b: Model) -> list[str]:
-    def text(ends: list[tuple[str, Any]]) -> str:
+    def text(ends: list[tuple[str, TensorType]]) -> str:
         return ", ".join(f"{name} {type}" for name, type in ends)
 
     ours, theirs = interface(a), interface(b)
@@ -30,10 +29,10 @@ def interface_differences(a: Model, b: Model) -> list[str]:
 
 
 def weak_evidence(diff: Diff) -> list[str]:
-    return weak_outputs({output.name: output.weakness for output in diff.outputs})
+    return weak_outputs({y.name: y.weakness for y in diff.outputs if y.name is not None})
 
 
-def weak_outputs(weaknesses: Mapping[Any, str | None]) -> list[str]:
+def weak_outputs(weaknesses: Mapping[str, str | None]) -> list[str]:
     return [
         f"the output {name!r} is weak evidence, as {why}; --feed a real input"
         for name, why in weaknesses.items()

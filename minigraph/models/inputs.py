@@ -11,14 +11,13 @@ import numpy as np
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import Category
 from minigraph.core.errors import suggestion
-from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.core.types import OPEN, HostArray, Shape, TensorType
 from minigraph.formats import limits
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.index_limits import index_limits
 from minigraph.models.running import Feed, describe, run
 from minigraph.runtime.control import EndlessLoop
-from minigraph.verify.compare import HostArray
 
 Types = dict[str, TensorType]
 

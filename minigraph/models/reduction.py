@@ -6,7 +6,7 @@ import jinja2
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.ir import legacy
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
@@ -15,7 +15,6 @@ from minigraph.ir.legacy.definition import slot_label
 from minigraph.ir.rules import apply_rule
 from minigraph.kernels.devices import HOST
 from minigraph.models.arrays import as_npz
-from minigraph.verify.compare import HostArray
 from minigraph.verify.findings import Incident
 from minigraph.verify.recording import Subject
 from minigraph.verify.tolerances import Tolerance

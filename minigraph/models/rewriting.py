@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import DType
+from minigraph.core.types import HostArray
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.running import Feed, subject
 from minigraph.runtime.trace import calls_behind
-from minigraph.verify.compare import HostArray, largest_error, largest_size, tolerance_difference
+from minigraph.verify.compare import largest_error, largest_size, tolerance_difference
 from minigraph.verify.tolerances import EXACT, Tolerance, rewrite_limit
 
 

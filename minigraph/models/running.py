@@ -5,12 +5,11 @@ from pathlib import Path
 
 from minigraph.core.errors import suggestion
 from minigraph.core.files import BadFile
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.arrays import read_inputs
 from minigraph.runtime.execution import checked_feed
-from minigraph.verify.compare import HostArray
 from minigraph.verify.recording import Subject
 
 Feed = dict[str, HostArray]

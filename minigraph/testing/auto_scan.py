@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.types import HostArray
 from minigraph.migration.records import Scan
 from minigraph.testing.idle_attributes import IdleAttributeWarning, idle_attributes
 from minigraph.testing.program_config import OpConfig, ProgramConfig
 from minigraph.testing.rigour import unexplained_tolerances
 from minigraph.testing.trial import Trial, current_trial
-from minigraph.verify.compare import HostArray, largest_error, largest_size, tolerance_difference
+from minigraph.verify.compare import largest_error, largest_size, tolerance_difference
 from minigraph.verify.tolerances import Tolerance, rewrite_limit
 
 NUMPY_SEED = 1024

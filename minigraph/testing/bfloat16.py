@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from minigraph.core import dtypes
-from minigraph.verify.compare import HostArray
+from minigraph.core.types import HostArray
 
 
 def convert_float_to_uint16(values: ArrayLike) -> HostArray:

@@ -9,17 +9,12 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.places import Place
+from minigraph.core.types import HostArray
 from minigraph.migration.records import Whose
 from minigraph.testing.bfloat16 import as_array
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest, build_legacy
-from minigraph.verify.compare import (
-    HostArray,
-    in_double,
-    largest_error,
-    largest_size,
-    tolerance_difference,
-)
+from minigraph.verify.compare import in_double, largest_error, largest_size, tolerance_difference
 from minigraph.verify.gradient_check import GradientCheck, random_weights
 from minigraph.verify.tolerances import (
     FINITE_DIFFERENCE_RTOL,

@@ -10,13 +10,13 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import lacking, suggestion
+from minigraph.core.types import HostArray
 from minigraph.ir.common import kinds
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.kernels.math.unary import convert
 from minigraph.testing.bfloat16 import as_array
-from minigraph.verify.compare import HostArray
 
 
 class Fed(NamedTuple):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.places import Place
+from minigraph.core.types import HostArray
 from minigraph.migration.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.judges import Judge
@@ -15,7 +16,7 @@ from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls, inex
 from minigraph.testing.routes import Built, GradientRequest
 from minigraph.testing.trial import Trial
 from minigraph.testing.weakness import LOOSE, weakness
-from minigraph.verify.compare import HostArray, bit_difference, largest_error
+from minigraph.verify.compare import bit_difference, largest_error
 from minigraph.verify.failure import failure
 
 

@@ -9,12 +9,11 @@ from numpy.typing import DTypeLike
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default, suggestion
-from minigraph.core.types import OPEN, TensorType
+from minigraph.core.types import OPEN, HostArray, TensorType
 from minigraph.formats.assembly import OpNumber
 from minigraph.formats.model import Model, Output
 from minigraph.ir import legacy
 from minigraph.testing.bfloat16 import as_array
-from minigraph.verify.compare import HostArray
 
 
 class TensorConfig:

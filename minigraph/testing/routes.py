@@ -6,12 +6,12 @@ from typing import Any
 
 from minigraph import pir, static
 from minigraph.core.places import Place
+from minigraph.core.types import HostArray
 from minigraph.ir import legacy
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.rules import RULES
 from minigraph.testing.op_case import Fed, OpCase
 from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls
-from minigraph.verify.compare import HostArray
 
 _RANDOM_SEED = 123
 

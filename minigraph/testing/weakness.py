@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from minigraph.core.types import HostArray
 from minigraph.kernels.creation import batch_fill, filling
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import Built
-from minigraph.verify.compare import HostArray
 
 LOOSE = "the tolerance lets zeros pass"
 _FILLS = (filling.full, filling.full_like, batch_fill.full_batch_size_like)

@@ -1,13 +1,9 @@
 """How two arrays differ, in words that name the worst element."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from minigraph.core.types import HostArray
 from minigraph.verify.tolerances import Tolerance
-
-HostArray = NDArray[Any]
 
 
 def in_double(array: HostArray) -> HostArray:

@@ -7,15 +7,10 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.types import HostArray
 from minigraph.kernels.devices import Device
 from minigraph.tracing import Symbol, tensors_in
-from minigraph.verify.compare import (
-    HostArray,
-    bit_difference,
-    in_double,
-    largest_error,
-    tolerance_difference,
-)
+from minigraph.verify.compare import bit_difference, in_double, largest_error, tolerance_difference
 from minigraph.verify.findings import Diff, Incident, OpError, OutputError, Phase
 from minigraph.verify.gradient_check import random_weights
 from minigraph.verify.matching import Matching, iteration

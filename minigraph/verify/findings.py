@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from minigraph.core.errors import Location
-from minigraph.verify.compare import HostArray
+from minigraph.core.types import HostArray
 from minigraph.verify.proof import Gap
 
 Phase = Literal["forward", "backward"]
@@ -56,7 +56,7 @@ class Diff:
     gaps: list[Gap] | None = None
     """None unless the graphs have been compared."""
     needs_proof: bool = False
-    settles: bool = False
+    accepts_weak_outputs: bool = False
     """Whether runs count even though every output stayed weak."""
     interface: str | None = None
     """How the inputs or outputs differ, in their order or their sizes."""
@@ -83,7 +83,11 @@ class Diff:
     def not_shown(self) -> list[str]:
         """What neither the graphs nor the runs have shown, of all that they had to."""
         unlike = [gap for gap in self.gaps or () if not gap.is_difference]
-        if not self.settles and self.outputs and all(output.weakness for output in self.outputs):
+        if (
+            not self.accepts_weak_outputs
+            and self.outputs
+            and all(output.weakness for output in self.outputs)
+        ):
             weakness = f"each output is weak evidence: {self.outputs[0].weakness}"
             return [f"{gap.text}, and {weakness}" for gap in unlike]
         return [

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minigraph.verify.compare import HostArray, element_name
+from minigraph.core.types import HostArray
+from minigraph.verify.compare import element_name
 from minigraph.verify.tolerances import FINITE_DIFFERENCE_RTOL, FINITE_DIFFERENCE_STEP
 
 _DIRECTIONS = 2

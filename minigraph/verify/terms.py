@@ -12,9 +12,8 @@ from typing import Literal, cast
 import numpy as np
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.types import OPEN, TensorType
+from minigraph.core.types import OPEN, HostArray, TensorType
 from minigraph.tracing import AnyKernel
-from minigraph.verify.compare import HostArray
 
 Head = (
     AnyKernel

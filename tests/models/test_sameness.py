@@ -9,11 +9,10 @@ from saved import SAMPLES, command, report, save
 
 import minigraph as paddle
 from minigraph import static
-from minigraph.cli.model_options import Feeds
 from minigraph.formats.loading import SavedModel
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.rules import RULES
-from minigraph.kernels.devices import HOST
+from minigraph.models.feeds import FeedOptions, Feeds
 from minigraph.models.running import subject
 from minigraph.nn import functional as F
 from minigraph.nn.initializer import Assign
@@ -220,7 +219,7 @@ def test_paddle_s_own_two_exports_with_control_flow_are_the_same(folder):
 
 def generated(function, **inputs):
     save("m.json", function, **inputs)
-    feeds = Feeds(SavedModel.at(Path("m.json")).load(), None, None, 0, HOST, is_exact=True)
+    feeds = Feeds(SavedModel.at(Path("m.json")).load(), FeedOptions(place="cpu"), is_exact=True)
     return list(feeds.usual())
 
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from functools import cache
 from unittest import mock
 
+from minigraph.core.types import HostArray
 from minigraph.formats.model import Model, Output
 from minigraph.kernels.devices import HOST
 from minigraph.models import running
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck
 from minigraph.testing.routes import build_legacy
-from minigraph.verify.compare import HostArray
 from tools.mutants.suite import op_tests
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from minigraph.core import dtypes
+from minigraph.core.types import HostArray
 from minigraph.testing.judges import GradientJudge, Judge, Verdict, in_proportion, verdict
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest
-from minigraph.verify.compare import HostArray, largest_size
+from minigraph.verify.compare import largest_size
 from minigraph.verify.tolerances import Tolerance, tolerance_for
 
 _HALVES = {dtypes.float16: Tolerance(1e-3, 1e-3), dtypes.bfloat16: Tolerance(1e-2, 3e-2)}

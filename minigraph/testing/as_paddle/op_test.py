@@ -10,6 +10,7 @@ import numpy as np
 from minigraph import testing
 from minigraph.core import dtypes
 from minigraph.core.places import Place
+from minigraph.core.types import HostArray
 from minigraph.testing.as_paddle.excuses import excuse_for
 from minigraph.testing.as_paddle.fields import case_of
 from minigraph.testing.as_paddle.judges import OutputJudge, gradient_judge
@@ -19,7 +20,6 @@ from minigraph.testing.mentions import mentioned_by
 from minigraph.testing.op_case import OpCase, collect
 from minigraph.testing.parity import ParityCheck
 from minigraph.testing.routes import GradientRequest, build_legacy
-from minigraph.verify.compare import HostArray
 from minigraph.verify.tolerances import Tolerance
 
 __all__ = ["OpTest"]

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike, DTypeLike
 from minigraph import static, testing
 from minigraph.core import dtypes
 from minigraph.core.places import CPUPlace, Place
+from minigraph.core.types import HostArray
 from minigraph.runtime.scope import Scope
 from minigraph.testing import convert_uint16_to_float, skip_check_grad_ci
 from minigraph.testing.as_paddle import build, flags, framework
 from minigraph.testing.as_paddle.operator import Operator, set_input
 from minigraph.testing.as_paddle.visit import current_visit
 from minigraph.testing.bfloat16 import as_array
-from minigraph.verify.compare import HostArray, in_double
+from minigraph.verify.compare import in_double
 
 T = TypeVar("T")
 

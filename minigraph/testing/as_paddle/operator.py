@@ -7,13 +7,13 @@ import numpy as np
 
 from minigraph import static
 from minigraph.core.places import Place
+from minigraph.core.types import HostArray
 from minigraph.ir import legacy
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.runtime.scope import Scope
 from minigraph.testing.as_paddle.fields import known_attributes
 from minigraph.testing.as_paddle.framework import Executor
 from minigraph.testing.op_case import collect
-from minigraph.verify.compare import HostArray
 
 __all__ = ["Operator", "create_op", "set_input"]
 
