@@ -24,6 +24,8 @@ Array = Annotated[Any, "an array on the kernel's device"]
 Arrays = Sequence[Array]
 Shaped = Annotated[Any, "an array on any device, of which only shape and dtype are read"]
 Ints = tuple[int, ...]
+Results = Array | Arrays
+"""What a kernel with a varying number of results computes: the array itself if there is one."""
 
 Known = tuple[Any, ...]
 """A small tensor's elements as far as they are known before it runs, with None for the rest."""

@@ -13,10 +13,10 @@ _is_capturing = ContextVar("is_capturing", default=False)
 # Besides the ufuncs. CuPy does not let cuBLAS be captured, `argsort` waits, and `concatenate` may
 # upload a table of pointers, from a buffer that would be gone when the graph is launched.
 _CAPTURABLE = {
-    *("RawModule", "ndarray", "lib", "arange", "empty", "full", "zeros", "broadcast_to"),
-    *("moveaxis", "all", "any", "argmax", "max", "min", "sum", "clip", "where", "take"),
+    "RawModule", "ndarray", "lib", "arange", "empty", "full", "zeros", "broadcast_to",
+    "moveaxis", "all", "any", "argmax", "max", "min", "sum", "clip", "where", "take",
     "searchsorted",
-}
+}  # fmt: skip
 
 
 def refuse_in_capture(what: str) -> None:
@@ -38,14 +38,14 @@ class Guarded:
             refuse_in_capture(name)
         return member
 
-    def asarray(self, a: Any, *args: Any, **kwargs: Any) -> Array:
+    def asarray(self, a: Array, *args: object, **kwargs: object) -> Array:
         if not isinstance(a, self._xp.ndarray):
             refuse_in_capture("an upload")
         return self._xp.asarray(a, *args, **kwargs)
 
 
 class Graph:
-    """What `work` asks of the device, which is done at each `launch`, and not now."""
+    """Captures the device work that `work` queues. It runs at each `launch`, and not now."""
 
     def __init__(self, xp: Backend, work: Callable[[], None]) -> None:
         # A pool of its own, since a launch writes to every address that was freed meanwhile.

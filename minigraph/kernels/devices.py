@@ -8,15 +8,15 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from functools import cache, singledispatch
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
-from minigraph.kernels import doubts
-from minigraph.kernels.capture import Guarded, refuse_in_capture
+from minigraph.kernels.capture import refuse_in_capture
 from minigraph.kernels.control.tensor_arrays import TensorArray
+from minigraph.kernels.deferred_checks import TunedBackend
 from minigraph.tracing import Array, Backend
 
 DLPACK_CUDA = 2
@@ -28,18 +28,22 @@ class Device:
 
     xp: Backend = np
 
-    def activate(self) -> AbstractContextManager[Any]:
+    def activate(self) -> AbstractContextManager[object]:
         return _ALWAYS_ACTIVE
 
     def wait(self) -> None:
-        """Until all that it has been given is done."""
+        """Block until all queued work is done."""
 
     def take(self, array: Array) -> Array:
         """`array` on this device, from wherever it is."""
         return array if isinstance(array, TensorArray) else to_host(array)
 
-    def adopt(self, foreign: Any) -> Array:
-        """Any library's array that `is_on_a_gpu`, in C order on this device."""
+    def download(self, array: Array) -> Array:
+        """`array`, which a plan on this device has made, on the host."""
+        return array if isinstance(array, TensorArray) else download(self.xp, array)
+
+    def adopt(self, foreign: Array) -> Array:
+        """Another library's array that `is_on_a_gpu`, in C order on this device."""
         array = foreign.get() if hasattr(foreign, "get") else np.from_dlpack(foreign, device="cpu")
         return np.asarray(array, order="C")
 
@@ -51,8 +55,8 @@ class CudaDevice(Device):
         self.xp = xp
         self.index = index
 
-    def activate(self) -> AbstractContextManager[Any]:
-        context: AbstractContextManager[Any] = self.xp.cuda.Device(self.index)
+    def activate(self) -> AbstractContextManager[object]:
+        context: AbstractContextManager[object] = self.xp.cuda.Device(self.index)
         return context
 
     def wait(self) -> None:
@@ -61,7 +65,7 @@ class CudaDevice(Device):
     def take(self, array: Array) -> Array:
         return array if isinstance(array, TensorArray) else upload(self.xp, array)
 
-    def adopt(self, foreign: Any) -> Array:
+    def adopt(self, foreign: Array) -> Array:
         if hasattr(foreign, "__dlpack__") and not isinstance(foreign, self.xp.ndarray):
             foreign = self.xp.from_dlpack(foreign)
         return self.xp.asarray(foreign, order="C")
@@ -71,7 +75,7 @@ class TunedDevice(CudaDevice):
     """One GPU, with the kernels of `tuned.py`, and with plans replayed as CUDA graphs."""
 
     def __init__(self, xp: Backend, index: int) -> None:
-        super().__init__(xp if isinstance(xp, Guarded) else Guarded(xp), index)
+        super().__init__(xp if isinstance(xp, TunedBackend) else TunedBackend(xp), index)
 
 
 HOST = Device()
@@ -79,18 +83,18 @@ HOST = Device()
 
 def device_of(xp: Backend) -> Device:
     """For a kernel that runs plans of its own, on the GPU that its caller has activated."""
-    if isinstance(xp, Guarded):
+    if isinstance(xp, TunedBackend):
         return TunedDevice(xp, 0)
     return HOST if xp is np else CudaDevice(xp, 0)
 
 
-def is_on_a_gpu(value: Any) -> bool:
+def is_on_a_gpu(value: object) -> bool:
     if hasattr(value, "__cuda_array_interface__"):
         return True
     return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA
 
 
-def as_host_array(value: Any) -> Any:
+def as_host_array(value: Array) -> Array:
     """`value` in a form that `np.asarray` takes, if it is another library's array."""
     if is_on_a_gpu(value):
         return HOST.adopt(value)
@@ -107,18 +111,25 @@ def upload(xp: Backend, array: Array) -> Array:
     return xp.asarray(array)
 
 
-def to_host(array: Array) -> NDArray[Any]:
+def to_host(array: Array) -> NDArray[np.generic]:
     if isinstance(array, (np.ndarray, np.generic)):
         return np.asarray(array)
     refuse_in_capture("a download")
-    doubts.settle()
     return np.asarray(array.get())
+
+
+def download(xp: Backend, array: Array) -> Array:
+    """`to_host` within a run, where a failed deferred check may have made `array` meaningless."""
+    if type(xp) is TunedBackend and not isinstance(array, (np.ndarray, np.generic)):
+        refuse_in_capture("a download")
+        xp.checks.resolve()
+    return to_host(array)
 
 
 class Gpus(NamedTuple):
     number: int
     why_none: str = ""
-    going_unused: bool = False
+    is_unused: bool = False
     """Whether the machine has a GPU that CuPy does not reach."""
 
 
@@ -147,7 +158,7 @@ def find_gpus() -> Gpus:
 
 def unused_gpu_notice() -> str | None:
     gpus = find_gpus()
-    return f"THIS MACHINE'S GPU IS NOT BEING USED: {gpus.why_none}" if gpus.going_unused else None
+    return f"THIS MACHINE'S GPU IS NOT BEING USED: {gpus.why_none}" if gpus.is_unused else None
 
 
 chosen_place: ContextVar[Place | None] = ContextVar("chosen_place", default=None)
@@ -189,9 +200,9 @@ def is_tuned() -> bool:
 
 
 def cuda_device(xp: Backend, index: int) -> Device:
-    return _only(TunedDevice if is_tuned() else CudaDevice, xp, index)
+    return _cached_device(TunedDevice if is_tuned() else CudaDevice, xp, index)
 
 
 @cache
-def _only(kind: Callable[[Backend, int], Device], xp: Backend, index: int) -> Device:
+def _cached_device(kind: Callable[[Backend, int], Device], xp: Backend, index: int) -> Device:
     return kind(xp, index)

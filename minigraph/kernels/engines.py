@@ -2,14 +2,17 @@
 
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from minigraph.core import shapes
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.devices import to_host, upload
-from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
+from minigraph.kernels.devices import download, upload
+from minigraph.tracing import Array, Arrays, Backend, Results, Symbol, kernel
+
+if TYPE_CHECKING:
+    import onnx
 
 
 class ShapeRange(NamedTuple):
@@ -32,7 +35,10 @@ class ShapeRange(NamedTuple):
 
 class Compiled(Protocol):
     def run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        """In the graph's orders. It must not write to its inputs, or reuse its outputs' memory."""
+        """Inputs and results are in the graph's order.
+
+        It must not write to its inputs, or reuse its outputs' memory.
+        """
 
     def release(self) -> None: ...
 
@@ -42,10 +48,10 @@ class Engine(Protocol):
     takes_device_arrays: bool
     """Whether `run` gets CuPy's arrays on a GPU. Otherwise it always gets NumPy's."""
 
-    def objection(self, model: Any) -> str | None:
-        """Why it cannot run this `onnx.ModelProto` of one op, or None if it can."""
+    def objection(self, model: "onnx.ModelProto") -> str | None:
+        """Why it cannot run this model of one op, or None if it can."""
 
-    def compile(self, model: Any, ranges: Mapping[str, ShapeRange]) -> Compiled:
+    def compile(self, model: "onnx.ModelProto", ranges: Mapping[str, ShapeRange]) -> Compiled:
         """`ranges` is empty, or has each of the graph's inputs whose shape is open."""
 
 
@@ -60,7 +66,7 @@ class Subgraph:
 
     def __init__(
         self,
-        model: Any,
+        model: "onnx.ModelProto",
         engine: Engine,
         inputs: Sequence[Input],
         outputs: Sequence[Symbol],
@@ -71,10 +77,10 @@ class Subgraph:
         self._finalizer = weakref.finalize(self, self._compiled.release)
 
     def release(self) -> None:
-        """Now, and not when it is collected."""
+        """Free the engine now, without waiting for garbage collection."""
         self._finalizer()
 
-    def check(self, given: Sequence[Any]) -> None:
+    def check(self, given: Sequence[Symbol]) -> None:
         if len(given) != len(self.inputs):
             raise ValueError(f"the model takes {len(self.inputs)} input(s), not {len(given)}")
         for x, (label, type, _) in zip(given, self.inputs, strict=True):
@@ -108,7 +114,8 @@ def _infer(inputs: list[Symbol], subgraph: Subgraph) -> list[TensorType]:
 
 
 @kernel(_infer)
-def run_subgraph(xp: Backend, inputs: Arrays, subgraph: Subgraph) -> Any:
-    stays = xp is not np and subgraph.engine.takes_device_arrays
-    results = [upload(xp, y) for y in subgraph.run(inputs if stays else list(map(to_host, inputs)))]
+def run_subgraph(xp: Backend, inputs: Arrays, subgraph: Subgraph) -> Results:
+    if xp is np or not subgraph.engine.takes_device_arrays:
+        inputs = [download(xp, x) for x in inputs]
+    results = [upload(xp, y) for y in subgraph.run(inputs)]
     return tuple(results) if len(results) > 1 else results[0]

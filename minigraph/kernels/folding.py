@@ -1,8 +1,7 @@
-"""What is known before a run of the elements that a kernel only moves about."""
-
-from typing import Any
+"""Constant folding for kernels that only move elements, some of which may be unknown."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minigraph.core import shapes
 from minigraph.tracing import Symbol
@@ -10,7 +9,7 @@ from minigraph.tracing import Symbol
 _MOST_ELEMENTS = 64
 
 
-def known_elements(*vectors: Symbol) -> Any:
+def known_elements(*vectors: Symbol) -> NDArray[np.object_] | None:
     """Short vectors end to end, with None for each unknown element. None if nothing is known."""
     sizes = [shapes.size(vector.shape) for vector in vectors]
     is_short = min(sizes) >= 0 and sum(sizes) <= _MOST_ELEMENTS

@@ -15,7 +15,8 @@ def same_dtype(tensors: Sequence[Symbol], supported: tuple[DType, ...]) -> DType
     for other in tensors[1:]:
         if other.dtype is not dtype:
             raise TypeError(f"inputs must have one dtype, but got {dtype} and {other.dtype}")
-    dtypes.require(dtype, supported)
+    if dtype not in supported:  # saves a call on a hot path
+        dtypes.require(dtype, supported)
     return dtype
 
 
@@ -32,7 +33,8 @@ def like_first(supported: tuple[DType, ...] = dtypes.ALL) -> Rule[TensorType]:
     """The result has the type of the first argument."""
 
     def infer(x: Symbol, *_: object) -> TensorType:
-        dtypes.require(x.dtype, supported)
+        if x.dtype not in supported:  # saves a call on a hot path
+            dtypes.require(x.dtype, supported)
         return x.type
 
     return Rule(infer, supported)

@@ -59,12 +59,12 @@ def in_iteration(run: int, number: int) -> int:
     return int.from_bytes(hashlib.blake2b(pair, digest_size=8).digest())
 
 
-def as_words(stream: Sequence[int]) -> list[Any]:
+def as_words(stream: Sequence[int]) -> list[np.uint64]:
     return [np.uint64(part % 2**64) for part in stream]
 
 
-def as_words_and_cell(xp: Backend, stream: Sequence[Any]) -> list[Any]:
-    """With the run's number on the device."""
+def as_words_and_cell(xp: Backend, stream: Ints) -> list[Array]:
+    """`as_words`, but with the run count as a 0-D array on the device."""
     *key, run = stream
     cell = run.array if isinstance(run, RunCell) else xp.full((), *as_words([run]), dtype=np.uint64)
     return [*as_words(key), cell]
@@ -78,7 +78,7 @@ class _Host(threading.local):
     """Setting a generator's state takes a tenth of the time of making one."""
 
     @cached_property
-    def generator(self) -> Any:
+    def generator(self) -> "np.random.Philox":
         return np.random.Philox(key=0)
 
     @cached_property

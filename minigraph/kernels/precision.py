@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.tracing import Array
+from minigraph.tracing import Array, Backend
 
 _BITS = {np.dtype(f"float{bits}"): np.dtype(f"int{bits}") for bits in (32, 64)}
 
 
-def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+def compute_dtype(dtype: np.dtype[np.generic]) -> np.dtype[Any]:
     return np.dtype(np.float32) if dtype.itemsize == 2 and dtype.kind != "i" else dtype
 
 
@@ -44,7 +44,7 @@ def conjugate(x: Array) -> Array:
     return x.conj() if is_complex(x) else x
 
 
-def select(xp: Any, condition: Array, x: Array) -> Array:
+def select(xp: Backend, condition: Array, x: Array) -> Array:
     """`x` where `condition` holds and 0 elsewhere. Multiplying by a mask would leak inf and nan."""
     if xp is np and x.shape == condition.shape and (bits := _BITS.get(x.dtype)):
         result = np.empty(x.shape, x.dtype)

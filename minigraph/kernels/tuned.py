@@ -6,7 +6,6 @@ alone, never by layout or address, so that both IRs take the same path.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -44,17 +43,17 @@ def replaced(calls: list[Call]) -> Iterator[Call]:
             yield call.through(_REPLACEMENTS[call.kernel], call.results)
 
 
-def _replaces(plain: AnyKernel) -> Callable[[Callable[..., Any]], None]:
-    def register(compute: Callable[..., Any]) -> None:
+def _replaces(plain: AnyKernel) -> Callable[[Callable[..., Array]], None]:
+    def register(compute: Callable[..., Array]) -> None:
         _REPLACEMENTS[plain] = Kernel(compute, plain.infer, dtypes=plain.dtypes)
 
     return register
 
 
-def _launch(xp: Backend, name: str, threads: int, x: Array, *args: Any) -> None:
+def _launch(xp: Backend, name: str, threads: int, x: Array, *args: Array | int) -> None:
     """The kernel for the dtype of `x`. Arrays go in C order, and ints as uint64."""
 
-    def passed(arg: Any) -> Any:
+    def passed(arg: Array | int) -> Array | np.generic:
         if isinstance(arg, int):
             return np.uint64(arg)
         return arg if isinstance(arg, np.generic) else xp.asarray(arg, order="C")

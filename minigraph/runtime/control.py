@@ -12,12 +12,12 @@ from minigraph.core.array_types import all_joined, is_array
 from minigraph.core.types import OPEN, TensorType
 from minigraph.kernels.control import tensor_arrays
 from minigraph.kernels.creation import filling
-from minigraph.kernels.devices import Device, device_of, to_host
+from minigraph.kernels.devices import Device, device_of, download
 from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
-from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.runtime.unrolling import unroller
-from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Symbol, by_value, kernel
+from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Results, Symbol, by_value, kernel
 
 iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
 
@@ -27,9 +27,10 @@ class EndlessLoop(ValueError):
 
 
 class Body(NamedTuple):
-    """A region as a function, in the terms of whoever reads its op.
+    """A region as a function.
 
-    A meaning calls it on tensors. A rule gives it a builder first, and it builds itself there.
+    A lowering calls it on symbols. A translation or gradient rule passes a builder first, and the
+    region emits its ops there.
     """
 
     run: Callable[..., Sequence[Any]]
@@ -66,16 +67,18 @@ class Routine:
             device = device_of(xp)
             self._plans[xp] = Plan(Trace(), self.results, device, set(inputs)), device
         plan, device = self._plans[xp]
-        given = dict(zip(inputs, arrays, strict=True)) | (clock(*stream) if stream else {})
+        given = dict(zip(inputs, arrays, strict=True)) | (stream_inputs(*stream) if stream else {})
         return list(map(device.take, plan.run(given)))
 
 
 def branch(
-    condition: Symbol, then: Callable[[], Any], otherwise: Callable[[], Any]
+    condition: Symbol,
+    then: Callable[[], Sequence[Symbol]],
+    otherwise: Callable[[], Sequence[Symbol]],
 ) -> list[Symbol]:
     require_condition(condition)
     if inliner := unroller.get():
-        return list(then() if inliner.holds(condition) else otherwise())
+        return list(then() if inliner.is_true(condition) else otherwise())
     yes, no = Routine(then, ()), Routine(otherwise, ())
     return list(_branch(by_value(condition), yes.captured, no.captured, _stream(yes, no), yes, no))
 
@@ -83,12 +86,13 @@ def branch(
 def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool) -> list[Symbol]:
     """`body` gives the next condition, and then the next values.
 
-    If it `rewinds`, its first value counts down, and it draws what the loop that counted up drew.
+    A loop that `rewinds` is the backward pass of another: its first value counts down, and each
+    iteration draws the random numbers of the matching forward one.
     """
     require_condition(condition)
     if inliner := unroller.get():
         for number in _iterations():
-            if not inliner.holds(condition):
+            if not inliner.is_true(condition):
                 return list(initial)
             with inliner.iteration(inliner.value(initial[0]) - 1 if rewinds else number):
                 condition, *initial = body.run(*initial)
@@ -120,7 +124,7 @@ def is_control(call: Call) -> bool:
     return call.kernel in (_branch, _loop)
 
 
-def placeholder(type: TensorType) -> Any:
+def placeholder(type: TensorType) -> Symbol:
     """What a variable holds if the block that would write it has not run."""
     if is_array(type.dtype):
         return tensor_arrays.create(type.dtype)
@@ -173,7 +177,7 @@ def _branch(
     stream: Ints,
     then: Routine,
     otherwise: Routine,
-) -> Any:
+) -> Results:
     routine, arrays = (then, for_then) if condition else (otherwise, for_otherwise)
     with _reporting(lambda: f"in its {str(condition).lower()} branch"):
         results = routine.run(xp, arrays, stream)
@@ -189,14 +193,16 @@ def _loop(
     stream: Ints,
     body: Routine,
     rewinds: bool,
-) -> Any:
+) -> Results:
     number = 0
     with _reporting(lambda: f"in iteration {number}"):
         for number in _iterations():
             if not condition:
                 break
-            turn = stream and (to_host(carried[0]).item() - 1 if rewinds else number)
-            own = stream and (stream[0], in_iteration(stream[1], turn))  # type: ignore[arg-type]
-            flag, *carried = body.run(xp, [*carried, *captured], own)
-            condition = to_host(flag).item()
+            inner_stream: Ints = ()
+            if stream:
+                turn = download(xp, carried[0]).item() - 1 if rewinds else number
+                inner_stream = stream[0], in_iteration(stream[1], turn)
+            flag, *carried = body.run(xp, [*carried, *captured], inner_stream)
+            condition = download(xp, flag).item()
     return carried if len(carried) > 1 else carried[0]

@@ -1,7 +1,6 @@
-"""One run of a plan: checking what goes in, and keeping what comes out apart."""
+"""One run of a plan: checking its feeds, and copying results that alias other arrays."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from minigraph.core.types import TensorType
 from minigraph.kernels.control.tensor_arrays import TensorArray
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
 from minigraph.runtime.ownership import BUILT, Owner
-from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Trace
 from minigraph.tracing import Array
@@ -28,14 +27,14 @@ def execute(
 ) -> list[Array]:
     """Run `plan` and return its fetches. The scope changes only if the whole run succeeds."""
     number = scope.take_run() if trace.draws else 0
-    given, updates, moved = clock(seed, number), {}, {}
+    given, updates, moved = stream_inputs(seed, number), {}, {}
     try:
         with device.activate():
             for name, tensor in trace.feeds.items():
                 if name in feed:
                     given[tensor] = checked_feed(name, tensor.type, feed[name], device)
                 elif tensor in plan.inputs:
-                    raise _lacking(trace, plan, feed)
+                    raise _missing_feeds(trace, plan, feed)
             for name, stored in _state(trace, plan, scope, owner).items():
                 tensor = trace.state[name]
                 given[tensor] = device.take(_checked(f"the scope's {name!r}", tensor.type, stored))
@@ -46,9 +45,9 @@ def execute(
             taken, fetch_count = set(map(id, given.values())), len(outputs) - len(trace.updates)
             for position, (name, tensor) in enumerate(trace.updates.items(), fetch_count):
                 if tensor is not trace.state.get(name):  # a batch norm may store what it has read
-                    updates[name] = _own(device.take(outputs[position]), taken)
+                    updates[name] = _unaliased(device.take(outputs[position]), taken)
             deliver = to_host if return_numpy else device.take
-            fetched = [_own(deliver(array), taken) for array in outputs[:fetch_count]]
+            fetched = [_unaliased(deliver(array), taken) for array in outputs[:fetch_count]]
     except BaseException:
         if trace.draws:
             scope.give_back_run(number)
@@ -59,15 +58,15 @@ def execute(
     return fetched
 
 
-def _lacking(trace: Trace, plan: Plan, feed: Mapping[str, object]) -> ValueError:
+def _missing_feeds(trace: Trace, plan: Plan, feed: Mapping[str, object]) -> ValueError:
     missing = [name for name, t in trace.feeds.items() if t in plan.inputs and name not in feed]
     wanted = ", ".join(f"{name!r} ({trace.feeds[name].type})" for name in missing)
     return ValueError(f"the feed lacks {wanted}; it has {sorted(feed) or 'nothing'}")
 
 
-def _own(array: Array, taken: set[int]) -> Array:
+def _unaliased(array: Array, taken: set[int]) -> Array:
     """`array`, copied if anyone else could reach its memory."""
-    if isinstance(array, TensorArray):  # which nothing changes
+    if isinstance(array, TensorArray):  # immutable
         return array
     if array.base is not None or id(array) in taken:
         array = array.copy()
@@ -87,7 +86,7 @@ def _state(trace: Trace, plan: Plan, scope: Scope, owner: Owner) -> dict[str, Ar
     return found
 
 
-def checked_feed(name: str, declared: TensorType, value: Any, device: Device = HOST) -> Array:
+def checked_feed(name: str, declared: TensorType, value: Array, device: Device = HOST) -> Array:
     """On the host, unless it is on a GPU already and wanted on one."""
     is_ready = type(value) is np.ndarray and value.dtype is declared.dtype.numpy
     if is_ready and value.flags.c_contiguous and shapes.compatible(declared.shape, value.shape):

@@ -9,8 +9,8 @@ def host_calls(calls: list[Call], fed: set[Symbol]) -> set[Call]:
     possible: set[Call] = set()
     for call in calls:
         sources = _arrays_read(call)
-        at_hand = all(tensor in fed or tensor.call in possible for tensor in sources)
-        if at_hand and all(map(_could_be_a_shape, (*sources, *call.results))):
+        is_on_host = all(tensor in fed or tensor.call in possible for tensor in sources)
+        if is_on_host and all(map(_could_be_a_shape, (*sources, *call.results))):
             possible.add(call)
 
     chosen: set[Call] = set()

@@ -1,10 +1,11 @@
 """A flat list of kernel calls over numbered slots, for one choice of fetches and device."""
 
+import copy
 import time
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,13 +15,25 @@ from minigraph.kernels.devices import HOST, Device, TunedDevice, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED
 from minigraph.runtime.placement import host_calls
 from minigraph.runtime.trace import Trace, calls_behind
-from minigraph.tracing import Array, Call, Passing, Symbol, static_argument, tensors_in
+from minigraph.tracing import (
+    Array,
+    Call,
+    Known,
+    Passing,
+    Results,
+    Symbol,
+    static_argument,
+    tensors_in,
+)
+
+Slots = list[Any]
+"""The values of one run: arrays, the numbers that kernels take by value, and None once freed."""
 
 
 class Step(NamedTuple):
-    function: Callable[..., Any]
-    read: Callable[[list[Any]], Sequence[Any]]
-    target: Any
+    function: Callable[..., Results]
+    read: Callable[[Slots], Sequence[object]]
+    target: int | slice
     """A slot or, for several results, a slice of them."""
     last_uses: list[int]
     sources: list[int]
@@ -29,7 +42,7 @@ class Step(NamedTuple):
 
     @classmethod
     def of(
-        cls, function: Callable[..., Any], sources: list[int], targets: list[int], call: Call
+        cls, function: Callable[..., Results], sources: list[int], targets: list[int], call: Call
     ) -> "Step":
         first = sources[0] if sources else 0
         read = (
@@ -41,7 +54,7 @@ class Step(NamedTuple):
         return cls(function, read, target, [], sources, targets, call)
 
 
-def perform(steps: Sequence[Step], slots: list[Any]) -> None:
+def perform(steps: Sequence[Step], slots: Slots) -> None:
     try:
         for function, read, target, last_uses, _, _, call in steps:  # noqa: B007
             slots[target] = function(*read(slots))
@@ -61,16 +74,16 @@ class Plan:
         trace: Trace,
         fetches: Sequence[Symbol],
         device: Device,
-        at_hand: Container[Symbol] = (),
+        precomputed: Container[Symbol] = (),
     ) -> None:
-        """What is `at_hand` will be given, on the device, however it was made."""
+        """What is `precomputed` is an input, on the device, even if a call produces it."""
         self.steps: list[Step] = []
         self.inputs: dict[Symbol, int] = {}
         """The slot of each given tensor that is needed: feeds, state, the seed."""
-        self._initial: list[Any] = []
+        self._initial: Slots = []
         self._slots: dict[Symbol, dict[Device | None, int]] = {}
         """None stands for a feed's device, which only a run knows."""
-        self._state, self._at_hand = set(trace.state.values()), at_hand
+        self._state, self._precomputed = set(trace.state.values()), precomputed
         self._device = device
 
         self._outputs = self._schedule_all(trace, [*fetches, *trace.updates.values()])
@@ -85,14 +98,14 @@ class Plan:
         self._perform(slots)
         return [slots[slot] for slot in self._outputs]
 
-    def timed(self, seconds: dict[str, float]) -> "Plan":
+    def timed(self, seconds: dict[str, float]) -> Self:
         """A copy that adds each step's time to its op's, and so waits for the device after each."""
 
-        def clocked(step: Step) -> Step:
+        def with_timer(step: Step) -> Step:
             assert step.call.origin is not None
             op = step.call.origin[0]
 
-            def function(*args: Any) -> Any:
+            def function(*args: object) -> Results:
                 start = time.perf_counter()
                 result = step.function(*args)
                 self._device.wait()
@@ -101,19 +114,19 @@ class Plan:
 
             return step._replace(function=function)
 
-        twin = Plan.__new__(Plan)
-        vars(twin).update(vars(self), steps=list(map(clocked, self.steps)))
-        return twin
+        timed = copy.copy(self)
+        timed.steps = list(map(with_timer, self.steps))
+        return timed
 
-    def _perform(self, slots: list[Any]) -> None:
+    def _perform(self, slots: Slots) -> None:
         perform(self.steps, slots)
 
     def _schedule_all(self, trace: Trace, roots: list[Symbol]) -> list[int]:
-        device, calls = self._device, calls_behind(roots, self._at_hand.__contains__)
+        device, calls = self._device, calls_behind(roots, self._precomputed.__contains__)
         on_host = set() if device is HOST else host_calls(calls, set(trace.feeds.values()))
         for call in tuned.replaced(calls) if isinstance(device, TunedDevice) else calls:
             self._schedule(call, HOST if call in on_host else device)
-        return [self._wherever(root) for root in roots]
+        return [self._any_slot(root) for root in roots]
 
     def _schedule(self, call: Call, device: Device) -> None:
         kernel = call.kernel
@@ -130,10 +143,10 @@ class Plan:
         if passing.is_by_value:
             return self._by_value(arg, passing, name, call)
         if passing is Passing.ARRAY:
-            return self._on(device, arg, call)
+            return self._slot_on(device, arg, call)
         if passing is Passing.SHAPED:
-            return self._wherever(arg)
-        return self._helper(_as_tuple, [self._on(device, item, call) for item in arg], call)
+            return self._any_slot(arg)
+        return self._add_step(_as_tuple, [self._slot_on(device, item, call) for item in arg], call)
 
     def _by_value(self, arg: Any, passing: Passing, name: str, call: Call) -> int:
         unknown = [tensor for tensor in tensors_in(arg) if not tensor.is_constant]
@@ -141,33 +154,34 @@ class Plan:
             return self._new_slot(static_argument(arg, passing, name))
         if isinstance(arg, Symbol):
             read = _as_ints if passing is Passing.INTS else _as_number
-            return self._helper(read, [self._on(HOST, arg, call)], call)
+            return self._add_step(read, [self._slot_on(HOST, arg, call)], call)
         gaps = [position for position, item in enumerate(arg) if item in unknown]
         fill = partial(_filled, static_argument(arg, Passing.INTS, name), gaps)
-        return self._helper(fill, [self._on(HOST, tensor, call) for tensor in unknown], call)
+        return self._add_step(fill, [self._slot_on(HOST, tensor, call) for tensor in unknown], call)
 
-    def _homes(self, tensor: Symbol) -> dict[Device | None, int]:
+    def _copies_of(self, tensor: Symbol) -> dict[Device | None, int]:
         if tensor not in self._slots:
             self.inputs[tensor] = self._new_slot()
-            self._slots[tensor] = {self._home_of_given(tensor): self.inputs[tensor]}
+            self._slots[tensor] = {self._device_of_input(tensor): self.inputs[tensor]}
         return self._slots[tensor]
 
-    def _home_of_given(self, tensor: Symbol) -> Device | None:
-        if self._device is HOST or tensor in self._state or tensor in self._at_hand:
+    def _device_of_input(self, tensor: Symbol) -> Device | None:
+        if self._device is HOST or tensor in self._state or tensor in self._precomputed:
             return self._device
         return HOST if tensor is SEED or tensor is RUN_COUNT else None
 
-    def _wherever(self, tensor: Symbol) -> int:
-        return next(iter(self._homes(tensor).values()))
+    def _any_slot(self, tensor: Symbol) -> int:
+        return next(iter(self._copies_of(tensor).values()))
 
-    def _on(self, device: Device, tensor: Symbol, call: Call) -> int:
+    def _slot_on(self, device: Device, tensor: Symbol, call: Call) -> int:
         """The slot that has `tensor` on `device`, after at most one transfer in the whole run."""
-        homes = self._homes(tensor)
-        if device not in homes:
-            homes[device] = self._helper(device.take, [self._wherever(tensor)], call)
-        return homes[device]
+        copies = self._copies_of(tensor)
+        if device not in copies:
+            move = self._device.download if device is HOST else device.take
+            copies[device] = self._add_step(move, [self._any_slot(tensor)], call)
+        return copies[device]
 
-    def _helper(self, function: Callable[..., Any], sources: list[int], call: Call) -> int:
+    def _add_step(self, function: Callable[..., Results], sources: list[int], call: Call) -> int:
         target = self._new_slot()
         self.steps.append(Step.of(function, sources, [target], call))
         return target
@@ -185,7 +199,7 @@ class Plan:
                     step.last_uses.append(slot)
 
 
-def clock(seed: int, run_count: int) -> dict[Symbol, Array]:
+def stream_inputs(seed: int, run_count: int) -> dict[Symbol, Array]:
     """The inputs from which random ops make their streams."""
     return {SEED: np.uint64(seed % 2**64), RUN_COUNT: np.uint64(run_count % 2**64)}
 
@@ -194,7 +208,7 @@ def _as_tuple(*items: object) -> tuple[object, ...]:
     return items
 
 
-def _filled(known: Sequence[Any], gaps: list[int], *arrays: Array) -> tuple[Any, ...]:
+def _filled(known: Known, gaps: list[int], *arrays: Array) -> Known:
     numbers = list(known)
     for position, array in zip(gaps, arrays, strict=True):
         numbers[position] = _as_number(array)

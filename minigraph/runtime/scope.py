@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from minigraph.core import seeding
 from minigraph.core.places import Place
@@ -108,7 +107,7 @@ class ScopeEntry:
     def shape(self) -> list[int]:
         return list(self._held().shape)
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(to_host(self._held()), dtype=dtype)
 
     def _held(self) -> Array:

@@ -32,7 +32,7 @@ class Trace:
     applications: list[Application] = field(default_factory=list)
     run_count: Symbol = RUN_COUNT
     iterations: tuple[int, ...] = ()
-    """Of the loops that are being unrolled."""
+    """The current iteration of each loop that is being unrolled, outermost first."""
 
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
         """The results of an op of either IR, given its arguments as tensors."""
@@ -44,7 +44,7 @@ class Trace:
         self.applications.append(Application(op, args, results))
         return results
 
-    def record(self, op: str, location: Location, results: Iterable[Any]) -> None:
+    def record(self, op: str, location: Location, results: Iterable[object]) -> None:
         """Adopt the calls that made an op's `results`, so that their errors can name it."""
         pending, origin = list(results), (op, location)
         while pending:
@@ -63,14 +63,14 @@ class Trace:
 
 
 def calls_behind(
-    roots: Iterable[Symbol], is_at_hand: Callable[[Symbol], bool] = lambda tensor: False
+    roots: Iterable[Symbol], is_given: Callable[[Symbol], bool] = lambda tensor: False
 ) -> list[Call]:
     """The calls that `roots` need, producers first. A constant passed as a number needs none."""
     needed: set[Call] = set()
     pending = list(roots)
     while pending:
         tensor = pending.pop()
-        if tensor.call is not None and tensor.call not in needed and not is_at_hand(tensor):
+        if tensor.call is not None and tensor.call not in needed and not is_given(tensor):
             needed.add(tensor.call)
             pending.extend(tensor.call.needs())
     return sorted(needed, key=attrgetter("order"))

@@ -12,7 +12,7 @@ from minigraph.core.types import TensorType
 from minigraph.kernels.devices import Device, to_host
 from minigraph.kernels.philox import in_iteration
 from minigraph.runtime.execution import checked_feed
-from minigraph.runtime.plan import Plan, clock
+from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.tracing import Array, Backend, Symbol, by_value, kernel
 
@@ -24,13 +24,13 @@ class Unroller(Trace):
         feed: Mapping[str, object],
         weights: Mapping[str, Array],
         seed: int,
-        idle: Container[Any],
+        idle: Container[object],
     ) -> None:
-        """The ops that are `idle` stay as they are, and so need never run."""
+        """The `idle` ops, which no output needs, are not unrolled, and so never run."""
         super().__init__()
         self.conditions: list[Symbol] = []
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
-        self._clock = clock(seed, 0)
+        self._stream_inputs = stream_inputs(seed, 0)
         self._arrays: dict[Symbol, Array] = {}
 
     def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
@@ -47,12 +47,12 @@ class Unroller(Trace):
                     )
                 raise
 
-    def holds(self, condition: Symbol) -> bool:
+    def is_true(self, condition: Symbol) -> bool:
         self.conditions.append(condition)
         return bool(self.value(condition))
 
-    def value(self, tensor: Symbol) -> Any:
-        """Its one element. Nothing is computed twice."""
+    def value(self, tensor: Symbol) -> int:
+        """Compute a condition or a counter now. Nothing is computed twice."""
         calls = calls_behind([tensor], self._arrays.__contains__)
         self.record("a condition", user_location(), [tensor])
         wanted = [*(result for call in calls for result in call.results), tensor]
@@ -60,11 +60,11 @@ class Unroller(Trace):
         with self._device.activate():
             inputs = {source: self._array(source) for source in plan.inputs}
             self._arrays.update(zip(wanted, map(self._device.take, plan.run(inputs)), strict=True))
-        return to_host(self._arrays[tensor]).item()
+        return int(to_host(self._arrays[tensor]).item())
 
     def _array(self, tensor: Symbol) -> Array:
-        if tensor in self._arrays or tensor in self._clock:
-            return self._arrays.get(tensor, self._clock.get(tensor))
+        if tensor in self._arrays or tensor in self._stream_inputs:
+            return self._arrays.get(tensor, self._stream_inputs.get(tensor))
         name = next(n for n, t in (self.feeds | self.state).items() if t is tensor)
         given = self._feed if name in self.feeds else self._weights
         if name not in given:

@@ -242,7 +242,8 @@ def _clip(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
 def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
     """For each axis, one spelling of its slice. Every bound must be known."""
 
-    def of_axis(size: int, part: slice) -> Hashable:
+    def of_axis(size: int, part: slice | None) -> Hashable:
+        assert part is not None
         if size != OPEN:
             picked = range(size)[part]
             return (picked[0], len(picked), picked.step * (len(picked) > 1)) if picked else ()

@@ -202,7 +202,7 @@ CHECKED = {
 
 
 @pytest.mark.parametrize("message", CHECKED)
-def test_a_check_that_was_put_off_raises_as_ever_and_changes_nothing(device_place, message):
+def test_a_deferred_check_raises_its_own_error_and_changes_nothing(device_place, message):
     w = static.create_parameter([], "float32", "w")
     checked = CHECKED[message](data(), static.data("n", [3], "int64"))
     loss = checked.astype("float32").sum() + w
@@ -233,6 +233,25 @@ def test_nonsense_from_a_failed_check_does_not_keep_a_loop_going(device_place):
     )
     with pytest.raises(ValueError, match="integer division by zero"):
         static.Executor(device_place).run(None, {"n": 0}, [end])
+
+
+def test_a_size_from_a_failed_check_is_never_downloaded():
+    size = minigraph.sum(data() > 0) // static.data("n", [], "int64")
+    fetches, feed = [minigraph.ones([size])], {"x": numbers(0), "n": 0}
+    with recording() as traffic, pytest.raises(ValueError, match="integer division by zero"):
+        static.Executor(StandInPlace()).run(None, feed, fetches)
+    assert traffic.downloads == []
+
+
+def test_a_timed_plan_runs_step_by_step_and_leaves_the_original_alone(device_place, captured):
+    out, device, seconds = F.relu(data()), device_for(device_place), {}
+    trace, plan = out.program.plan([out], device)
+    given = {trace.feeds["x"]: numbers(0)}
+    with device.activate():
+        plan.timed(seconds).run(given)
+        assert len(seconds) == 1 and not captured
+        plan.run(given)
+    assert len(captured) == 1
 
 
 def test_bad_input_is_reported_and_splits_no_graph(device_place, captured):

@@ -4,7 +4,6 @@ import operator
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, islice, pairwise, zip_longest
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import array_of, blank_array, element_of, is_array, joined
@@ -22,16 +21,16 @@ class TensorArray:
     In a gradient, None and whatever lies beyond the end stand for zeros.
     """
 
-    def __init__(self, items: Sequence[Any] = ()) -> None:
+    def __init__(self, items: Sequence[Array | None] = ()) -> None:
         self._items, self.length = list(items), len(items)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Array | None]:
         return islice(self._items, self.length)
 
-    def at(self, index: int) -> Any:
+    def at(self, index: int) -> Array | None:
         return self._items[index] if index < self.length else None
 
-    def replaced(self, index: int, item: Any) -> "TensorArray":
+    def replaced(self, index: int, item: Array | None) -> "TensorArray":
         if index != self.length or index != len(self._items):
             items = [*self, *[None] * (index + 1 - self.length)]
             items[index] = item
@@ -42,11 +41,11 @@ class TensorArray:
         return longer
 
 
-def zeros_like(xp: Backend, x: Any) -> Any:
+def zeros_like(xp: Backend, x: Shaped) -> Array:
     return TensorArray() if isinstance(x, TensorArray) else xp.zeros(x.shape, x.dtype)
 
 
-def total(terms: Sequence[Any]) -> Any:
+def total(terms: Sequence[Array | None]) -> Array | None:
     """From left to right, of tensors or of arrays of them."""
     present = [term for term in terms if term is not None]
     if present and isinstance(present[0], TensorArray):
@@ -69,7 +68,7 @@ def _require_array(array: Symbol) -> None:
 
 
 @kernel(blank_array)
-def create(xp: Backend, dtype: DType) -> Any:
+def create(xp: Backend, dtype: DType) -> TensorArray:
     return TensorArray()
 
 
@@ -79,7 +78,7 @@ def _infer_write(array: Symbol, x: Symbol, index: int | None) -> TensorType:
 
 
 @kernel(_infer_write)
-def write(xp: Backend, array: Array, x: Array, index: int) -> Any:
+def write(xp: Backend, array: Array, x: Array, index: int) -> Array:
     if not 0 <= index <= array.length:
         error = ValueError(f"cannot write element {index} of an array of {array.length}")
         raise lacking("gaps in a tensor array", error) if index > 0 else error
@@ -87,21 +86,21 @@ def write(xp: Backend, array: Array, x: Array, index: int) -> Any:
 
 
 @kernel(lambda x, out_grad, index: [out_grad.type, x.type])
-def write_grad(xp: Backend, x: Shaped, out_grad: Array, index: int) -> Any:
+def write_grad(xp: Backend, x: Shaped, out_grad: Array, index: int) -> tuple[Array, Array]:
     if (own := out_grad.at(index)) is None:
         return out_grad, zeros_like(xp, x)
     return out_grad.replaced(index, None), own
 
 
 @kernel(lambda array, index: element_of(array.type))
-def read(xp: Backend, array: Array, index: int) -> Any:
+def read(xp: Backend, array: Array, index: int) -> Array:
     if not 0 <= index < array.length:
         raise ValueError(f"cannot read element {index} of an array of {array.length}")
     return array.at(index)
 
 
 @kernel(lambda out_grad, index: array_of(out_grad.type))
-def read_grad(xp: Backend, out_grad: Array, index: int) -> Any:
+def read_grad(xp: Backend, out_grad: Array, index: int) -> TensorArray:
     return TensorArray().replaced(index, out_grad)
 
 
@@ -125,7 +124,7 @@ def _infer_join(array: Symbol, axis: int, stacks: bool) -> list[TensorType]:
 
 
 @kernel(_infer_join)
-def join(xp: Backend, array: Array, axis: int, stacks: bool) -> Any:
+def join(xp: Backend, array: Array, axis: int, stacks: bool) -> tuple[Array, Array]:
     """The whole, and each element's size along the axis."""
     if not (parts := list(array)):
         raise ValueError("the array is empty")
@@ -134,7 +133,7 @@ def join(xp: Backend, array: Array, axis: int, stacks: bool) -> Any:
 
 
 @kernel(type_of_first)
-def join_grad(xp: Backend, array: Array, out_grad: Array, axis: int, stacks: bool) -> Any:
+def join_grad(xp: Backend, array: Array, out_grad: Array, axis: int, stacks: bool) -> TensorArray:
     before = (slice(None),) * (axis % out_grad.ndim)
     ends = accumulate((1 if stacks else part.shape[axis] for part in array), initial=0)
     spans = zip(array, pairwise(ends), strict=True)

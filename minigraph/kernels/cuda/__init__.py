@@ -1,8 +1,13 @@
 """Compiling and launching the CUDA sources in this folder."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from minigraph.tracing import Array, Backend
 
 SOURCES = Path(__file__).parent
 
@@ -24,16 +29,21 @@ class Module(NamedTuple):
         paths = dict.fromkeys([SOURCES / "common.cuh", *own])
         return "\n".join(path.read_text("utf-8") for path in paths)
 
-    def launch(self, xp: Any, name: str, threads: int, *args: Any) -> None:
+    def launch(self, xp: Backend, name: str, threads: int, *args: Array | np.generic) -> None:
         """Run kernel `name` on at least `threads` threads. Numbers must be NumPy scalars."""
         if threads:  # CUDA refuses an empty grid
             blocks = -(-threads // _THREADS_PER_BLOCK)
             _compiled(xp, self).get_function(name)((blocks,), (_THREADS_PER_BLOCK,), args)
 
 
+class _RawModule(Protocol):
+    def get_function(self, name: str) -> Callable[..., None]: ...
+
+
 @cache
-def _compiled(xp: Any, module: Module) -> Any:
-    return xp.RawModule(code=module.source(), options=OPTIONS)
+def _compiled(xp: Backend, module: Module) -> _RawModule:
+    compiled: _RawModule = xp.RawModule(code=module.source(), options=OPTIONS)
+    return compiled
 
 
 PLAIN, TUNED = Module(SOURCES), Module(SOURCES / "tuned")

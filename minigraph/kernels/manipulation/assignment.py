@@ -10,7 +10,7 @@ from minigraph.kernels.inference import same_dtype, type_of_first
 from minigraph.kernels.manipulation.slicing import selected, slice_key, without
 from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import narrow, widen
-from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
+from minigraph.tracing import Array, Backend, Ints, Known, Shaped, Symbol, kernel
 
 
 class Axes(NamedTuple):
@@ -38,7 +38,9 @@ class Axes(NamedTuple):
         return tuple(dims)
 
 
-def _infer(x: Symbol, value: Symbol, starts: Any, ends: Any, steps: Any, axes: Axes) -> TensorType:
+def _infer(
+    x: Symbol, value: Symbol, starts: Known, ends: Known, steps: Known, axes: Axes
+) -> TensorType:
     same_dtype([x, value], dtypes.ALL)
     axes.target(x.shape, axes.key(x.shape, starts, ends, steps), value.shape)
     return x.type

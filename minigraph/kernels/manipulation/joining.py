@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.folding import known_elements
 from minigraph.kernels.inference import same_dtype
-from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Results, Shaped, Symbol, kernel
 
 _MOST_PARTS = 2**14
 
@@ -23,7 +22,7 @@ def _resized(shape: Shape, axis: int | None, size: int) -> Shape:
     return (*shape[:axis], size, *shape[axis + 1 :])
 
 
-def _joined(parts: Sequence[Any], axis: int | None) -> Shape:
+def _joined(parts: Sequence[Shaped], axis: int | None) -> Shape:
     first = parts[0].shape
     others = [_resized(part.shape, axis, OPEN) for part in parts]
     try:
@@ -50,14 +49,14 @@ def concat(xp: Backend, parts: Arrays, axis: int) -> Array:
     return xp.concatenate(parts, axis=axis)
 
 
-def _cut(x: Array, axis: int, sizes: Sequence[int]) -> Any:
+def _cut(x: Array, axis: int, sizes: Sequence[int]) -> Results:
     before = (slice(None),) * (axis % x.ndim)
     parts = [x[*before, start:stop] for start, stop in pairwise(accumulate(sizes, initial=0))]
     return tuple(parts) if len(parts) > 1 else parts[0]
 
 
 @kernel(lambda parts, out_grad, axis: [part.type for part in parts])
-def concat_grad(xp: Backend, parts: Arrays, out_grad: Array, axis: int) -> Any:
+def concat_grad(xp: Backend, parts: Arrays, out_grad: Array, axis: int) -> Results:
     return _cut(out_grad, axis, [part.shape[axis] for part in parts])
 
 
@@ -88,6 +87,6 @@ def _infer_split(x: Symbol, sections: MaybeInts, count: int, axis: int | None) -
 
 
 @kernel(_infer_split)
-def split(xp: Backend, x: Array, sections: Ints, count: int, axis: int) -> Any:
+def split(xp: Backend, x: Array, sections: Ints, count: int, axis: int) -> Results:
     """Into `count` equal parts or, if that is 0, into `sections`, where -1 takes the rest."""
     return _cut(x, axis, _sizes(x.shape, sections, count, axis))

@@ -5,7 +5,7 @@ import math
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import INDICES, INEXACT
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels import doubts
+from minigraph.kernels.deferred_checks import any_fault, is_deferring
 from minigraph.kernels.folding import known_elements
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import narrow, select, widen
@@ -16,7 +16,7 @@ NO_PADDING = -1
 
 def _require_within(xp: Backend, indices: Array, low: int, high: int) -> None:
     outside = (indices < low) | (indices >= high)
-    if doubts.any_found(xp, outside):
+    if any_fault(xp, outside):
         culprit = indices.reshape(-1)[int(xp.argmax(outside.reshape(-1)))].item()
         raise ValueError(f"the index {culprit} is out of range; it must be in [{low}, {high - 1}]")
 
@@ -34,7 +34,7 @@ def scatter_add(xp: Backend, rows: Array, targets: Array, count: int) -> Array:
     sums = xp.concatenate([xp.take(rows, order, axis=0), zeros])
 
     # Needless rounds change nothing, and cost less than a wait.
-    longest = int(xp.max(stop - first)) if count and not doubts.are_put_off() else targets.size
+    longest = int(xp.max(stop - first)) if count and not is_deferring(xp) else targets.size
     reach = 1  # each of `sums` covers this many rows from its own on, as far as they share a target
     while reach < longest:
         near, far = sums[: -reach - 1], sums[reach:-1]

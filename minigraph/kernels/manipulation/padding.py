@@ -1,7 +1,7 @@
 """Borders of one value, or of the tensor's own elements. A negative width crops."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,10 @@ from minigraph.kernels.manipulation.taking import sum_by_source
 from minigraph.kernels.precision import narrow, widen
 from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
 
+Width = TypeVar("Width", bound=int | None)
 
-def _borders(axes: Ints, widths: MaybeInts) -> Iterator[tuple[int, Any, Any]]:
+
+def _borders(axes: Ints, widths: Sequence[Width]) -> Iterator[tuple[int, Width, Width]]:
     if len(widths) != 2 * len(axes):
         raise ValueError(f"there must be {2 * len(axes)} paddings, but got {len(widths)}")
     return zip(axes, widths[::2], widths[1::2], strict=True)
@@ -24,7 +26,7 @@ def _borders(axes: Ints, widths: MaybeInts) -> Iterator[tuple[int, Any, Any]]:
 def _padded(shape: Shape, axes: Ints, widths: MaybeInts) -> Shape:
     dims = list(shape)
     for axis, before, after in _borders(axes, widths):
-        if dims[axis] == OPEN or None in (before, after):
+        if dims[axis] == OPEN or before is None or after is None:
             dims[axis] = OPEN
         elif dims[axis] + before + after < 0:
             raise ValueError(f"paddings of {before} and {after} exceed the size {dims[axis]}")
@@ -33,7 +35,7 @@ def _padded(shape: Shape, axes: Ints, widths: MaybeInts) -> Shape:
     return tuple(dims)
 
 
-def _bordered(xp: Backend, x: Array, axes: Ints, widths: Ints, value: Any) -> Array:
+def _bordered(xp: Backend, x: Array, axes: Ints, widths: Ints, value: np.generic) -> Array:
     source, target = [slice(None)] * x.ndim, [slice(None)] * x.ndim
     for axis, before, after in _borders(axes, widths):
         first, place = max(-before, 0), max(before, 0)

@@ -1,17 +1,17 @@
 """Slices, with Python's meaning: a negative bound counts from the end, and any is clamped."""
 
-from typing import Any
-
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.folding import known_elements
 from minigraph.kernels.inference import like_first
 from minigraph.tracing import Array, Backend, Ints, Known, Shaped, Symbol, kernel
 
+Key = tuple[slice | None, ...]
+"""A slice for each axis, or None where a tensor has yet to supply a part of it."""
+
 
 def slice_key(
     rank: int, axes: Ints, starts: Known, ends: Known, steps: Known, dropped: Ints, is_legacy: bool
-) -> tuple[Any, ...]:
-    """A slice for each axis, or None where a tensor has yet to supply a part of it."""
+) -> Key:
     for name, numbers in (("starts", starts), ("ends", ends), ("strides", steps)):
         if len(numbers) != len(axes):
             raise ValueError(f"got {len(numbers)} {name} for {len(axes)} axes")
@@ -32,7 +32,7 @@ def slice_key(
     return tuple(key)
 
 
-def selected(shape: Shape, key: tuple[Any, ...]) -> Shape:
+def selected(shape: Shape, key: Key) -> Shape:
     return tuple(
         OPEN if dim == OPEN or part is None else len(range(dim)[part])
         for dim, part in zip(shape, key, strict=True)
@@ -49,13 +49,20 @@ def without(shape: Shape, dropped: Ints) -> Shape:
     return tuple(dim for axis, dim in enumerate(shape) if axis not in dropped)
 
 
-def _infer(x: Symbol, *how: Any) -> TensorType:
-    *_, dropped, _ = how
-    return TensorType(x.dtype, without(selected(x.shape, slice_key(x.ndim, *how)), dropped))
+def _infer(
+    x: Symbol, axes: Ints, starts: Known, ends: Known, steps: Known, dropped: Ints, is_legacy: bool
+) -> TensorType:
+    key = slice_key(x.ndim, axes, starts, ends, steps, dropped, is_legacy)
+    return TensorType(x.dtype, without(selected(x.shape, key), dropped))
 
 
-def _fold(x: Symbol, *how: Any) -> Known | None:
-    elements, key = known_elements(x), slice_key(x.ndim, *how)
+def _fold(
+    x: Symbol, axes: Ints, starts: Known, ends: Known, steps: Known, dropped: Ints, is_legacy: bool
+) -> Known | None:
+    elements, key = (
+        known_elements(x),
+        slice_key(x.ndim, axes, starts, ends, steps, dropped, is_legacy),
+    )
     return None if elements is None or None in key else tuple(elements[key])
 
 

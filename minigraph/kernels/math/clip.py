@@ -1,7 +1,5 @@
 """Confining a tensor's elements to an interval."""
 
-from typing import Any
-
 import numpy as np
 
 from minigraph.core import dtypes
@@ -12,14 +10,16 @@ from minigraph.kernels.precision import compute_dtype, narrow, select, widen
 from minigraph.tracing import Array, Backend, Symbol, kernel
 
 
-def rounded(bound: float, dtype: DType) -> Any:
+def rounded(bound: float, dtype: DType) -> np.integer | np.floating:
     if dtype in INDICES:  # a bound beyond the range confines nothing, so it must not wrap around
         limits = np.iinfo(dtype.numpy)
         bound = min(max(bound, limits.min), limits.max)
-    return dtypes.convert_number(bound, dtypes.as_dtype(compute_dtype(dtype.numpy)))
+    wide = dtypes.as_dtype(compute_dtype(dtype.numpy))
+    number: np.integer | np.floating = dtypes.convert_number(bound, wide)
+    return number
 
 
-def _interval(dtype: object, low: float, high: float) -> tuple[Any, Any]:
+def _interval(dtype: object, low: float, high: float) -> tuple[np.integer | np.floating, ...]:
     start, end = (rounded(bound, dtypes.as_dtype(dtype)) for bound in (low, high))
     if not start <= end:
         raise ValueError(f"min must be at most max, but they are {low} and {high}")

@@ -10,8 +10,8 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import ALL, COMPLEXES, FLOATS, INDICES, INEXACT, INTEGERS, DType
 from minigraph.core.types import Shape, TensorType
-from minigraph.kernels import doubts
 from minigraph.kernels.canonical import dense
+from minigraph.kernels.deferred_checks import any_fault
 from minigraph.kernels.inference import broadcasting, same_dtype
 from minigraph.kernels.precision import conjugate, is_complex, is_integer, narrow, select, widen
 from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Rule, Symbol, TernaryKernel
@@ -65,7 +65,7 @@ def unbroadcast(xp: Backend, gradient: Array, shape: Shape) -> Array:
 
 
 def _refuse_zero_divisor(xp: Backend, y: Array) -> None:
-    if doubts.any_found(xp, y == 0):
+    if any_fault(xp, y == 0):
         raise ValueError("integer division by zero")
 
 

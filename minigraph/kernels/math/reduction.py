@@ -1,8 +1,9 @@
 """Sums, means and maxima, over axes or over a list of tensors."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from minigraph.tracing import Array, Arrays, Backend, Ints, Rule, Shaped, Symbol
 
 def total(xp: Backend, x: Array, axes: Ints, keepdim: bool) -> Array:
     wide = canonical(xp, x)
-    add_up: Any = np.add.reduce if xp is np else xp.sum  # np.sum only wraps it, slowly
+    add_up: Callable[..., Array] = (
+        np.add.reduce if xp is np else xp.sum
+    )  # np.sum only wraps it, slowly
     return add_up(wide, _sizes(x.shape, axes).axes, wide.dtype, keepdims=keepdim)
 
 

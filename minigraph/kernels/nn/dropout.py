@@ -1,7 +1,6 @@
 """Dropout, in training and at inference."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -30,17 +29,17 @@ def threshold_for(p: float) -> int:
     return int(float(np.float32(p)) * 2**32)
 
 
-def survivor_scale(x: Array, p: float, upscale: bool) -> Any:
+def survivor_scale(x: Array, p: float, upscale: bool) -> np.floating:
     return _scale_in(compute_dtype(x.dtype), p if upscale else 0)
 
 
 @lru_cache
-def _scale_in(dtype: np.dtype[Any], p: float) -> Any:
+def _scale_in(dtype: np.dtype[np.floating], p: float) -> np.floating:
     one, rounded = dtype.type(1), dtype.type(p)
     return one / (one - rounded) if rounded != 1 else one
 
 
-def _apply_mask(xp: Backend, x: Array, keep: Array, scale: Any) -> Array:
+def _apply_mask(xp: Backend, x: Array, keep: Array, scale: np.floating) -> Array:
     return narrow(select(xp, keep, widen(x) * scale), x)
 
 
@@ -54,13 +53,9 @@ def dropout(xp: Backend, x: Array, p: float, upscale: bool, stream: Ints) -> tup
         keep = (random_bits(xp, stream, x.size) >= threshold).reshape(x.shape)
         return _apply_mask(xp, x, keep, scale), keep.view(np.uint8)
     out, mask = xp.empty(x.shape, dtype=x.dtype), xp.empty(x.shape, dtype=np.uint8)
-    cuda.PLAIN.launch(
-        xp,
-        f"dropout_{x.dtype.name}",
-        block_count(x.size),
-        *(xp.asarray(x, order="C"), out, mask, np.uint64(x.size)),
-        *(np.uint64(threshold), scale, *as_words(stream)),
-    )
+    arrays = xp.asarray(x, order="C"), out, mask
+    numbers = np.uint64(x.size), np.uint64(threshold), scale, *as_words(stream)
+    cuda.PLAIN.launch(xp, f"dropout_{x.dtype.name}", block_count(x.size), *arrays, *numbers)
     return out, mask
 
 

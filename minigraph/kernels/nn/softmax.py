@@ -3,8 +3,8 @@
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import FLOATS, INTEGERS
 from minigraph.core.types import Shape, TensorType
-from minigraph.kernels import doubts
 from minigraph.kernels.canonical import canonical
+from minigraph.kernels.deferred_checks import any_fault
 from minigraph.kernels.inference import like_first, same_dtype
 from minigraph.kernels.math.reduction import total
 from minigraph.kernels.precision import narrow, select
@@ -71,7 +71,7 @@ def _targets(
 
 def _require_classes(xp: Backend, label: Array, count: int, ignore_index: int) -> None:
     label = label.astype("int64", copy=False)
-    if doubts.any_found(xp, ((label < 0) | (label >= count)) & (label != ignore_index)):
+    if any_fault(xp, ((label < 0) | (label >= count)) & (label != ignore_index)):
         raise ValueError(f"a label is neither in [0, {count}) nor the ignore_index, {ignore_index}")
 
 

@@ -16,12 +16,13 @@ from minigraph.core.dtypes import FLOATS, INDICES
 from minigraph.core.errors import unsupported_value
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.devices import to_host
+from minigraph.kernels.devices import download
 from minigraph.kernels.manipulation.taking import sum_by_source
 from minigraph.kernels.precision import compute_dtype, narrow, widen
 from minigraph.tracing import Array, Arrays, Backend, Ints, Known, Rule, Shaped, Symbol, kernel
 
 Scale = tuple[float, ...]
+Factor = float | np.floating
 
 _LARGEST_SIZE = 2**31 - 1
 _DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
@@ -40,26 +41,26 @@ def as_float32(scale: Scale) -> Scale:
         return tuple(np.array(scale, np.float32).tolist())
 
 
-def _checked_scale(scale: Sequence[Any], count: int) -> Sequence[Any]:
+def _checked_scale(scale: Sequence[Factor], count: int) -> Sequence[Factor]:
     if len(scale) != count or not all(math.isfinite(factor) and factor > 0 for factor in scale):
         given = list(map(float, scale))
         raise ValueError(f"the scale must be {count} positive numbers, but is {given}")
     return scale
 
 
-def _factors(tensor: Arrays, scale: Scale, count: int) -> Sequence[Any]:
+def _factors(xp: Backend, tensor: Arrays, scale: Scale, count: int) -> Sequence[Factor]:
     """One for each axis, from the tensor if there is one, in the precision that they came in."""
     if tensor:
-        given = list(to_host(tensor[0]).reshape(-1))
+        given = list(download(xp, tensor[0]).reshape(-1))
         return _checked_scale(given * count if len(given) == 1 else given, count)
     # Most files hold a float32, whose 0.7 is a little less, and must still make 7 of 10.
     is_single = _checked_scale(scale, count) == as_float32(scale)
     return list(map(np.float32, scale)) if is_single else scale
 
 
-def _scaled(shape: Shape, tensor: Arrays, scale: Scale, layout: str) -> Known:
+def _scaled(xp: Backend, shape: Shape, tensor: Arrays, scale: Scale, layout: str) -> Known:
     sizes = [shape[axis] for axis in spatial_axes(len(shape), layout)]
-    factors = _factors(tensor, scale, len(sizes))
+    factors = _factors(xp, tensor, scale, len(sizes))
     if any(size * float(f) > _LARGEST_SIZE for size, f in zip(sizes, factors, strict=True)):
         raise ValueError(f"the scale {list(map(float, factors))} is too large for {list(shape)}")
     return tuple(None if n == OPEN else int(n * f) for n, f in zip(sizes, factors, strict=True))
@@ -72,13 +73,13 @@ def _infer_scaled_size(x: Symbol, tensor: list[Symbol], scale: Scale, layout: st
 
 
 def _fold_scaled_size(x: Symbol, tensor: list[Symbol], scale: Scale, layout: str) -> Known | None:
-    return None if tensor else _scaled(x.shape, (), scale, layout)
+    return None if tensor else _scaled(np, x.shape, (), scale, layout)
 
 
 @kernel(_infer_scaled_size, fold=_fold_scaled_size)
 def scaled_size(xp: Backend, x: Shaped, tensor: Arrays, scale: Scale, layout: str) -> Array:
     """The spatial sizes of `x` times a scale, rounded down."""
-    return xp.asarray(_scaled(x.shape, tensor, scale, layout), dtype=np.int32)
+    return xp.asarray(_scaled(xp, x.shape, tensor, scale, layout), dtype=np.int32)
 
 
 def _resized(shape: Shape, size: MaybeInts, layout: str) -> Shape:
@@ -107,7 +108,7 @@ class Sampling(NamedTuple):
             raise ValueError(f"align_mode must be 0 or 1, but is {self.align_mode}")
         dtypes.require(x.dtype, _DTYPES[self.method])
 
-    def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: float | None) -> Any:
+    def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: Factor | None) -> Any:
         """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
         # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
         is_single = self.method == "nearest" or dtype == np.uint8
@@ -123,13 +124,13 @@ def narrowest_scale(x: Symbol, size: Known, scale: Scale, how: Sampling) -> Scal
     """No scale, or else float32s, if that gives `size` and the same pixels; otherwise `scale`."""
     old = [x.shape[axis] for axis in spatial_axes(x.ndim, how.layout)]
 
-    def spacings(factors: Sequence[float | None]) -> list[Any]:
+    def spacings(factors: Sequence[float | None]) -> list[np.floating]:
         return [how.spacing(x.dtype.numpy, *axis) for axis in zip(old, size, factors, strict=True)]
 
     if spacings([None] * len(size)) == spacings(scale):
         return ()
     singles = as_float32(scale)
-    has_size = _scaled(x.shape, (), singles, how.layout) == size
+    has_size = _scaled(np, x.shape, (), singles, how.layout) == size
     return singles if has_size and spacings(singles) == spacings(scale) else scale
 
 
@@ -137,7 +138,7 @@ class _Tap(NamedTuple):
     """For each output position along an axis, an input position and its weight, if not 1."""
 
     sources: NDArray[np.int64]
-    weights: NDArray[Any] | None = None
+    weights: NDArray[np.floating] | None = None
 
     def weigh(self, xp: Backend, values: Array, axis: int) -> Array:
         if self.weights is None:
@@ -145,11 +146,11 @@ class _Tap(NamedTuple):
         return values * xp.asarray(self.weights.reshape(-1, *[1] * (values.ndim - axis - 1)))
 
 
-def _taps(x: Shaped, axis: int, new: int, factor: float | None, how: Sampling) -> list[_Tap]:
+def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) -> list[_Tap]:
     old = x.shape[axis]
 
-    def inside(positions: NDArray[Any]) -> Any:
-        return np.minimum(positions.astype(np.int64), old - 1)
+    def inside(positions: NDArray[np.floating]) -> NDArray[np.int64]:
+        return np.asarray(np.minimum(positions.astype(np.int64), old - 1))
 
     spacing = how.spacing(x.dtype, old, new, factor)
     steps = np.arange(new, dtype=spacing.dtype)
@@ -162,11 +163,11 @@ def _taps(x: Shaped, axis: int, new: int, factor: float | None, how: Sampling) -
 
 
 def _passes(
-    x: Shaped, shape: Shape, tensor: Arrays, scale: Scale, how: Sampling
+    xp: Backend, x: Shaped, shape: Shape, tensor: Arrays, scale: Scale, how: Sampling
 ) -> list[tuple[int, list[_Tap]]]:
     """Each spatial axis with its taps. To resize to the same shape is to copy, at any scale."""
     axes = spatial_axes(x.ndim, how.layout)
-    factors = _factors(tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
+    factors = _factors(xp, tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
     return [
         (axis, _taps(x, axis, shape[axis], factor, how))
         for axis, factor in zip(axes, factors, strict=True)
@@ -186,7 +187,7 @@ def _infer_resize(
 @kernel(Rule(_infer_resize, _DTYPES["nearest"]))
 def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how: Sampling) -> Array:
     """Pixels are 1 / scale apart in `x`; without a scale, as far as the two sizes make them."""
-    passes = _passes(x, _resized(x.shape, size, how.layout), tensor, scale, how)
+    passes = _passes(xp, x, _resized(x.shape, size, how.layout), tensor, scale, how)
     result = widen(x)
     # The last axis is the slowest to gather along, so it goes first, before an image has grown.
     for axis, taps in reversed(passes):
@@ -210,7 +211,7 @@ def resize_grad(
     xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
 ) -> Array:
     grad = widen(out_grad)
-    for axis, taps in _passes(x, out_grad.shape, tensor, scale, how):
+    for axis, taps in _passes(xp, x, out_grad.shape, tensor, scale, how):
         shares = [tap.weigh(xp, grad, axis) for tap in taps]
         sources = np.concatenate([tap.sources for tap in taps])
         grad = sum_by_source(xp, shares, sources, x.shape[axis], axis)

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,14 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import FLOATS, INDICES, int32
 from minigraph.core.errors import lacking
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.devices import to_host
+from minigraph.kernels.devices import download
 from minigraph.kernels.inference import same_dtype
 from minigraph.kernels.precision import narrow, scalar, widen
 from minigraph.tracing import Array, Arrays, Backend, Rule, Symbol, kernel
 
-HostArray = NDArray[Any]
+HostArray = NDArray[np.floating]
+_Row = tuple[int, tuple[float | np.floating, ...]]
+"""A box's flat index, and its (class, score, *corners)."""
 
 
 class Suppression(NamedTuple):
@@ -44,7 +46,7 @@ def _limit(top_k: int, most: int) -> int:
     return most if top_k < 0 else min(top_k, most)
 
 
-def _area(low: HostArray, high: HostArray, normalized: bool) -> Any:
+def _area(low: HostArray, high: HostArray, normalized: bool) -> HostArray:
     """0 for a box that is inside out. One in pixels includes its last row and column."""
     width, height = high - low + (not normalized)
     return np.where((high < low).any(0), 0, width * height)
@@ -122,8 +124,8 @@ def _infer(boxes: Symbol, scores: Symbol, counts: list[Symbol], _: Suppression) 
     ]
 
 
-def _shared_boxes(boxes: HostArray, scores: HostArray, rules: Suppression) -> Iterator[list[Any]]:
-    """For scores [image, class, box]. Yields each image's rows, each with the box's flat index."""
+def _shared_boxes(boxes: HostArray, scores: HostArray, rules: Suppression) -> Iterator[list[_Row]]:
+    """For scores [image, class, box]. Yields each image's rows."""
     _, classes, count = scores.shape
     for n, (own_boxes, own_scores) in enumerate(zip(boxes, scores, strict=True)):
         found = _detect(np.broadcast_to(own_boxes, (classes, count, 4)), own_scores, rules)
@@ -134,8 +136,8 @@ def _shared_boxes(boxes: HostArray, scores: HostArray, rules: Suppression) -> It
 
 
 def _class_boxes(
-    boxes: HostArray, scores: HostArray, counts: HostArray, rules: Suppression
-) -> Iterator[list[Any]]:
+    boxes: HostArray, scores: HostArray, counts: NDArray[np.integer], rules: Suppression
+) -> Iterator[list[_Row]]:
     """The same for scores [region, class], where each class has its own box for each region."""
     if (counts < 0).any() or counts.sum() > len(scores):
         raise ValueError(f"rois_num is {counts.tolist()}, but there are {len(scores)} regions")
@@ -156,11 +158,11 @@ def multiclass_nms(
 ) -> tuple[Array, Array, Array]:
     """Rows of (class, score, box) by image and class, their indices, and each image's count."""
     _check_shapes(boxes.shape, scores.shape, bool(counts))
-    given = widen(to_host(boxes)), widen(to_host(scores))
+    given = widen(download(xp, boxes)), widen(download(xp, scores))
     if scores.ndim == 3:
         images = list(_shared_boxes(*given, rules))
     else:
-        images = list(_class_boxes(*given, to_host(counts[0]).reshape(-1), rules))
+        images = list(_class_boxes(*given, download(xp, counts[0]).reshape(-1), rules))
     rows = np.array([row for image in images for _, row in image], given[0].dtype)
     indices = np.array([index for image in images for index, _ in image], np.int32)
     return (

@@ -1,21 +1,22 @@
 """Where CuPy computes something other than NumPy does."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from minigraph.tracing import Array
 
-def _floor_divide(x: Any, y: Any) -> Any:
+
+def _floor_divide(x: Array, y: Array) -> Array:
     return np.floor(x / y) if np.result_type(x, y).kind == "f" else np.floor_divide(x, y)
 
 
-def _remainder(x: Any, y: Any) -> Any:
+def _remainder(x: Array, y: Array) -> Array:
     return x - _floor_divide(x, y) * y if np.result_type(x, y).kind == "f" else np.remainder(x, y)
 
 
-def as_cupy_computes(name: str) -> Callable[..., Any]:
+def as_cupy_computes(name: str) -> Callable[..., Array]:
     differing = {"floor_divide": _floor_divide, "remainder": _remainder}
     return differing.get(name) or getattr(np, name)
 
@@ -41,6 +42,10 @@ def matmul_backwards(
     return np.asarray(np.matmul(np.flip(x, -1).copy(), np.flip(y, max(y.ndim - 2, 0)).copy(), out))
 
 
-def before_cast(data: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+def before_cast(data: NDArray[np.generic], dtype: np.dtype[np.generic]) -> NDArray[np.generic]:
     """CUDA clamps a negative float on its way to an unsigned type, where x86 wraps it."""
-    return np.where(data < 0, 0, data) if data.dtype.kind == "f" and dtype.kind == "u" else data
+    return (
+        np.where(np.less(data, 0), 0, data)
+        if data.dtype.kind == "f" and dtype.kind == "u"
+        else data
+    )

@@ -2,30 +2,35 @@
 
 from collections.abc import Callable
 from types import EllipsisType
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from minigraph.core.types import Shape
 from minigraph.kernels.devices import DLPACK_CUDA
 from minigraph.testing.standin import graphs, traffic
 from minigraph.testing.standin.arithmetic import as_cupy_computes, as_filled, before_cast
+from minigraph.testing.standin.graphs import Memory
 from minigraph.testing.standin.pointers import MemoryPointer
 
+Order = Literal["C", "F", "A", "K"]
+_Index = int | slice | None | EllipsisType
+_Operator = Callable[..., "DeviceArray"]
 
-def memory_of(array: object) -> NDArray[Any]:
+
+def memory_of(array: object) -> Memory:
     if not isinstance(array, DeviceArray):
         raise TypeError(f"expected a device array, but got {_kind(array)}; upload it with asarray")
     return array._memory
 
 
-def operand(value: object) -> Any:
+def operand(value: object) -> Memory | complex | np.generic:
     """What an elementwise function may be given: a device array or a scalar."""
     return value if isinstance(value, int | float | complex | np.generic) else memory_of(value)
 
 
-def computed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> "DeviceArray":
+def computed(function: Callable[..., ArrayLike], *args: object, **kwargs: object) -> "DeviceArray":
     return DeviceArray(graphs.produced(lambda: function(*args, **kwargs)))
 
 
@@ -33,7 +38,7 @@ def elementwise(name: str, *operands: object) -> "DeviceArray":
     return computed(as_cupy_computes(name), *map(operand, operands))
 
 
-def derived(source: "DeviceArray", derive: Callable[[NDArray[Any]], Any]) -> "DeviceArray":
+def derived(source: "DeviceArray", derive: Callable[[Memory], Memory]) -> "DeviceArray":
     """`source` itself, a view of it or a new array. Callers find aliases by this."""
     original = memory_of(source)
     with np.errstate(all="ignore"):
@@ -45,10 +50,10 @@ def derived(source: "DeviceArray", derive: Callable[[NDArray[Any]], Any]) -> "De
     return computed(derive, original)
 
 
-def _basic(key: Any) -> tuple[Any, ...]:
+def _basic(key: _Index | tuple[_Index, ...]) -> tuple[_Index, ...]:
     """An index that gives a view, even of one element."""
     parts = key if isinstance(key, tuple) else (key,)
-    if not all(isinstance(part, int | slice | None | EllipsisType) for part in parts):
+    if not all(isinstance(part, _Index) for part in parts):
         raise TypeError(f"the stand-in indexes by ints, slices, None and ... only, not by {key!r}")
     return parts if any(part is ... for part in parts) else (*parts, ...)
 
@@ -61,7 +66,7 @@ def _operator(name: str) -> Callable[..., Any]:
     return lambda *operands: elementwise(name, *operands)
 
 
-def _both_ways(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def _both_ways(name: str) -> tuple[_Operator, _Operator]:
     return _operator(name), lambda self, other: elementwise(name, other, self)
 
 
@@ -70,12 +75,12 @@ class DeviceArray:
 
     __slots__ = ("__weakref__", "_memory", "base")
 
-    def __init__(self, memory: Any, base: "DeviceArray | None" = None) -> None:
-        self._memory = np.asarray(memory)  # a 0-D result stays an array
+    def __init__(self, memory: Memory | np.generic, base: "DeviceArray | None" = None) -> None:
+        self._memory: Memory = np.asarray(memory)  # a 0-D result stays an array
         self.base = base
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> np.dtype[np.generic]:
         return self._memory.dtype
 
     @property
@@ -111,13 +116,14 @@ class DeviceArray:
         # A null pointer, since real CUDA code must never be handed this memory.
         return {"shape": self.shape, "typestr": self.dtype.str, "data": (0, False), "version": 3}
 
-    def __dlpack__(self, **options: Any) -> Any:
-        return self._memory.__dlpack__(**options)
+    def __dlpack__(self, **options: Any) -> object:
+        numbers: NDArray[Any] = self._memory  # NumPy's stubs export numeric dtypes only
+        return numbers.__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return DLPACK_CUDA, 0
 
-    def astype(self, dtype: DTypeLike, order: Any = "K", *, copy: bool = True) -> "DeviceArray":
+    def astype(self, dtype: DTypeLike, order: Order = "K", *, copy: bool = True) -> "DeviceArray":
         target = np.dtype(dtype)
         return derived(self, lambda m: before_cast(m, target).astype(target, order, copy=copy))
 
@@ -139,16 +145,16 @@ class DeviceArray:
     def view(self, dtype: DTypeLike | None = None) -> "DeviceArray":
         return derived(self, lambda memory: memory.view(memory.dtype if dtype is None else dtype))
 
-    def __getitem__(self, key: Any) -> "DeviceArray":
+    def __getitem__(self, key: _Index | tuple[_Index, ...]) -> "DeviceArray":
         return derived(self, lambda memory: memory[_basic(key)])
 
-    def __setitem__(self, key: Any, value: object) -> None:
+    def __setitem__(self, key: _Index | tuple[_Index, ...], value: object) -> None:
         target, source = self._memory[_basic(key)], operand(value)
         if not isinstance(value, DeviceArray) and target.flags.c_contiguous:
             source = as_filled(np.array(source, target.dtype))
         graphs.perform(lambda: target.__setitem__(..., source))
 
-    def get(self) -> NDArray[Any]:
+    def get(self) -> Memory:
         graphs.refuse_in_capture("a download")
         traffic.current().downloads.append(self.shape)
         return self._memory.copy()
@@ -169,7 +175,7 @@ class DeviceArray:
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("a device array does not become a NumPy array implicitly; use get()")
 
-    def __array_function__(self, function: Callable[..., Any], *_: object) -> NoReturn:
+    def __array_function__(self, function: Callable[..., object], *_: object) -> NoReturn:
         raise TypeError(f"numpy.{function.__name__} was given a device array; call it through xp")
 
     # Also makes `numpy_scalar * array` fall to the reflected operators below.

@@ -8,13 +8,16 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from minigraph.core.scoping import bound
 from minigraph.testing.standin import traffic
+
+Memory = NDArray[np.generic]
+"""The host array that stands for device memory."""
 
 # Fills new memory, so that an element which no kernel wrote cannot pass for a zero.
 _UNWRITTEN = 0xA5
@@ -113,14 +116,14 @@ def perform(work: Callable[[], object]) -> None:
             work()
 
 
-def unwritten(memory: NDArray[Any]) -> NDArray[Any]:
+def unwritten(memory: Memory) -> Memory:
     if is_capturing() and _allocator.get() is None:
         raise Corrupted("a graph's memory must not come from the pool that everyone shares")
     memory[...] = np.full(memory.itemsize, _UNWRITTEN, np.uint8).view(memory.dtype)[0]
     return memory
 
 
-def produced(compute: Callable[[], Any]) -> NDArray[Any]:
+def produced(compute: Callable[[], ArrayLike]) -> Memory:
     """New memory for what `compute` gives, which under capture gets there at each launch."""
     with np.errstate(all="ignore"):
         memory = np.asarray(compute())

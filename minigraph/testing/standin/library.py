@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from types import ModuleType, SimpleNamespace
-from typing import Any, Literal, NoReturn
+from typing import Literal, NoReturn
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from minigraph.core.types import Shape
 from minigraph.kernels.devices import DLPACK_CUDA
@@ -14,6 +14,7 @@ from minigraph.testing.standin import graphs, traffic
 from minigraph.testing.standin.arithmetic import as_filled, matmul_backwards, sum_backwards
 from minigraph.testing.standin.array import (
     DeviceArray,
+    Order,
     computed,
     derived,
     elementwise,
@@ -22,6 +23,7 @@ from minigraph.testing.standin.array import (
 )
 from minigraph.testing.standin.pointers import MemoryPointer
 from minigraph.testing.standin.raw import RawModule
+from minigraph.tracing import Array, Backend
 
 UFUNCS = {
     **dict.fromkeys(["abs", "cos", "exp", "floor", "isnan", "log", "rint", "sqrt", "tanh"], 1),
@@ -51,31 +53,33 @@ def _ufunc(name: str) -> Callable[..., DeviceArray]:
     return call
 
 
-def _widened(array: object) -> NDArray[Any]:
+def _widened(array: object) -> graphs.Memory:
     memory = memory_of(array)
     if memory.dtype.name == "bfloat16":
         raise TypeError("CuPy has no bfloat16 form of this function; widen the operand first")
     return memory
 
 
-def _now(function: Callable[..., Any], *args: Any, **kwargs: Any) -> DeviceArray:
+def _uncapturable(
+    function: Callable[..., ArrayLike], *args: object, **kwargs: object
+) -> DeviceArray:
     """For what CuPy does with an upload, Thrust or cuBLAS, which a graph would get wrong."""
     if graphs.is_capturing():
         raise graphs.Corrupted(f"{function.__name__} was called while a stream was captured")
     return computed(function, *args, **kwargs)
 
 
-def asarray(a: Any, dtype: DTypeLike | None = None, order: Any = None) -> DeviceArray:
+def asarray(a: object, dtype: DTypeLike | None = None, order: Order | None = None) -> DeviceArray:
     if isinstance(a, DeviceArray):
         return a.astype(a.dtype if dtype is None else dtype, order or "K", copy=False)
-    array = _now(np.array, a, dtype=dtype, order=order or "K")
+    array = _uncapturable(np.array, a, dtype=dtype, order=order or "K")
     if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
         raise ValueError(f"a device cannot hold the dtype {array.dtype}")
     traffic.current().uploads.append(array.shape)
     return array if array.ndim else DeviceArray(as_filled(memory_of(array)))
 
 
-def from_dlpack(array: Any) -> DeviceArray:
+def from_dlpack(array: Array) -> DeviceArray:
     if array.__dlpack_device__() != (DLPACK_CUDA, 0):
         raise ValueError("the array is not on this device")
     return DeviceArray(np.from_dlpack(array))
@@ -108,8 +112,10 @@ def arange(start: int, *, dtype: DTypeLike) -> DeviceArray:
     return computed(np.arange, start, dtype=dtype)
 
 
-def _reduction(function: Callable[..., Any]) -> Callable[..., DeviceArray]:
-    def call(a: DeviceArray, axis: Any = None, *, keepdims: bool = False) -> DeviceArray:
+def _reduction(function: Callable[..., ArrayLike]) -> Callable[..., DeviceArray]:
+    def call(
+        a: DeviceArray, axis: int | Shape | None = None, *, keepdims: bool = False
+    ) -> DeviceArray:
         return computed(function, _widened(a), axis, keepdims=keepdims)
 
     return call
@@ -121,7 +127,11 @@ def _is_aligned(array: DeviceArray) -> bool:
 
 
 def _sum(
-    a: DeviceArray, axis: Any = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+    a: DeviceArray,
+    axis: int | Shape | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
 ) -> DeviceArray:
     terms = _widened(a)
     add_up = np.sum if _is_aligned(a) else sum_backwards
@@ -132,7 +142,7 @@ def matmul(x: DeviceArray, y: DeviceArray, /, *, out: DeviceArray | None = None)
     """cuBLAS is free to choose its kernel by alignment, so the stand-in does."""
     factors, target = (_widened(x), _widened(y)), None if out is None else memory_of(out)
     multiply = np.matmul if _is_aligned(x) and _is_aligned(y) else matmul_backwards
-    product = _now(multiply, *factors, out=target)
+    product = _uncapturable(multiply, *factors, out=target)
     return product if out is None else out
 
 
@@ -142,21 +152,22 @@ def as_strided(x: DeviceArray, shape: Shape, strides: Shape) -> DeviceArray:
 
 
 def stack(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
-    return _now(np.stack, [memory_of(part) for part in tup], axis)
+    return _uncapturable(np.stack, [memory_of(part) for part in tup], axis)
 
 
 def concatenate(tup: Sequence[DeviceArray], axis: int = 0) -> DeviceArray:
-    return _now(np.concatenate, [memory_of(part) for part in tup], axis)
+    return _uncapturable(np.concatenate, [memory_of(part) for part in tup], axis)
 
 
 def take(a: DeviceArray, indices: DeviceArray, axis: int) -> DeviceArray:
     """CuPy wraps an index that is out of range, where NumPy raises."""
     source, positions = memory_of(a), memory_of(indices)
-    return computed(lambda: np.take(source, positions % max(source.shape[axis], 1), axis))
+    size = max(source.shape[axis], 1)
+    return computed(lambda: np.take(source, np.remainder(positions, size), axis))
 
 
 def argsort(a: DeviceArray, *, kind: Literal["stable"]) -> DeviceArray:
-    return _now(np.argsort, memory_of(a), kind=kind)
+    return _uncapturable(np.argsort, memory_of(a), kind=kind)
 
 
 def searchsorted(a: DeviceArray, v: DeviceArray, side: Literal["left", "right"]) -> DeviceArray:
@@ -181,7 +192,7 @@ class _Device(nullcontext[None]):
         graphs.wait()
 
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {
+FUNCTIONS: dict[str, Callable[..., DeviceArray]] = {
     **{name: _reduction(getattr(np, name)) for name in ("all", "any", "argmax", "max", "min")},
     "arange": arange,
     "argsort": argsort,
@@ -210,8 +221,8 @@ class _Library(ModuleType):
         )
 
 
-xp: Any = _Library("standin")
-vars(xp).update(
+xp: Backend = _Library("standin")
+xp.__dict__.update(
     FUNCTIONS | {name: _ufunc(name) for name in UFUNCS},
     ndarray=DeviceArray,
     RawModule=RawModule,

@@ -4,7 +4,6 @@ CuPy passes a kernel whatever bytes it is given. These refuse a launch that a GP
 """
 
 import ctypes
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,13 +58,13 @@ class RawKernel:
         describe.restype = ctypes.c_char_p
         self._parameters: list[str] = describe().decode().split()
 
-    def __call__(self, grid: tuple[int], block: tuple[int], args: tuple[Any, ...]) -> None:
+    def __call__(self, grid: tuple[int], block: tuple[int], args: tuple[object, ...]) -> None:
         self._check(grid, block, args)
         graphs.perform(lambda: self._run(grid, block, args))
 
-    def _run(self, grid: tuple[int], block: tuple[int], args: tuple[Any, ...]) -> None:
+    def _run(self, grid: tuple[int], block: tuple[int], args: tuple[object, ...]) -> None:
         arrays = {i: _Fenced(arg) for i, arg in enumerate(args) if isinstance(arg, DeviceArray)}
-        values: list[NDArray[Any]] = [
+        values: list[NDArray[np.generic]] = [
             arrays[i].pointer if i in arrays else np.array(arg) for i, arg in enumerate(args)
         ]
         addresses = (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values))
@@ -76,7 +75,7 @@ class RawKernel:
                 raise RuntimeError(f"{self.name} wrote outside its argument {position}")
             array.write_back()
 
-    def _check(self, grid: tuple[int], block: tuple[int], args: tuple[Any, ...]) -> None:
+    def _check(self, grid: tuple[int], block: tuple[int], args: tuple[object, ...]) -> None:
         if len(grid) != 1 or len(block) != 1:
             raise ValueError(f"the stand-in runs 1-D grids only, not {grid} blocks of {block}")
         if min(*grid, *block) < 1 or block[0] > _MOST_THREADS_PER_BLOCK:
