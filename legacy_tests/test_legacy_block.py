@@ -99,10 +99,10 @@ def test_creating_a_variable_again_gives_the_same_one(block):
     ],
 )
 def test_a_bad_op_is_refused_and_leaves_no_trace(block, op, inputs, outputs, attrs, error, message):
-    before = str(block.program), block.program.stream_count
+    before = str(block.program), block.program.origins.stream_count
     with pytest.raises(error, match=f"(?s)^{op}: .*{message}.*test_legacy_block.py"):
         block.append_op(op, inputs, outputs, attrs)
-    assert (str(block.program), block.program.stream_count) == before
+    assert (str(block.program), block.program.origins.stream_count) == before
 
 
 def test_a_variable_that_nothing_writes_cannot_be_fetched(block):

@@ -2,14 +2,15 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default, unsupported, user_location
 from minigraph.core.types import Shape, TensorType
 from minigraph.ir.common import kinds
-from minigraph.ir.context import default_startup_program, program_guard
+from minigraph.ir.common.block import OpLike
+from minigraph.ir.common.operand import ProgramLike
+from minigraph.ir.context import default_startup_program, program_guard, program_of
 from minigraph.nn.initializer import Constant
 from minigraph.ops.creation.assign import overwrite
 from minigraph.ops.math.binary import add
@@ -48,12 +49,12 @@ class Optimizer(ABC):
     def minimize(
         self,
         loss: Operand,
-        startup_program: Any = None,
+        startup_program: ProgramLike | None = None,
         parameters: object = None,
         no_grad_set: object = None,
-    ) -> tuple[list[Any], list[tuple[Any, Any]]]:
-        """Make each run of the program of `loss` one step. Returns its ops and gradients."""
-        program = require_tensor(loss, "loss").program
+    ) -> tuple[list[OpLike], list[tuple[Operand, Operand]]]:
+        """Add a training step to `loss`'s program. Returns the update ops, and the gradients."""
+        program = program_of(require_tensor(loss, "loss"))
         if any(dim != 1 for dim in loss.shape):
             raise ValueError(f"the loss must have one element, but is {loss.type}; take its mean()")
         with program_guard(program):
@@ -67,7 +68,7 @@ class Optimizer(ABC):
 
         first_new = len(program.global_block().ops)
         rates: dict[DType, Operand] = {}
-        with program_guard(program, startup), program.in_role("optimize"):
+        with program_guard(program, startup), program.origins.in_role("optimize"):
             for parameter, gradient in pairs:
                 dtype = _state_dtype(parameter)
                 if dtype not in rates:
@@ -80,7 +81,7 @@ class Optimizer(ABC):
                     gradient,
                     rates[dtype] if factor == 1 else scale(rates[dtype], factor),
                 )
-        return program.global_block().ops[first_new:], pairs
+        return list(program.global_block().ops[first_new:]), pairs
 
     @abstractmethod
     def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None: ...
@@ -121,7 +122,7 @@ class Adam(Optimizer):
 
     def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None:
         name, dtype, shape = parameter.name, _state_dtype(parameter), parameter.type.shape
-        state = [
+        state: list[Operand | None] = [
             _state(f"{name}_moment1", dtype, shape, 0.0),
             _state(f"{name}_moment2", dtype, shape, 0.0),
             _state(f"{name}_beta1_pow_acc", dtype, (1,), self._beta1),
@@ -143,7 +144,7 @@ def _state_dtype(parameter: Operand) -> DType:
     return dtypes.float64 if parameter.dtype is dtypes.float64 else dtypes.float32
 
 
-def _state(key: str, dtype: DType, shape: Shape, value: float) -> Any:
+def _state(key: str, dtype: DType, shape: Shape, value: float) -> Operand:
     return stored_variable(
         unique_name.generate(key), TensorType(dtype, shape), Constant(value), "state"
     )

@@ -1,14 +1,15 @@
 """PIR's classes, its text, and translation to and from it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypeVar, overload
 
 from minigraph.core.places import Place, as_place
 from minigraph.ir import legacy
 from minigraph.ir import translate as drivers
+from minigraph.ir.common.operand import Operand, ProgramLike
 from minigraph.ir.context import require_program
 from minigraph.ir.pir import Operation, Program, Value, parse
-from minigraph.ir.translate import Translation
+from minigraph.ir.translate import ToLegacy, ToPir, Translation
 from minigraph.kernels.devices import default_place, device_for
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
@@ -31,35 +32,43 @@ __all__ = [
     "translate_to_pir_with_param_map",
 ]
 
+P = TypeVar("P", legacy.Program, Program)
 
-def translate(program: Any) -> Translation:
+
+@overload
+def translate(program: legacy.Program) -> ToPir: ...
+@overload
+def translate(program: Program) -> ToLegacy: ...
+@overload
+def translate(program: ProgramLike) -> ToPir | ToLegacy: ...
+def translate(program: ProgramLike) -> ToPir | ToLegacy:
     """`program` in the other IR, with a map from its values to the result's. Names carry over."""
-    if isinstance(require_program(program, "program"), legacy.Program):
+    if isinstance(program, legacy.Program):
         return drivers.to_pir(program)
-    return drivers.to_legacy(program)
+    return drivers.to_legacy(_require_ir(program, Program))
 
 
-def translate_to_pir(program: Any) -> Any:
+def translate_to_pir(program: ProgramLike) -> Program:
     """A legacy program, or its `desc`, as a new PIR program."""
-    return _translate_from("legacy", program).program
+    return drivers.to_pir(_require_ir(program, legacy.Program)).program
 
 
-def translate_to_pir_with_param_map(program: Any) -> tuple[Any, dict[str, list[Value]]]:
+def translate_to_pir_with_param_map(program: ProgramLike) -> tuple[Program, dict[str, list[Value]]]:
     """As `translate_to_pir`, and for each variable's name, a value for each write of it."""
-    result, values = _translate_from("legacy", program)
+    result, values = drivers.to_pir(_require_ir(program, legacy.Program))
     return result, {variable.name: list(value.versions) for variable, value in values.items()}
 
 
-def translate_to_legacy(program: Any) -> Any:
+def translate_to_legacy(program: ProgramLike) -> legacy.Program:
     """A PIR program as a new legacy program."""
-    return _translate_from("PIR", program).program
+    return drivers.to_legacy(_require_ir(program, Program)).program
 
 
 def diff(
-    a: Any,
-    b: Any,
+    a: ProgramLike,
+    b: ProgramLike,
     feed: Mapping[str, object],
-    fetch_list: Sequence[str | tuple[Any, Any]] | None = None,
+    fetch_list: Sequence[str | tuple[Operand | str, Operand | str]] | None = None,
     *,
     grad: bool = False,
     atol: float | None = None,
@@ -74,13 +83,11 @@ def diff(
     parameters, and is not changed; for two models with weights of their own, give a pair of scopes.
     """
     scopes = scope if isinstance(scope, tuple) else [scope or global_scope()] * 2
-    pairs: list[Any] = [
-        (item, item) if isinstance(item, str) else item for item in fetch_list or ()
-    ]
+    pairs = [(item, item) if isinstance(item, str) else item for item in fetch_list or ()]
     subjects = []
     for side, program in enumerate((require_program(a, "a"), require_program(b, "b"))):
         found = find_all(program, [pair[side] for pair in pairs], "a fetch")
-        names = [getattr(first, "name", first) for first, _ in pairs]
+        names = [first if isinstance(first, str) else first.name for first, _ in pairs]
         outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
         weights = require_scope(scopes[side]).arrays_of(program.owner)
         subjects.append(Subject(program, outputs, weights))
@@ -88,7 +95,8 @@ def diff(
     return sameness(subjects[0], subjects[1], [feed], device, Tolerance.given(rtol, atol), grad)
 
 
-def _translate_from(ir: str, program: Any) -> Translation:
-    if require_program(program, "program").ir != ir:
-        raise TypeError(f"expected a {ir} program, but this one is already {program.ir}")
-    return translate(program)
+def _require_ir(program: ProgramLike, ir: type[P]) -> P:
+    require_program(program, "program")
+    if not isinstance(program, ir):
+        raise TypeError(f"expected a {ir.ir} program, but this one is already {program.ir}")
+    return program

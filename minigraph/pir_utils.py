@@ -7,16 +7,24 @@ from collections.abc import Callable, Mapping
 from contextlib import ContextDecorator
 from contextvars import ContextVar, Token
 from functools import wraps
-from typing import Any, ClassVar, NamedTuple
+from types import EllipsisType
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, ParamSpec, TypeGuard, TypeVar, overload
 
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import IR, active_ir
 from minigraph.static.isolation import isolated, rewound
+from minigraph.static.pir_watch import watching_pir
 from minigraph.static.run_log import NOT_COMPARED, Compared, RunLog, compare_runs
 
+if TYPE_CHECKING:
+    from unittest import TestCase
+
 __all__ = ["IrGuard", "OldIrGuard", "test_with_pir_api"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 _entered: ContextVar[tuple[Token[IR], ...]] = ContextVar("entered_guards", default=())
 
@@ -58,10 +66,10 @@ ir_is_chosen = ContextVar("ir_is_chosen", default=False)
 
 
 class DualRun(NamedTuple):
-    """What came of running something under PIR, and of comparing that with the legacy IR."""
+    """A helper's run under PIR, and how that compared with its legacy run."""
 
     default_programs: list[BaseProgram]
-    pir_ops_built: int
+    built_pir: bool
     compared: Compared | None
 
 
@@ -69,14 +77,22 @@ dual_runs: ContextVar[list[DualRun] | None] = ContextVar("dual_runs", default=No
 """Where the plugin gathers those of decorated helpers, for which it cannot make items."""
 
 
-def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
+@overload
+def test_with_pir_api(func: Callable[P, R], *, differs: str | None = None) -> Callable[P, R]: ...
+@overload
+def test_with_pir_api(
+    *, differs: str | None = None
+) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+def test_with_pir_api(
+    func: Callable[P, R] | EllipsisType = ..., *, differs: str | None = None
+) -> Callable[P, R] | Callable[[Callable[P, R]], Callable[P, R]]:
     """Decorator: run a test, or a helper, under each IR in turn, with fresh programs.
 
     What it fetches under PIR must equal what it fetches under the legacy IR, bit for bit.
     `differs` is the reason, for a test in which it rightly does not.
     """
 
-    def decorate(test: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(test: Callable[P, R]) -> Callable[P, R]:
         if not callable(test):
             raise TypeError(
                 f"test_with_pir_api takes a function, not {test!r}; "
@@ -84,13 +100,13 @@ def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
             )
 
         @wraps(test)
-        def under_each_ir(*args: Any, **kwargs: Any) -> Any:
+        def under_each_ir(*args: P.args, **kwargs: P.kwargs) -> R:
             if ir_is_chosen.get():
                 return test(*args, **kwargs)
             case = args[0] if args and _is_test_case(args[0]) else None
             is_whole_test = case and case.id().rpartition(".")[2] == test.__name__
 
-            def body() -> Any:
+            def body() -> R:
                 if case and is_whole_test:
                     case.tearDown()
                     case.setUp()
@@ -104,17 +120,16 @@ def test_with_pir_api(func: Any = ..., *, differs: str | None = None) -> Any:
     return decorate if func is ... else decorate(func)
 
 
-def _run_twice(body: Callable[[], Any], differs: str | None, module: Mapping[str, object]) -> Any:
+def _run_twice(body: Callable[[], R], differs: str | None, module: Mapping[str, object]) -> R:
     old, new = RunLog(), RunLog()
     with bound(ir_is_chosen, True):
         with isolated(legacy.Program), old.recording(), rewound([module]):
             body()
-        before = pir.Block.ever_appended
-        with isolated(pir.Program) as defaults, new.recording():
+        with isolated(pir.Program) as defaults, new.recording(), watching_pir() as built:
             result = body()
     compared = None if differs else compare_runs(old, new, None)
     if (gathered := dual_runs.get()) is not None:
-        gathered.append(DualRun(defaults, pir.Block.ever_appended - before, compared))
+        gathered.append(DualRun(defaults, built.is_set(), compared))
     elif compared and compared.obstacle:
         raise importlib.import_module("unittest").SkipTest(NOT_COMPARED + compared.obstacle)
     return result
@@ -123,6 +138,6 @@ def _run_twice(body: Callable[[], Any], differs: str | None, module: Mapping[str
 vars(test_with_pir_api)["__test__"] = False  # its name makes pytest take it for a test
 
 
-def _is_test_case(candidate: object) -> bool:
+def _is_test_case(candidate: object) -> "TypeGuard[TestCase]":
     unittest = sys.modules.get("unittest")  # slow to import, and loaded by anyone who has a case
     return unittest is not None and isinstance(candidate, unittest.TestCase)

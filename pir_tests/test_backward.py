@@ -17,7 +17,7 @@ def gradients_at(targets, inputs, *args, **kwargs):
     feed = {
         name: value
         for name, value in {"x": X, "y": Y}.items()
-        if name in static.default_main_program().named
+        if name in static.default_main_program().names
     }
     return [None if gradient is None else run(gradient, **feed).tolist() for gradient in found]
 

@@ -19,7 +19,7 @@ def snapshot():
     programs = (static.default_main_program(), static.default_startup_program())
     scope = static.global_scope()
     return (
-        [(str(p), sorted(p.named), p.stream_count) for p in programs],
+        [(str(p), sorted(p.names), p.origins.stream_count) for p in programs],
         {name: np.array(scope.var(name)).tobytes() for name in scope.local_var_names()},
         scope.run_count,
     )

@@ -144,7 +144,7 @@ def test_translation_leaves_its_source_alone_and_shares_nothing(block):
 def test_xshape_has_no_value_in_pir(block):
     paddle.unsqueeze(static.data("x", [2]), 0)
     [xshape] = block.ops[0].output("XShape")
-    assert xshape not in pir.translate_to_pir(block.program).named
+    assert xshape not in pir.translate_to_pir(block.program).names
     block.append_op("relu", {"X": xshape}, {"Out": block.create_var()})
     with pytest.raises(NotImplementedError, match="translating relu: its X is an XShape"):
         pir.translate_to_pir(block.program)

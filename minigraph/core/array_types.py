@@ -5,7 +5,7 @@ An array's type has a dtype of its own, which no ordinary kernel takes, and its 
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import NoReturn
 
 from minigraph.core.dtypes import Category, DType
 from minigraph.core.types import OPEN, TensorType
@@ -18,7 +18,7 @@ class ArrayDType(DType):
     """Whether nothing can have been written yet, so that its elements have no rank."""
 
     @property
-    def numpy(self) -> Any:
+    def numpy(self) -> NoReturn:
         raise TypeError(f"a {self} cannot be used as a tensor; see tensor_array_to_tensor")
 
     @cached_property

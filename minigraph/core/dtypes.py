@@ -53,7 +53,7 @@ class DType:
     def __repr__(self) -> str:
         return f"minigraph.{self.name}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return as_dtype, (self.name,)
 
 
@@ -85,7 +85,7 @@ _default = ContextVar("default_dtype", default=float32)
 
 
 @cache
-def _name_of(spelling: Any) -> str:
+def _name_of(spelling: np.dtype[np.generic] | type) -> str:
     return str(np.dtype(spelling).name)  # which NumPy works out in Python
 
 

@@ -14,7 +14,8 @@ from minigraph.core.types import TensorType
 from minigraph.formats.listing import Entry, Key, Listing, Region, Unreadable, tensor_type
 from minigraph.formats.model import Model, Output
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.program import Origin, Source
+from minigraph.ir.common.origin import Origin
+from minigraph.ir.common.program import Source
 from minigraph.ir.common.transaction import atomic
 
 
@@ -105,7 +106,7 @@ class Assembler(ABC):
 
     def declare(self, name: str, key: Key, source: Source) -> Any:
         declared = self.listing.declarations.get(key)
-        if declared is None or name in self.program.named:
+        if declared is None or name in self.program.names:
             raise ValueError(
                 f"it is damaged: {name!r} is declared {'twice' if declared else 'nowhere'}"
             )
@@ -168,7 +169,7 @@ class Assembler(ABC):
             if not self.causes:
                 self.blocked("fetch", f"no op makes a tensor for the output {name!r}")
             return
-        if operand.label is None and name not in self.program.named:
+        if operand.label is None and name not in self.program.names:
             self.program.rename(operand, name)
         declared = self.declared_type(key)
         is_credible = declared and shapes.compatible(declared.shape, operand.type.shape)
@@ -189,4 +190,4 @@ class Assembler(ABC):
 
     def _stand_in(self, key: Key) -> Any:
         type = self.declared_type(key)
-        return type and self.program.declare(self.program.fresh_name("unknown"), type, "data")
+        return type and self.program.declare(self.program.names.fresh("unknown"), type, "data")

@@ -10,7 +10,7 @@ from minigraph.formats.listing import Entry, Key, Listing, Reference
 from minigraph.ir import legacy
 from minigraph.ir.common.definition import Definition, as_tuple
 from minigraph.ir.common.operand import operands_in
-from minigraph.ir.common.program import Origin
+from minigraph.ir.common.origin import Origin
 from minigraph.ir.legacy import versions
 from minigraph.ir.legacy.definition import slot_label
 
@@ -129,7 +129,7 @@ class LegacyAssembler(Assembler):
         return variable
 
     def _named(self, name: str, variable: Any) -> Any:
-        holder = self.program.named.get(name)
+        holder = self.program.names.get(name)
         if holder is None or holder.is_written:
             self.program.claim(variable, name)
         return variable

@@ -37,7 +37,7 @@ def encode(model: Model) -> bytes:
 
     # Paddle's loaders look for the two lists by these names.
     for name, kind in (("feed", schema.FEED_MINIBATCH), ("fetch", schema.FETCH_LIST)):
-        if name in model.program.named:
+        if name in model.program.names:
             raise NotImplementedError(f"a .pdmodel keeps the name {name!r} for itself")
         block.vars.add(name=name, type={"type": kind}, persistable=True)
     declared = {output.operand: output.type for output in model.outputs}
@@ -57,7 +57,7 @@ def encode(model: Model) -> bytes:
     for op in operators:
         _add_operator(blocks[op.block], op)
         if op.sub_block:
-            _link(blocks[op.block], blocks[op.sub_block].idx, model.program.fresh_name("scopes"))
+            _link(blocks[op.block], blocks[op.sub_block].idx, model.program.names.fresh("scopes"))
     for column, output in enumerate(model.outputs):
         _add_op(block, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
 

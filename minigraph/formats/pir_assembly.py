@@ -11,7 +11,7 @@ from minigraph.formats.model import Output
 from minigraph.ir import pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.program import Origin
+from minigraph.ir.common.origin import Origin
 from minigraph.ir.pir import builtin
 
 _NOT_OPS = (

@@ -10,7 +10,7 @@ from typing import Any
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.definition import as_returned, as_tuple
-from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.common.operand import Operand, ProgramLike, map_operands
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.rules import apply_rule
 
@@ -44,11 +44,11 @@ def _programs(ir: IR) -> Programs:
     return _guarded[ir].get() or _defaults.programs[ir]
 
 
-def default_main_program() -> Any:
+def default_main_program() -> BaseProgram:
     return _programs(active_ir.get())[0]
 
 
-def default_startup_program() -> Any:
+def default_startup_program() -> BaseProgram:
     return _programs(active_ir.get())[1]
 
 
@@ -58,13 +58,24 @@ def require_program(program: object, what: str) -> BaseProgram:
     return program
 
 
+def program_of(operand: Operand) -> BaseProgram:
+    assert isinstance(operand.program, BaseProgram)
+    return operand.program
+
+
 @contextmanager
-def program_guard(main_program: Any, startup_program: Any = None) -> Iterator[None]:
+def program_guard(
+    main_program: ProgramLike, startup_program: ProgramLike | None = None
+) -> Iterator[None]:
     """Send ops to `main_program` and initialisers to `startup_program`, in their IR."""
     main = require_program(main_program, "main_program")
     ir = type(main)
-    startup = _programs(ir)[1] if startup_program is None else startup_program
-    if type(require_program(startup, "startup_program")) is not ir:
+    startup = (
+        _programs(ir)[1]
+        if startup_program is None
+        else require_program(startup_program, "startup_program")
+    )
+    if type(startup) is not ir:
         raise TypeError(
             f"main_program is {main.ir} but startup_program is {startup.ir}; "
             "create both under the same IR"
@@ -81,45 +92,37 @@ def program_guard(main_program: Any, startup_program: Any = None) -> Iterator[No
 @contextmanager
 def fresh_programs(ir: IR) -> Iterator[list[BaseProgram]]:
     """Activate `ir`, with empty default programs for it and for the other IR. Yields all four."""
-    programs = [legacy.Program(), legacy.Program(), pir.Program(), pir.Program()]
+    programs: list[BaseProgram] = [legacy.Program(), legacy.Program(), pir.Program(), pir.Program()]
     with program_guard(*programs[:2]), program_guard(*programs[2:]), bound(active_ir, ir):
         yield programs
 
 
-_rebound: ContextVar[tuple[dict[Operand, Operand], ...]] = ContextVar("rebound", default=())
-
-
-@contextmanager
-def rebinding(bindings: dict[Operand, Operand]) -> Iterator[dict[Operand, Operand]]:
-    """While a region is built, a tensor that is changed in place only stands for another."""
-    with bound(_rebound, (*_rebound.get(), bindings)):
-        yield bindings
-
-
-def current(operand: Operand) -> Any:
-    """What `operand` means here and now."""
+def current(operand: Operand) -> Operand:
+    """The value that a read of `operand` gets at this point of the default main program."""
     program = default_main_program()
-    own = program.resolve(operand)
-    for bindings in reversed(_rebound.get()):
+    own, open_blocks = program.resolve(operand), program.open_blocks
+    for bindings in reversed(open_blocks.bindings):
         if own in bindings:
             return bindings[own]
-    program.require_visible(own)
+    open_blocks.require_visible(own)
     return own.versions[-1]
 
 
 def rewrite(target: Operand, fresh: Operand) -> None:
-    """From here on `target` means `fresh`, a result of the last op."""
-    program = target.program
-    if program.open_blocks and _rebound.get():
-        _rebound.get()[-1][target], fresh.stops = fresh, target.stops
+    """Change `target` in place to `fresh`, a result of the last op; in a region, only there."""
+    program = program_of(target)
+    if bindings := program.open_blocks.bindings:
+        bindings[-1][target], fresh.stops = fresh, target.stops
     else:
         program.rewrite(target, fresh)
 
 
-def current_builder() -> Any:
-    program = default_main_program()
-    ir: Any = pir if active_ir.get() is pir.Program else legacy
-    return ir.Builder(program.current_block())
+def current_builder() -> legacy.Builder | pir.Builder:
+    block = default_main_program().current_block()
+    if isinstance(block, pir.Block):
+        return pir.Builder(block)
+    assert isinstance(block, legacy.Block)
+    return legacy.Builder(block)
 
 
 def emit(

@@ -54,7 +54,7 @@ def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[s
             return value
         if kind is kinds.scalar:
             return value.item()
-        feed[name := program.fresh_name("input")] = value
+        feed[name := program.names.fresh("input")] = value
         return program.declare(name, TensorType(dtypes.as_dtype(value.dtype), value.shape), "data")
 
     parameters = definition.signature.parameters
@@ -64,7 +64,9 @@ def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[s
     results = (
         as_tuple(build(definition, **args)) if is_legacy else apply_rule(definition, build, args)
     )
-    result = [v for each in results for v in operands_in(each)][incident.result_index]
+    result = [v for each in results for v in operands_in(each, legacy.Variable)][
+        incident.result_index
+    ]
     op, write = next(
         (op, w) for op in program.global_block().ops for w in op.writes if w.variable is result
     )

@@ -99,7 +99,7 @@ class Rewriting:
             program=program,
             inputs=[values[operand] for operand in source.inputs],
             outputs=[o._replace(operand=values[o.operand]) for o in source.outputs],
-            weights={name: array for name, array in weights.items() if name in program.named},
+            weights={name: array for name, array in weights.items() if name in program.names},
         )
 
     def drifts(self, reference: Reference, feed: Feed, device: Device) -> list[Drift]:

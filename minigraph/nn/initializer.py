@@ -3,12 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from minigraph.core.types import Shape, TensorType
+from minigraph.ir.common.operand import Operand
 from minigraph.ops.creation.assign import constant
 from minigraph.ops.creation.full import full
 from minigraph.ops.creation.random import gaussian, uniform
@@ -27,7 +27,7 @@ __all__ = [
 
 class Initializer(ABC):
     @abstractmethod
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         """Add the ops that make a tensor of `type` to the current program, and return it."""
 
 
@@ -35,7 +35,7 @@ class Initializer(ABC):
 class Constant(Initializer):
     value: float = 0.0
 
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         return full(type.shape, self.value, type.dtype)
 
 
@@ -45,7 +45,7 @@ class Uniform(Initializer):
     high: float = 1.0
     name: str | None = None
 
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         return uniform(type.shape, type.dtype, self.low, self.high)
 
 
@@ -55,7 +55,7 @@ class Normal(Initializer):
     std: float = 1.0
     name: str | None = None
 
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         return gaussian(type.shape, self.mean, self.std, dtype=type.dtype)
 
 
@@ -76,13 +76,13 @@ class _Xavier(Initializer):
 
 
 class XavierUniform(_Xavier):
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         limit = math.sqrt(3) * self._std(type.shape)
         return Uniform(-limit, limit).build(type)
 
 
 class XavierNormal(_Xavier):
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         return Normal(0.0, self._std(type.shape)).build(type)
 
 
@@ -90,7 +90,7 @@ class Assign(Initializer):
     def __init__(self, value: ArrayLike, name: str | None = None) -> None:
         self.value = np.array(value)
 
-    def build(self, type: TensorType) -> Any:
+    def build(self, type: TensorType) -> Operand:
         if self.value.shape != type.shape:
             raise ValueError(
                 f"the initializer's array has shape {list(self.value.shape)}, "

@@ -6,6 +6,7 @@ from typing import Any
 
 from minigraph.ir import pir
 from minigraph.ir.common.operand import map_operands, operands_in
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.rules import ShapeOf
 from minigraph.ir.translate.result import Expansion
 from minigraph.ir.translate.to_legacy import to_legacy
@@ -20,6 +21,7 @@ class Draft:
         self._source, self._fetches, self._weights = source, fetches, weights
         self._added: dict[str, Any] = {}
         self._expansions: list[Expansion] = []
+        values: Mapping[Any, pir.Value]
         if isinstance(source, pir.Program):
             program = source.clone()
             values = {v: program.resolve(v) for op in source.global_block().ops for v in op.values}
@@ -34,17 +36,18 @@ class Draft:
 
     def finish(self, has_changed: bool) -> tuple[Any, list[Any], dict[Any, Any]]:
         """The program in the source's IR, its fetches, and the map of values."""
-        program, latest = self.rewriter.program, self.rewriter.latest
+        program: BaseProgram = self.rewriter.program
+        latest = self.rewriter.latest
         if not has_changed:
             program = self._source.clone()
             values = {old: program.resolve(old) for old in self.values}
         else:
             values = {old: new for old, v in self.values.items() if (new := latest(v)) is not None}
             if not isinstance(self._source, pir.Program):
-                program, back = to_legacy(program, list(self._intact()))
+                program, back = to_legacy(self.rewriter.program, list(self._intact()))
                 values = {old: back[new] for old, new in values.items() if new in back}
-        self._weights.update({n: array for n, array in self._added.items() if n in program.named})
-        program.succeed(self._source, values)
+        self._weights.update({n: array for n, array in self._added.items() if n in program.names})
+        program.map_values(self._source, values)
         return program, [values[fetch] for fetch in self._fetches], values
 
     def _intact(self) -> Iterator[Expansion]:
@@ -58,7 +61,9 @@ class Draft:
             if any(isinstance(arg, ShapeOf) for arg in each.args.values()):
                 continue
             end = positions[each.ops[-1]]
-            reads = [latest(value) for arg in each.args.values() for value in operands_in(arg)]
+            reads = [
+                latest(value) for arg in each.args.values() for value in operands_in(arg, pir.Value)
+            ]
             is_ready = all(v is not None and positions[v.producer] < end for v in reads)
             is_sealed = all(
                 user in members or (value in results and positions[user.outermost()] > end)

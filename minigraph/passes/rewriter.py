@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.ir import pir
-from minigraph.ir.common.operand import map_operands, operands_in
+from minigraph.ir.common.operand import map_operands
 from minigraph.ir.pir import Operation, Value, builtin
 from minigraph.ir.pir.graph import Use
 from minigraph.kernels.devices import HOST, to_host
@@ -146,7 +146,7 @@ class Rewriter:
 
     def new_weight(self, stem: str, array: NDArray[Any]) -> Value:
         """Under a new name, since an old weight may have other users, here or in other programs."""
-        while (name := self.program.fresh_name(stem)) in self.weights:
+        while (name := self.program.names.fresh(stem)) in self.weights:
             pass
         self.weights[name] = array.copy()
         type = TensorType(dtypes.as_dtype(array.dtype), array.shape)
@@ -199,5 +199,5 @@ class Rewriter:
 def parts_of(value: Value | None) -> list[Value]:
     """The tensors that an operand is, or combines."""
     if value is not None and value.producer.definition is builtin.combine:
-        return list(operands_in(list(value.producer.operands)))
+        return value.producer.reads()
     return [] if value is None else [value]

@@ -1,26 +1,27 @@
 """Asking for gradients. Each IR builds its own backward graph."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import lacking
 from minigraph.core.scoping import collector_paused
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.context import program_of
 from minigraph.ops.toolkit import api, require_tensor
 
 
-def _as_list(given: Any) -> list[Any]:
+def _as_list(given: object) -> list[object]:
     if given is None:
         return []
     if type(given) is list:
         return given
-    is_one = isinstance(given, (Operand, str)) or not isinstance(given, Iterable)
-    return [given] if is_one else list(given)
+    if isinstance(given, Iterable) and not isinstance(given, (Operand, str)):
+        return list(given)
+    return [given]
 
 
-def find_all(program: BaseProgram, given: object, what: str) -> list[Any]:
+def find_all(program: BaseProgram, given: object, what: str) -> list[Operand]:
     """The program's own operands for one or several tensors or names."""
     found = []
     for item in _as_list(given):
@@ -39,7 +40,7 @@ def _checked_seed(program: BaseProgram, target: Operand, given: object) -> Opera
         raise lacking("gradients of integers", error) from None
     if given is None:
         return None
-    seed: Operand = program.resolve(require_tensor(given, "a target gradient"))
+    seed = program.resolve(require_tensor(given, "a target gradient"))
     if seed.dtype is not target.dtype:
         raise TypeError(f"the gradient given for {target!r} has another dtype: {seed!r}")
     if not shapes.compatible(seed.shape, target.shape):
@@ -50,7 +51,7 @@ def _checked_seed(program: BaseProgram, target: Operand, given: object) -> Opera
 @api
 def gradients(
     targets: object, inputs: object, target_gradients: object = None, no_grad_set: object = None
-) -> list[Any]:
+) -> list[Operand | None]:
     """The gradient of the targets' sum for each input, or None where none reaches it.
 
     `target_gradients` weight the targets' elements, and are ones by default. No gradient passes
@@ -58,30 +59,30 @@ def gradients(
     """
     if not _as_list(targets):
         raise ValueError("there must be at least one target")
-    program = require_tensor(_as_list(targets)[0], "a target").program
+    program = program_of(require_tensor(_as_list(targets)[0], "a target"))
     if program.open_blocks:
         raise NotImplementedError("gradients cannot be taken inside a branch or a loop body")
     outputs = find_all(program, targets, "a target")
     for operand in (*outputs, *find_all(program, inputs, "an input")):
-        program.require_visible(operand)
+        program.open_blocks.require_visible(operand)
     seeds = _as_list(target_gradients) or [None] * len(outputs)
     if len(seeds) != len(outputs):
         raise ValueError(f"got {len(seeds)} target gradients for {len(outputs)} targets")
     pairs = [(t, _checked_seed(program, t, seed)) for t, seed in zip(outputs, seeds, strict=True)]
     frozen = set(find_all(program, no_grad_set, "an entry of no_grad_set"))
-    with program.in_role("backward"), collector_paused():
-        return program.differentiate(pairs, find_all(program, inputs, "an input"), frozen)
+    with program.origins.in_role("backward"), collector_paused():
+        return list(program.differentiate(pairs, find_all(program, inputs, "an input"), frozen))
 
 
 @api
 def append_backward(
     loss: Operand, parameter_list: object = None, no_grad_set: object = None
-) -> list[tuple[Any, Any]]:
+) -> list[tuple[Operand, Operand]]:
     """A (parameter, gradient) pair for each trainable parameter that `loss` depends on.
 
     Any other tensor with `stop_gradient` cleared gets a gradient too, to fetch as "<name>@GRAD".
     """
-    program = require_tensor(loss, "loss").program
+    program = program_of(require_tensor(loss, "loss"))
     parameters = program.all_parameters()
     if parameter_list is not None:
         parameters = list(dict.fromkeys(find_all(program, parameter_list, "a parameter")))

@@ -3,11 +3,12 @@
 import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minigraph.core import seeding
 from minigraph.core.errors import blame, require_default, suggestion, user_location
 from minigraph.core.places import Place, as_place
+from minigraph.ir.common.operand import ProgramLike
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import default_main_program, require_program
 from minigraph.kernels.devices import default_place, device_for
@@ -25,7 +26,7 @@ class Run(NamedTuple):
     program: BaseProgram
     place: Place
     feed: Mapping[str, object]
-    fetched: list[Any]
+    fetched: list[Array]
     before: dict[str, Array]
     """What it found in the scope."""
     after: dict[str, Array]
@@ -48,7 +49,7 @@ class Executor:
 
     def run(
         self,
-        program: Any = None,
+        program: ProgramLike | None = None,
         feed: Mapping[str, object] | None = None,
         fetch_list: object = None,
         feed_var_name: str = "feed",
@@ -57,7 +58,7 @@ class Executor:
         return_numpy: bool = True,
         use_program_cache: bool = False,
         use_prune: bool = False,
-    ) -> list[Any]:
+    ) -> list[Array]:
         """Compute `fetch_list`, tensors or their names, and make the program's scope updates.
 
         The arrays returned are the caller's own; without `return_numpy` they stay on the device.
@@ -113,7 +114,7 @@ def _refuse_misplaced(program: BaseProgram, strays: list[str]) -> None:
     for name in strays:
         if not isinstance(name, str):
             raise TypeError(f"a feed's key is a name, but got {name!r}")
-        if name in program.named:
+        if name in program.names:
             raise ValueError(
                 f"{name!r} cannot be fed: it is computed, or kept in the scope, "
                 "where scope.var(name).get_tensor().set(array) changes it"

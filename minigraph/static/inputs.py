@@ -1,12 +1,12 @@
 """What a program starts from: data that is fed, and variables that the scope keeps."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.errors import lacking, require_default
 from minigraph.core.types import OPEN, TensorType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import Source, source_of
 from minigraph.ir.common.transaction import api, update
 from minigraph.ir.context import default_main_program, default_startup_program, program_guard
@@ -38,10 +38,10 @@ def as_param_attr(attr: object) -> ParamAttr:
     return attr
 
 
-def _declare(name: str, type: TensorType, source: Source) -> Any:
-    """A new input, or the one with this name if it is the same thing: that is how to share."""
+def _declare(name: str, type: TensorType, source: Source) -> Operand:
+    """A new input; or, so that layers can share it, an equal one that has this name already."""
     program = default_main_program()
-    if kinds.accept("name", kinds.string, name) not in program.named:
+    if kinds.accept("name", kinds.string, name) not in program.names:
         return program.declare(name, type, source)
     existing = program.find(name)
     is_input = existing.is_data or existing.is_stored
@@ -53,7 +53,7 @@ def _declare(name: str, type: TensorType, source: Source) -> Any:
 
 
 @api
-def data(name: str, shape: object, dtype: object = None, lod_level: int = 0) -> Any:
+def data(name: str, shape: object, dtype: object = None, lod_level: int = 0) -> Operand:
     """A tensor that each run is fed. A dimension of -1 or None may have any size."""
     if lod_level:
         message = f"lod_level must be 0, as there are no ragged tensors, but is {lod_level}"
@@ -61,7 +61,9 @@ def data(name: str, shape: object, dtype: object = None, lod_level: int = 0) -> 
     return _declare(name, TensorType(dtypes.or_default(dtype), kinds.open_shape(shape)), "data")
 
 
-def stored_variable(name: str, type: TensorType, initializer: Initializer, source: Source) -> Any:
+def stored_variable(
+    name: str, type: TensorType, initializer: Initializer, source: Source
+) -> Operand:
     """A variable that the startup program initialises, and the main program finds by name."""
     if OPEN in type.shape:
         raise ValueError(
@@ -73,7 +75,7 @@ def stored_variable(name: str, type: TensorType, initializer: Initializer, sourc
     if main is startup:
         raise ValueError(f"cannot create {name!r} in the startup program itself")
     variable = _declare(name, type, source)
-    if name not in startup.named:
+    if name not in startup.names:
         with program_guard(startup, main):
             first_value = initializer.build(type)
         startup.rename(first_value, name)
@@ -95,7 +97,7 @@ def create_parameter(
     attr: object = None,
     is_bias: bool = False,
     default_initializer: Initializer | None = None,
-) -> Any:
+) -> Operand:
     """A tensor to train. A bias starts as zeros and any other by XavierUniform, unless told."""
     owner = name or unique_name.generate("create_parameter")
     settings = as_param_attr(name if attr is None else attr)
@@ -109,7 +111,7 @@ def layer_parameter(
     attr: object,
     is_bias: bool = False,
     default_initializer: Initializer | None = None,
-) -> Any:
+) -> Operand:
     """A parameter that is named after its owner, unless `attr` names it."""
     settings = as_param_attr(attr)
     type = TensorType(dtypes.as_dtype(dtype), kinds.open_shape(shape))
@@ -138,7 +140,7 @@ def create_global_var(
     persistable: bool = False,
     force_cpu: bool = False,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """State that is not trained, such as a counter. The scope keeps it, `persistable` or not."""
     type = TensorType(dtypes.as_dtype(dtype), kinds.open_shape(shape))
     return stored_variable(

@@ -6,6 +6,7 @@ from typing import Any
 
 from minigraph.core.errors import require_default
 from minigraph.formats.model import Model, Output
+from minigraph.ir.common.operand import ProgramLike
 from minigraph.ir.context import active_ir, default_main_program, require_program
 from minigraph.kernels.devices import to_host
 from minigraph.runtime.scope import global_scope
@@ -20,7 +21,7 @@ def save_inference_model(
     fetch_vars: object,
     executor: object,
     *,
-    program: Any = None,
+    program: ProgramLike | None = None,
     clip_extra: bool = True,
     legacy_format: bool = False,
     skip_prune_program: bool = False,
@@ -53,7 +54,7 @@ def save_inference_model(
             )
     inputs, results = find_all(for_test, feeds, "a feed"), find_all(for_test, fetches, "a fetch")
     outputs = [Output(name, r, r.versions[-1].type) for name, r in zip(names, results, strict=True)]
-    stored = global_scope().read(source.owner, for_test.named)
+    stored = global_scope().read(source.owner, for_test.names)
     weights = {name: to_host(array) for name, array in stored.items()}
     path = Path(f"{os.fspath(path_prefix)}{SUFFIXES[source.ir]}")
     require_no_other_json(path)

@@ -1,7 +1,6 @@
 """Layers that create their own parameters, and control flow."""
 
 import math
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import require_default
@@ -32,7 +31,7 @@ def fc(
     bias_attr: object = None,
     activation: str | None = None,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """activation(x @ weight + bias), where the dimensions from `num_flatten_dims` on are features.
 
     Given a list of tensors it has a weight for each, and adds the products. `bias_attr=False`
@@ -44,7 +43,7 @@ def fc(
         raise ValueError(f"got {len(attrs)} weight attributes for {len(inputs)} inputs")
     layer = name or unique_name.generate("fc")
 
-    def product(features: Operand, attr: object) -> Any:
+    def product(features: Operand, attr: object) -> Operand:
         leading = features.ndim - 1 if num_flatten_dims == -1 else num_flatten_dims
         _, width = shapes.as_matrix(tuple(features.shape), leading)
         if width == OPEN:
@@ -76,7 +75,7 @@ def conv2d(
     act: str | None = None,
     name: str | None = None,
     data_format: str = "NCHW",
-) -> Any:
+) -> Operand:
     """act(conv2d(input, weight) + bias). The weight starts as He's normal numbers."""
     channels = _sized(channels_of(require_tensor(input, "input"), data_format), input)
     groups = 1 if groups is None else kinds.accept("groups", kinds.integer, groups)
@@ -107,7 +106,7 @@ def batch_norm(
     moving_variance_name: str | None = None,
     do_model_average_for_mean_and_var: bool = True,
     use_global_stats: bool = False,
-) -> Any:
+) -> Operand:
     """act(batch_norm(input)), whose running statistics are parameters that no optimizer trains."""
     require_default("in_place", in_place, False)
     shape = require_tensor(input, "input").shape
@@ -117,7 +116,7 @@ def batch_norm(
     dtype = dtypes.float64 if input.dtype is dtypes.float64 else dtypes.float32
     layer = name or unique_name.generate("batch_norm")
 
-    def vector(attr: object, start: float) -> Any:
+    def vector(attr: object, start: float) -> Operand:
         return layer_parameter(layer, [channels], dtype, attr, default_initializer=Constant(start))
 
     scale, bias = vector(param_attr, 1), _bias(layer, channels, dtype, bias_attr)
@@ -137,7 +136,7 @@ def batch_norm(
     return named(activate(out, act), layer)
 
 
-def _bias(layer: str, size: int, dtype: object, attr: object) -> Any:
+def _bias(layer: str, size: int, dtype: object, attr: object) -> Operand | None:
     if attr is False:
         return None
     return layer_parameter(layer, [size], dtype, None if attr is True else attr, is_bias=True)

@@ -1,16 +1,16 @@
 """`static.Program`, which is whichever IR's program is active."""
 
 from abc import ABC
-from typing import Any
 
 from minigraph.ir import legacy, pir
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import active_ir
 
 
 class Program(ABC):  # noqa: B024
     """Calling this makes a program of the active IR. Programs of both IRs are instances of it."""
 
-    def __new__(cls) -> Any:
+    def __new__(cls) -> BaseProgram:  # type: ignore[misc]
         return active_ir.get()()
 
 

@@ -1,10 +1,11 @@
 """What one item has shown, once it has run: its report, held to the rules, and its results."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from threading import Event
 
 import pytest
 
-from minigraph.ir import legacy, pir
+from minigraph.ir import legacy
 from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import is_tuned
 from minigraph.migration.records import Example, Outcome, Result
@@ -23,7 +24,7 @@ class Witness:
 
     trial: Trial
     default_programs: list[BaseProgram]
-    pir_ops_before: int
+    built_pir: Event = field(default_factory=Event)
     compared: Compared | None = None
 
 
@@ -81,7 +82,7 @@ def conclude(
 
 def conclude_helpers(item: pytest.Item, runs: list[DualRun], report: pytest.TestReport) -> None:
     """For a plain test that called helpers under `test_with_pir_api`."""
-    broken = rigour.no_pir_op_built(sum(run.pir_ops_built for run in runs))
+    broken = rigour.no_pir_op_built(any(run.built_pir for run in runs))
     broken += rigour.ops_left_behind([program for run in runs for program in run.default_programs])
     if broken and report.passed and not item.config.option.minigraph_as_paddle:
         report.outcome, report.longrepr = "failed", "\n".join(broken)
@@ -124,7 +125,7 @@ def _broken_rules(
         broken += rigour.nothing_compared(trial.results)
         broken += rigour.gradient_unchecked(item.cls, trial.cases)
     elif variant.route == "pir":
-        broken += rigour.no_pir_op_built(pir.Block.ever_appended - witness.pir_ops_before)
+        broken += rigour.no_pir_op_built(witness.built_pir.is_set())
     return broken
 
 

@@ -15,6 +15,7 @@ from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import chosen_place
 from minigraph.pir_utils import DualRun, dual_runs, ir_is_chosen
 from minigraph.static.isolation import isolated, rewound
+from minigraph.static.pir_watch import watching_pir
 from minigraph.static.run_log import NOT_COMPARED, RunLog
 from minigraph.testing import options
 from minigraph.testing.baseline import FILLS, HELD_TO, run_baseline
@@ -117,7 +118,7 @@ def surroundings(request: pytest.FixtureRequest) -> Iterator[None]:
         if variant:
             ir = legacy.Program if variant.route == "legacy" else pir.Program
             trial, defaults = options.new_trial(item, variant), stack.enter_context(isolated(ir))
-            item.stash[_WITNESS] = Witness(trial, defaults, pir.Block.ever_appended)
+            item.stash[_WITNESS] = Witness(trial, defaults, stack.enter_context(watching_pir()))
             stack.enter_context(bound(current_trial, trial))
             stack.enter_context(bound(ir_is_chosen, dual_settings(request.function) is not None))
             stack.enter_context(bound(chosen_place, variant.place))
@@ -171,7 +172,7 @@ def pytest_runtest_makereport(
     if FILLS in item.stash:
         item.stash[FILLS].note(report, call)
     elif variant and isinstance(item, pytest.Function) and _is_the_verdict(report):
-        witness = item.stash.get(_WITNESS, None) or Witness(options.new_trial(item, variant), [], 0)
+        witness = item.stash.get(_WITNESS, None) or Witness(options.new_trial(item, variant), [])
         conclude(item, variant, witness, report)
     elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
         conclude_helpers(item, helper_runs, report)

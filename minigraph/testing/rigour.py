@@ -36,8 +36,8 @@ def nothing_scanned(checks: int) -> list[str]:
     return [] if checks else ["This scan never compares anything. Call self.run_and_statis(...)."]
 
 
-def no_pir_op_built(count: int) -> list[str]:
-    if count:
+def no_pir_op_built(built_any: bool) -> list[str]:
+    if built_any:
         return []
     return [
         "This dual-IR test built no PIR op under PIR. Build its program inside the test, without "

@@ -67,7 +67,7 @@ def _differentiated(
         program.declare(name, t.versions[-1].type, "data")
         for name, t in zip(cotangents, targets, strict=True)
     ]
-    with program.in_role("backward"):
+    with program.origins.in_role("backward"):
         found = program.differentiate(list(zip(targets, seeds, strict=True)), sources, ())
     gradients = {f"{s.name}@GRAD": g for s, g in zip(sources, found, strict=True) if g is not None}
     return Subject(program, gradients, subject.weights)

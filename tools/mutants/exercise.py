@@ -13,6 +13,7 @@ from minigraph.core.dtypes import as_dtype
 from minigraph.ir import legacy
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.context import current_builder
 from minigraph.ir.legacy import LegacyOp
 from minigraph.tensor import array_length, array_read, create_array, tensor_array_to_tensor
 from tools.mutants.arrays import Array
@@ -44,7 +45,8 @@ def _exercise(op: LegacyOp, call: Arguments) -> None:
     targets = [target for target in targets if target.dtype.is_inexact]
     inputs = list(feed.inexact)
     with suppress(*_REFUSALS):  # an op that is not ported still has its legacy gradient
-        in_pir, values = pir.translate(program)
+        in_pir, translated = pir.translate(program)
+        values = dict[Operand, Operand](translated.items())
         pir.translate_to_legacy(in_pir)
         feed.run([values[r] for held in results.values() for r in held if r in values])
         if op.differentiable:
@@ -87,7 +89,7 @@ class _Feed:
         for length in value.written:
             array = create_array(value.dtype)
             for position in range(length):
-                array = legacy.Builder(held.block)("write_to_array", held, _index(position), array)
+                array = current_builder()("write_to_array", held, _index(position), array)
             held = array
         return held
 

@@ -20,8 +20,8 @@ EDITS = [
         "accumulation",
         "PIR backward keeps one contribution",
         "minigraph.ir.pir.backward:Backward._sum",
-        "if part is not None]",
-        "if part is not None][-1:]",
+        "if isinstance(part, Value)]",
+        "if isinstance(part, Value)][-1:]",
         BACKWARD,
     ),
     Edit(

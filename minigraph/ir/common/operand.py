@@ -2,14 +2,36 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import Any, ClassVar, Protocol, Self, SupportsIndex, TypeVar, overload
 
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import lacking
 from minigraph.core.types import TensorType
+from minigraph.ir.common.block import BlockLike
+from minigraph.ir.common.names import Names
 
-if TYPE_CHECKING:
-    from minigraph.ir.common.program import BaseProgram
+V = TypeVar("V", bound="Operand")
+
+
+class ProgramLike(Protocol):
+    """A program as its tensors and its users see it. `BaseProgram` implements it."""
+
+    ir: ClassVar[str]
+    random_seed: int
+    names: "Names[Operand]"
+
+    @property
+    def blocks(self) -> Sequence[BlockLike]: ...
+    def global_block(self) -> BlockLike: ...
+    def current_block(self) -> BlockLike: ...
+    def list_vars(self) -> "Sequence[Operand]": ...
+    def all_parameters(self) -> "list[Operand]": ...
+    def clone(self, for_test: bool = False) -> Self: ...
+    def resolve(self, operand: V) -> V: ...
+    def rename(self, operand: "Operand", name: str | None) -> None: ...
+    def rename_uniquely(self, operand: "Operand", wanted: str) -> None: ...
+    def rewrite(self, target: "Operand", fresh: "Operand") -> None: ...
+    def persist(self, operand: "Operand") -> None: ...
 
 
 class Dims(tuple[int, ...]):
@@ -23,13 +45,17 @@ class Dims(tuple[int, ...]):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def __add__(self, other: Any) -> "Dims":
+    def __add__(self, other: Iterable[Any]) -> "Dims":
         return Dims((*self, *other))
 
-    def __radd__(self, other: Any) -> "Dims":
+    def __radd__(self, other: Iterable[int]) -> "Dims":
         return Dims((*other, *self))
 
-    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> int: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Dims": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> "int | Dims":
         item = tuple(self)[index]
         return Dims(item) if isinstance(item, tuple) else item
 
@@ -48,18 +74,19 @@ class Operand:
     """What `stop_gradient` was set to, if it was."""
     is_inert = False
     """Whether it was made only from values that stop gradients."""
-    lineage: "list[Any] | None" = None
+    lineage: list[Self] | None = None
     """Its versions, once it has several."""
 
-    block: Any
-    program: "BaseProgram"
+    block: BlockLike
+    program: ProgramLike
     symbol: Any
-    """The type, and any elements known before a run, as a `Symbol`."""
+    """The type, and any elements known before a run, as a `Symbol`. A PIR vector has a list of
+    them, and a legacy variable with no shape has None until it is written."""
 
     @property
     def name(self) -> str:
         if self.label is None:
-            self.program.rename(self, self.program.fresh_name("constant"))
+            self.program.rename(self, self.program.names.fresh("constant"))
         return str(self.label)
 
     @property
@@ -81,7 +108,7 @@ class Operand:
 
     @property
     def versions(self) -> Sequence[Self]:
-        """The operands that stand for this one as it is rewritten, oldest first."""
+        """The values that this tensor has had through changes in place, oldest first."""
         return self.lineage or (self,)
 
     @property
@@ -131,23 +158,28 @@ class Operand:
         return f"<{self.program.ir} {type(self).__name__} {self.label!r}: {types}>"
 
 
-def operands_in(arg: object) -> Sequence[Any]:
-    if isinstance(arg, Operand):
+@overload
+def operands_in(arg: object) -> Sequence[Operand]: ...
+@overload
+def operands_in(arg: object, kind: type[V]) -> Sequence[V]: ...
+def operands_in(arg: object, kind: type[Operand] = Operand) -> Sequence[Operand]:
+    """The operands in one argument of an op. `kind` is the IR's own class of them."""
+    if isinstance(arg, kind):
         return (arg,)
-    return [item for item in arg if isinstance(item, Operand)] if isinstance(arg, list) else ()
+    return [item for item in arg if isinstance(item, kind)] if isinstance(arg, list) else ()
 
 
-def all_operands(args: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
+def all_operands(args: Mapping[str, object], names: Iterable[str], kind: type[V]) -> list[V]:
     found = []
     for name in names:
-        if isinstance(arg := args[name], Operand):
+        if isinstance(arg := args[name], kind):
             found.append(arg)
         elif type(arg) is list:
-            found += operands_in(arg)
+            found += operands_in(arg, kind)
     return found
 
 
-def map_operands(function: Callable[[Any], Any], args: Mapping[str, Any]) -> dict[str, Any]:
+def map_operands(function: Callable[[Any], object], args: Mapping[str, object]) -> dict[str, Any]:
     """`args` with `function` applied to each operand, alone or in a list."""
     mapped = dict(args)
     for name, arg in args.items():
@@ -163,4 +195,3 @@ def all_stop(operands: Iterable[Operand]) -> bool:
 
 
 _stops = attrgetter("stop_gradient")
-symbol_of: Callable[[Operand], Any] = attrgetter("symbol")

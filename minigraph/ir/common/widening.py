@@ -1,10 +1,11 @@
 """Building a loop whose variables may change size."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from minigraph.core.array_types import all_joined
 from minigraph.core.types import TensorType
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import atomic
 
 T = TypeVar("T")
@@ -15,7 +16,7 @@ class _Wider(Exception):
 
 
 def until_settled(attempt: Callable[[], T], again: type[Exception] = _Wider) -> T:
-    """An attempt that raises `again` has shown what the next must allow for, and is undone."""
+    """Call `attempt` until it does not raise `again`, rolling back each call that does."""
     while True:
         try:
             return atomic(attempt)()
@@ -23,8 +24,8 @@ def until_settled(attempt: Callable[[], T], again: type[Exception] = _Wider) -> 
             continue
 
 
-def require_room(types: list[TensorType], results: Sequence[Any]) -> None:
-    """Opens in `types` each size that `results` have changed, and asks for another attempt."""
+def widen_to_fit(types: list[TensorType], results: Sequence[Operand]) -> None:
+    """If `results` change a size, open it in `types` and make `until_settled` try again."""
     wider = all_joined(types, [result.type for result in results], is_loop=True)
     if wider != types:
         types[:] = wider

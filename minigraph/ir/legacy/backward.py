@@ -6,9 +6,8 @@ needs a version which is later overwritten reads a copy, saved just after that v
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any
 
-from minigraph.ir.common.operand import all_operands, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, all_operands, map_operands, operands_in
 from minigraph.ir.legacy.builder import Builder
 from minigraph.ir.legacy.definition import LegacyOp
 from minigraph.ir.legacy.graph import Block, Operator, Variable, Write
@@ -34,7 +33,7 @@ class Version:
 
 class Backward:
     def __init__(
-        self, block: Block, inputs: Sequence[Variable], frozen: Collection[Variable]
+        self, block: Block, inputs: Sequence[Variable], frozen: Collection[Operand]
     ) -> None:
         self.block = block
         self.build = Builder(block)
@@ -55,7 +54,7 @@ class Backward:
             self._new_version(variable, symbol, None, False)
         for op in block.operators:
             read = {variable: self.history[variable][-1] for variable in op.reads()}
-            sources = all_operands(op.args, op.definition.signature.differentiable)
+            sources = all_operands(op.args, op.definition.signature.differentiable, Variable)
             active = op.definition.passes_gradients and any(read[v].is_active for v in sources)
             written = [self._new_version(w.variable, w.symbol, op, active) for w in op.writes]
             if active:
@@ -84,7 +83,7 @@ class Backward:
         return gradient
 
     def finish(self) -> None:
-        """Move each save to where its version is still there, and drop ops left with no result."""
+        """Move each save to just after the write that it copies, and drop ops with no result."""
         after = defaultdict(list)
         for save, writer in self.saves.items():
             after[writer].append(save)
@@ -118,7 +117,9 @@ class Backward:
         for slot in op.definition.signature.differentiable:
             given = gradients.get(slot)
             parts = given if isinstance(given, list) else [given]
-            for variable, gradient in zip(operands_in(op.args[slot]), parts, strict=False):
+            for variable, gradient in zip(
+                operands_in(op.args[slot], Variable), parts, strict=False
+            ):
                 if gradient is not None and read[variable].is_active:
                     # A contribution is renamed, so it must be a variable of its own.
                     part = (
@@ -136,7 +137,7 @@ class Backward:
 
     def _field(
         self, op: Operator, read: dict[Variable, Version], written: list[Version], name: str
-    ) -> Any:
+    ) -> object:
         """One of a forward op's slots or attributes, or an output slot's gradient."""
         if op.sub_block and name == "sub_block":
             return _Replay(op.sub_block, self.frozen)
@@ -164,10 +165,11 @@ class Backward:
             self.block.program.rename_uniquely(version.gradient, name)
         return version.gradient
 
-    def _or_zeros(self, version: Version) -> Any:
+    def _or_zeros(self, version: Version) -> Variable:
         if version.gradient is not None:
             return version.gradient
-        return self.build("fill_any_like", self._holding(version), value=0.0)
+        zeros: Variable = self.build("fill_any_like", self._holding(version), value=0.0)
+        return zeros
 
     def _holding(self, version: Version) -> Variable:
         """A variable that still holds `version` when the backward ops run."""
@@ -175,7 +177,7 @@ class Backward:
             return version.variable
         if version.saved is None:
             block, variable = self.block, version.variable
-            version.saved = block.new_variable(block.program.fresh_name(f"{variable.name}@SAVED"))
+            version.saved = block.new_variable(block.program.names.fresh(f"{variable.name}@SAVED"))
             save = block.start_op(LegacyOp.named("assign"), {"X": variable}, self.build.origin)
             block.add_write(save, Write("Out", None, version.saved, version.symbol))
             self.saves[save] = version.writer
@@ -185,13 +187,15 @@ class Backward:
 class _Replay:
     """A sub-block for a gradient rule, as a function of what it reads."""
 
-    def __init__(self, block: Block, frozen: Collection[Variable]) -> None:
+    def __init__(self, block: Block, frozen: Collection[Operand]) -> None:
         self._block, self._frozen, self.carried = block, frozen, block.carried
 
     def run(self, build: Builder, *inputs: Variable) -> list[Variable]:
         return replay(self._block, build.block, inputs, self._copy)
 
-    def _copy(self, op: Operator, block: Block, held: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    def _copy(
+        self, op: Operator, block: Block, held: dict[Variable, Variable]
+    ) -> Iterator[tuple[Variable, Variable]]:
         build = Builder(block, op.origin.backward())
         results = rebuild(op, build, map_operands(held.__getitem__, op.args), self._copy)
         for variable, twin in op.written(results):
@@ -203,7 +207,7 @@ class _Replay:
         build: Builder,
         inputs: Sequence[Variable],
         wanted: Sequence[bool],
-        seeds: Sequence[Any],
+        seeds: Sequence[Variable | None],
     ) -> list[Variable | None]:
         own = {n: build("assign", x) for n, x in enumerate(inputs) if wanted[n]}
         for variable in own.values():
@@ -219,8 +223,8 @@ class _Replay:
 class _Lazy:
     """Fields made on demand, so that only what a gradient rule reads gets saved."""
 
-    def __init__(self, field: Callable[[str], Any]) -> None:
+    def __init__(self, field: Callable[[str], object]) -> None:
         self._field = field
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         return self._field(name)

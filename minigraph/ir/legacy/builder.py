@@ -1,16 +1,18 @@
 """Appending legacy ops whose results go to new variables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import all_joined
 from minigraph.ir.common.definition import as_returned
-from minigraph.ir.common.program import Origin
-from minigraph.ir.common.widening import require_room, until_settled
+from minigraph.ir.common.open_blocks import Fill
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.origin import Origin
+from minigraph.ir.common.widening import until_settled, widen_to_fit
 from minigraph.ir.legacy.definition import LegacyOp
-from minigraph.ir.legacy.graph import Block, Variable, Write, infer
+from minigraph.ir.legacy.graph import Block, Variable, Write, as_variable
 from minigraph.tracing import Symbol
 
 
@@ -26,8 +28,9 @@ class Builder:
             raise TypeError(f"{definition!r} cannot be part of a legacy program")
         block = self.block
         op = block.start_op(definition, definition.signature.bind(args, kwargs), self.origin)
-        names, results = block.program.result_names(definition.name), list[Any]()
-        for slot, result in zip(definition.outputs, infer(op), strict=True):
+        names = block.program.names.for_results(definition.name)
+        results: list[Variable | list[Variable]] = []
+        for slot, result in zip(definition.outputs, op.infer(), strict=True):
             if isinstance(result, list):
                 results.append(
                     [block.add_result(op, slot, *item, next(names)) for item in enumerate(result)]
@@ -36,25 +39,21 @@ class Builder:
                 results.append(block.add_result(op, slot, None, result, next(names)))
         return as_returned(results)
 
-    def when(
-        self, condition: Variable, kept: Sequence[Variable], fill: Callable[..., Sequence[Variable]]
-    ) -> list[Variable]:
+    def when(self, condition: Variable, kept: Sequence[Variable], fill: Fill) -> list[Variable]:
         """What `fill` returns, if `condition` holds. Otherwise the first results are `kept`."""
         outputs = [self("assign", variable) for variable in kept]
         with self._sub_block(outputs) as inner:
             results = fill(inner)
             for _ in results[len(kept) :]:
-                outputs.append(self.block.new_variable(self.block.program.fresh_name("branch")))
-                outputs[-1].role = self.block.program.origin_for(_assign(), self.origin).role
+                outputs.append(self.block.new_variable(self.block.program.names.fresh("branch")))
+                outputs[-1].role = self.block.program.origins.for_op(False, self.origin).role
                 inner.block.before[outputs[-1]] = None
             inner._write_all(outputs, results)
-        self.block.append_holder("conditional_block", condition, inner.block, self.origin)
+        self.block.append_control_flow("conditional_block", condition, inner.block, self.origin)
         return outputs
 
-    def cond(
-        self, condition: Variable, then: Callable[..., Any], otherwise: Callable[..., Any]
-    ) -> Any:
-        if_true = self.when(condition, (), then)
+    def cond(self, condition: Operand, then: Fill, otherwise: Fill) -> list[Variable]:
+        if_true = self.when(as_variable(condition), (), then)
         if_false = self.when(self("logical_not", condition), (), otherwise)
         all_joined([v.type for v in if_true], [v.type for v in if_false], is_loop=False)
         mask = self("cast", condition, dtypes.bool_, dtypes.int32)
@@ -62,9 +61,9 @@ class Builder:
 
     def loop(
         self,
-        condition: Variable,
-        initial: Sequence[Variable],
-        body: Callable[..., Any],
+        condition: Operand,
+        initial: Sequence[Operand],
+        body: Fill,
         rewinds: bool = False,
     ) -> list[Variable]:
         """`body` returns the next condition, and then the next values."""
@@ -76,9 +75,9 @@ class Builder:
                 for variable, type in zip(carried, types, strict=True):
                     variable.symbol = Symbol(type)
                 next_flag, *results = body(inner, *carried)
-                require_room(types, results)
+                widen_to_fit(types, results)
                 inner._write_all([*carried, flag], [*results, next_flag])
-            self.block.append_holder("while", flag, inner.block, self.origin, rewinds=rewinds)
+            self.block.append_control_flow("while", flag, inner.block, self.origin, rewinds=rewinds)
             return [self("assign", variable) for variable in carried]
 
         return until_settled(attempt)
@@ -88,12 +87,12 @@ class Builder:
         condition: Variable,
         inputs: Sequence[Variable],
         carried: int,
-        run: Callable[..., Any],
+        run: Fill,
         rewinds: bool = False,
     ) -> list[Variable]:
-        """`loop` in the terms of the op: `run` takes its X, and returns its Out."""
+        """`loop` with the slots of a `while` op: `run` takes its X, and returns its Out."""
 
-        def body(inner: Builder, *own: Variable) -> list[Variable]:
+        def body(inner: Builder, *own: Variable) -> list[Operand]:
             *results, flag = run(inner, *own, *inputs[carried - 1 :])
             return [flag, *results]
 
@@ -104,17 +103,13 @@ class Builder:
     def _sub_block(self, written: Sequence[Variable]) -> Iterator["Builder"]:
         block = Block(self.block.program, self.block)
         block.before = {variable: variable.symbol for variable in written}
-        with block.program.inside(block):
+        with block.program.open_blocks.inside(block):
             yield Builder(block, self.origin)
 
-    def _write_all(self, targets: Sequence[Variable], sources: Sequence[Variable]) -> None:
-        """As if at once; and last first, so that their gradients add up first to last."""
+    def _write_all(self, targets: Sequence[Variable], sources: Sequence[Operand]) -> None:
+        """A parallel copy. It goes in reverse, so that the gradients add up first to last."""
         changing = set(targets)
         pairs = list(zip(targets, sources, strict=True))[::-1]
         for target, source in [(t, self("assign", s) if s in changing else s) for t, s in pairs]:
-            op = self.block.start_op(_assign(), {"X": source}, self.origin)
+            op = self.block.start_op(LegacyOp.named("assign"), {"X": source}, self.origin)
             self.block.add_write(op, Write("Out", None, target, source.symbol))
-
-
-def _assign() -> LegacyOp:
-    return LegacyOp.named("assign")

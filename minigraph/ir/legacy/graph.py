@@ -1,33 +1,40 @@
 """Variables, operators, and the block that holds them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import indent
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from minigraph.core import dtypes
 from minigraph.core.errors import blame, lacking, require_default, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.inferring import Result
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.operand import Operand, all_operands, all_stop, map_operands, operands_in
-from minigraph.ir.common.program import BaseProgram, Origin
+from minigraph.ir.common.origin import Origin
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.common.storage import HINTS
 from minigraph.ir.common.transaction import api, atomic, on_failure, update
 from minigraph.ir.legacy.definition import LegacyOp, slot_label, slot_name
-from minigraph.ir.legacy.lowering import as_body
+from minigraph.runtime.control import Body
 from minigraph.runtime.trace import Trace
 from minigraph.tracing import Symbol
+
+T = TypeVar("T")
 
 
 class Variable(Operand):
     """A name that ops read and write. Its type is that of the last write."""
 
+    block: "Block"
+    program: BaseProgram
+
     def __init__(self, block: "Block", declared: TensorType | None) -> None:
         self.block, self.program, self.symbol = block, block.program, declared and Symbol(declared)
         self.declared = declared
         """The type that it has if it is read before it is written."""
-        self.role = block.program.role
+        self.role = block.program.origins.role
         self.is_written = False
 
     @property
@@ -41,6 +48,11 @@ class Variable(Operand):
 
     def __repr__(self) -> str:
         return super().__repr__() if self.symbol else f"<legacy Variable {self.label!r}>"
+
+
+def as_variable(operand: Operand) -> Variable:
+    assert isinstance(operand, Variable)
+    return operand
 
 
 class Write(NamedTuple):
@@ -70,18 +82,24 @@ class Operator:
         return [self.sub_block] if self.sub_block else []
 
     def reads(self) -> list[Variable]:
-        return all_operands(self.args, self.args)
+        return all_operands(self.args, self.args, Variable)
 
     def makes_inert(self, result: Symbol) -> bool:
         if not (self.definition.differentiable and result.dtype.is_inexact):
             return True
-        return all_stop(all_operands(self.args, self.definition.signature.differentiable))
+        return all_stop(all_operands(self.args, self.definition.signature.differentiable, Variable))
 
-    def written(self, results: Sequence[Any]) -> Iterator[tuple[Variable, Any]]:
-        """Each variable that this op writes, with its part of `results`, which go by output."""
+    def written(self, results: Sequence[T | list[T]]) -> Iterator[tuple[Variable, T]]:
+        """Each variable that this op writes, with its part of `results`: one for each output."""
         for slot, position, variable, _ in self.writes:
             result = results[self.definition.outputs.index(slot)]
-            yield variable, result if position is None else result[position]
+            yield variable, result[position or 0] if isinstance(result, list) else result
+
+    def infer(self) -> tuple[Result, ...]:
+        args = self.args
+        if self.sub_block:
+            args = args | {"sub_block": self.sub_block.as_body(Trace())}
+        return self.block.program.inferrer.results(self.definition, args, self.origin.stream)
 
     @property
     def type(self) -> str:
@@ -111,7 +129,7 @@ class Operator:
     def output_arg_names(self) -> list[str]:
         return [write.variable.name for write in self.writes]
 
-    def all_attrs(self) -> dict[str, Any]:
+    def all_attrs(self) -> dict[str, object]:
         declared = {name: self.args[name] for name in self.definition.signature.attributes}
         listed = {n: list(v) if isinstance(v, tuple) else v for n, v in declared.items()}
         return {**listed, **self.hints}
@@ -119,12 +137,12 @@ class Operator:
     def has_attr(self, name: str) -> bool:
         return name in self.all_attrs()
 
-    def attr(self, name: str) -> Any:
+    def attr(self, name: str) -> object:
         _require_known("attribute", name, list(self.all_attrs()))
         return self.all_attrs()[name]
 
     def __str__(self) -> str:
-        def slots(labels: list[str], names_in: Any) -> str:
+        def slots(labels: list[str], names_in: Callable[[str], list[str]]) -> str:
             return ", ".join(f"{s}={literal(names_in(s))}" for s in labels if names_in(s))
 
         inputs, outputs = slots(self.input_names, self.input), slots(self.output_names, self.output)
@@ -149,7 +167,7 @@ class Block(kinds.Region):
         self.reads: list[Variable] = []
         self.writes: list[Variable] = []
         self.carried = 0
-        """A sub-block's interface: the first `carried` of those two are the same variables."""
+        """A sub-block's interface: the first `carried` reads are also its first writes."""
         self.types: list[TensorType] = []
 
     def walk(self) -> Iterator[Operator]:
@@ -158,6 +176,25 @@ class Block(kinds.Region):
             yield op
             if op.sub_block:
                 yield from op.sub_block.walk()
+
+    def lower_ops(self, held: dict[Variable, Symbol], trace: Trace) -> None:
+        """Lower each op, with `held` for what the variables hold at that point."""
+        for op in self.operators:
+            args = map_operands(held.__getitem__, op.args)
+            if op.sub_block:
+                args["sub_block"] = op.sub_block.as_body(trace)
+            for variable, symbol in op.written(trace.apply(op, args)):
+                held[variable] = symbol
+                if variable.is_stored and self.parent is None:
+                    trace.updates[variable.name] = symbol
+
+    def as_body(self, trace: Trace) -> Body:
+        def run(*inputs: Symbol) -> list[Symbol]:
+            held = dict(zip(self.reads, inputs, strict=True))
+            self.lower_ops(held, trace)
+            return [held[variable] for variable in self.writes]
+
+        return Body(run, self.carried, self.types)
 
     def close(self, last: Variable | None = None) -> None:
         """Work out its interface, with `last` as the last variable that it carries."""
@@ -170,10 +207,10 @@ class Block(kinds.Region):
         for variable, symbol in self.before.items():
             update(variable, "symbol", symbol)
 
-    def append_holder(
-        self, type: str, condition: Variable, block: "Block", origin: Origin | None, **attrs: Any
+    def append_control_flow(
+        self, type: str, condition: Variable, block: "Block", origin: Origin | None, **attrs: object
     ) -> Operator:
-        """Append the op of a finished sub-block. Its slots follow from the block's ops."""
+        """Append the op that runs a finished sub-block. Its slots follow from the block's ops."""
         block.close(condition if type == "while" else None)
         if type == "while" and (unset := block.writes[block.carried :]):
             raise ValueError(f"{unset[0].name!r} needs a value before the loop, which may not run")
@@ -182,7 +219,7 @@ class Block(kinds.Region):
         definition = LegacyOp.named(type)
         args = definition.signature.bind((condition, block.reads), attrs | {"sub_block": block})
         op = self.start_op(definition, args, origin)
-        self._write_slot(op, "Out", block.writes, *infer(op))
+        self._write_slot(op, "Out", block.writes, *op.infer())
         return op
 
     # Paddle's interface.
@@ -197,16 +234,16 @@ class Block(kinds.Region):
 
     @property
     def vars(self) -> dict[str, Variable]:
-        return {name: v for name, v in self.program.named.items() if v.block is self}
+        names = self.program.names.items()
+        return {name: v for name, v in names if isinstance(v, Variable) and v.block is self}
 
     def var(self, name: str) -> Variable:
-        variable: Variable = self.program.find(name)
-        return variable
+        return as_variable(self.program.find(name))
 
     def has_var(self, name: str) -> bool:
-        return name in self.program.named
+        return name in self.program.names
 
-    def all_parameters(self) -> list[Variable]:
+    def all_parameters(self) -> list[Operand]:
         return self.program.all_parameters()
 
     @api
@@ -227,7 +264,7 @@ class Block(kinds.Region):
             if declared not in (None, self.var(name).declared):
                 raise ValueError(f"{name!r} already exists, and is not {declared}")
             return self.var(name)
-        variable = self.new_variable(name or self.program.fresh_name("tmp"), declared)
+        variable = self.new_variable(name or self.program.names.fresh("tmp"), declared)
         variable.is_stored, variable.stops = persistable, stop_gradient or None
         return variable
 
@@ -235,20 +272,22 @@ class Block(kinds.Region):
     def append_op(
         self,
         type: str,
-        inputs: Mapping[str, Any] | None = None,
-        outputs: Mapping[str, Any] | None = None,
-        attrs: Mapping[str, Any] | None = None,
+        inputs: Mapping[str, object] | None = None,
+        outputs: Mapping[str, object] | None = None,
+        attrs: Mapping[str, object] | None = None,
     ) -> Operator:
         """Append an op. A slot takes a variable, a variable's name, or a list of either."""
         try:
             definition, attrs = LegacyOp.named(type), attrs or {}
             if "sub_block" in definition.signature.attributes:
-                derived: dict[str, Any] = {definition.signature.inputs[1]: []}
+                derived: dict[str, object] = {definition.signature.inputs[1]: []}
                 args = self.bind(definition, {**(inputs or {}), **derived}, attrs)
-                return self.append_holder(type, next(iter(args.values())), args["sub_block"], None)
+                return self.append_control_flow(
+                    type, next(iter(args.values())), args["sub_block"], None
+                )
             op = self.start_op(definition, self.bind(definition, inputs or {}, attrs), None)
             op.hints = {name: value for name, value in attrs.items() if name in HINTS}
-            symbols = dict(zip(definition.outputs, infer(op), strict=True))
+            symbols = dict(zip(definition.outputs, op.infer(), strict=True))
             for label, given in (outputs or {}).items():
                 _require_known("output slot", label, op.output_names)
                 self._write_slot(op, slot_name(label), given, symbols[slot_name(label)])
@@ -258,11 +297,11 @@ class Block(kinds.Region):
         return op
 
     def bind(
-        self, definition: LegacyOp, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+        self, definition: LegacyOp, inputs: Mapping[str, object], attrs: Mapping[str, object]
     ) -> dict[str, Any]:
         """An op's checked arguments, from its slots and attributes as Paddle gives them."""
         signature = definition.signature
-        args: dict[str, Any] = {}
+        args: dict[str, object] = {}
         for label, given in inputs.items():
             _require_known("input slot", label, [slot_label(slot) for slot in signature.inputs])
             variables = self._variables(given)
@@ -278,11 +317,11 @@ class Block(kinds.Region):
                 args[name] = value
         return map_operands(self.program.resolve, signature.bind((), args))
 
-    def _variables(self, given: object) -> list[Any]:
+    def _variables(self, given: object) -> list[object]:
         items = given if isinstance(given, list | tuple) else [] if given is None else [given]
         return [self.var(item) if isinstance(item, str) else item for item in items]
 
-    def _write_slot(self, op: Operator, slot: str, given: object, result: Any) -> None:
+    def _write_slot(self, op: Operator, slot: str, given: object, result: Result) -> None:
         variables = self._variables(given)
         symbols = dict(enumerate(result)) if isinstance(result, list) else {None: result}
         if variables and len(variables) != len(symbols):
@@ -293,9 +332,10 @@ class Block(kinds.Region):
         for (position, symbol), variable in zip(symbols.items(), variables, strict=False):
             if not isinstance(variable, Operand):
                 raise TypeError(f"the slot {slot_label(slot)} takes variables, not {variable!r}")
-            self.add_write(op, Write(slot, position, self.program.resolve(variable), symbol))
+            own = as_variable(self.program.resolve(variable))
+            self.add_write(op, Write(slot, position, own, symbol))
 
-    # The doors through which everything changes a block.
+    # Every change to a block goes through these, so that a transaction can undo it.
 
     def new_variable(self, name: str, declared: TensorType | None = None) -> Variable:
         variable = Variable(self, declared)
@@ -305,7 +345,7 @@ class Block(kinds.Region):
     def add_result(
         self, op: Operator, slot: str, position: int | None, symbol: Symbol, name: str
     ) -> Variable:
-        """`add_write` from the newest op to a new variable. A failure drops both whole."""
+        """Have the newest op write a new variable. A rollback drops both, so no field is saved."""
         variable = self.new_variable(name)
         variable.symbol, variable.role, variable.is_written = symbol, op.origin.role, True
         variable.is_inert = op.makes_inert(symbol)
@@ -316,7 +356,8 @@ class Block(kinds.Region):
         self, definition: LegacyOp, args: dict[str, Any], origin: Origin | None
     ) -> Operator:
         """Append an op that writes nothing yet."""
-        op = Operator(self, definition, args, self.program.origin_for(definition, origin))
+        origin = self.program.origins.for_op(definition.signature.is_random, origin)
+        op = Operator(self, definition, args, origin)
         self.operators.append(op)
         on_failure(self.operators.pop)
         self.program.changed()
@@ -358,12 +399,8 @@ class Block(kinds.Region):
                 is_input.setdefault(variable, True)
             for write in op.writes:
                 is_input.setdefault(write.variable, write.variable.is_data)
-        return [v for v in self.program.named.values() if v.declared and is_input.get(v, True)]
-
-
-def infer(op: Operator) -> tuple[Any, ...]:
-    args = op.args | {"sub_block": as_body(op.sub_block, Trace())} if op.sub_block else op.args
-    return op.block.program.inferrer.results(op.definition, args, op.origin.stream)
+        variables = (v for v in self.program.names.values() if isinstance(v, Variable))
+        return [v for v in variables if v.declared and is_input.get(v, True)]
 
 
 def _require_known(what: str, name: str, choices: Sequence[str]) -> None:

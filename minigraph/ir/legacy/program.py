@@ -1,17 +1,17 @@
 """A legacy program."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, Self
+from typing import Self
 
 from minigraph.core.types import TensorType
 from minigraph.ir.common.literals import literal
-from minigraph.ir.common.operand import map_operands
+from minigraph.ir.common.operand import Operand, map_operands
 from minigraph.ir.common.program import BaseProgram, Source, for_testing, mark_source
 from minigraph.ir.common.transaction import update
 from minigraph.ir.legacy.backward import Backward
-from minigraph.ir.legacy.graph import Block, Operator, Variable
-from minigraph.ir.legacy.lowering import lower
+from minigraph.ir.legacy.graph import Block, Operator, Variable, as_variable
 from minigraph.runtime.trace import Trace
+from minigraph.tracing import Symbol
 
 
 class Program(BaseProgram):
@@ -24,35 +24,55 @@ class Program(BaseProgram):
     def global_block(self) -> Block:
         return self._block
 
+    def current_block(self) -> Block:
+        block = self.open_blocks[-1] if self.open_blocks else self._block
+        assert isinstance(block, Block)
+        return block
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [self._block, *(op.sub_block for op in self._block.walk() if op.sub_block)]
+
+    def list_vars(self) -> list[Variable]:
+        return [variable for variable in self.names.values() if isinstance(variable, Variable)]
+
+    def find(self, name: str) -> Variable:
+        return as_variable(self.names[name])
+
     def declare(self, name: str, type: TensorType, source: Source) -> Variable:
         variable = self._block.new_variable(name, type)
         mark_source(variable, source)
         return variable
 
-    def rewrite(self, target: Any, fresh: Any) -> None:
+    def rewrite(self, target: Operand, fresh: Operand) -> None:
+        assert isinstance(target, Variable) and isinstance(fresh, Variable)
         block = fresh.block
         op = block.operators[-1]
         block.add_write(op, block.remove_write(op, fresh)._replace(variable=target))
 
-    def persist(self, operand: Any) -> None:
+    def persist(self, operand: Operand) -> None:
         update(operand, "is_stored", True)
         self.changed()
 
     def differentiate(
-        self, targets: Sequence[Any], inputs: Sequence[Any], frozen: Collection[Any]
+        self,
+        targets: Sequence[tuple[Operand, Operand | None]],
+        inputs: Sequence[Operand],
+        frozen: Collection[Operand],
     ) -> list[Variable | None]:
-        backward = Backward(self._block, inputs, frozen)
-        backward.run(targets)
-        gradients = [backward.gradient_of(variable) for variable in inputs]
+        wanted = list(map(as_variable, inputs))
+        backward = Backward(self._block, wanted, frozen)
+        backward.run([(as_variable(y), None if g is None else as_variable(g)) for y, g in targets])
+        gradients = list(map(backward.gradient_of, wanted))
         backward.finish()
         return gradients
 
-    def _copy_into(self, copy: Self, for_test: bool) -> dict[Variable, Variable]:
-        blocks = {self._block: copy._block}
+    def _copy_into(self, copy: Self, for_test: bool) -> None:
+        blocks: dict[Block | None, Block] = {self._block: copy._block}
         for source in self.blocks[1:]:
             blocks[source] = Block(copy, blocks[source.parent])
         copies = {}
-        for variable in self.named.values():
+        for variable in self.list_vars():
             if not for_test or variable.role == "forward":
                 twin = blocks[variable.block].new_variable(variable.name, variable.declared)
                 twin.copy_flags(variable)
@@ -83,21 +103,28 @@ class Program(BaseProgram):
                 for write in op.writes:
                     if not copies[write.variable].is_written and not write.variable.declared:
                         copy.rename(copies.pop(write.variable), None)
-        return copies
+        copy.map_values(self, copies)
 
     def lower(self, trace: Trace) -> Trace:
-        return lower(self._block, trace)
+        held = {}
+        for variable in self._block.inputs():
+            assert variable.declared is not None
+            given = trace.state if variable.is_stored else trace.feeds
+            held[variable] = given[variable.name] = Symbol(variable.declared)
+        self._block.lower_ops(held, trace)
+        trace.values.update(held.items())
+        return trace
 
     def _create_block(self) -> Block:
         """As in Paddle: ops go to a new sub-block until `_rollback`."""
         self.open_blocks.append(Block(self, self.current_block()))
-        return self.current_block()  # type: ignore[no-any-return]
+        return self.current_block()
 
     def _rollback(self) -> None:
         self.open_blocks.pop()
 
     def __str__(self) -> str:
-        variables = map(_declaration, self.named.values())
+        variables = map(_declaration, self.list_vars())
         return "\n".join([*variables, *map(str, self._block.operators)])
 
 

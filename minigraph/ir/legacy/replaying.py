@@ -7,8 +7,8 @@ from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.legacy.builder import Builder
 from minigraph.ir.legacy.graph import Block, Operator, Variable
 
-Copy = Callable[[Operator, Block, dict[Any, Any]], Iterable[tuple[Variable, Variable]]]
-"""Builds an op in a block, given what its variables are there. Returns what each write became."""
+Copy = Callable[[Operator, Block, dict[Variable, Variable]], Iterable[tuple[Variable, Variable]]]
+"""Copies an op into a block, given a map of the variables. Returns each written one's copy."""
 
 
 def replay(source: Block, block: Block, inputs: Sequence[Variable], copy: Copy) -> list[Variable]:
@@ -18,7 +18,9 @@ def replay(source: Block, block: Block, inputs: Sequence[Variable], copy: Copy) 
     return [held[variable] for variable in source.writes]
 
 
-def rebuild(op: Operator, build: Builder, args: dict[str, Any], copy: Copy) -> tuple[Any, ...]:
+def rebuild(
+    op: Operator, build: Builder, args: dict[str, Any], copy: Copy
+) -> tuple[Variable | list[Variable], ...]:
     """`op`'s results for `args`. One with a sub-block writes to copies of its variables."""
     if (source := op.sub_block) is None:
         return as_tuple(build(op.definition, **args))

@@ -3,27 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from types import SimpleNamespace
-from typing import Any
 
-from minigraph.ir.common.operand import operands_in
+from minigraph.ir.common.definition import GradientRule
+from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.builder import Builder
 from minigraph.ir.pir.copying import copy_op
 from minigraph.ir.pir.graph import Block, Operation, Value
 
+Parts = list[Value | None]
+"""A vector's gradient, with None for each part that no gradient has reached."""
+
 
 class Backward:
-    """A vector's gradient is a list, with None for each part that no gradient has reached."""
-
-    def __init__(self, block: Block, inputs: Sequence[Value], frozen: Collection[Value]) -> None:
+    def __init__(self, block: Block, inputs: Sequence[Value], frozen: Collection[Operand]) -> None:
         self.block, self.frozen = block, frozen
         self.build = Builder(block)
         self.wanted = {v for value in inputs if not value.stop_gradient for v in value.versions}
         self.active: set[Value] = set()
         """Values whose gradient is wanted, and values made from those."""
         self.tape: list[Operation] = []
-        self.contributions: dict[Value, list[Any]] = defaultdict(list)
-        self.totals: dict[Value, Any] = {}
+        self.contributions: dict[Value, list[Value | Parts]] = defaultdict(list)
+        self.totals: dict[Value, Value | Parts] = {}
 
         for op in block.operations:
             from_active = op.definition.passes_gradients and not self.active.isdisjoint(
@@ -53,8 +54,9 @@ class Backward:
         reached = [version for version in value.versions if version in self.contributions]
         if not reached or value not in self.wanted:
             return None
-        gradient: Value = self._total(reached[0])
-        if (plain := f"{value.name}@GRAD") not in self.block.program.named:
+        gradient = self._total(reached[0])
+        assert isinstance(gradient, Value)
+        if (plain := f"{value.name}@GRAD") not in self.block.program.names:
             self.block.program.rename(gradient, plain)
         return gradient
 
@@ -72,11 +74,13 @@ class Backward:
         for name in op.definition.signature.differentiable:
             given = gradients.get(name)
             parts = given if op.definition is builtin.combine else [given]
-            for operand, part in zip(operands_in(inputs[name]), parts or (), strict=False):
+            for operand, part in zip(operands_in(inputs[name], Value), parts or (), strict=False):
                 if operand in self.active and part is not None:
                     self.contributions[operand].append(part)
 
-    def _through_regions(self, op: Operation, rule: Any, fields: dict[str, Any]) -> None:
+    def _through_regions(
+        self, op: Operation, rule: GradientRule, fields: dict[str, object]
+    ) -> None:
         """A loop's initial values count last and in reverse, as their copies do in legacy."""
         captured = op.captured()
         fields |= {"captured": captured, "is_wanted": [value in self.active for value in captured]}
@@ -84,7 +88,9 @@ class Backward:
             if isinstance(region, Block):
                 fields[name] = _Replay(region, captured, self.frozen)
         gradients = rule(self.build, SimpleNamespace(**fields))
-        initial = zip(fields.get("inputs", ()), gradients.get("inputs", ()), strict=True)
+        initial = zip(
+            operands_in(fields.get("inputs"), Value), gradients.get("inputs", ()), strict=True
+        )
         for value, part in [
             *zip(captured, gradients["captured"], strict=True),
             *reversed([*initial]),
@@ -92,7 +98,7 @@ class Backward:
             if value in self.active and part is not None:
                 self.contributions[value].append(part)
 
-    def _results(self, op: Operation, totals: list[Any]) -> dict[str, Any]:
+    def _results(self, op: Operation, totals: list[Value | Parts | None]) -> dict[str, object]:
         """The op's results and their gradients, as a gradient rule sees them."""
         if op.definition is builtin.split:
             return {"out_grad": totals}
@@ -100,31 +106,32 @@ class Backward:
             return {"out_grad": totals[0]}
         if op.definition.is_variadic:
             return {"out_grad": list(map(self._or_zeros, op.values, totals))}
-        fields = {}
+        fields: dict[str, object] = {}
         for name, value, total in zip(op.definition.outputs, op.values, totals, strict=True):
             fields[name] = value
             fields[f"{name}_grad"] = self._or_zeros(value, total)
         return fields
 
-    def _or_zeros(self, value: Value, total: Any) -> Any:
+    def _or_zeros(self, value: Value, total: Value | Parts | None) -> object:
         if value.is_vector:
             parts = self.block.append(builtin.split, [value], {}, self.build.origin).values
-            return list(map(self._or_zeros, parts, total or [None] * len(parts)))
+            totals = total if isinstance(total, list) else [None] * len(parts)
+            return list(map(self._or_zeros, parts, totals))
         if total is None and value.dtype.is_inexact:
             return self.build("pd_op.full_like", value, 0.0)
         return total
 
-    def _total(self, value: Value) -> Any:
+    def _total(self, value: Value) -> Value | Parts | None:
         if value not in self.totals and value in self.contributions:
             parts = self.contributions[value]
             if value.is_vector:
                 self.totals[value] = [self._sum(column) for column in zip(*parts, strict=True)]
-            else:
-                self.totals[value] = self._named(self._sum(parts), value)
+            elif (total := self._sum(parts)) is not None:
+                self.totals[value] = self._named(total, value)
         return self.totals.get(value)
 
-    def _sum(self, parts: Sequence[Value | None]) -> Any:
-        present = [part for part in parts if part is not None]
+    def _sum(self, parts: Sequence[Value | Parts | None]) -> Value | None:
+        present = [part for part in parts if isinstance(part, Value)]
         return self.build("pd_op.add_n", present) if len(present) > 1 else next(iter(present), None)
 
     def _named(self, gradient: Value, value: Value) -> Value:
@@ -139,7 +146,7 @@ class Backward:
 class _Replay:
     """A region for a gradient rule, as a function of its arguments and its op's captures."""
 
-    def __init__(self, region: Block, captured: list[Value], frozen: Collection[Value]) -> None:
+    def __init__(self, region: Block, captured: list[Value], frozen: Collection[Operand]) -> None:
         self._region, self._inputs, self._frozen = region, [*region.arguments, *captured], frozen
 
     def run(self, build: Builder, *inputs: Value) -> list[Value]:
@@ -155,7 +162,11 @@ class _Replay:
         return [copies[value] for value in self._region.yielded]
 
     def pullback(
-        self, build: Builder, inputs: Sequence[Value], wanted: Sequence[bool], seeds: Sequence[Any]
+        self,
+        build: Builder,
+        inputs: Sequence[Value],
+        wanted: Sequence[bool],
+        seeds: Sequence[Value | None],
     ) -> list[Value | None]:
         own = {n: build("pd_op.assign", x) for n, x in enumerate(inputs) if wanted[n]}
         for value in own.values():

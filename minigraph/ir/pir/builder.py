@@ -1,16 +1,17 @@
 """Appending PIR ops. Numbers and lists given for operands become ops of their own first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_returned
-from minigraph.ir.common.operand import operands_in
-from minigraph.ir.common.program import Origin
+from minigraph.ir.common.open_blocks import Fill
+from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.signature import REQUIRED, Parameter
-from minigraph.ir.common.widening import require_room, until_settled
+from minigraph.ir.common.widening import until_settled, widen_to_fit
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
 from minigraph.ir.pir.graph import Block, Operation, Value, grouped
@@ -29,69 +30,74 @@ class Builder:
             raise TypeError(f"{definition!r} cannot be part of a PIR program")
         return self.add(definition, definition.signature.bind(args, kwargs))
 
-    def add(self, definition: PirOp, bound: dict[str, Any]) -> Any:
-        """The same, for arguments that the op's signature has checked."""
+    def add(self, definition: PirOp, bound: dict[str, object]) -> Any:
+        """Append an op whose arguments its signature has already bound."""
         signature = definition.signature
+        operands: list[Value | None]
         if definition.is_variadic:
-            operands = [value for name in signature.inputs for value in operands_in(bound[name])]
+            operands = [
+                value for name in signature.inputs for value in operands_in(bound[name], Value)
+            ]
         else:
             operands = []
             for name in signature.inputs:
                 arg = bound[name]
-                is_ready = arg is None or type(arg) is Value
-                operands.append(arg if is_ready else self.operand(signature.parameters[name], arg))
+                if arg is None or type(arg) is Value:
+                    operands.append(arg)
+                else:
+                    operands.append(self.operand(signature.parameters[name], arg))
         attributes = {name: bound[name] for name in signature.attributes}
         op = self.block.append(definition, operands, attributes, self.origin)
-        names = self.block.program.result_names(definition.name.rpartition(".")[2])
+        names = self.block.program.names.for_results(definition.name.rpartition(".")[2])
         results = [self._named(value, names) for value in op.values]
         return results if definition.is_variadic else as_returned(results)
 
-    def _named(self, value: Value, names: Iterator[str]) -> Any:
+    def _named(self, value: Value, names: Iterator[str]) -> Value | list[Value]:
+        """`value` with a name; or for a vector, its parts with theirs."""
         if not value.is_vector:
             if value.label is None:
                 self.block.program.rename(value, next(names))
             return value
         if not value.symbol:
             return []
-        parts = self.block.append(builtin.split, [value], {}, self.origin)
-        return [self._named(part, names) for part in parts.values]
+        parts = self.block.append(builtin.split, [value], {}, self.origin).values
+        for part in parts:
+            self.block.program.rename(part, next(names))
+        return list(parts)
 
-    def region(self, types: Sequence[TensorType], fill: Callable[..., Sequence[Value]]) -> Block:
-        """`fill` gets a builder for the new block and its arguments, and returns what it yields."""
+    def region(self, types: Sequence[TensorType], fill: Fill) -> Block:
         block = Block(self.block.program, self.block, types)
-        with block.program.inside(block):
+        with block.program.open_blocks.inside(block):
             inner = Builder(block, self.origin)
             inner(builtin.yield_, list(fill(inner, *block.arguments)))
         return block
 
-    def cond(
-        self, condition: Value, then: Callable[..., Any], otherwise: Callable[..., Any]
-    ) -> Any:
-        return self("pd_op.if", condition, self.region((), then), self.region((), otherwise))
+    def cond(self, condition: Operand, then: Fill, otherwise: Fill) -> list[Value]:
+        return list(self("pd_op.if", condition, self.region((), then), self.region((), otherwise)))
 
     def loop(
         self,
-        condition: Value,
-        initial: Sequence[Value],
-        body: Callable[..., Any],
+        condition: Operand,
+        initial: Sequence[Operand],
+        body: Fill,
         rewinds: bool = False,
-    ) -> Any:
+    ) -> list[Value]:
         """`body` returns the next condition, and then the next values."""
         types = [value.type for value in initial]
 
         def attempt() -> Block:
             block = self.region(types, body)
-            require_room(types, block.yielded[1:])
+            widen_to_fit(types, block.yielded[1:])
             return block
 
-        return self("pd_op.while", condition, list(initial), until_settled(attempt), rewinds)
+        return list(self("pd_op.while", condition, list(initial), until_settled(attempt), rewinds))
 
     def verbatim(
-        self, definition: PirOp, operands: list[Any], attributes: dict[str, Any]
+        self, definition: PirOp, operands: Sequence[Value | None], attributes: Mapping[str, object]
     ) -> Operation:
         """Append just this op, as text or a file gives it, after checking its arguments."""
         signature = definition.signature
-        args = [operands] if definition is builtin.combine else grouped(definition, operands)
+        args = [list(operands)] if definition is builtin.combine else grouped(definition, operands)
         if len(args) != len(signature.inputs):
             raise ValueError(f"expected the operands {signature.inputs}, but got {len(args)}")
         for name in attributes.keys() & signature.inputs:
@@ -104,6 +110,7 @@ class Builder:
         return self.block.append(definition, operands, checked, self.origin)
 
     def operand(self, parameter: Parameter, arg: Any) -> Value | None:
+        """A bound argument as a value. A number or a list gets the ops that make it."""
         if arg is None or isinstance(arg, Value):
             return arg
         if parameter.kind is kinds.tensors:

@@ -1,7 +1,5 @@
 """The ops that give a PIR program its structure: inputs, stores, and vectors of values."""
 
-from typing import Any
-
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
 from minigraph.ir.common.definition import Build, OpView
@@ -48,7 +46,7 @@ def yield_(values: Symbols) -> tuple[()]:
 
 @pir_op("builtin.block_arguments", variadic=True)
 def block_arguments() -> list[Symbol]:
-    """Stands as the producer of a region's arguments, and is in no block's list."""
+    """The producer of a region's arguments. It is in no block."""
     return []
 
 
@@ -61,17 +59,17 @@ def slice_(vector: Symbols, *, index: int) -> Symbol:
 
 
 @slice_.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
+def _(build: Build, op: OpView) -> dict[str, object]:
     return {
         "vector": [op.out_grad if n == op.index else None for n in range(len(op.vector.symbol))]
     }
 
 
 @combine.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
+def _(build: Build, op: OpView) -> dict[str, object]:
     return {"inputs": op.out_grad}
 
 
 @split.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
+def _(build: Build, op: OpView) -> dict[str, object]:
     return {"vector": op.out_grad}

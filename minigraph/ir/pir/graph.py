@@ -1,18 +1,22 @@
 """Values, operations, and the block that holds them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from minigraph.core.errors import user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.inferring import Result
 from minigraph.ir.common.operand import Operand, all_operands, all_stop
-from minigraph.ir.common.program import BaseProgram, Origin, mark_source
+from minigraph.ir.common.origin import Origin
+from minigraph.ir.common.program import BaseProgram, mark_source
 from minigraph.ir.common.transaction import on_failure, update
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.definition import PirOp
 from minigraph.runtime.control import Body
 from minigraph.tracing import Symbol
+
+T = TypeVar("T")
 
 
 class Use(NamedTuple):
@@ -21,17 +25,21 @@ class Use(NamedTuple):
 
 
 class Value(Operand):
-    """One result of one operation. It never changes; a rewrite is a new value that succeeds it."""
+    """One result of one operation. It never changes; a change in place makes a new version."""
 
-    def __init__(self, producer: "Operation", symbol: Any) -> None:
+    block: "Block"
+    program: BaseProgram
+    lineage: "list[Value] | None"
+
+    def __init__(self, producer: "Operation", symbol: Result) -> None:
         self.producer, self.block, self.program = producer, producer.block, producer.block.program
         self.uses: list[Use] = []
         self.symbol = symbol
         if type(symbol) is list:
             self.is_vector = True
 
-    def succeed(self, earlier: "Value") -> None:
-        """Become what `earlier`, and whatever it succeeded, means to users from here on."""
+    def become_version_of(self, earlier: "Value") -> None:
+        """Become the latest version of `earlier`, which later reads of it get."""
         if earlier.lineage is None:
             update(earlier, "lineage", [earlier])
         self.lineage, self.stops = earlier.lineage, earlier.stops
@@ -48,6 +56,11 @@ class Value(Operand):
 
     def use_empty(self) -> bool:
         return not self.uses
+
+
+def as_value(operand: Operand) -> Value:
+    assert isinstance(operand, Value)
+    return operand
 
 
 class Operation:
@@ -101,11 +114,11 @@ class Operation:
             op = op.block.owner
         return op
 
-    def differentiable_operands(self, inputs: dict[str, Any]) -> list[Value]:
-        own = all_operands(inputs, self.definition.signature.differentiable)
+    def differentiable_operands(self, inputs: dict[str, object]) -> list[Value]:
+        own = all_operands(inputs, self.definition.signature.differentiable, Value)
         return own + self.captured() if self.definition.is_variadic else own
 
-    def infer(self, inputs: dict[str, Any]) -> tuple[Any, ...]:
+    def infer(self, inputs: dict[str, object]) -> tuple[Result, ...]:
         args, definition = inputs | self.attributes, self.definition
         if not definition.is_variadic:
             return self.block.program.inferrer.results(definition, args, self.origin.stream)
@@ -117,7 +130,7 @@ class Operation:
     def name(self) -> str:
         return self.definition.name
 
-    def attrs(self) -> dict[str, Any]:
+    def attrs(self) -> dict[str, object]:
         return {n: list(v) if isinstance(v, tuple) else v for n, v in self.attributes.items()}
 
     def num_operands(self) -> int:
@@ -142,8 +155,8 @@ class Operation:
         return f"<PIR Operation {self.name()}, from {self.origin.location}>"
 
 
-def grouped(definition: PirOp, operands: Sequence[Any]) -> Sequence[Any]:
-    """One for each of the op's inputs."""
+def grouped(definition: PirOp, operands: Sequence[T]) -> Sequence[T | list[T]]:
+    """One entry for each of the op's inputs: a variadic last input gets the rest, as a list."""
     signature = definition.signature
     if definition.is_variadic and signature.parameters[signature.inputs[-1]].kind is kinds.tensors:
         count = len(signature.inputs) - 1
@@ -152,9 +165,6 @@ def grouped(definition: PirOp, operands: Sequence[Any]) -> Sequence[Any]:
 
 
 class Block(kinds.Region):
-    ever_appended = 0
-    """Operations in all blocks, by which the harness sees that a test built some."""
-
     def __init__(
         self, program: BaseProgram, parent: "Block | None" = None, types: Sequence[TensorType] = ()
     ) -> None:
@@ -185,18 +195,18 @@ class Block(kinds.Region):
     def ops(self) -> list[Operation]:
         return list(self.operations)
 
-    def all_parameters(self) -> list[Value]:
+    def all_parameters(self) -> list[Operand]:
         return self.program.all_parameters()
 
     def append(
         self,
         definition: PirOp,
         operands: Sequence[Value | None],
-        attributes: dict[str, Any],
+        attributes: dict[str, object],
         origin: Origin | None,
     ) -> Operation:
-        """The one door through which operations enter a block, and uses a use list."""
-        origin = self.program.origin_for(definition, origin)
+        """Add an op and its uses. Every op enters its block through here."""
+        origin = self.program.origins.for_op(definition.signature.is_random, origin)
         op = Operation(self, definition, operands, attributes, origin)
         inputs = op.inputs()
         op.values = tuple([Value(op, symbol) for symbol in op.infer(inputs)])
@@ -213,7 +223,6 @@ class Block(kinds.Region):
             if operand is not None:
                 operand.uses.append(Use(op, position))
         self.operations.append(op)
-        Block.ever_appended += 1
         on_failure(self._remove_last)
         self.program.changed()
         return op

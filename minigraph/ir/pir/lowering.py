@@ -1,7 +1,6 @@
 """From a PIR block to kernel calls: each op reads its operands."""
 
-from typing import Any
-
+from minigraph.ir.common.inferring import Result
 from minigraph.ir.common.operand import map_operands
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Block, Operation, Value
@@ -11,10 +10,10 @@ from minigraph.tracing import Symbol
 
 
 def lower(block: Block, trace: Trace) -> Trace:
-    computed: dict[Value, Any] = {}
+    computed: dict[Value, Result] = {}
 
     def body(region: Block) -> Body:
-        def run(*arguments: Symbol) -> list[Symbol]:
+        def run(*arguments: Symbol) -> list[Result]:
             computed.update(zip(region.arguments, arguments, strict=True))
             apply(region.operations[:-1])
             return [computed[value] for value in region.yielded]

@@ -4,20 +4,22 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, TypeVar, get_args
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import array_dtype
 from minigraph.core.errors import Location, blame
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
-from minigraph.ir.common.program import Origin, Role
+from minigraph.ir.common.origin import Origin, Role
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.builder import Builder
 from minigraph.ir.pir.definition import PirOp
-from minigraph.ir.pir.graph import Block, Operation, Value
+from minigraph.ir.pir.graph import Block, Operation, Value, as_value
 from minigraph.ir.pir.printer import type_text
 from minigraph.ir.pir.program import Program
+
+T = TypeVar("T")
 
 _TOKEN = re.compile(
     r"""  "(?:[^"\\]|\\.)*"                    # a string
@@ -28,6 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _DEEPEST = 32
+_ROLES: tuple[Role, ...] = get_args(Role)
 _NEEDS_LABEL = "a region begins with a line such as ^body(%0: tensor<f32>)"
 _WORDS = {"true": True, "false": False, "null": None} | {t.name: t for t in dtypes.ALL}
 
@@ -119,14 +122,15 @@ class _Parser:
             raise ValueError(f"unexpected {self.tokens[0]!r}")
 
         role, stream = notes.pop("role", "forward"), notes.pop("stream", None)
-        if role not in get_args(Role):
-            raise ValueError(f"a role is one of {get_args(Role)}, not {role!r}")
+        if role not in _ROLES:
+            raise ValueError(f"a role is one of {_ROLES}, not {role!r}")
         origin = Origin(location, role, None if stream is None else kinds.integer(stream))
-        if not all(operand is None or isinstance(operand, Value) for operand in operands):
+        values = [operand for operand in operands if operand is None or isinstance(operand, Value)]
+        if len(values) != len(operands):
             raise ValueError("an operand is a value such as %0, or null")
         self._require(definition is not builtin.block_arguments, "it is not an op")
         build = Builder(self.program.current_block(), origin)
-        op = build.verbatim(definition, operands, attributes | regions)
+        op = build.verbatim(definition, values, attributes | regions)
         self._define(op, labels, types)
         self._annotate(op, notes)
 
@@ -144,7 +148,7 @@ class _Parser:
                 raise ValueError(f"{label} is defined twice")
             self.values[label] = self.program.aliases[label] = value
 
-    def _annotate(self, op: Operation, notes: dict[str, Any]) -> None:
+    def _annotate(self, op: Operation, notes: dict[str, object]) -> None:
         for note, entries in notes.items():
             if note not in ("rewrites", "stop_gradient"):
                 raise ValueError(f"there is no note {note!r}")
@@ -154,17 +158,16 @@ class _Parser:
                 if note == "stop_gradient":
                     value.stops = None if entry is None else kinds.boolean(entry)
                 elif entry is not None:
-                    kinds.tensor(entry)
-                    value.succeed(entry)
+                    value.become_version_of(as_value(kinds.tensor(entry)))
 
-    def _literal(self) -> Any:
+    def _literal(self) -> object:
         token = self._next()
         if token == "[":
             return self._list(self._literal, "]")
         if token.startswith("%"):
             if token not in self.values:
                 raise ValueError(f"{token} is used before it is defined")
-            self.program.require_visible(self.values[token])
+            self.program.open_blocks.require_visible(self.values[token])
             return self.values[token]
         if token.startswith('"'):
             return json.loads(token)
@@ -177,13 +180,13 @@ class _Parser:
                 continue
         raise ValueError(f"unexpected {token!r}")
 
-    def _pair(self) -> tuple[str, Any]:
+    def _pair(self) -> tuple[str, object]:
         name = self._next()
         self._expect("=")
         return name, self._literal()
 
-    def _list(self, item: Callable[[], Any], closer: str) -> list[Any]:
-        items: list[Any] = []
+    def _list(self, item: Callable[[], T], closer: str) -> list[T]:
+        items: list[T] = []
         while not self._accept(closer):
             if items:
                 self._expect(",")

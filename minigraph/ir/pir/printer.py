@@ -2,14 +2,14 @@
 
     %2, %3 = pd_op.dropout(%0, null, %1) {is_test=false} : tensor<4xf32>, tensor<4xu8> [stream=0]
 
-The notes in brackets are what an op carries besides its meaning. An op's regions follow it
+The notes in brackets are what an op carries besides its arguments. An op's regions follow it
 in braces, each under a line such as `^body(%4: tensor<4xf32>)`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
 
+from minigraph.ir.common.inferring import Result
 from minigraph.ir.common.literals import literal
 from minigraph.ir.pir.graph import Block, Operation, Value
 
@@ -23,7 +23,7 @@ def numbered(block: Block) -> dict[Value, str]:
     return {value: f"%{number}" for number, value in enumerate(values)}
 
 
-def type_text(symbol: Any) -> str:
+def type_text(symbol: Result) -> str:
     if isinstance(symbol, list):
         return f"vec<{','.join(map(type_text, symbol))}>"
     return f"tensor<{''.join(f'{dim}x' for dim in symbol.shape)}{symbol.dtype.short_name}>"
@@ -41,11 +41,12 @@ def _lines(block: Block, numbers: dict[Value, str]) -> Iterator[str]:
                 listed = ", ".join(f"{numbers[v]}: {type_text(v.symbol)}" for v in region.arguments)
                 yield f"^{name}({listed})"
                 yield from (f"  {line}" for line in _lines(region, numbers))
-        yield from ["}"] * bool(op.regions)
+        if op.regions:
+            yield "}"
 
 
 def _operation_text(op: Operation, numbers: dict[Value, str]) -> str:
-    def references(values: Any) -> str:
+    def references(values: Iterable[Value | None]) -> str:
         return ", ".join("null" if value is None else numbers[value] for value in values)
 
     text = f"{op.name()}({references(op.operands)})"

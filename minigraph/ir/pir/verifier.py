@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from minigraph.core.errors import blame
 from minigraph.core.scoping import collector_paused
-from minigraph.ir.common.operand import symbol_of
+from minigraph.ir.common.inferring import Result
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Block, Operation, Value
 from minigraph.ir.pir.printer import type_text
@@ -62,15 +61,15 @@ def _verify_operation(op: Operation, enclosing: list[Block], uses: Uses) -> None
             uses[operand].append((op, position))
     inputs = op.inputs()
     op.definition.signature.bind((), inputs | op.attributes)
-    both = tuple(map(symbol_of, op.values)), op.infer(inputs)
-    if both[0] != both[1] and _types(both[0]) != _types(both[1]):
-        declared, inferred = (list(map(type_text, symbols)) for symbols in both)
-        raise TypeError(f"its results are {declared}, but its operands give {inferred}")
+    declared, inferred = tuple([value.symbol for value in op.values]), op.infer(inputs)
+    if declared != inferred and _types(declared) != _types(inferred):
+        has, due = list(map(type_text, declared)), list(map(type_text, inferred))
+        raise TypeError(f"its results are {has}, but its operands give {due}")
     for value in op.values:
         if value in uses or value.producer is not op:
             raise ValueError(f"{value!r} is also the result of another op")
         uses[value] = []
 
 
-def _types(symbols: Sequence[Any]) -> list[Any]:
+def _types(symbols: Sequence[Result]) -> list[object]:
     return [_types(symbol) if isinstance(symbol, list) else symbol.type for symbol in symbols]

@@ -12,7 +12,7 @@ from minigraph.ir.common.operand import map_operands, operands_in
 from minigraph.ir.common.program import source_of
 from minigraph.ir.pir import builtin
 from minigraph.ir.rules import apply_rule, require_rules
-from minigraph.ir.translate.result import Expansion, Translation
+from minigraph.ir.translate.result import Expansion, ToLegacy, Translation
 from minigraph.runtime.control import Body
 
 _INPUTS = (builtin.data, builtin.parameter)
@@ -21,7 +21,7 @@ _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 
 
 @collector_paused()
-def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> Translation:
+def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> ToLegacy:
     """Each of `intact` comes back as the legacy op that it was, and not by rules."""
     source.verify()
     operations = source.global_block().operations
@@ -53,7 +53,7 @@ class _Translator:
         self.stored: set[str] = set()
 
     def declare(self, value: pir.Value) -> None:
-        with self.program.in_role(value.producer.origin.role):
+        with self.program.origins.in_role(value.producer.origin.role):
             self.variables[value] = self.program.declare(value.name, value.type, source_of(value))
         self.variables[value].copy_flags(value)
 
@@ -100,11 +100,11 @@ class _Translator:
                 w.variable for new in build.block.operators[first_new:] for w in new.writes
             }
 
-            def own(variable: legacy.Variable) -> Any:
-                """A rule may pass on a variable that means something else."""
+            def own(variable: legacy.Variable) -> legacy.Variable:
+                """A rule may return one of its inputs, which then needs a copy."""
                 if variable not in unclaimed:
-                    return build("assign", variable)
-                unclaimed.remove(variable)
+                    variable = build("assign", variable)
+                unclaimed.discard(variable)
                 return variable
 
             for value, result in zip(op.values, results, strict=True):
@@ -119,7 +119,7 @@ class _Translator:
             if variable in expansion.results:
                 self._define(expansion.results[variable], result)
 
-    def finish(self) -> Translation:
+    def finish(self) -> ToLegacy:
         for name, (variable, op) in self.final_writes.items():
             copy = legacy.Builder(self.block, op.origin)("assign", variable)
             if self.block.has_var(name):
@@ -135,7 +135,7 @@ class _Translator:
         }
         return Translation(self.program, values)
 
-    def _arguments(self, op: pir.Operation) -> dict[str, Any]:
+    def _arguments(self, op: pir.Operation) -> dict[str, object]:
         args = {
             n: self._body(a) if isinstance(a, pir.Block) else a for n, a in op.attributes.items()
         }

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 from minigraph.core.errors import blame
 from minigraph.core.scoping import collector_paused
@@ -13,16 +12,16 @@ from minigraph.ir.common.program import source_of
 from minigraph.ir.pir import builtin
 from minigraph.ir.rules import ShapeOf, apply_rule, require_rules
 from minigraph.ir.translate.branches import Branch
-from minigraph.ir.translate.result import Expansion, Translation
+from minigraph.ir.translate.result import Expansion, ToPir, Translation
 from minigraph.runtime.control import Body
 
 
-def to_pir(source: legacy.Program) -> Translation:
+def to_pir(source: legacy.Program) -> ToPir:
     return expand(source)[0]
 
 
 @collector_paused()
-def expand(source: legacy.Program) -> tuple[Translation, list[Expansion]]:
+def expand(source: legacy.Program) -> tuple[ToPir, list[Expansion]]:
     block = source.global_block()
     require_rules([op.definition for op in block.walk()])
     translator = _Translator(source)
@@ -33,7 +32,7 @@ def expand(source: legacy.Program) -> tuple[Translation, list[Expansion]]:
     return Translation(translator.program, translator.handles), expansions
 
 
-Held = dict[legacy.Variable, Any]
+Held = dict[legacy.Variable, pir.Value | ShapeOf]
 """The value, or the `ShapeOf`, that each variable has at this point."""
 
 
@@ -42,7 +41,7 @@ class _Translator:
         self.program = pir.Program()
         self.program.inherit(source)
         self.handles: dict[legacy.Variable, pir.Value] = {}
-        """Each variable's first value, which its later ones succeed."""
+        """Each variable's first value, of which its later ones are versions."""
         self.held: Held = {}
         self._source = source
 
@@ -52,7 +51,7 @@ class _Translator:
 
     def declare(self, variable: legacy.Variable) -> None:
         assert variable.declared is not None
-        with self.program.in_role(variable.role):
+        with self.program.origins.in_role(variable.role):
             value = self.program.declare(variable.name, variable.declared, source_of(variable))
         value.copy_flags(variable)
         self.handles[variable] = self.held[variable] = value
@@ -77,8 +76,8 @@ class _Translator:
         return expansions
 
     def _body(self, source: legacy.Block) -> Body:
-        def run(build: pir.Builder, *inputs: pir.Value) -> list[pir.Value]:
-            held = dict(zip(source.reads, inputs, strict=True))
+        def run(build: pir.Builder, *inputs: pir.Value) -> list[pir.Value | ShapeOf]:
+            held: Held = dict(zip(source.reads, inputs, strict=True))
             self.translate_all(source, build.block, held)
             return [held[variable] for variable in source.writes]
 
@@ -95,7 +94,9 @@ class _Translator:
             return fill
 
         then, _, otherwise, *_ = branch.ops
-        results = build.cond(held[then.args["Cond"]], region(then, 1), region(otherwise, 0))
+        condition = held[then.args["Cond"]]
+        assert isinstance(condition, pir.Value)
+        results = build.cond(condition, region(then, 1), region(otherwise, 0))
         for select, value in zip(branch.selects, results, strict=True):
             held[variable := select.writes[0].variable] = value
             self._write(variable, value)
@@ -117,7 +118,7 @@ class _Translator:
             if isinstance(result, ShapeOf):
                 self.handles.pop(variable, None)
             else:
-                if result not in unclaimed:  # the rule passed on a value that means something else
+                if result not in unclaimed:  # the rule returned one of its inputs
                     result = build("pd_op.assign", result)
                 unclaimed.discard(result)
                 self._write(variable, result)
@@ -126,7 +127,7 @@ class _Translator:
         ops = [new for new in operations[first_new:] if new.definition is not builtin.set_parameter]
         return Expansion(op, ops, args, made)
 
-    def _write(self, variable: legacy.Variable, value: Any) -> None:
+    def _write(self, variable: legacy.Variable, value: pir.Value) -> None:
         if value.block.parent is not None:  # no value of a region can be fetched, or rewritten
             value.stops = variable.stops
             return

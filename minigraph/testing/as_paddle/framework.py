@@ -155,8 +155,8 @@ def grad_var_name(var_name: str) -> str:
     return f"{var_name}@GRAD"
 
 
-def calc_gradient(*args: object, **kwargs: object) -> Operand | list[Operand]:
-    found: list[Operand] = static.gradients(*args, **kwargs)
+def calc_gradient(*args: object, **kwargs: object) -> Operand | list[Operand | None] | None:
+    found = static.gradients(*args, **kwargs)
     return found[0] if len(found) == 1 else found
 
 

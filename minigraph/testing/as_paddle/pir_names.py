@@ -3,6 +3,7 @@
 from minigraph import static
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.pir import Value
 from minigraph.static import default_main_program, default_startup_program
 from minigraph.testing.as_paddle.build import DataType
@@ -34,6 +35,6 @@ def grad(
     only_inputs: bool = True,
     allow_unused: bool = False,
     no_grad_vars: object = None,
-) -> list[Value | None]:
+) -> list[Operand | None]:
     require_default("create_graph", create_graph, False)
     return static.gradients(outputs, inputs, grad_outputs, no_grad_vars)
