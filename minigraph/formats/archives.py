@@ -21,10 +21,8 @@ from minigraph.formats.stores import DISK, Store
 
 SUFFIXES = (".tar", ".tar.gz", ".tgz", ".zip")
 _LONGEST_CHAIN, _LONGEST_LINK = 40, 4096
-_DAMAGE = (
-    *(tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError),
-    *(NotImplementedError, RecursionError, OverflowError, IndexError),  # from absurd headers
-)
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
+_BAD_HEADER = (NotImplementedError, RecursionError, OverflowError, IndexError)
 
 
 def is_archive(path: Path) -> bool:
@@ -41,11 +39,11 @@ class _Member(NamedTuple):
     offset: int
     open: Callable[[], IO[bytes] | None]
     link: str | None = None
-    """The name that it stands for, from the archive's top."""
+    """A link's target, relative to the archive's root."""
 
 
 class Archive(Store):
-    """Keeps its file open while it lives, so all that it gives is from one version of that."""
+    """Keeps its file open, so that every member comes from one version of the archive."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._members, self._has_strays = path, dict[Path, _Member](), False
@@ -73,7 +71,7 @@ class Archive(Store):
     def _unpacking(self) -> Iterator[None]:
         try:
             yield
-        except _DAMAGE as error:
+        except _DAMAGE + _BAD_HEADER as error:
             cause = f"it is truncated or damaged, or is no tar or zip archive: {error}"
             raise BadFile(self._path, cause) from None
 
@@ -122,7 +120,7 @@ class Archive(Store):
         return True
 
     def describe_lack(self, path: Path) -> str:
-        strays = "names with '..' are passed over, and " * self._has_strays
+        strays = "names with '..' are passed over, and " if self._has_strays else ""
         return f"{strays}the archive has no{'' if path == self._path else ' such'}"
 
 

@@ -14,7 +14,7 @@ from minigraph.ir.common.storage import survives_narrowing
 
 Element = Literal["bool", "int", "float", "str", "dtype", "variable"]
 
-_ELEMENTS: dict[Any, Element] = {
+_ELEMENTS: dict[kinds.Kind, Element] = {
     kinds.boolean: "bool",
     kinds.string: "str",
     **dict.fromkeys([kinds.integer, kinds.ints, kinds.int_array], "int"),
@@ -52,14 +52,14 @@ def stored_attributes(
             try:
                 items = [_number(name, item, element, is_wide, precision) for item in items]
             except NotImplementedError as error:
-                way_out = (
+                remedy = (
                     "a newer --target" if name in storage.wide and not is_wide else "another format"
                 )
-                raise NotImplementedError(f"{error}; use {way_out}, or another value") from None
+                raise NotImplementedError(f"{error}; use {remedy}, or another value") from None
         yield Attribute(name, element, is_wide, items if is_list else items[0])
 
 
-def _element(definition: Definition, name: str, items: list[Any]) -> Element:
+def _element(definition: Definition, name: str, items: list[object]) -> Element:
     if operands_in(items):
         return "variable"
     if name in definition.storage.integers:
@@ -74,7 +74,7 @@ def _fits_a_double(number: complex) -> bool:
     return not isinstance(number, int) or abs(number) <= 2**53
 
 
-def _number(name: str, number: Any, element: Element, is_wide: bool, precision: DType) -> Any:
+def _number(name: str, number: complex, element: Element, is_wide: bool, precision: DType) -> float:
     bits = 64 if is_wide else 32
     if isinstance(number, complex):
         fits = False
@@ -87,4 +87,5 @@ def _number(name: str, number: Any, element: Element, is_wide: bool, precision: 
             f"this format holds {name} as {element}{bits}, so {number!r} would change"
         )
     with np.errstate(over="ignore"):
-        return np.dtype(f"{element}{bits}").type(number).item()
+        stored: float = np.dtype(f"{element}{bits}").type(number).item()
+    return stored

@@ -37,7 +37,8 @@ def graph_file(model: Path, preferred_ir: str | None = None, store: Store = DISK
         found = [path for path in found if ir_of(path) == preferred_ir] or found
     if len(found) > 1:
         names = [p.name if store is DISK else str(p) for p in found[:_MOST_LISTED]]
-        names += [f"{len(found) - len(names)} more"] * (len(found) > len(names))
+        if len(found) > len(names):
+            names.append(f"{len(found) - len(names)} more")
         raise BadFile(model, f"it could mean {' or '.join(names)}; name the file")
     if found:
         return found[0]
@@ -87,12 +88,12 @@ def siblings(graph: Path) -> list[Path]:
         path
         for path in found
         if weights_file(path) == weights_file(graph)
-        and not _is_respelling(path, graph)
+        and not _is_same_file(path, graph)
         and _is_program(path, DISK)
     ]
 
 
-def _is_respelling(path: Path, graph: Path) -> bool:
+def _is_same_file(path: Path, graph: Path) -> bool:
     """Some file systems ignore case."""
     return ir_of(path) == ir_of(graph) and graph.exists() and path.samefile(graph)
 
@@ -108,7 +109,7 @@ def is_graph(path: Path, store: Store = DISK) -> bool:
 
 
 def _is_program(path: Path, store: Store) -> bool:
-    """Unlike a .json of settings."""
+    """False for a .json that holds something else, such as settings."""
     if ir_of(path) != "PIR":
         return True
     try:

@@ -2,28 +2,29 @@
 
 import json
 import math
-from typing import Any
 
 import numpy as np
 from msgspec import Struct, ValidationError, convert, field
 
 from minigraph.core.array_types import blank_array, innermost
-from minigraph.core.types import TensorType
+from minigraph.core.types import Json, TensorType
 from minigraph.formats import json_names, limits
 from minigraph.formats.listing import (
     PIR_RELEASES,
     Declaration,
     Entry,
+    FileValue,
     Key,
     Listing,
     Region,
+    Slots,
     Unreadable,
     tensor_type,
 )
 
 _DTYPES = {tag: dtype for dtype, tag in json_names.ELEMENT_TAGS.items()}
 _NOT_FINITE = {"NAN": math.nan, "INF": math.inf, "-INF": -math.inf}
-_PLAIN: dict[str, Any] = {
+_PLAIN: dict[str, type[int | str | list[int]]] = {
     **dict.fromkeys(["0.a_i32", "0.a_i64", "0.a_index"], int),
     **dict.fromkeys(["0.a_str", "1.a_dtype", "1.a_layout"], str),
     "0.a_bool": bool,
@@ -35,7 +36,7 @@ class _Tagged(Struct):
     """A type, or an attribute's value."""
 
     tag: str = field(name="#")
-    data: Any = field(name="D", default=None)
+    data: object = field(name="D", default=None)
     not_finite: str | None = field(name="VD", default=None)
 
 
@@ -51,12 +52,14 @@ class _Value(Struct):
 
 
 class _Op(Struct):
+    """The fields of type `object` are validated once the op's name says what they hold."""
+
     name: str = field(name="#")
-    attributes: list[Any] = field(name="A", default_factory=list)
+    attributes: list[object] = field(name="A", default_factory=list)
     operands: list[_Value] = field(name="I", default_factory=list)
     results: list[_Value] | _Value = field(name="O", default_factory=list)
-    flags: list[Any] = field(name="OA", default_factory=list)
-    regions: list[Any] = field(default_factory=list)
+    flags: list[object] = field(name="OA", default_factory=list)
+    regions: list[object] = field(default_factory=list)
 
 
 class _Argument(Struct):
@@ -95,7 +98,7 @@ def decode(content: bytes) -> Listing:
     return listing
 
 
-def _version(document: Any) -> int:
+def _version(document: Json) -> int:
     header = document.get("base_code") if isinstance(document, dict) else None
     if not isinstance(header, dict) or header.get("magic") != "pir":
         raise ValueError('it is JSON, but not a PIR program: it has no base_code with magic "pir"')
@@ -144,13 +147,13 @@ def _add(op: _Op, listing: Listing, entries: list[Entry], depth: int) -> None:
             if isinstance(declared := listing.declarations[key].type, TensorType):
                 entry.attributes["dtype"] = innermost(declared.dtype)
     if entry.type in ("pd_op.data", "pd_op.feed"):
-        name, key = _end(entry, entry.outputs)
+        name, key = _interface_item(entry, entry.outputs)
         if persistable.get(0):
             _add_weight(name, key, listing)
         else:
             listing.inputs.append((name, key))
     elif entry.type in ("pd_op.fetch", "builtin.shadow_output"):
-        listing.outputs.append(_end(entry, entry.inputs))
+        listing.outputs.append(_interface_item(entry, entry.inputs))
     else:
         regions = convert(op.regions, list[_Region])
         entry.regions = [_region(region, listing, depth) for region in regions]
@@ -162,7 +165,7 @@ def _add_weight(name: str, key: Key, listing: Listing) -> None:
         listing.entries.append(Entry("pd_op.assign", {0: [listing.weights[name]]}, {0: [key]}, {}))
 
 
-def _end(entry: Entry, slots: dict[Any, list[Key]]) -> tuple[str, Key]:
+def _interface_item(entry: Entry, slots: Slots) -> tuple[str, Key]:
     """The name and the value of an op that stands for an input or an output."""
     name = entry.attributes.get("name", entry.attributes.get("output_name"))
     if not isinstance(name, str) or not slots.get(0):
@@ -179,35 +182,35 @@ def _declare(result: _Value, stop_gradient: bool, listing: Listing) -> None:
     listing.declarations[result.number] = Declaration(declared, stop_gradient)
 
 
-def _tensor(type_: _Tagged) -> Any:
+def _tensor(type_: _Tagged) -> TensorType | Unreadable:
     if type_.tag == "1.t_dense_tensor_array":
-        dtype = _DTYPES.get(convert(type_.data, tuple[_Tagged, Any, Any])[0].tag)
+        dtype = _DTYPES.get(convert(type_.data, tuple[_Tagged, object, object])[0].tag)
         return blank_array(dtype) if dtype else Unreadable("an array of an unknown dtype")
     if type_.tag != "0.t_dtensor":
         return Unreadable(f"a value of type {json_names.full_name(type_.tag)}")
-    element, dims, *_ = convert(type_.data, tuple[_Tagged, list[int], Any, Any, Any])
+    element, dims, *_ = convert(type_.data, tuple[_Tagged, list[int], object, object, object])
     if element.tag not in _DTYPES:
         return Unreadable(f"a tensor of {json_names.full_name(element.tag)}")
     return tensor_type(_DTYPES[element.tag], dims)
 
 
 def _entry(op: _Op) -> Entry:
-    inputs, outputs = (
-        {position: [v.number] if v.number else [] for position, v in enumerate(values)}
-        for values in (op.operands, convert(op.results, list[_Value]))
-    )
-    return Entry(json_names.full_name(op.name), inputs, outputs, _attributes(op.attributes))  # type: ignore[arg-type]
+    def slots(values: list[_Value]) -> Slots:
+        return {position: [v.number] if v.number else [] for position, v in enumerate(values)}
+
+    inputs, outputs = slots(op.operands), slots(convert(op.results, list[_Value]))
+    return Entry(json_names.full_name(op.name), inputs, outputs, _attributes(op.attributes))
 
 
-def _attributes(listed: list[Any]) -> dict[str, Any]:
-    def value(tagged: _Tagged) -> Any:
+def _attributes(listed: list[object]) -> dict[str, FileValue]:
+    def value(tagged: _Tagged) -> FileValue:
         is_array = tagged.tag == "0.a_array"
         return list(map(_item, convert(tagged.data, list[_Tagged]))) if is_array else _item(tagged)
 
     return {each.name: value(each.value) for each in convert(listed, list[_Attribute])}
 
 
-def _item(tagged: _Tagged) -> Any:
+def _item(tagged: _Tagged) -> FileValue:
     tag, data = tagged.tag, tagged.data
     if tag in _PLAIN:
         return None if data == json_names.NO_DTYPE else convert(data, _PLAIN[tag])

@@ -2,21 +2,19 @@
 
 import json
 import math
-from typing import Any
+from collections.abc import Sequence
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.dtypes import Category
 from minigraph.core.errors import blame
-from minigraph.core.types import TensorType
+from minigraph.core.types import Json, JsonObject, TensorType
 from minigraph.formats import json_names
 from minigraph.formats.attributes import Attribute, stored_attributes
 from minigraph.formats.model import Model
 from minigraph.ir import pir
 from minigraph.ir.pir import builtin
 
-Json = dict[str, Any]
-
-_ANY_PLACE, _HOST = [0, 0, ""], [1, 0, ""]
+_ANY_PLACE, _HOST = (0, 0, ""), (1, 0, "")
 # Paddle has an attribute type of its own for the shapes of these.
 _INT_ARRAY_SHAPES = ("pd_op.data", "pd_op.full")
 
@@ -25,21 +23,22 @@ def encode(model: Model, version: int) -> bytes:
     """`model` is what `for_saving` gave."""
     top = model.program.global_block()
     values = [value for op in top.walk() for value in op.values]
-    numbers: dict[Any, int] = {None: 0} | {value: n for n, value in enumerate(values, start=1)}
+    numbers: dict[pir.Value | None, int] = {None: 0}
+    numbers |= {value: n for n, value in enumerate(values, start=1)}
     first_free = len(numbers)
     blocks = {block: number for number, block in enumerate(model.program.blocks)}
     arguments = (value for block in blocks for value in block.arguments)
     numbers |= {value: -n for n, value in enumerate(arguments, start=1)}
     declared = {output.operand: output.type for output in model.outputs}
 
-    def result(value: pir.Value) -> Json:
+    def result(value: pir.Value) -> JsonObject:
         if value.is_vector:
             type_ = _tagged("0.t_vec", [_type(part.type) for part in value.symbol])
         else:
             type_ = _type(declared.get(value, value.type))
         return {"%": numbers[value], "TT": type_}
 
-    def operation(op: pir.Operation) -> Json:
+    def operation(op: pir.Operation) -> JsonObject:
         if op.definition is builtin.parameter:
             return _parameter(op.result(0), result(op.result(0)))
         described = _op(
@@ -49,49 +48,59 @@ def encode(model: Model, version: int) -> bytes:
             list(map(result, op.values)),
             stop_gradient=[value.stop_gradient for value in op.values],
         )
-        return described | ({"regions": list(map(region, op.regions))} if op.regions else {})
+        if op.regions:
+            described["regions"] = list(map(region, op.regions))
+        return described
 
-    def region(block: pir.Block) -> Json:
-        args = [{"#": numbers[value], "TT": _type(value.type)} for value in block.arguments]
-        ops = list(map(operation, block.operations))
-        described = {"#": f"block_{blocks[block]}", "args": args, "ops": ops}
+    def region(block: pir.Block, epilogue: Sequence[JsonObject] = ()) -> JsonObject:
+        args: list[JsonObject] = [
+            {"#": numbers[value], "TT": _type(value.type)} for value in block.arguments
+        ]
+        ops = [*map(operation, block.operations), *epilogue]
+        described: JsonObject = {"#": f"block_{blocks[block]}", "args": args, "ops": ops}
         return {"#": f"region_{blocks[block]}", "blocks": [described]}
 
-    program = region(top)
-    ops = program["blocks"][0]["ops"]
+    fetches = []
     for column, (name, value, type_) in enumerate(model.outputs):
-        attributes = {"name": _tagged("0.a_str", name), "col": _tagged("0.a_i32", column)}
-        results = [{"%": first_free + column, "TT": _type(type_)}]
+        attributes: JsonObject = {
+            "name": _tagged("0.a_str", name),
+            "col": _tagged("0.a_i32", column),
+        }
+        results: list[JsonObject] = [{"%": first_free + column, "TT": _type(type_)}]
         flags = {"persistable": [True], "stop_gradient": [value.stop_gradient]}
-        ops.append(_op("pd_op.fetch", attributes, [numbers[value]], results, **flags))
+        fetches.append(_op("pd_op.fetch", attributes, [numbers[value]], results, **flags))
 
     document = {
         "base_code": {"magic": "pir", "trainable": True, "version": version},
-        "program": {"regions": [program]},
+        "program": {"regions": [region(top, fetches)]},
     }
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
 
 
-def _tagged(tag: str, data: object) -> Json:
+def _tagged(tag: str, data: Json) -> JsonObject:
     return {"#": tag, "D": data}
 
 
-def _type(type_: TensorType) -> Json:
+def _type(type_: TensorType) -> JsonObject:
     element = {"#": json_names.ELEMENT_TAGS[innermost(type_.dtype)]}
     if is_array(type_.dtype):
         return _tagged("1.t_dense_tensor_array", [element, type_.shape, "NCHW"])
     return _tagged("0.t_dtensor", [element, type_.shape, "NCHW", [], 0])
 
 
-def _parameter(value: pir.Value, result: Json) -> Json:
+def _parameter(value: pir.Value, result: JsonObject) -> JsonObject:
     """A is: distributed, parameter, clipped, name. OA is: persistable, stop_gradient, trainable."""
     flags = [1, int(value.stop_gradient), int(not value.stop_gradient)]
     return {"#": "p", "A": [0, 1, 1, value.name], "DA": [], "O": result, "OA": flags, "QA": []}
 
 
 def _op(
-    name: str, attributes: Json, operands: list[int], results: list[Json], **flags: list[bool]
-) -> Json:
+    name: str,
+    attributes: JsonObject,
+    operands: list[int],
+    results: list[JsonObject],
+    **flags: list[bool],
+) -> JsonObject:
     arrays = {
         n: _tagged("0.a_array", [_tagged("0.a_bool", b) for b in bs]) for n, bs in flags.items()
     }
@@ -104,7 +113,7 @@ def _op(
     }
 
 
-def _attributes(op: pir.Operation, version: int) -> Json:
+def _attributes(op: pir.Operation, version: int) -> JsonObject:
     symbol = op.result(0).symbol
     dtype = (symbol[0] if op.result(0).is_vector else symbol).dtype
     try:
@@ -114,7 +123,7 @@ def _attributes(op: pir.Operation, version: int) -> Json:
     except NotImplementedError as error:
         blame(error, f"saving {op.name()}", op.origin.location)
         raise
-    attributes = {attribute.name: _value(attribute) for attribute in stored}
+    attributes: JsonObject = {attribute.name: _value(attribute) for attribute in stored}
     if op.name() in _INT_ARRAY_SHAPES:
         attributes["shape"] = _tagged("1.a_intarray", op.attributes["shape"])
     if "place" in attributes:
@@ -128,7 +137,7 @@ def _attributes(op: pir.Operation, version: int) -> Json:
     return attributes
 
 
-def _value(attribute: Attribute) -> Json:
+def _value(attribute: Attribute) -> JsonObject:
     _, element, is_wide, value = attribute
     if isinstance(value, list):
         return _tagged("0.a_array", [_value(attribute._replace(value=item)) for item in value])

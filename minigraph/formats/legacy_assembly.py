@@ -63,7 +63,7 @@ class LegacyAssembler(Assembler):
 
         made = {}
         for slot, keys in entry.outputs.items():
-            variables = list(operands_in(results.get(slot)))
+            variables = list(operands_in(results.get(str(slot))))
             if keys and len(keys) != len(variables):
                 raise ValueError(
                     f"its output {slot} has {len(keys)} variable(s), for {len(variables)} result(s)"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minigraph.core import shapes
 from minigraph.core.dtypes import DType
@@ -13,6 +13,8 @@ from minigraph.ir.common.storage import Release
 
 Key = str | int
 """A legacy variable's name, or a PIR value's number."""
+Slots = dict[str | int, list[Key]]
+"""By a legacy slot's name, or by a PIR operand's position. An absent operand's is empty."""
 
 PIR_RELEASES: dict[int, Release] = {1: (3, 0), 2: (3, 1), 3: (3, 2), 4: (3, 3)}
 """The release of Paddle that writes each version of the JSON format."""
@@ -31,19 +33,23 @@ class Unreadable(NamedTuple):
     kind: str
 
 
+FileValue = complex | str | bytes | DType | Reference | Unreadable | Sequence["FileValue"] | None
+"""An attribute's value, as a file gives it."""
+
+
 class Declaration(NamedTuple):
-    type: TensorType | list[TensorType] | Unreadable
+    type: TensorType | list[TensorType | Unreadable] | Unreadable
     stop_gradient: bool = False
 
 
 @dataclass
 class Entry:
-    """One op. A PIR op's slots are numbered, and an absent operand's is empty."""
+    """One op."""
 
     type: str
-    inputs: dict[Any, list[Key]]
-    outputs: dict[Any, list[Key]]
-    attributes: dict[str, Any]
+    inputs: Slots
+    outputs: Slots
+    attributes: dict[str, FileValue]
     regions: list["Region"] = field(default_factory=list)
     is_implied: bool = False
     """Whether it stands for something that the file says without an op."""
@@ -66,7 +72,7 @@ class Region:
         return (inner for entry in self.entries for inner in entry.walk())
 
     def reads_first(self, key: Key) -> bool:
-        """Whether what `key` holds on entry can matter."""
+        """Whether `key` is live on entry."""
         for entry in self.entries:
             if any(key in keys for inner in entry.walk() for keys in inner.inputs.values()):
                 return True

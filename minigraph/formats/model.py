@@ -3,12 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
-
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.ir import legacy, translate
 
-Weights = dict[str, NDArray[Any]]
+Weights = dict[str, HostArray]
 
 
 class Output(NamedTuple):

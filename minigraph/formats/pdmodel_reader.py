@@ -1,21 +1,24 @@
 """From the bytes of a .pdmodel to a listing."""
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from minigraph.core import dtypes
+from minigraph.core.types import TensorType
 from minigraph.formats import limits, schema
 from minigraph.formats.listing import (
     PIR_RELEASES,
     Declaration,
     Entry,
+    FileValue,
     Key,
     Listing,
     Reference,
     Region,
+    Slots,
     Unreadable,
     tensor_type,
 )
@@ -44,10 +47,10 @@ def decode(content: bytes) -> Listing:
 
 
 class _Blocks:
-    def __init__(self, blocks: Any, listing: Listing) -> None:
+    def __init__(self, blocks: Iterable[Any], listing: Listing) -> None:
         self._unread, self._listing = dict(enumerate(blocks)), listing
 
-    def region(self, index: Any, outer: ChainMap[str, Key], depth: int) -> Region:
+    def region(self, index: FileValue, outer: ChainMap[str, Key], depth: int) -> Region:
         """A variable's key is its name, unless another block has declared that."""
         limits.require_within(depth, limits.NESTING, "or more levels of nested blocks")
         if type(index) is not int or index not in self._unread:
@@ -82,7 +85,7 @@ def _text(field: str | bytes) -> str:
     return field
 
 
-def _type(described: Any) -> Any:
+def _type(described: Any) -> TensorType | Unreadable:
     tensor = described.dense.tensor
     if described.type != schema.DENSE_TENSOR:
         return Unreadable(f"a variable of kind {described.type}")
@@ -92,13 +95,13 @@ def _type(described: Any) -> Any:
 
 
 def _entry(op: Any, keys: Mapping[str, Key]) -> Entry:
-    def key(name: Any) -> Key:
+    def key(name: str) -> Key:
         return keys.get(_text(name), name)
 
-    inputs, outputs = (
-        {_text(slot.parameter): list(map(key, slot.arguments)) for slot in slots}
-        for slots in (op.inputs, op.outputs)
-    )
+    def slots(listed: Iterable[Any]) -> Slots:
+        return {_text(slot.parameter): list(map(key, slot.arguments)) for slot in listed}
+
+    inputs, outputs = slots(op.inputs), slots(op.outputs)
     if op.type == "write_to_array":
         inputs["Array"] = outputs.get("Out", [])
     outputs.pop(schema.SCOPE_SLOTS.get(op.type, ""), None)
@@ -106,7 +109,7 @@ def _entry(op: Any, keys: Mapping[str, Key]) -> Entry:
     return Entry(_text(op.type), inputs, outputs, attributes)
 
 
-def _value(attribute: Any, key: Callable[[str], Key]) -> Any:
+def _value(attribute: Any, key: Callable[[str], Key]) -> FileValue:
     if not 0 <= attribute.type < len(schema.ATTRIBUTE_FIELDS):
         return Unreadable(f"an attribute of type {attribute.type}")
     field = schema.ATTRIBUTE_FIELDS[attribute.type]
@@ -123,12 +126,17 @@ def _value(attribute: Any, key: Callable[[str], Key]) -> Any:
     return value if isinstance(value, int | float | str | bytes) else list(value)
 
 
-def _scalar(scalar: Any) -> Any:
-    by_type = {1: scalar.b, 2: scalar.i, 3: scalar.r, 4: complex(scalar.c.r, scalar.c.i)}
+def _scalar(scalar: Any) -> FileValue:
+    by_type: dict[int, complex] = {
+        1: scalar.b,
+        2: scalar.i,
+        3: scalar.r,
+        4: complex(scalar.c.r, scalar.c.i),
+    }
     return by_type.get(scalar.type, Unreadable(f"a scalar of type {scalar.type}"))
 
 
-def _by_column(ops: list[Entry]) -> list[tuple[str, Any]]:
+def _by_column(ops: list[Entry]) -> list[tuple[str, Key]]:
     """The variables of feed or fetch ops. Their order is in `col`, and is not that of the ops."""
     names = {
         str(op.attributes.get("col")): op.outputs.get("Out")

@@ -25,10 +25,12 @@ class Encoded(NamedTuple):
     def write(self, replace: bool = True) -> None:
         """Leaves the old pair or the new one. Without `replace`, a file that exists is an error."""
         beside = folders.weights_file(self.path)
-        pairs.write_pair(self.path, self.graph, beside, self.weights, replace, self.spare_sibling)
+        pairs.write_pair(
+            self.path, self.graph, beside, self.weights, replace, self.check_shared_weights
+        )
 
-    def spare_sibling(self) -> None:
-        """NAME.json and NAME.pdmodel share NAME.pdiparams."""
+    def check_shared_weights(self) -> None:
+        """NAME.json and NAME.pdmodel share NAME.pdiparams, so writing one can break the other."""
         with writing(self.path):
             shared = folders.weights_file(self.path)
             if pairs.holds(shared, self.weights) or not (self.weights or shared.exists()):

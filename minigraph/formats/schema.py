@@ -30,8 +30,24 @@ _MESSAGES = {
 }
 
 ATTRIBUTE_FIELDS = (
-    *("i", "f", "s", "ints", "floats", "strings", "b", "bools", "block_idx", "l", "blocks_idx"),
-    *("longs", "float64s", "var_name", "vars_name", "float64", "scalar", "scalars"),
+    "i",
+    "f",
+    "s",
+    "ints",
+    "floats",
+    "strings",
+    "b",
+    "bools",
+    "block_idx",
+    "l",
+    "blocks_idx",
+    "longs",
+    "float64s",
+    "var_name",
+    "vars_name",
+    "float64",
+    "scalar",
+    "scalars",
 )
 """Where an attribute's value is, by its `type`."""
 
@@ -41,7 +57,7 @@ SCOPE_SLOTS = {"while": "StepScopes", "conditional_block": "Scope"}
 
 
 def _classes() -> dict[str, Any]:
-    Field: Any = descriptor_pb2.FieldDescriptorProto
+    Field = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="pdmodel.proto", package="pdmodel")
     for name, fields in _MESSAGES.items():
         message = file.message_type.add(name=name)

@@ -8,14 +8,13 @@ import io
 import math
 import struct
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.formats import limits
 from minigraph.formats.model import Weights
 from minigraph.formats.schema import TensorDesc
@@ -64,17 +63,18 @@ class _Stream:
                 raise ValueError(f"it is truncated, in the parameter {name!r}")
         return buffer
 
-    def numbers(self, layout: str, name: str) -> tuple[Any, ...]:
+    def numbers(self, layout: str, name: str) -> tuple[int, ...]:
         return struct.unpack(layout, self.take(struct.calcsize(layout), name).tobytes())
 
 
-def _tensor(stream: _Stream, name: str, declared: TensorType) -> NDArray[Any]:
+def _tensor(stream: _Stream, name: str, declared: TensorType) -> HostArray:
     damaged = ValueError(f"it is damaged at the parameter {name!r}, or does not hold parameters")
     version, levels = stream.numbers("<IQ", name)
     if version or levels > limits.NESTING:
         raise damaged
     for _ in range(levels):
-        stream.take(*stream.numbers("<Q", name), name)  # type: ignore[call-arg]
+        [size] = stream.numbers("<Q", name)
+        stream.take(size, name)
     version, size = stream.numbers("<Ii", name)
     if version or not 0 < size <= _LONGEST_DESCRIPTION:
         raise damaged

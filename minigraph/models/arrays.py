@@ -14,8 +14,16 @@ from minigraph.core.files import BadFile, read_bytes
 from minigraph.core.types import HostArray
 
 _DAMAGE = (
-    *(ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError),
-    *(zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError),
+    ValueError,
+    EOFError,
+    MemoryError,
+    OverflowError,
+    SyntaxError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+    NotImplementedError,
+    RuntimeError,
 )
 
 

@@ -8,12 +8,22 @@ from minigraph.kernels.nn import softmax
 from minigraph.runtime.trace import Trace
 from minigraph.tracing import Call, Passing, Symbol, static_argument, tensors_in
 
-_MOVES = {
-    *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten, layout.stack),
-    *(slicing.sliced, joining.concat, joining.split, rearranging.transpose, rearranging.expand),
-    *(unary.identity, unary.cast, lookup.gather),
+_DATA_MOVEMENT = {
+    layout.reshape,
+    layout.squeeze,
+    layout.unsqueeze,
+    layout.flatten,
+    layout.stack,
+    slicing.sliced,
+    joining.concat,
+    joining.split,
+    rearranging.transpose,
+    rearranging.expand,
+    unary.identity,
+    unary.cast,
+    lookup.gather,
 }
-"""What these give is among the elements of their first argument."""
+"""These only move or select the elements of their first argument."""
 
 
 def index_limits(trace: Trace) -> dict[str, int]:
@@ -21,7 +31,7 @@ def index_limits(trace: Trace) -> dict[str, int]:
     sources = {tensor: {name} for name, tensor in trace.feeds.items()}
     limits: dict[str, int] = {}
     for call in sorted(trace.calls, key=lambda call: call.order):
-        if call.kernel in _MOVES:
+        if call.kernel in _DATA_MOVEMENT:
             names = {name for x in tensors_in(call.args[0]) for name in sources.get(x, ())}
             sources |= dict.fromkeys(call.results, names)
         for ids, height in _lookups(call):

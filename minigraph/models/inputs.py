@@ -1,4 +1,4 @@
-"""Made-up inputs that are hard to agree on by accident."""
+"""Generated inputs, on which two different models are unlikely to agree by accident."""
 
 import math
 import re
@@ -7,6 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import Category
@@ -23,7 +24,7 @@ Types = dict[str, TensorType]
 
 
 class Size(NamedTuple):
-    """For open dimensions: of a picture, or any other."""
+    """For open dimensions: of an image, or any other."""
 
     height: int
     width: int
@@ -37,25 +38,25 @@ _SECOND_SIZES = [Size(160, 192, 40), Size(96, 96, 96), Size(32, 32, 7)]
 _FEW = 16
 
 
-class Values(NamedTuple):
+class Distribution(NamedTuple):
     """How an input is filled."""
 
     label: str
     center: float
     spread: float
     integers: list[tuple[int, int]]
-    """For those that index nothing, the ranges to try. 0 and 1 are valid as almost anything."""
+    """The ranges to try for integers that are not indices. 0 and 1 are valid almost anywhere."""
 
 
-_USUAL = Values("", 0, 1, [(1, 4), (0, 2)])
-_LARGE = Values("30 times as large", 0, 30, [(-20, 20), (1, 20), (0, 2)])
+_USUAL = Distribution("", 0, 1, [(1, 4), (0, 2)])
+_LARGE = Distribution("30 times as large", 0, 30, [(-20, 20), (1, 20), (0, 2)])
 _LARGER = _LARGE._replace(label="3 times as large", spread=3)
 _FURTHER = [
-    Values("positive", 0.5, 0.1, [(1, 4), (0, 2)]),
-    Values("negative", -0.5, 0.1, [(-3, 0), (0, 2)]),
-    Values("a 30th as large", 0, 1 / 30, [(0, 2)]),
+    Distribution("positive", 0.5, 0.1, [(1, 4), (0, 2)]),
+    Distribution("negative", -0.5, 0.1, [(-3, 0), (0, 2)]),
+    Distribution("a 30th as large", 0, 1 / 30, [(0, 2)]),
 ]
-_PIXELS = Values("around 128", 128, 40, [(4, 40), (0, 2)])
+_PIXELS = Distribution("around 128", 128, 40, [(4, 40), (0, 2)])
 
 
 class Trial(NamedTuple):
@@ -67,7 +68,7 @@ class Trial(NamedTuple):
 
 
 class Inputs:
-    """Each is one that `model` runs on."""
+    """Generates feeds, and keeps only those that `model` runs on."""
 
     def __init__(
         self, model: Model, declared: Types, chosen: Mapping[str, Shape], seed: int, device: Device
@@ -86,12 +87,12 @@ class Inputs:
         self._failures: list[tuple[Feed, ValueError]] = []
 
     def first(self) -> Trial:
-        closings = self._closings((2, 1), _FIRST_SIZES)
-        if trial := self._running(closings, _USUAL):
+        candidates = self._concrete_types((2, 1), _FIRST_SIZES)
+        if trial := self._first_runnable(candidates, _USUAL):
             return trial
         if isinstance(self._failures[-1][1], EndlessLoop) and self._types:
-            for values in _FURTHER[:2]:  # a loop may converge for one sign only
-                if trial := self._running(closings, values):
+            for distribution in _FURTHER[:2]:  # a loop may converge for one sign only
+                if trial := self._first_runnable(candidates, distribution):
                     return trial
         feed, error = self._failures[0]
         if isinstance(error, EndlessLoop):
@@ -108,47 +109,59 @@ class Inputs:
         So only an exact comparison goes there.
         """
         taken = _types_of(first.feed)
-        others = [types for types in self._closings((3, 2, 1), _SECOND_SIZES) if types != taken]
-        values = _LARGE if is_exact else _LARGER
-        large = self._running([*others, taken], values) if self._types else None
+        others = [
+            types for types in self._concrete_types((3, 2, 1), _SECOND_SIZES) if types != taken
+        ]
+        distribution = _LARGE if is_exact else _LARGER
+        large = self._first_runnable([*others, taken], distribution) if self._types else None
         if large and (_types_of(large.feed) != taken or not others):
             return [large]
-        return list(filter(None, [large, self._running(others, _USUAL)]))
+        return list(filter(None, [large, self._first_runnable(others, _USUAL)]))
 
     def further(self, first: Trial, is_exact: bool) -> Iterator[Trial]:
-        for values in _FURTHER + [_PIXELS] * is_exact if self._types else ():
-            if trial := self._running([_types_of(first.feed)], values):
+        distributions = [*_FURTHER, _PIXELS] if is_exact else _FURTHER
+        for distribution in distributions if self._types else ():
+            if trial := self._first_runnable([_types_of(first.feed)], distribution):
                 yield trial
 
-    def _running(self, closings: Iterable[Types], values: Values) -> Trial | None:
+    def _first_runnable(
+        self, candidates: Iterable[Types], distribution: Distribution
+    ) -> Trial | None:
         has_integers = any(t.dtype.category is Category.INTEGER for t in self._types.values())
-        ranges = values.integers if has_integers else values.integers[:1]
-        for types, integers in product(closings, ranges):
-            picture = _picture(types)
-            feed = {n: self._sample(n, t, picture, values, integers) for n, t in types.items()}
+        ranges = distribution.integers if has_integers else distribution.integers[:1]
+        for types, integers in product(candidates, ranges):
+            image_size = _image_size(types)
+            feed = {
+                n: self._sample(n, t, image_size, distribution, integers) for n, t in types.items()
+            }
             try:
                 run(self._model, feed, self._device)
-                return Trial(feed, values.label)
+                return Trial(feed, distribution.label)
             except ValueError as error:
                 self._failures.append((feed, error) if not self._failures else ({}, error))
                 if isinstance(error, EndlessLoop):
                     return None
         return None
 
-    def _closings(self, batches: tuple[int, ...], sizes: list[Size]) -> list[Types]:
+    def _concrete_types(self, batches: tuple[int, ...], sizes: list[Size]) -> list[Types]:
         """One batch size for all inputs: that of the one of highest rank, if it is fixed."""
         by_rank = sorted((t.shape for t in self._types.values()), key=len, reverse=True)
         fixed = [shape[0] for shape in by_rank if len(shape) > 1 and shape[0] != OPEN]
-        is_led = bool(fixed) and by_rank[0][0] != OPEN
+        fixed_comes_first = bool(fixed) and by_rank[0][0] != OPEN
         is_flat = not by_rank or len(by_rank[0]) <= 1  # then the batch is all that there is
         found = []
-        for batch, size in product([*fixed[:is_led], *batches, *fixed], sizes):
+        for batch, size in product([*fixed[:fixed_comes_first], *batches, *fixed], sizes):
             rows = size.length if is_flat else batch
-            found.append({name: _closed(type, rows, size) for name, type in self._types.items()})
+            found.append({name: _concrete(type, rows, size) for name, type in self._types.items()})
         return [types for n, types in enumerate(found) if types not in found[:n]]
 
     def _sample(
-        self, name: str, type: TensorType, picture: Shape, values: Values, integers: tuple[int, int]
+        self,
+        name: str,
+        type: TensorType,
+        image_size: Shape,
+        distribution: Distribution,
+        integers: tuple[int, int],
     ) -> HostArray:
         count, rng, shape = shapes.size(type.shape), self._rng, type.shape
         if count > limits.ELEMENTS:
@@ -156,25 +169,25 @@ class Inputs:
                 f"an input of {type} would have more than {limits.ELEMENTS:,} elements"
             )
         is_integer = type.dtype.category is Category.INTEGER
-        is_about_the_picture = bool(picture) and len(shape) <= 2 and count <= _FEW
-        is_its_size = is_integer or re.search("shape|size|info", name)
-        drawn: object
+        describes_image = bool(image_size) and len(shape) <= 2 and count <= _FEW
+        is_size = is_integer or re.search("shape|size|info", name)
+        drawn: ArrayLike
         if type.dtype is dtypes.bool_:
             drawn = rng.integers(0, 2, shape)
         elif is_integer and name in self._limits:
             height = min(self._limits[name], np.iinfo(type.dtype.numpy).max + 1)
             drawn = rng.permutation(np.linspace(height - 1, 0, count).round()).reshape(shape)
-        elif is_about_the_picture and is_its_size and shape[-1:] in ((2,), (3,)):
-            drawn = np.broadcast_to([*picture, 1][: shape[-1]], shape)
-        elif is_about_the_picture and not is_integer:
+        elif describes_image and is_size and shape[-1:] in ((2,), (3,)):
+            drawn = np.broadcast_to([*image_size, 1][: shape[-1]], shape)
+        elif describes_image and not is_integer:
             drawn = rng.uniform(0.5, 1.5, shape)
         elif is_integer:
             is_pixels = type.dtype is dtypes.uint8 and len(shape) > 2
             drawn = rng.integers(*((0, 256) if is_pixels else integers), shape)
         else:
-            drawn = rng.normal(values.center, values.spread, shape)
+            drawn = rng.normal(distribution.center, distribution.spread, shape)
             if type.dtype.category is Category.COMPLEX:
-                drawn = drawn + 1j * rng.normal(0, values.spread, shape)
+                drawn = drawn + 1j * rng.normal(0, distribution.spread, shape)
         return np.asarray(drawn).astype(type.dtype.numpy)
 
 
@@ -186,7 +199,7 @@ def _has_channels_last(shape: Shape) -> bool:
     return 0 < shape[-1] <= 4 and not 0 < shape[1] <= 4
 
 
-def _closed(type: TensorType, batch: int, size: Size) -> TensorType:
+def _concrete(type: TensorType, batch: int, size: Size) -> TensorType:
     rank = len(type.shape)
     usual = [batch, *[size.length if rank < 4 else min(size.length, 32)] * (rank - 1)]
     if rank == 4:
@@ -196,7 +209,7 @@ def _closed(type: TensorType, batch: int, size: Size) -> TensorType:
     return type._replace(shape=tuple(dims))
 
 
-def _picture(types: Types) -> Shape:
+def _image_size(types: Types) -> Shape:
     """The height and width of the largest, if there is one."""
     images = [type.shape for type in types.values() if len(type.shape) == 4]
     if not images:

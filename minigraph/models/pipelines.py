@@ -93,7 +93,7 @@ def convert(model: Path, output: Path, target: str | None, options: Options) -> 
 
     options.on_step("Converting")
     encoded = encode(source, output, version)
-    encoded.spare_sibling()
+    encoded.check_shared_weights()
     warnings = release_warnings(source, saved.listing.release, release)
     result = ConvertResult(release_text(release), warnings=warnings)
 
@@ -129,7 +129,7 @@ def optimize(
     options.on_step("Optimising")
     optimized = Optimization(source, [each for each in chosen if each not in skipped])
     encoded = encode(optimized.model, output, version)
-    encoded.spare_sibling()
+    encoded.check_shared_weights()
     before, after = saved, SavedModel.decoded(encoded.graph, output)
     if before.listing.ir != after.listing.ir:  # count in one IR: PIR has ops for constants
         before = SavedModel.decoded(encode(source, output, version).graph, output)

@@ -1,4 +1,4 @@
-"""Running a model, on input from a file or on input that is made up."""
+"""Running a model, on input from a file or on generated input."""
 
 from collections.abc import Mapping
 from pathlib import Path

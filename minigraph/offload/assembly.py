@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, TensorType
@@ -11,20 +11,23 @@ from minigraph.ir.onnx_rules import OPSET, Constant, Node, Outlet, Wire
 from minigraph.ir.pir import Value
 from minigraph.offload.libraries import library
 
+if TYPE_CHECKING:
+    from onnx import ModelProto, NodeProto, ValueInfoProto
+
 _IR_VERSION = 8
 _LARGEST_FILE = 2**31 - 2**24
 
 
 class Cone:
-    """The nodes that some values need. It starts from each value that is not `inside`."""
+    """The backward slice of some outputs. Each value that is not `inside` becomes an input."""
 
     def __init__(
-        self, outputs: Sequence[Value], wires: Mapping[Value, Any], inside: Callable[[Value], bool]
+        self, outputs: Sequence[Value], wires: Mapping[Value, Wire], inside: Callable[[Value], bool]
     ) -> None:
         self._wires, self._inside = wires, inside
         self.outputs = list(outputs)
-        found: dict[Any, None] = {}
-        pending: list[Any] = list(outputs)
+        found: dict[Value | Node | Constant, None] = {}
+        pending: list[Wire] = list(outputs)
         while pending:
             wire = self._source(pending.pop())
             item = wire.node if isinstance(wire, Outlet) else wire
@@ -45,9 +48,11 @@ class Cone:
         self,
         inputs: Mapping[str, Value] | None = None,
         outputs: Mapping[str, TensorType] | None = None,
-    ) -> Any:
+    ) -> "ModelProto":
         """`outputs` gives a name and a type to each of the cone's."""
-        onnx = library("onnx")
+        library("onnx")  # says how to install it, if it is missing
+        from onnx import helper, numpy_helper
+
         inputs = {f"in{n}": v for n, v in enumerate(self.inputs)} if inputs is None else inputs
         outputs = outputs or {f"out{n}": value.type for n, value in enumerate(self.outputs)}
         if sum(constant.array.nbytes for constant in self._constants) > _LARGEST_FILE:
@@ -58,35 +63,36 @@ class Cone:
             if isinstance(wire, Outlet) and wire not in names:
                 names[wire] = name
             elif names[wire] != name:
-                copies.append(onnx.helper.make_node("Identity", [names[wire]], [name]))
-        graph = onnx.helper.make_graph(
-            [self._node(onnx, node, names) for node in self._nodes] + copies,
+                copies.append(helper.make_node("Identity", [names[wire]], [name]))
+        graph = helper.make_graph(
+            [self._node(node, names) for node in self._nodes] + copies,
             "minigraph",
-            [_declared(onnx, name, value.type) for name, value in inputs.items()],
-            [_declared(onnx, name, type) for name, type in outputs.items()],
-            [onnx.numpy_helper.from_array(c.array, names[c]) for c in self._constants],
+            [_value_info(name, value.type) for name, value in inputs.items()],
+            [_value_info(name, type) for name, type in outputs.items()],
+            [numpy_helper.from_array(c.array, names[c]) for c in self._constants],
         )
-        return onnx.helper.make_model(
+        return helper.make_model(
             graph,
-            opset_imports=[onnx.helper.make_opsetid("", OPSET)],
+            opset_imports=[helper.make_opsetid("", OPSET)],
             ir_version=_IR_VERSION,
             producer_name="minigraph",
             producer_version=VERSION,
         )
 
-    def _node(self, onnx: Any, node: Node, names: "_Names") -> Any:
-        return onnx.helper.make_node(
-            node.type,
-            ["" if wire is None else names[self._source(wire)] for wire in node.inputs],
-            [names[Outlet(node, position)] for position in range(node.output_count)],
-            **{
-                n: _code(onnx, v) if isinstance(v, DType) else v for n, v in node.attributes.items()
-            },
-        )
+    def _node(self, node: Node, names: "_Names") -> "NodeProto":
+        from onnx import helper
+
+        inputs = ["" if wire is None else names[self._source(wire)] for wire in node.inputs]
+        outputs = [names[Outlet(node, position)] for position in range(node.output_count)]
+        attributes = dict(node.attributes)
+        for name, value in attributes.items():
+            if isinstance(value, DType):
+                attributes[name] = helper.np_dtype_to_tensor_dtype(value.numpy)
+        return helper.make_node(node.type, inputs, outputs, **attributes)
 
 
 class _Names(dict[Wire, str]):
-    def __init__(self, given: Mapping[Any, str], taken: Collection[str]) -> None:
+    def __init__(self, given: Mapping[Wire, str], taken: Collection[str]) -> None:
         super().__init__(given)
         self._fresh = (name for n in itertools.count() if (name := f"t{n}") not in taken)
 
@@ -94,11 +100,11 @@ class _Names(dict[Wire, str]):
         return self.setdefault(wire, next(self._fresh))
 
 
-def _code(onnx: Any, dtype: DType) -> Any:
-    return onnx.helper.np_dtype_to_tensor_dtype(dtype.numpy)
-
-
-def _declared(onnx: Any, name: str, type: TensorType) -> Any:
+def _value_info(name: str, type: TensorType) -> "ValueInfoProto":
     """Each open size has a name of its own, since ONNX takes two of one name to be equal."""
+    from onnx import helper
+
     dims = [f"{name}.{axis}" if n == OPEN else n for axis, n in enumerate(type.shape)]
-    return onnx.helper.make_tensor_value_info(name, _code(onnx, type.dtype), dims)
+    return helper.make_tensor_value_info(
+        name, helper.np_dtype_to_tensor_dtype(type.dtype.numpy), dims
+    )

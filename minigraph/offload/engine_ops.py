@@ -1,7 +1,7 @@
 """Making an engine op: of a group of ops, or of someone's own ONNX model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN, TensorType
@@ -15,6 +15,9 @@ from minigraph.offload.onnx_runtime import as_engine
 from minigraph.ops.control.engine import pir_engine
 from minigraph.passes.rewriter import Rewriter
 from minigraph.tracing import Symbol
+
+if TYPE_CHECKING:
+    from onnx import ModelProto, ValueInfoProto
 
 
 def replace_group(
@@ -41,20 +44,20 @@ def replace_group(
     )
     results = rewriter.build(pir_engine, list(map(rewriter.latest, sources)), subgraph=subgraph)
     new = dict(zip(cone.outputs, results, strict=True))
-    for op in reversed(group):  # the others go once nothing needs them
+    for op in reversed(group):  # the rest are erased once they are dead
         if replacements := {value: new[value] for value in op.values if value in new}:
             rewriter.replace(op, replacements)
     return subgraph
 
 
-def subgraph_of(model: Any, engine: Engine | str = "onnxruntime") -> Subgraph:
+def subgraph_of(model: "ModelProto", engine: Engine | str = "onnxruntime") -> Subgraph:
     onnx = library("onnx")
     if not isinstance(model, onnx.ModelProto):
         raise TypeError(f"the model must be an onnx.ModelProto, not {type(model).__name__}")
     if not model.graph.output:
         raise ValueError("the model has no output")
 
-    def type_of(info: Any) -> TensorType:
+    def type_of(info: "ValueInfoProto") -> TensorType:
         declared = info.type.tensor_type
         if not declared.elem_type or not declared.HasField("shape"):
             raise ValueError(f"the model must declare the dtype and the rank of {info.name!r}")
@@ -69,6 +72,8 @@ def subgraph_of(model: Any, engine: Engine | str = "onnxruntime") -> Subgraph:
 
 
 @api
-def run_onnx(model: Any, inputs: Sequence[Any], engine: Engine | str = "onnxruntime") -> Any:
+def run_onnx(
+    model: "ModelProto", inputs: Sequence[Any], engine: Engine | str = "onnxruntime"
+) -> Any:
     """One engine op that runs an `onnx.ModelProto` on `inputs`. Returns a list of its outputs."""
     return emit(pir_engine, inputs, subgraph=subgraph_of(model, engine))

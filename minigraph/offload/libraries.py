@@ -1,12 +1,12 @@
 """onnx and onnxruntime, which are optional and slow to import."""
 
 import importlib
-from typing import Any
+from types import ModuleType
 
 from minigraph.core.errors import MissingExtra
 
 
-def library(name: str) -> Any:
+def library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:

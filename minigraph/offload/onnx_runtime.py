@@ -2,8 +2,9 @@
 
 import importlib
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,14 +15,22 @@ from minigraph.offload.libraries import library
 from minigraph.offload.profiles import inner_ranges
 from minigraph.tracing import Array
 
+if TYPE_CHECKING:
+    from onnx import ModelProto
+    from onnxruntime import InferenceSession, OrtValue
+
+Provider = tuple[str, Mapping[str, int | str]]
+"""An execution provider, and its options."""
+
 _PROVIDERS = {
     "cpu": "CPUExecutionProvider",
     "cuda": "CUDAExecutionProvider",
     "tensorrt": "TensorrtExecutionProvider",
 }
+_ON_CPU: Provider = _PROVIDERS["cpu"], {}
 _FATAL_ONLY = 4
-# One cannot take doubles, and the other loses a broadcast.
-_FAULTY = ("FuseReluClip", "DivMulFusion")
+# The first fails on doubles, and the second drops a broadcast.
+_FAULTY_OPTIMIZERS = ("FuseReluClip", "DivMulFusion")
 _LACKS_A_RANGE = "has no associated shape profiles provided: "
 
 
@@ -49,10 +58,10 @@ class OnnxRuntime:
                 f"this ONNX Runtime has no {_PROVIDERS[self.provider]}, only {available}; "
                 "install onnxruntime-gpu in place of onnxruntime"
             )
-        self._objections: dict[object, str | None] = {}
+        self._objections: dict[Hashable, str | None] = {}
 
-    def objection(self, model: Any) -> str | None:
-        """Its kernels go by op and dtype. What a GPU provider lacks runs on the CPU."""
+    def objection(self, model: "ModelProto") -> str | None:
+        """Cached by op and dtype. Only the CPU is asked, as a GPU provider falls back to it."""
         ends = (*model.graph.input, *model.graph.output)
         key = (
             *(n.op_type for n in model.graph.node),
@@ -60,13 +69,13 @@ class OnnxRuntime:
         )
         if key not in self._objections:
             try:
-                self._session(model, [(_PROVIDERS["cpu"], {})], threads=1)
+                self._session(model, [_ON_CPU], threads=1)
                 self._objections[key] = None
             except ValueError as error:
                 self._objections[key] = str(error).rpartition(" : ")[2]
         return self._objections[key]
 
-    def compile(self, model: Any, ranges: Mapping[str, ShapeRange]) -> "_Session":
+    def compile(self, model: "ModelProto", ranges: Mapping[str, ShapeRange]) -> "_Session":
         if ranges and self.provider == "tensorrt":
             session = self._session_with_profiles(model, ranges)
         else:
@@ -78,8 +87,10 @@ class OnnxRuntime:
             )
         return _Session(session, self.device_id)
 
-    def _session_with_profiles(self, model: Any, ranges: Mapping[str, ShapeRange]) -> Any:
-        """The runtime takes a range for all that TensorRT reads and is open, or for nothing."""
+    def _session_with_profiles(
+        self, model: "ModelProto", ranges: Mapping[str, ShapeRange]
+    ) -> "InferenceSession":
+        """ONNX Runtime wants a range for every dynamic input of TensorRT, or for none."""
         profiles = {**ranges, **inner_ranges(model, ranges, self._output_shapes)}
         try:
             return self._session(model, self._providers(profiles))
@@ -94,15 +105,15 @@ class OnnxRuntime:
         )
         return self._session(model, self._providers({}))
 
-    def _output_shapes(self, model: Any) -> dict[str, Shape]:
+    def _output_shapes(self, model: "ModelProto") -> dict[str, Shape]:
         """Starting a session folds the arithmetic on sizes, which ONNX's own inference cannot."""
-        outputs = self._session(model, [(_PROVIDERS["cpu"], {})], threads=1).get_outputs()
+        outputs = self._session(model, [_ON_CPU], threads=1).get_outputs()
         return {y.name: tuple(n if isinstance(n, int) else OPEN for n in y.shape) for y in outputs}
 
-    def _providers(self, ranges: Mapping[str, ShapeRange]) -> list[tuple[str, dict[str, Any]]]:
+    def _providers(self, ranges: Mapping[str, ShapeRange]) -> list[Provider]:
         cuda = _PROVIDERS["cuda"], {"device_id": self.device_id, "use_tf32": 0}
         if self.provider != "tensorrt":
-            return [cuda if self.provider == "cuda" else (_PROVIDERS["cpu"], {})]
+            return [cuda if self.provider == "cuda" else _ON_CPU]
         options = {"device_id": self.device_id, "trt_fp16_enable": self.precision == "float16"}
         profiles = {
             f"trt_profile_{end}_shapes": ",".join(
@@ -113,7 +124,9 @@ class OnnxRuntime:
         }
         return [(_PROVIDERS["tensorrt"], options | profiles), cuda]
 
-    def _session(self, model: Any, providers: list[Any], threads: int = 0) -> Any:
+    def _session(
+        self, model: "ModelProto", providers: list[Provider], threads: int = 0
+    ) -> "InferenceSession":
         options = self._ort.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = _FATAL_ONLY, threads
         try:
@@ -122,14 +135,14 @@ class OnnxRuntime:
                 options,
                 providers,
                 enable_fallback=False,
-                disabled_optimizers=_FAULTY,
+                disabled_optimizers=_FAULTY_OPTIMIZERS,
             )
         except Exception as error:  # its errors have no other class in common
             raise ValueError(f"ONNX Runtime cannot compile the model: {error}") from None
 
 
 class _Session:
-    def __init__(self, session: Any, device_id: int) -> None:
+    def __init__(self, session: "InferenceSession", device_id: int) -> None:
         self._session, self._device_id = session, device_id
         self._inputs = [x.name for x in session.get_inputs()]
         self._outputs = [y.name for y in session.get_outputs()]
@@ -139,11 +152,11 @@ class _Session:
         try:
             if all(isinstance(x, np.ndarray) for x in inputs):
                 return list(self._session.run(self._outputs, feed))
-            return self._run_in_place(importlib.import_module("cupy"), feed)
+            return self._run_on_device(importlib.import_module("cupy"), feed)
         except Exception as error:
             raise ValueError(f"ONNX Runtime failed: {error}") from None
 
-    def _run_in_place(self, cupy: Any, feed: dict[str, Array]) -> list[Array]:
+    def _run_on_device(self, cupy: ModuleType, feed: dict[str, Array]) -> list[Array]:
         binding = self._session.io_binding()
         dense = {name: cupy.asarray(x, order="C") for name, x in feed.items()}
         for name, x in dense.items():
@@ -155,9 +168,9 @@ class _Session:
         cupy.cuda.get_current_stream().synchronize()  # the runtime has a stream of its own
         self._session.run_with_iobinding(binding)
         binding.synchronize_outputs()
-        return [self._wrapped(cupy, value) for value in binding.get_outputs()]
+        return [self._copied_to_cupy(cupy, value) for value in binding.get_outputs()]
 
-    def _wrapped(self, cupy: Any, value: Any) -> Array:
+    def _copied_to_cupy(self, cupy: ModuleType, value: "OrtValue") -> Array:
         """The memory is the session's, so the result is a copy that can outlive that."""
         dtype = library("onnx").helper.tensor_dtype_to_np_dtype(value.element_type())
         size = value.tensor_size_in_bytes()

@@ -33,10 +33,10 @@ class Partition:
         for op in ops:
             if op not in self.reasons and (why := self._objection(op, engine, is_denied)):
                 self.reasons[op] = why
-            is_ours = op in self.reasons or op.definition in STRUCTURE or op.name() in LITERALS
+            stays_behind = op in self.reasons or op.definition in STRUCTURE or op.name() in LITERALS
             sources = [v for operand in op.reads() for v in parts_of(operand)]
             level = max((levels[value.producer] for value in sources), default=0)
-            levels[op] = level + (level % 2 == is_ours)
+            levels[op] = level + (level % 2 == stays_behind)
 
         by_level = defaultdict(list)
         for op in (op for op in ops if levels[op] % 2):
@@ -49,7 +49,7 @@ class Partition:
                 why = f"its subgraph has {size} op(s), and min_subgraph_size is {min_size}"
                 self.reasons |= dict.fromkeys(group, why)
 
-        def turn(op: Operation) -> float:
+        def rank(op: Operation) -> float:
             if op.definition is builtin.combine:  # just in time for the users that stay
                 users = [user.outermost() for user in op.result(0).all_used_ops()]
                 return min(
@@ -57,7 +57,7 @@ class Partition:
                 )
             return math.inf if op.definition is builtin.set_parameter else levels[op]
 
-        self.order = sorted(ops, key=turn)
+        self.order = sorted(ops, key=rank)
 
     def is_copied(self, value: Value) -> bool:
         op = value.producer

@@ -30,12 +30,15 @@ def inner_ranges(
         if name and name not in ends:
             exposed.graph.output.add(name=name)
     declared = infer(exposed)
-    at = [infer(_fed(exposed, {x: span[n] for x, span in inputs.items()})) for n in range(3)]
+    at = [
+        infer(_with_input_shapes(exposed, {x: span[n] for x, span in inputs.items()}))
+        for n in range(3)
+    ]
     spans = {name: ShapeRange.around([shapes[name] for shapes in at]) for name in declared}
     return {name: span for name, span in spans.items() if span and declared[name] != span.opt}
 
 
-def _fed(model: "ModelProto", shapes: Mapping[str, Shape]) -> "ModelProto":
+def _with_input_shapes(model: "ModelProto", shapes: Mapping[str, Shape]) -> "ModelProto":
     fixed = deepcopy(model)
     for x in fixed.graph.input:
         for dim, size in zip(x.type.tensor_type.shape.dim, shapes.get(x.name, ()), strict=False):

@@ -1,11 +1,11 @@
 """Passes that take away what inference does not need."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from minigraph.core import dtypes, shapes
+from minigraph.core.types import HostArray
 from minigraph.ir.pir import Operation, Value, builtin
 from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.precision import scalar
@@ -31,8 +31,7 @@ def remove_dropout(op: Operation, rewriter: Rewriter) -> None:
     require(op.attributes["is_test"], "it is in training")
     require(not rewriter.is_used(mask), "its mask is used")
     if op.attributes["mode"] != "upscale_in_train":
-        p: Any = rewriter.constant(op.inputs()["p"])
-        require(p is not None, "its probability is not a constant")
+        p = rewriter.require_constant(op.inputs()["p"], "its probability is not a constant")
         like = np.empty(0, x.dtype.numpy)
         x = rewriter.build("pd_op.scale", x, float(scalar(1, like) - scalar(p.item(), like)))
     rewriter.replace(op, {out: x})
@@ -48,8 +47,8 @@ def fold(op: Operation, rewriter: Rewriter) -> None:
         or any(v.is_vector for v in (*sources, *op.values))
     ):
         return
-    arrays: dict[Value, Any] = {source: rewriter.constant(source) for source in sources}
-    if any(array is None for array in arrays.values()) or op.name() == "pd_op.assign":
+    arrays = {v: array for v in sources if (array := rewriter.constant(v)) is not None}
+    if arrays.keys() != set(sources) or op.name() == "pd_op.assign":
         return
     require(not op.definition.signature.is_random, "it is random")
     room = max(sum(array.size for array in arrays.values()), _SMALL)
@@ -60,23 +59,25 @@ def fold(op: Operation, rewriter: Rewriter) -> None:
     except ValueError as error:  # which matters only if its branch is taken
         raise NearMiss(f"it would fail: {error}") from None
     rewriter.replace(
-        op, {v: _held(v, array, rewriter) for v, array in results if rewriter.is_used(v)}
+        op, {v: _materialize(v, array, rewriter) for v, array in results if rewriter.is_used(v)}
     )
 
 
-def _held(value: Value, array: NDArray[Any], rewriter: Rewriter) -> Any:
+def _materialize(value: Value, array: HostArray, rewriter: Rewriter) -> Value:
     """Sizes stay in the graph, where shape inference can see them."""
-    if value.dtype in dtypes.INDICES and None not in (value.symbol.known or [None]):
-        if array.ndim == 1:
-            return rewriter.build("pd_op.full_int_array", array.tolist(), value.dtype)
-        return rewriter.build(
-            "pd_op.assign_value", array.shape, value.dtype, array.ravel().tolist()
-        )
-    return rewriter.new_weight("folded", array)
+    if value.dtype not in dtypes.INDICES or None in (value.symbol.known or [None]):
+        return rewriter.new_weight("folded", array)
+    elements = array.ravel().tolist()
+    literal: Value
+    if array.ndim == 1:
+        literal = rewriter.build("pd_op.full_int_array", elements, value.dtype)
+    else:
+        literal = rewriter.build("pd_op.assign_value", array.shape, value.dtype, elements)
+    return literal
 
 
 @register("common_subexpression_elimination_pass", stage=30, capability=[])
-def merge_twins(op: Operation, rewriter: Rewriter) -> None:
+def merge_duplicates(op: Operation, rewriter: Rewriter) -> None:
     if op.definition in _STRUCTURE or op.regions:
         return
     twin = rewriter.memo.setdefault(_key(op, rewriter), op)
@@ -89,7 +90,7 @@ def merge_twins(op: Operation, rewriter: Rewriter) -> None:
     rewriter.replace(op, dict(zip(op.values, twin.values, strict=True)))
 
 
-def _key(op: Operation, rewriter: Rewriter) -> tuple[object, ...]:
+def _key(op: Operation, rewriter: Rewriter) -> Hashable:
     operands = (
         (_key(v.producer, rewriter), [*map(id, v.producer.values)].index(id(v)))
         if v is not None and v.producer in rewriter.helpers

@@ -1,10 +1,10 @@
 """Passes that fold what follows a convolution into it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from minigraph.core.types import HostArray
 from minigraph.ir.pir import Operation, Value
 from minigraph.kernels.nn.windows import has_channels_last
 from minigraph.ops.nn.batch_norm import is_frozen
@@ -27,7 +27,7 @@ class _Biased(NamedTuple):
     addend: Value
 
     @classmethod
-    def making(cls, value: Value) -> "_Biased | None":
+    def match(cls, value: Value) -> "_Biased | None":
         if value.producer.name() == "pd_op.add":
             x, y = value.producer.inputs().values()
             for result, addend in ((x, y), (y, x)):
@@ -35,12 +35,11 @@ class _Biased(NamedTuple):
                     return cls(result.producer, addend)
         return None
 
-    def bias(self, rewriter: Rewriter) -> NDArray[Any]:
+    def bias(self, rewriter: Rewriter) -> HostArray:
         """The addend, with an element for each channel."""
         result = self.conv.result(0)
         require(rewriter.has_one_use(result), "the convolution is fetched, or has another user")
-        addend: Any = rewriter.constant(self.addend)
-        require(addend is not None, "the addend is not a weight")
+        addend = rewriter.require_constant(self.addend, "the addend is not a weight")
         by_channel = _by_channel(self.conv)
         require(min(by_channel) > 0, "the number of channels is not known")
         pairs = zip(reversed(addend.shape), reversed(by_channel), strict=False)
@@ -60,7 +59,9 @@ def _fuse(op: Operation, biased: _Biased, residual: Value | None, rewriter: Rewr
     bias = rewriter.new_weight("bias", biased.bias(rewriter))
     fused, _ = rewriter.build(
         "pd_op.fused_conv2d_add_act",
-        *(*biased.conv.operands, bias, residual),
+        *biased.conv.operands,
+        bias,
+        residual,
         **biased.conv.attributes,
         activation=activation,
         fuse_alpha=op.attributes.get("negative_slope", 0.0),
@@ -79,7 +80,7 @@ def fuse_two_sums_and_activation(op: Operation, rewriter: Rewriter) -> None:
     total = op.inputs()["x"]
     terms = list(total.producer.inputs().values()) if total.producer.name() == "pd_op.add" else []
     for first_sum, residual in zip(terms[::-1], terms, strict=True):
-        if biased := _Biased.making(first_sum):
+        if biased := _Biased.match(first_sum):
             require(rewriter.has_one_use(total), "the second sum is fetched, or has another user")
             require(
                 rewriter.has_one_use(first_sum), "the first sum is fetched, or has another user"
@@ -97,7 +98,7 @@ def fuse_two_sums_and_activation(op: Operation, rewriter: Rewriter) -> None:
     needs_gpu_in_paddle=True,
 )
 def fuse_sum_and_activation(op: Operation, rewriter: Rewriter) -> None:
-    if biased := _Biased.making(total := op.inputs()["x"]):
+    if biased := _Biased.match(total := op.inputs()["x"]):
         require(rewriter.has_one_use(total), "the sum is fetched, or has another user")
         _fuse(op, biased, None, rewriter)
 
@@ -110,7 +111,7 @@ def fuse_sum_and_activation(op: Operation, rewriter: Rewriter) -> None:
     needs_gpu_in_paddle=True,
 )
 def fuse_sum(op: Operation, rewriter: Rewriter) -> None:
-    if biased := _Biased.making(op.result(0)):
+    if biased := _Biased.match(op.result(0)):
         _fuse(op, biased, None, rewriter)
 
 
@@ -121,9 +122,9 @@ def fuse_sum(op: Operation, rewriter: Rewriter) -> None:
     capability=[[*_CONV, EQ("batch_norm", 0)]],
 )
 def fold_batch_norm(op: Operation, rewriter: Rewriter) -> None:
-    """Scales the filter, and leaves a bias. One that the convolution had is taken in."""
+    """Scales the filter, and leaves a bias. The convolution's own bias is folded in."""
     x, *operands = op.inputs().values()
-    biased = _Biased.making(x)
+    biased = _Biased.match(x)
     conv = biased.conv if biased else x.producer
     if conv.name() not in _CONVOLUTIONS:
         return
@@ -133,10 +134,9 @@ def fold_batch_norm(op: Operation, rewriter: Rewriter) -> None:
     require(rewriter.has_one_use(x), "its input is fetched, or has another user")
     layouts = {has_channels_last(each.attributes["data_format"]) for each in (op, conv)}
     require(len(layouts) == 1, "its channels are not the convolution's")
-    filter: Any = rewriter.constant(conv.inputs()["filter"])
-    require(filter is not None, "the filter is not a weight")
+    filter = rewriter.require_constant(conv.inputs()["filter"], "the filter is not a weight")
     neutral = (0.0, 1.0, 1.0, 0.0)
-    given: list[Any] = [
+    given = [
         n if v is None else rewriter.constant(v) for v, n in zip(operands, neutral, strict=True)
     ]
     require(

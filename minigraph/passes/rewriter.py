@@ -1,13 +1,11 @@
-"""The one door through which a pass changes a program."""
+"""The interface through which a pass reads and changes a program."""
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
-from numpy.typing import NDArray
-
 from minigraph.core import dtypes
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.ir import pir
 from minigraph.ir.common.operand import map_operands
 from minigraph.ir.pir import Operation, Value, builtin
@@ -104,7 +102,7 @@ class Rewriter:
         is_parameter = value.producer.definition is builtin.parameter
         return is_parameter and value.name in self.weights and value.name not in self._updated
 
-    def constant(self, value: Value) -> NDArray[Any] | None:
+    def constant(self, value: Value) -> HostArray | None:
         """The elements of a weight or a literal, or of a view of one."""
         source = value
         while source.producer.name() in _VIEWS:
@@ -117,7 +115,12 @@ class Rewriter:
             return self.evaluate(source.producer, {})[0].reshape(value.type.shape)
         return None
 
-    def evaluate(self, op: Operation, arrays: Mapping[Value, NDArray[Any]]) -> list[NDArray[Any]]:
+    def require_constant(self, value: Value, reason: str) -> HostArray:
+        if (array := self.constant(value)) is None:
+            raise NearMiss(reason)
+        return array
+
+    def evaluate(self, op: Operation, arrays: Mapping[Value, HostArray]) -> list[HostArray]:
         """The results of `op`, given an array for each operand, or for each part of one."""
         tensors = {value: Symbol(value.type, value.symbol.known) for value in arrays}
 
@@ -144,7 +147,7 @@ class Rewriter:
         self.program.global_block().operations = list(ops)
         self.program.changed()
 
-    def new_weight(self, stem: str, array: NDArray[Any]) -> Value:
+    def new_weight(self, stem: str, array: HostArray) -> Value:
         """Under a new name, since an old weight may have other users, here or in other programs."""
         while (name := self.program.names.fresh(stem)) in self.weights:
             pass

@@ -1,4 +1,4 @@
-"""Comparing two programs value by value, to find the first op at which they part."""
+"""Comparing two programs value by value, to find the first op at which they differ."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -76,12 +76,12 @@ def _differentiated(
 class _Comparison:
     def __init__(self, a: Recording, b: Recording, tolerance: Tolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
-        self.ends_agree = False
+        self.outputs_agree = False
         self.matching = Matching(a.graph, b.graph, self._agree)
         self.output_pairs = self._pair_outputs()
         ends = [(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()]
         self.matching.settle([*self._decisions(), *ends])
-        self.ends_agree = all(self._agree(*end) for end in ends)
+        self.outputs_agree = all(self._agree(*end) for end in ends)
 
     def _decisions(self) -> Iterator[tuple[Symbol, Symbol]]:
         """The conditions of the two runs, up to the first at which they go different ways."""
@@ -94,10 +94,10 @@ class _Comparison:
         def in_phase(side: Recording) -> list[Symbol]:
             """The copies of the cotangents, which start a backward pass, are not the program's."""
             if phase == "forward":
-                return list(side.makers)
+                return list(side.producers)
             return [
                 tensor
-                for tensor, step in side.makers.items()
+                for tensor, step in side.producers.items()
                 if step.op.origin.role == "backward" and side.graph.root(tensor).call
             ]
 
@@ -105,15 +105,13 @@ class _Comparison:
         pairs = {t: partner for t in ours if (partner := self._partner(t)) is not None}
         rows: dict[object, OpError] = {}
         for tensor, partner in pairs.items():
-            row, op = self._row(phase, tensor, partner), self.a.makers[tensor].op
+            row, op = self._row(phase, tensor, partner), self.a.producers[tensor].op
             if row.difference and not diff.incidents:
                 sides = ((self.a, tensor), (self.b, partner))
-                diff.incidents = [_incident(side, t) for side, t in sides if t in side.makers]
+                diff.incidents = [_incident(side, t) for side, t in sides if t in side.producers]
             earlier = rows.get(op, row)
             if row.difference and not earlier.difference:
-                rows.pop(
-                    op
-                )  # an op in a loop takes its place from the iteration that first differs
+                del rows[op]  # an op in a loop is listed where it first differs
             if not earlier.difference or earlier.location == row.location:
                 rows[op] = max(earlier, row, key=lambda r: (bool(r.difference), r.error))
         diff.ops += rows.values()
@@ -161,8 +159,8 @@ class _Comparison:
         direct = their_root if tensor is root else matching.votes.get(tensor)
         choices = (direct, *self.b.views[their_root, iteration(tensor.call)], their_root)
         views = [view for view in choices if view and view.call and view in self.b.arrays]
-        shape = _core(self.a.arrays[tensor])
-        alike = [view for view in views if _core(self.b.arrays[view]) == shape]
+        shape = _trimmed_shape(self.a.arrays[tensor])
+        alike = [view for view in views if _trimmed_shape(self.b.arrays[view]) == shape]
         twin = [view for view in views if view is direct and _kernel(view) is _kernel(tensor)]
         return next(iter(twin + alike if tensor is root else alike + twin), None)
 
@@ -176,13 +174,13 @@ class _Comparison:
     def _inner_error(self, tensor: Symbol, partner: Symbol) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
         # An axis of size 1 is to blame only where the outputs differ.
-        if _core(x) == _core(y) or (self.ends_agree and x.squeeze().shape == y.squeeze().shape):
+        if _trimmed_shape(x) == _trimmed_shape(y) or (
+            self.outputs_agree and x.squeeze().shape == y.squeeze().shape
+        ):
             y = y.reshape(x.shape)
         if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
             x, y = x.astype(np.int64), y.astype(np.int64)
-        elif (
-            x.dtype != y.dtype and x.dtype.kind == y.dtype.kind == "f"
-        ):  # a constant, before its cast
+        elif x.dtype != y.dtype and x.dtype.kind == y.dtype.kind == "f":  # a constant, uncast
             x, y = in_double(x), in_double(y)
         return self._error(x, y)
 
@@ -224,7 +222,7 @@ def _kernel(tensor: Symbol) -> object:
     return tensor.call and tensor.call.kernel
 
 
-def _core(array: HostArray) -> tuple[int, ...]:
+def _trimmed_shape(array: HostArray) -> tuple[int, ...]:
     """The shape without leading 1s, which broadcasting supplies."""
     first = next((axis for axis, dim in enumerate(array.shape) if dim != 1), array.ndim)
     return array.shape[first:]
@@ -236,7 +234,7 @@ def _incident(recording: Recording, tensor: Symbol) -> Incident:
             return list(map(held, arg))
         return recording.arrays.get(arg) if isinstance(arg, Symbol) else arg
 
-    op, args, results = recording.makers[tensor]
+    op, args, results = recording.producers[tensor]
     index = [t for result in results for t in tensors_in(result)].index(tensor)
     return Incident(
         op.definition, {n: held(arg) for n, arg in args.items()}, index, recording.arrays[tensor]

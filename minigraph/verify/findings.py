@@ -30,7 +30,7 @@ class OutputError(NamedTuple):
     error: float
     difference: str | None
     weakness: str | None = None
-    """Why its being the same shows little."""
+    """Why agreement on this output is weak evidence, if it is."""
 
 
 class Incident(NamedTuple):
@@ -91,7 +91,7 @@ class Diff:
             weakness = f"each output is weak evidence: {self.outputs[0].weakness}"
             return [f"{gap.text}, and {weakness}" for gap in unlike]
         return [
-            gap.text + ", and no input reached all of that" * is_unreached
+            f"{gap.text}, and no input reached all of that" if is_unreached else gap.text
             for gap in unlike
             if (is_unreached := not gap.locations.isdisjoint(self.unreached)) or self.needs_proof
         ]
@@ -149,7 +149,7 @@ class Diff:
             return f"The results agree on the inputs tried, but the graphs do not: {text}"
         for text in self.not_shown:
             return f"The results agree on the inputs tried, but sameness is not shown: {text}"
-        return f"The results are the same{self.coverage and ', and '}{self.coverage}"
+        return "The results are the same" + (f", and {self.coverage}" if self.coverage else "")
 
     @property
     def coverage(self) -> str:

@@ -1,4 +1,4 @@
-"""Which value of one program stands for which of another, going by kernel calls alone.
+"""Pairs the values of one program with those of another, by their kernel calls alone.
 
 Forward from the inputs and parameters that share a name, a call's candidates are the other
 program's calls of the same kernel on related operands. Attributes play no part in that, so an
@@ -8,7 +8,6 @@ the pairing of its operands, which settles twins and finds ops whose kernel diff
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.errors import InIteration
@@ -18,8 +17,13 @@ from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.tracing import AnyKernel, Call, Passing, Symbol, static_argument
 
 _VIEWS = {
-    *(layout.reshape, layout.squeeze, layout.unsqueeze, layout.flatten),
-    *(layout.restore_shape, layout.restore_xshape, unary.identity),
+    layout.reshape,
+    layout.squeeze,
+    layout.unsqueeze,
+    layout.flatten,
+    layout.restore_shape,
+    layout.restore_xshape,
+    unary.identity,
 }
 """Translators add and drop these freely, so matching looks through them."""
 
@@ -120,7 +124,7 @@ class Matching:
         for other in found:
             if self._agree(result, other):
                 return other.call
-        twins = [t for t in found if t.call and _settings(t.call) == _settings(call)] or found
+        twins = [t for t in found if t.call and _attributes(t.call) == _attributes(call)] or found
         # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
         return twins[0].call if len(twins) == 1 and result.dtype.is_inexact else None
 
@@ -132,7 +136,7 @@ def iteration(call: Call | None) -> str:
 
 def _is_view(call: Call) -> bool:
     if call.kernel is unary.scale:  # Paddle's export puts a scale by 1 before each output
-        return _settings(call)[:2] == [1, 0]
+        return _attributes(call)[:2] == [1, 0]
     if call.kernel is unary.cast:  # a size, widened
         return (call.args[0].dtype, call.args[1]) == dtypes.INDICES
     return call.kernel in _VIEWS
@@ -149,18 +153,18 @@ def _operands(call: Call) -> list[Symbol]:
 def _sizes(call: Call, partner: Call) -> Iterator[tuple[Symbol, Symbol]]:
     """The tensors in the same places of the two calls' lists of ints, which PIR stacks first."""
 
-    def entries(arg: Any) -> Any:
+    def entries(arg: Symbol | Sequence[int | Symbol]) -> Sequence[int | Symbol]:
         if not isinstance(arg, Symbol):
             return arg
         return arg.call.args[0] if arg.call and arg.call.kernel is layout.stack else [arg]
 
     for ours, theirs, passing in zip(call.args, partner.args, call.kernel.passing, strict=True):
         if passing is Passing.INTS and len(entries(ours)) == len(entries(theirs)):
-            for pair in zip(entries(ours), entries(theirs), strict=True):
-                if all(isinstance(entry, Symbol) for entry in pair):
-                    yield pair
+            for x, y in zip(entries(ours), entries(theirs), strict=True):
+                if isinstance(x, Symbol) and isinstance(y, Symbol):
+                    yield x, y
 
 
-def _settings(call: Call) -> list[Any]:
+def _attributes(call: Call) -> list[object]:
     triples = zip(call.args, call.kernel.passing, call.kernel.names, strict=True)
     return [static_argument(*triple) for triple in triples if triple[1].is_by_value]

@@ -9,7 +9,7 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import is_array
-from minigraph.core.types import OPEN, TensorType
+from minigraph.core.types import OPEN, HostArray, TensorType
 from minigraph.kernels.creation import filling
 from minigraph.kernels.manipulation import assignment, joining, layout, lookup, slicing
 from minigraph.kernels.math import clip, elementwise, reduction, unary
@@ -20,7 +20,7 @@ from minigraph.tracing import AnyKernel, Kernel, Passing
 from minigraph.verify.terms import Dims, Integer, Term, Terms, as_size, has_elements, leaves
 
 Args = Sequence[Any]
-"""A call's, with a term for each array, and for each number that is not known before a run."""
+"""A call's arguments, with a term for each array and each number that only a run gives."""
 
 _VIEWS = (
     layout.reshape,
@@ -29,7 +29,7 @@ _VIEWS = (
     layout.flatten,
     layout.flatten_to_matrix,
 )
-_MOVES = (slicing.sliced, joining.concat, layout.stack)
+_DATA_MOVEMENT = (slicing.sliced, joining.concat, layout.stack)
 _ARITHMETIC = (
     elementwise.add,
     elementwise.subtract,
@@ -40,9 +40,8 @@ COMMUTATIVE = (elementwise.add, elementwise.multiply)
 _BROADCASTS = {k for k in vars(elementwise).values() if isinstance(k, Kernel)}
 _REDUCTIONS = (reduction.sum_over, reduction.mean, reduction.max_over)
 _ALONG_AN_AXIS = (joining.concat, joining.split, lookup.gather, softmax.softmax)
-"""Whose `axis` is one of their first operand's, as that of a stack need not be."""
-_FAR = 2**31 - 1
-"""No size reaches this."""
+"""Their `axis` counts in the first operand's rank, unlike that of a stack."""
+_MAX_SIZE = 2**31 - 1
 
 
 def normal_forms(
@@ -55,7 +54,7 @@ def normal_forms(
         return [terms.term("result", type, call, index) for index, type in enumerate(types)]
     [type] = types
     rule = _RULES.get(kernel)
-    special = _of_integers(terms, kernel, args, type) or (rule and rule(terms, kernel, args, type))
+    special = _integer_form(terms, kernel, args, type) or (rule and rule(terms, kernel, args, type))
     return [special or terms.term(kernel, type, *_parts(terms, kernel, args))]
 
 
@@ -97,25 +96,24 @@ def _parts(terms: Terms, kernel: AnyKernel, args: Args) -> list[Hashable]:
             return arg % max(len(operands[0].type.shape), 1)
         if name == "axes" and kernel in _REDUCTIONS and all(type(axis) is int for axis in arg):
             return shapes.reduction_axes(arg, len(operands[0].type.shape))
-        return _exact(arg, is_single and name != "scale")
+        return _as_key(arg, is_single and name != "scale")
 
     return list(map(part, args, kernel.passing, kernel.names))
 
 
-def _exact(arg: Any, is_single: bool) -> Hashable:
+def _as_key(arg: Hashable, is_single: bool) -> Hashable:
     """As a key: 1 is 1.0, but 0.0 is not -0.0, and nan is nan."""
     if isinstance(arg, tuple):
-        items = (_exact(item, is_single) for item in arg)
+        items = (_as_key(item, is_single) for item in arg)
         return arg._make(items) if hasattr(arg, "_make") else tuple(items)
     if isinstance(arg, float):
         with np.errstate(over="ignore"):
             arg = float(np.float32(arg)) if is_single else arg
         return arg if arg == arg and repr(arg) != "-0.0" else repr(arg)
-    key: Hashable = repr(arg) if isinstance(arg, complex) else arg
-    return key
+    return repr(arg) if isinstance(arg, complex) else arg
 
 
-def _of_integers(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+def _integer_form(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """Sizes and indices, an element at a time."""
     if not has_elements(type):
         return None
@@ -126,7 +124,7 @@ def _of_integers(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) 
         return terms.integers([args[1]] * shapes.size(type.shape), type)
     if not operands or not all(has_elements(term.type) for term in operands):
         return None
-    if kernel in _MOVES and operands == list(leaves(args[0])):
+    if kernel in _DATA_MOVEMENT and operands == list(leaves(args[0])):
         return terms.integers(_moved(terms, kernel, args), type)
     if kernel is unary.cast:
         elements = terms.elements(args[0])
@@ -138,20 +136,20 @@ def _of_integers(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) 
     if kernel in _ARITHMETIC:
         x, y = np.broadcast_arrays(*(np.array(terms.elements(arg), object) for arg in args))
         pairs = zip(x, y, strict=True)
-        return terms.integers([_combined(terms, kernel, pair, type) for pair in pairs], type)
+        return terms.integers([_integer_op(terms, kernel, pair, type) for pair in pairs], type)
     return None
 
 
 def _is_size(element: Integer) -> bool:
-    return element.is_size if isinstance(element, Term) else abs(element) <= _FAR
+    return element.is_size if isinstance(element, Term) else abs(element) <= _MAX_SIZE
 
 
-def _combined(terms: Terms, kernel: AnyKernel, pair: Dims, type: TensorType) -> Term:
+def _integer_op(terms: Terms, kernel: AnyKernel, pair: Dims, type: TensorType) -> Term:
     sizes = tuple(map(as_size, pair))
     if not all(map(_is_size, sizes)):
         return terms.integer(kernel, *pair, type.dtype)
     size = terms.integer(kernel, *sizes, None, is_size=True)
-    is_small = all(abs(x) < _FAR // 2 for x in pair if isinstance(x, int))
+    is_small = all(abs(x) < _MAX_SIZE // 2 for x in pair if isinstance(x, int))
     if kernel is not elementwise.multiply and is_small and sizes == pair:
         return size
     return _wrapping(terms, size, kernel, *pair, type.dtype)
@@ -168,7 +166,7 @@ def _moved(terms: Terms, kernel: AnyKernel, args: Args) -> list[Integer]:
     """The kernel itself moves the elements' positions."""
     elements: list[Integer] = []
 
-    def positions(x: Term) -> Any:
+    def positions(x: Term) -> HostArray:
         elements.extend(own := terms.elements(x))
         return np.arange(len(elements) - len(own), len(elements)).reshape(x.type.shape)
 
@@ -211,7 +209,7 @@ def _scale(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Ter
     """As its steps, which is how a file holds one whose numbers need a double."""
     x, factor, bias, bias_after_scale = args
     if (factor, bias) == (1, 0):
-        return _unless_it_changes(terms, kernel, args, type)
+        return _identity(terms, kernel, args, type)
     dtype = type.dtype.numpy
     if isinstance(factor, Term) or dtype.kind not in "fiu" or compute_dtype(dtype) != dtype:
         return None
@@ -236,7 +234,7 @@ def _power(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Ter
 def _clip(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, *bounds = args
     rounded = (b if isinstance(b, Term) else clip.rounded(b, type.dtype).item() for b in bounds)
-    return terms.term(kernel, type, x, *(_exact(bound, False) for bound in rounded))
+    return terms.term(kernel, type, x, *(_as_key(bound, False) for bound in rounded))
 
 
 def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
@@ -248,12 +246,14 @@ def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
             picked = range(size)[part]
             return (picked[0], len(picked), picked.step * (len(picked) > 1)) if picked else ()
         step = part.step or 1
-        first, last = (0, _FAR) if step > 0 else (-1, -_FAR)
+        first, last = (0, _MAX_SIZE) if step > 0 else (-1, -_MAX_SIZE)
         start = (
-            first if part.start is None or part.start * step <= -_FAR * abs(step) else part.start
+            first
+            if part.start is None or part.start * step <= -_MAX_SIZE * abs(step)
+            else part.start
         )
-        stop = last if part.stop is None else max(-_FAR, min(part.stop, _FAR))
-        return max(-_FAR, min(start, _FAR)), stop, step
+        stop = last if part.stop is None else max(-_MAX_SIZE, min(part.stop, _MAX_SIZE))
+        return max(-_MAX_SIZE, min(start, _MAX_SIZE)), stop, step
 
     return tuple(map(of_axis, shape, slicing.slice_key(len(shape), *how)))
 
@@ -298,9 +298,7 @@ def _fill_like(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) ->
     return normal_forms(terms, filling.full, (terms.dims(args[0]), *args[1:]), [type])[0]
 
 
-def _unless_it_changes(
-    terms: Terms, kernel: AnyKernel, args: Args, type: TensorType
-) -> Term | None:
+def _identity(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x: Term = args[0]
     return x if x.type.dtype is type.dtype else None
 
@@ -310,13 +308,13 @@ def _cast(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
     x: Term = args[0]
     if type.dtype is dtypes.bool_ and x.head is kernel and x.operand.type.dtype is dtypes.bool_:
         return x.operand
-    return _unless_it_changes(terms, kernel, args, type)
+    return _identity(terms, kernel, args, type)
 
 
 _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | None]] = {
     **dict.fromkeys(_VIEWS, _view),
     **dict.fromkeys(_BROADCASTS, _broadcast),
-    unary.identity: _unless_it_changes,
+    unary.identity: _identity,
     unary.cast: _cast,
     unary.scale: _scale,
     unary.pow_scalar: _power,

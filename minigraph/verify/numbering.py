@@ -18,7 +18,7 @@ from minigraph.runtime.trace import calls_behind
 from minigraph.tracing import Call, Passing, Symbol, static_argument
 from minigraph.verify.normal_forms import normal_forms
 from minigraph.verify.recording import Subject
-from minigraph.verify.terms import Term, Terms, as_size, has_elements, root
+from minigraph.verify.terms import Integer, Term, Terms, as_size, has_elements, root
 
 Known = dict[Symbol, Term]
 
@@ -68,10 +68,10 @@ class Numbering:
                 found = self._loop(call, known, *args)
             known.update(zip(call.results, found, strict=True))
             for term in found if call.origin else ():
-                self._attribute(term, call)
+                self._record_origin(term, call)
         return [known[result] for result in results]
 
-    def _attribute(self, term: Term, call: Call) -> None:
+    def _record_origin(self, term: Term, call: Call) -> None:
         pending = [term]
         while pending:
             if call.origin and (term := pending.pop()) not in self.origins and term.head != "input":
@@ -96,33 +96,33 @@ class Numbering:
             elements = tuple(map(as_size, elements))
         return elements if passing is Passing.INTS else elements[0]
 
-    def _inside(self, routine: Routine, known: Known, given: Sequence[Term] = ()) -> list[Term]:
+    def _region(self, routine: Routine, known: Known, incoming: Sequence[Term] = ()) -> list[Term]:
         outer = {tensor: known[tensor] for tensor in (SEED, RUN_COUNT, *routine.captured)}
-        own = dict(zip(routine.parameters, given, strict=True))
+        own = dict(zip(routine.parameters, incoming, strict=True))
         return self._evaluate(routine.results, outer | own)
 
-    def _branch(self, call: Call, known: Known, condition: Any, *args: Any) -> list[Term]:
+    def _branch(self, call: Call, known: Known, condition: Integer, *args: Any) -> list[Term]:
         condition, is_negated = _predicate(condition)
         then, otherwise = args[:-3:-1] if is_negated else args[-2:]
         if not isinstance(condition, Term):
-            return self._inside(then if condition else otherwise, known)
+            return self._region(then if condition else otherwise, known)
 
-        def given(term: Term, side: int) -> Term:
-            """The legacy IR asks again, to choose between the results of its two blocks."""
+        def on_side(term: Term, side: int) -> Term:
+            """The legacy IR tests the condition again, to select between its two blocks."""
             if term.head == "if" and term.operand is condition:
                 return cast(Term, term.parts[side])
             return term
 
         found = []
         sides = zip(
-            call.results, self._inside(then, known), self._inside(otherwise, known), strict=True
+            call.results, self._region(then, known), self._region(otherwise, known), strict=True
         )
         for result, a, b in sides:
-            a, b = given(a, 1), given(b, 2)
+            a, b = on_side(a, 1), on_side(b, 2)
             found.append(a if a is b else self.terms.term("if", result.type, condition, a, b))
         return found
 
-    def _loop(self, call: Call, known: Known, condition: Any, *args: Any) -> list[Term]:
+    def _loop(self, call: Call, known: Known, condition: Integer, *args: Any) -> list[Term]:
         initial, _, _, body, rewinds = args
         term, types = self.terms.term, [parameter.type for parameter in body.parameters]
         self._depth += 1
@@ -131,12 +131,12 @@ class Numbering:
 
         # The legacy IR carries whatever a block writes, changed or not.
         apart = [term("carried", type, call, index) for index, type in enumerate(types)]
-        _, *following = self._inside(body, known, apart)
+        _, *following = self._region(body, known, apart)
         changing = [n for n, own in enumerate(apart) if following[n] is not own]
         classes = {n: term("loop", types[n], initial[n], types[n]) for n in changing}
         for _ in range(self.rounds):
             carried = {n: term("carried", types[n], own, self._depth) for n, own in classes.items()}
-            flag, *following = self._inside(
+            flag, *following = self._region(
                 body, known, [carried.get(n, start) for n, start in enumerate(initial)]
             )
             earlier = classes
@@ -152,8 +152,8 @@ class Numbering:
         ]
 
 
-def _predicate(condition: Any) -> tuple[Any, bool]:
-    """Without the negations and casts by which the legacy IR asks it in three ways."""
+def _predicate(condition: Integer) -> tuple[Integer, bool]:
+    """The condition without the legacy IR's negations and casts, and whether it was negated."""
     is_negated = False
     while isinstance(condition, Term) and isinstance(inner := condition.parts[0], Term):
         if condition.head is logic.logical_not and inner.type.dtype is dtypes.bool_:

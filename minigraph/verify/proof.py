@@ -23,7 +23,7 @@ class Gap(NamedTuple):
 
     text: str
     is_difference: bool
-    """Whether like ops get the same operands, and other settings or weights. If not, the two
+    """Whether like ops get the same operands, and other attributes or weights. If not, the two
     compute in other ways, of which only runs can tell."""
     locations: frozenset[Location]
     """Of the ops, in either program, that this leaves to runs."""
@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 def gaps_between(
     a: Subject, b: Subject, outputs: Mapping[str, str], tolerance: Tolerance = EXACT
 ) -> list[Gap]:
-    """None if these pairs of outputs are computed alike, from numbers within the tolerance."""
+    """Empty if these pairs of outputs are computed alike, from numbers within the tolerance."""
     rounds = 2
     while True:
         terms = Terms()
@@ -47,11 +47,11 @@ def gaps_between(
             break
         rounds *= 2
     pairs = [(ours.outputs[x], theirs.outputs[y]) for x, y in outputs.items()]
-    return _Walk(ours, theirs, tolerance).gaps(pairs)
+    return _GraphDiff(ours, theirs, tolerance).gaps(pairs)
 
 
-class _Walk:
-    """Down both graphs in step. A pair of ops is judged after its operands."""
+class _GraphDiff:
+    """Walks both graphs in step. A pair of ops is judged after its operands."""
 
     def __init__(self, a: Numbering, b: Numbering, tolerance: Tolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
@@ -72,18 +72,18 @@ class _Walk:
             if waiting := [each for each in operands if each not in self.agree]:
                 pending += reversed(waiting)
                 continue
-            settings = [part for part in parts if part[1:] not in operands]
+            attributes = [part for part in parts if part[1:] not in operands]
             if x.head == y.head == "constant":
-                is_alike, settings = True, [("the result", x, y)]
-            self._judge(pair, is_alike, all(map(self.agree.get, operands)), settings)
+                is_alike, attributes = True, [("the result", x, y)]
+            self._judge(pair, is_alike, all(map(self.agree.get, operands)), attributes)
         return list(self.found.values())
 
     def _judge(
-        self, pair: Pair, is_alike: bool, have_same_operands: bool, settings: list["_Part"]
+        self, pair: Pair, is_alike: bool, have_same_operands: bool, attributes: list["_Part"]
     ) -> None:
         ours, theirs = _op(self.a, pair[0]), _op(self.b, pair[1])
-        is_plain = is_alike and not any(_is_open(pair[0], p, q) for _, p, q in settings)
-        texts = list(filter(None, (self._difference(*part) for part in settings if is_plain)))
+        is_plain = is_alike and not any(_is_dynamic(pair[0], p, q) for _, p, q in attributes)
+        texts = list(filter(None, (self._difference(*part) for part in attributes if is_plain)))
         self.agree[pair] = is_plain and have_same_operands and not texts
         if texts and pair[0].head == "input":
             gap = Gap(f"A reads {ours} where B reads {theirs}", True, frozenset())
@@ -179,8 +179,8 @@ def _is_computed(part: object) -> TypeGuard[Term]:
     return isinstance(part, Term) and part.array is None
 
 
-def _is_open(term: Term, ours: object, theirs: object) -> bool:
-    """Whether a setting that differs may yet have the same value in every run."""
+def _is_dynamic(term: Term, ours: object, theirs: object) -> bool:
+    """Whether an attribute that differs may yet have the same value in every run."""
     if isinstance(ours, Term) and isinstance(theirs, Term):
         return _is_computed(ours) or _is_computed(theirs)
     values = [*leaves(ours), *leaves(theirs)]

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from minigraph.core.array_types import is_array
+from minigraph.core.types import HostArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import Device
@@ -16,7 +16,7 @@ from minigraph.runtime.plan import Plan
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Application, Trace, calls_behind
 from minigraph.runtime.unrolling import Unroller
-from minigraph.tracing import Symbol, tensors_in
+from minigraph.tracing import Array, Symbol, tensors_in
 from minigraph.verify.matching import Graph, iteration
 
 
@@ -24,7 +24,7 @@ from minigraph.verify.matching import Graph, iteration
 class Subject:
     program: BaseProgram
     outputs: dict[str, Operand]
-    weights: Mapping[str, Any]
+    weights: Mapping[str, Array]
 
     @staticmethod
     def loose_ends(program: BaseProgram) -> dict[str, Operand]:
@@ -61,7 +61,7 @@ class Subject:
 
     def run(
         self, plan: Plan, feed: Mapping[str, object], device: Device, trace: Trace | None = None
-    ) -> list[Any]:
+    ) -> list[HostArray]:
         """In a scope of its own, with a fixed seed, so that two runs draw the same numbers."""
         scope = Scope()
         scope.arrays.update(self.weights)
@@ -77,11 +77,11 @@ class Recording:
         applied = {step.op for step in trace.applications}
         lowered = {step.op for step in subject.program.trace().applications}
         self.unreached = frozenset(op.origin.location for op in lowered - applied)
-        self.conditions = list(dict.fromkeys(map(_decider, conditions)))
+        self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
         self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in subject.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         computed = {result for call in self.graph.calls for result in call.results}
-        self.makers: dict[Symbol, Application] = {}
+        self.producers: dict[Symbol, Application] = {}
         """The op that first gave each needed result, in program order."""
         for step in trace.applications:
             for tensor in (t for result in step.results for t in tensors_in(result)):
@@ -90,12 +90,12 @@ class Recording:
                     and tensor in self.graph.needed
                     and not is_array(tensor.dtype)
                 ):
-                    self.makers.setdefault(tensor, step)
+                    self.producers.setdefault(tensor, step)
         self.views: dict[tuple[Symbol, str], list[Symbol]] = defaultdict(list)
-        for tensor in self.makers:
+        for tensor in self.producers:
             self.views[self.graph.root(tensor), iteration(tensor.call)].append(tensor)
 
-        args = (arg for step in self.makers.values() for arg in step.args.values())
+        args = (arg for step in self.producers.values() for arg in step.args.values())
         wanted = [
             t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
         ]
@@ -104,9 +104,9 @@ class Recording:
         )
 
 
-def _decider(condition: Symbol) -> Symbol:
-    """The legacy IR asks three times what PIR asks once: as it is, negated, and as a mask."""
-    respellings = (logic.logical_not, unary.cast, unary.identity, control.is_one)
-    while condition.call and condition.call.kernel in respellings:
+def _base_condition(condition: Symbol) -> Symbol:
+    """Without the negations and casts that the legacy IR adds to a condition."""
+    wrappers = (logic.logical_not, unary.cast, unary.identity, control.is_one)
+    while condition.call and condition.call.kernel in wrappers:
         condition = condition.call.args[0]
     return condition

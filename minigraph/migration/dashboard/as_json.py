@@ -3,14 +3,15 @@
 import json
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
+from minigraph.core.types import Json, JsonObject
 from minigraph.migration.dashboard.board import Board, Cell, Row
 from minigraph.migration.dashboard.coverage import Share
 from minigraph.migration.dashboard.demand import Demand
 from minigraph.migration.dashboard.moves import Comparison
 from minigraph.migration.dashboard.places import place_of
 from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.records import Result
 from minigraph.migration.results_file import plain
 
 
@@ -55,18 +56,18 @@ def demand_as_json(demand: Demand) -> str:
     return json.dumps(_demand(demand), indent=1) + "\n"
 
 
-def _demand(demand: Demand) -> dict[str, Any]:
+def _demand(demand: Demand) -> JsonObject:
     return {"models": demand.blocked_by, "missing_ops": [need._asdict() for need in demand.needs]}
 
 
-def _row(board: Board, row: Row) -> dict[str, Any]:
+def _row(board: Board, row: Row) -> dict[str, Json | list[Result]]:
     step = next_step(board, row)
     results = (r for cell in row.cells.values() for r in cell.results)
     problems = {(r.test, place_of(r)): r for r in results if r.outcome in ("failed", "known_gap")}
     return {
         "is_complete": row.is_complete,
         "lacks": row.op.lacks,
-        "next": step and step._asdict(),
+        "next": step._asdict() if step else None,
         "places": {place: _cell(cell) for place, cell in row.cells.items()},
         "engines": {name: cell.word for name, cell in row.engines.items()},
         "lines_covered": _share(row.coverage.lines if row.coverage else None),
@@ -78,9 +79,9 @@ def _row(board: Board, row: Row) -> dict[str, Any]:
     }
 
 
-def _cell(cell: Cell) -> dict[str, Any]:
+def _cell(cell: Cell) -> JsonObject:
     outcomes = sorted({result.outcome for result in cell.results})
-    cases = {outcome: cell.count(outcome) for outcome in outcomes}
+    cases: JsonObject = {outcome: cell.count(outcome) for outcome in outcomes}
     return {"state": cell.state, "other_commit": cell.other_commit, "cases": cases}
 
 

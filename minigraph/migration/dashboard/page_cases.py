@@ -1,14 +1,14 @@
 """An op's cases and failures, in the compact form from which page.js builds them on demand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
+from minigraph.core.types import JsonObject
 from minigraph.migration.dashboard.board import Board, Row
 from minigraph.migration.dashboard.merging import TROUBLE
 from minigraph.migration.dashboard.places import place_of, place_title
 from minigraph.migration.dashboard.problems import Problem
-from minigraph.migration.records import ROUTES, Result
+from minigraph.migration.records import ROUTES, Result, Route
 
 # Worst first: where checks share a cell, the worst shows. page.js has the words for each letter.
 _LETTERS = {
@@ -33,15 +33,15 @@ def troubles(board: Board) -> dict[str, Counter[str]]:
     return counts
 
 
-def details(row: Row, board: Board) -> dict[str, Any]:
+def details(row: Row, board: Board) -> JsonObject:
     routes = [(p, route) for p, cell in row.cells.items() if cell.results for route in ROUTES]
     slots = {key: number for number, key in enumerate(routes)}
     current = {place for place, cell in row.cells.items() if not cell.other_commit}
     checks = dict(_checks(row))
     files = {"".join(case.partition("::")[:2]) for case, _, _ in checks if "::" in case}
     prefix = files.pop() if len(files) == 1 else ""
-    cases: list[list[Any]] = [
-        [case.removeprefix(prefix), dtype, kind, *_summary(results, slots, current)]
+    cases = [
+        (case.removeprefix(prefix), dtype, kind, *_summary(results, slots, current))
         for (case, dtype, kind), results in checks.items()
     ]
     cases.sort(key=lambda case: min(_RANKS["P"], *map(_RANKS.__getitem__, case[3])))
@@ -83,7 +83,9 @@ def _checks(row: Row) -> Iterator[tuple[tuple[str, str | None, str | None], list
             yield (case, dtype, kind), results + early
 
 
-def _summary(results: list[Result], slots: dict[Any, int], current: set[str]) -> list[Any]:
+def _summary(
+    results: list[Result], slots: Mapping[tuple[str, Route], int], current: set[str]
+) -> tuple[str, str, str, str, str]:
     """Outcomes, the largest errors from the reference and from the legacy route, time, reasons."""
     letters = [_NOT_RUN] * len(slots)
     from_reference: list[float] = []
@@ -101,7 +103,7 @@ def _summary(results: list[Result], slots: dict[Any, int], current: set[str]) ->
                 errors.append(float(result.largest_error))
     time = f"{1000 * sum(seconds.values()):,.0f} ms" if seconds else ""
     reasons = "; ".join(dict.fromkeys(filter(None, (r.reason or r.weakness for r in results))))
-    return ["".join(letters), _largest(from_reference), _largest(from_legacy), time, reasons]
+    return "".join(letters), _largest(from_reference), _largest(from_legacy), time, reasons
 
 
 def _largest(errors: list[float]) -> str:
