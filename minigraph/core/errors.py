@@ -64,7 +64,7 @@ lacks_reached: ContextVar[list[str] | None] = ContextVar("lacks_reached", defaul
 
 
 def lacking(feature: str, error: E) -> E:
-    """Mark `error` as no mistake of the caller's: Paddle has `feature`, and minigraph has not."""
+    """Mark `error` as a missing `feature` that Paddle has, and not as the caller's mistake."""
     vars(error)["lacking"] = feature
     if (reached := lacks_reached.get()) is not None:
         reached.append(feature)

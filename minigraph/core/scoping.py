@@ -1,4 +1,4 @@
-"""Dynamic scoping, on which all guards rest."""
+"""Context managers that set something for the length of a block."""
 
 import gc
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """`cond` and `while_loop`.
 
-A function that changes an outer tensor in place is called again, with that tensor as one more
-result. So is a loop's body, if it changes a size.
+If a branch or a body changes an outer tensor in place, it is traced again with that tensor as one
+more result. A loop's body is also traced again if it changes a size.
 """
 
 from collections.abc import Callable, Iterator, Sequence

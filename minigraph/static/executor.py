@@ -33,7 +33,7 @@ class Run(NamedTuple):
     """What it wrote there."""
     run_count: int
     again: Callable[[Mapping[str, object], Scope], list[Array]]
-    """The same run, whatever has become of the program, with another feed and scope."""
+    """Repeats the run with another feed and scope, even if the program has since changed."""
 
 
 observers: list[Callable[[Run], None]] = []

@@ -37,7 +37,7 @@ def isolated(ir: IR) -> Iterator[list[BaseProgram]]:
 
 @contextmanager
 def rewound(namespaces: Iterable[Mapping[str, object]]) -> Iterator[None]:
-    """Afterwards the random generators among these values draw the same numbers once more."""
+    """On exit, restore the state of each random generator in these namespaces."""
     with ExitStack() as undo:
         for value in [value for namespace in namespaces for value in namespace.values()]:
             # Not isinstance, which would wake a lazy proxy.

@@ -1,18 +1,19 @@
 """`static.Program`, which is whichever IR's program is active."""
 
 from abc import ABC
+from typing import TYPE_CHECKING
 
-from minigraph.ir import legacy, pir
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import active_ir
 
+if TYPE_CHECKING:  # which knows nothing of `register`
+    Program = BaseProgram
+else:
 
-class Program(ABC):  # noqa: B024
-    """Calling this makes a program of the active IR. Programs of both IRs are instances of it."""
+    class Program(ABC):  # noqa: B024
+        """Calling this makes a program of the active IR. Those of both IRs are its instances."""
 
-    def __new__(cls) -> BaseProgram:  # type: ignore[misc]
-        return active_ir.get()()
+        def __new__(cls):
+            return active_ir.get()()
 
-
-Program.register(legacy.Program)
-Program.register(pir.Program)
+    Program.register(BaseProgram)

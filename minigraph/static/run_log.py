@@ -1,4 +1,4 @@
-"""Holding what a test fetches under PIR to the bits that it fetches under the legacy IR."""
+"""Comparing what a test fetches under PIR with what it fetches under the legacy IR, by bits."""
 
 import threading
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from minigraph.verify.compare import bit_difference
 from minigraph.verify.failure import failure
 
 NOT_COMPARED = "not compared: "
-"""How the reason for a skip begins, if a test passed in each IR, and that is all that is known."""
+"""The prefix of the reason for skipping a test that passed in each IR, but was not compared."""
 
 
 class RunLog(list[Run]):
@@ -39,7 +39,7 @@ class RunLog(list[Run]):
 
 
 def _snapshot(value: object) -> Array:
-    """Python's numbers stay so, since they take the dtype of the input that they are fed to."""
+    """Python numbers stay as they are, since they take the dtype of the input."""
     return np.array(as_host_array(value)) if hasattr(value, "dtype") else deepcopy(value)
 
 
@@ -105,7 +105,7 @@ class _Replay:
 
     def __init__(self) -> None:
         self._instead: dict[int, Array] = {}
-        """For each array that a run left in its scope, by identity, the one that it would have."""
+        """From the id of each array that a run stored, to what its replay stored."""
 
     def in_place_of(self, array: Array) -> Array:
         return self._instead.get(id(array), array)

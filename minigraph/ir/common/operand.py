@@ -1,4 +1,4 @@
-"""What a legacy variable and a PIR value both are to the code that builds with them."""
+"""`Operand`, the common base of legacy variables and PIR values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -66,7 +66,7 @@ class Operand:
     __array_ufunc__ = None  # makes `ndarray + operand` call __radd__
     __hash__ = object.__hash__
 
-    # Most operands keep these, and a long program has many.
+    # Class-level defaults save memory: most operands never change them.
     label: str | None = None
     is_data = is_parameter = is_stored = is_vector = False
     learning_rate_factor = 1.0

@@ -1,7 +1,6 @@
 """What a program is in either IR."""
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Literal, Self
 
@@ -24,7 +23,7 @@ Source = Literal["data", "parameter", "state"]
 _first_trace = threading.Lock()
 
 
-class BaseProgram(ABC):
+class BaseProgram:
     ir: ClassVar[str]
 
     def __init__(self) -> None:
@@ -41,33 +40,33 @@ class BaseProgram(ABC):
         self._plans: PlanCache | None = None
         self._cloned_from: dict[Operand, Operand] = {}
 
-    # What each IR does its own way.
+    # What each IR does its own way. Not abstract, since to a type checker `static.Program()`
+    # makes one of these.
 
-    @abstractmethod
-    def global_block(self) -> BlockLike: ...
+    def global_block(self) -> BlockLike:
+        raise NotImplementedError
 
-    @abstractmethod
     def current_block(self) -> BlockLike:
         """The block that new ops go to."""
+        raise NotImplementedError
 
     @property
-    @abstractmethod
     def blocks(self) -> Sequence[BlockLike]:
         """Each before those inside it."""
+        raise NotImplementedError
 
-    @abstractmethod
     def declare(self, name: str, type: TensorType, source: Source) -> Operand:
         """Add an input: one that is fed, or one that the scope keeps."""
+        raise NotImplementedError
 
-    @abstractmethod
     def rewrite(self, target: Operand, fresh: Operand) -> None:
         """Change `target` in place: later reads get `fresh`, a result of the last op."""
+        raise NotImplementedError
 
-    @abstractmethod
     def persist(self, operand: Operand) -> None:
         """Have each run leave `operand` in the scope, under its name."""
+        raise NotImplementedError
 
-    @abstractmethod
     def differentiate(
         self,
         targets: Sequence[tuple[Operand, Operand | None]],
@@ -75,13 +74,14 @@ class BaseProgram(ABC):
         frozen: Collection[Operand],
     ) -> Sequence[Operand | None]:
         """Append a backward graph from `targets`, each with its gradient or None for ones."""
+        raise NotImplementedError
 
-    @abstractmethod
     def _copy_into(self, copy: Self, for_test: bool) -> None:
         """Fill the empty `copy`, and map this program's values to its own."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def lower(self, trace: Trace) -> Trace: ...
+    def lower(self, trace: Trace) -> Trace:
+        raise NotImplementedError
 
     # Paddle's interface.
 

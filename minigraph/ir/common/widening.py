@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class _Wider(Exception):
-    pass
+    """The body has changed a size that its loop variable fixes."""
 
 
 def until_settled(attempt: Callable[[], T], again: type[Exception] = _Wider) -> T:

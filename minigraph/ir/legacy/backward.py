@@ -185,7 +185,7 @@ class Backward:
 
 
 class _Replay:
-    """A sub-block for a gradient rule, as a function of what it reads."""
+    """A sub-block as its op's gradient rule sees it: a function of what it reads."""
 
     def __init__(self, block: Block, frozen: Collection[Operand]) -> None:
         self._block, self._frozen, self.carried = block, frozen, block.carried

@@ -81,7 +81,7 @@ class Backward:
     def _through_regions(
         self, op: Operation, rule: GradientRule, fields: dict[str, object]
     ) -> None:
-        """A loop's initial values count last and in reverse, as their copies do in legacy."""
+        """A loop's initial values get their gradients last and in reverse, as in the legacy IR."""
         captured = op.captured()
         fields |= {"captured": captured, "is_wanted": [value in self.active for value in captured]}
         for name, region in op.attributes.items():
@@ -144,7 +144,7 @@ class Backward:
 
 
 class _Replay:
-    """A region for a gradient rule, as a function of its arguments and its op's captures."""
+    """A region as its op's gradient rule sees it: a function of its arguments and captures."""
 
     def __init__(self, region: Block, captured: list[Value], frozen: Collection[Operand]) -> None:
         self._region, self._inputs, self._frozen = region, [*region.arguments, *captured], frozen

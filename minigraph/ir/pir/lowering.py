@@ -36,7 +36,7 @@ def lower(block: Block, trace: Trace) -> Trace:
 
     apply(block.operations)
 
-    # A fetch sees the end of the run, as it does of a legacy variable.
+    # A fetch gets a tensor's last version, as in the legacy IR.
     for value in (value for value in computed if value.block is block):
         is_updated = value.is_stored and value.label in trace.updates
         trace.values[value] = (

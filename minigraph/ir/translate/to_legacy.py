@@ -22,7 +22,7 @@ _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 
 @collector_paused()
 def to_legacy(source: pir.Program, intact: Sequence[Expansion] = ()) -> ToLegacy:
-    """Each of `intact` comes back as the legacy op that it was, and not by rules."""
+    """Each of `intact` is restored to its original legacy op, without the rules."""
     source.verify()
     operations = source.global_block().operations
     structural = (*_INPUTS, *_VECTORS, builtin.set_parameter, builtin.yield_)
