@@ -1,8 +1,9 @@
 """`minigraph diff`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -16,6 +17,9 @@ from minigraph.core.files import write_whole
 from minigraph.core.types import JsonObject, TensorType
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
+from minigraph.ir import pir
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.program import BaseProgram
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
@@ -141,10 +145,10 @@ def as_document(found: Diff, with_ops: bool = True) -> JsonObject:
     }
 
 
-def _operands(program: Any) -> list[Any]:
-    if program.ir == "legacy":
-        return list(program.list_vars())
-    return [value for op in program.global_block().walk() for value in op.values]
+def _operands(program: BaseProgram) -> Sequence[Operand]:
+    if isinstance(program, pir.Program):
+        return [value for op in program.global_block().walk() for value in op.values]
+    return program.list_vars()
 
 
 def _op_number(location: str) -> str:

@@ -4,19 +4,30 @@ from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from minigraph.core import shapes
 from minigraph.core.array_types import Disagreement, is_array
 from minigraph.core.errors import Location
 from minigraph.core.scoping import collector_paused
 from minigraph.core.types import TensorType
-from minigraph.formats.listing import Entry, Key, Listing, Region, Unreadable, tensor_type
+from minigraph.formats.listing import (
+    Entry,
+    FileValue,
+    Key,
+    Listing,
+    Region,
+    Unreadable,
+    tensor_type,
+)
 from minigraph.formats.model import Model, Output
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.operand import Operand, V
 from minigraph.ir.common.origin import Origin
-from minigraph.ir.common.program import Source
+from minigraph.ir.common.program import BaseProgram, Source
 from minigraph.ir.common.transaction import atomic
+
+D = TypeVar("D", bound=Definition)
 
 
 class Blocker(NamedTuple):
@@ -25,7 +36,8 @@ class Blocker(NamedTuple):
     times: int
 
     def __str__(self) -> str:
-        return f"{self.op}{f' ({self.times} times)' * (self.times > 1)}: {self.reason}"
+        times = f" ({self.times} times)" if self.times > 1 else ""
+        return f"{self.op}{times}: {self.reason}"
 
 
 class OpNumber(Location):
@@ -33,17 +45,19 @@ class OpNumber(Location):
         return f"op {self.line} of {self.file}"
 
 
-class _Blind(Exception):
-    """What an op reads comes from one that is blocked."""
+class _UnknownOperand(Exception):
+    """An operand comes from a blocked op, and its type is unknown."""
 
 
-class Assembler(ABC):
-    program: Any
+class Assembler(ABC, Generic[D, V]):
+    """`D` is the IR's class of op definitions, and `V` that of its operands."""
+
+    program: BaseProgram
 
     def __init__(self, listing: Listing) -> None:
         self.listing = listing
-        self.held: ChainMap[Key, Any] = ChainMap()
-        """What each key stands for so far: None after a blocked op that leaves its type unknown."""
+        self.operands: ChainMap[Key, V | None] = ChainMap()
+        """Each key's current operand, or None after a blocked op that leaves its type unknown."""
         self.causes: dict[tuple[str, str], set[int]] = {}
         """For an op and a reason, the ops that it blocks. A loop's are met more than once."""
         self._numbers = {id(entry): number for number, entry in enumerate(listing.ops)}
@@ -53,7 +67,8 @@ class Assembler(ABC):
     def assemble(self, path: Path) -> tuple[Model, list[Blocker]]:
         """A model without its weights, which is of use only if there is no blocker."""
         listing, self._path = self.listing, str(path)
-        inputs = [self.declare(name, key, "data") for name, key in listing.inputs]
+        declared = [self.declare(name, key, "data") for name, key in listing.inputs]
+        inputs: list[Operand] = [operand for operand in declared if operand is not None]
         for name, key in listing.weights.items():
             self.declare(name, key, "parameter")
         for entry in listing.entries:
@@ -63,36 +78,39 @@ class Assembler(ABC):
         return Model(self.program, inputs, outputs), blockers
 
     @abstractmethod
-    def definition(self, type: str) -> Definition | None: ...
+    def definition(self, type: str) -> D | None: ...
 
     @abstractmethod
     def build(
-        self, definition: Any, entry: Entry, attributes: dict[str, Any], origin: Origin
-    ) -> dict[Key, Any]:
+        self, definition: D, entry: Entry, attributes: dict[str, FileValue], origin: Origin
+    ) -> dict[Key, V]:
         """Append the op, and return what it makes of each key."""
 
     @abstractmethod
-    def placeholder(self, type: TensorType, origin: Origin) -> Any: ...
+    def placeholder(self, type: TensorType, origin: Origin) -> V: ...
 
-    def blocked(self, op: str, reason: str, culprit: object = None) -> None:
-        self.causes.setdefault((op, reason), set()).add(id(culprit))
+    @abstractmethod
+    def new_input(self, name: str, type: TensorType, source: Source) -> V: ...
 
-    def inside(
-        self, region: Region, bindings: Mapping[Key, Any], results: Sequence[Key]
-    ) -> list[Any]:
+    def blocked(self, op: str, reason: str, entry: Entry | None = None) -> None:
+        self.causes.setdefault((op, reason), set()).add(id(entry))
+
+    def build_region(
+        self, region: Region, bindings: Mapping[Key, V], results: Sequence[Key]
+    ) -> list[V]:
         """Builds a region's ops in the block that is open, and returns what `results` then hold."""
-        self.held = self.held.new_child(dict(bindings))
+        self.operands = self.operands.new_child(dict(bindings))
         try:
             for entry in region.entries:
                 self.add(entry)
             return list(map(self.read, results))
         finally:
-            self.held = self.held.parents
+            self.operands = self.operands.parents
 
-    def without_dummies(
-        self, region: Region, values: dict[Key, Any], origin: Origin, attempt: Callable[[], Any]
-    ) -> Any:
-        """Paddle puts any number in a variable that a region only writes. It gets its type here."""
+    def with_typed_dummies(
+        self, region: Region, values: dict[Key, V], origin: Origin, attempt: Callable[[], list[V]]
+    ) -> list[V]:
+        """Paddle puts a dummy in a variable that a region only writes. This retypes the dummy."""
         replaced = set()
         while True:
             try:
@@ -104,21 +122,22 @@ class Assembler(ABC):
                 replaced.add(key)
                 values[key] = self.placeholder(found.inner, origin)
 
-    def declare(self, name: str, key: Key, source: Source) -> Any:
+    def declare(self, name: str, key: Key, source: Source) -> V | None:
         declared = self.listing.declarations.get(key)
         if declared is None or name in self.program.names:
             raise ValueError(
                 f"it is damaged: {name!r} is declared {'twice' if declared else 'nowhere'}"
             )
-        self.held[key] = None
+        operand = None
         if isinstance(declared.type, TensorType) and not is_array(declared.type.dtype):
-            self.held[key] = self.program.declare(name, declared.type, source)
-            self.held[key].stop_gradient = declared.stop_gradient
+            operand = self.new_input(name, declared.type, source)
+            operand.stop_gradient = declared.stop_gradient
         else:
             self.blocked(source, f"{name!r} is not a tensor of a supported dtype")
-        return self.held[key]
+        self.operands[key] = operand
+        return operand
 
-    def look_up(self, entry: Entry) -> tuple[Any, dict[str, Any]] | None:
+    def look_up(self, entry: Entry) -> tuple[D, dict[str, FileValue]] | None:
         """The op's definition and the attributes that it takes, unless something blocks."""
         definition = self.definition(entry.type)
         if definition is None:
@@ -139,32 +158,33 @@ class Assembler(ABC):
     def add(self, entry: Entry) -> None:
         found = self.look_up(entry)
         origin = Origin(OpNumber(self._path, self._numbers.get(id(entry), 0)), "forward")
-        is_blind = any(self.held.get(k, 0) is None for keys in entry.inputs.values() for k in keys)
+        reads = (key for keys in entry.inputs.values() for key in keys)
+        is_unknown = any(key in self.operands and self.operands[key] is None for key in reads)
         try:
-            if found and not is_blind:
+            if found and not is_unknown:
                 made = atomic(self.build)(found[0], entry, found[1], origin)
                 for key, operand in made.items():
                     self._adopt(key, operand)
                 return
         except (TypeError, ValueError, NotImplementedError) as error:
             self.blocked(entry.type, str(error), entry)
-        except _Blind:
+        except _UnknownOperand:
             pass
         for region in entry.regions:
             for inner in region.walk():
                 self.look_up(inner)
         for keys in entry.outputs.values():
-            self.held.update({key: self._stand_in(key) for key in keys})
+            self.operands.update({key: self._stand_in(key) for key in keys})
 
-    def read(self, key: Key) -> Any:
-        if self.held.get(key, 0) is None:
-            raise _Blind
-        if key not in self.held:
+    def read(self, key: Key) -> V:
+        if key not in self.operands:
             raise ValueError(f"it reads {key!r}, which nothing before it has made")
-        return self.held[key]
+        if (operand := self.operands[key]) is None:
+            raise _UnknownOperand
+        return operand
 
     def output(self, name: str, key: Key) -> Iterator[Output]:
-        operand = self.held.get(key)
+        operand = self.operands.get(key)
         if operand is None or operand.is_vector or is_array(operand.dtype):
             if not self.causes:
                 self.blocked("fetch", f"no op makes a tensor for the output {name!r}")
@@ -176,8 +196,8 @@ class Assembler(ABC):
         shape = declared.shape if declared and is_credible else operand.type.shape
         yield Output(name, operand, TensorType(operand.dtype, shape))
 
-    def _adopt(self, key: Key, operand: Any) -> None:
-        self.held[key] = operand
+    def _adopt(self, key: Key, operand: V) -> None:
+        self.operands[key] = operand
         for symbol in operand.symbol if operand.is_vector else [operand.symbol]:
             tensor_type(*symbol.type)  # holds it to the limits
         declared = self.listing.declarations.get(key)
@@ -188,6 +208,7 @@ class Assembler(ABC):
         declared = self.listing.declarations.get(key)
         return declared.type if declared and isinstance(declared.type, TensorType) else None
 
-    def _stand_in(self, key: Key) -> Any:
+    def _stand_in(self, key: Key) -> V | None:
+        """An input in place of a blocked op's result, so that its users can still be checked."""
         type = self.declared_type(key)
-        return type and self.program.declare(self.program.names.fresh("unknown"), type, "data")
+        return self.new_input(self.program.names.fresh("unknown"), type, "data") if type else None

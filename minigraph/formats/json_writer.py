@@ -12,6 +12,7 @@ from minigraph.formats import json_names
 from minigraph.formats.attributes import Attribute, stored_attributes
 from minigraph.formats.model import Model
 from minigraph.ir import pir
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.pir import builtin
 
 _ANY_PLACE, _HOST = (0, 0, ""), (1, 0, "")
@@ -21,12 +22,14 @@ _INT_ARRAY_SHAPES = ("pd_op.data", "pd_op.full")
 
 def encode(model: Model, version: int) -> bytes:
     """`model` is what `for_saving` gave."""
-    top = model.program.global_block()
+    program = model.program
+    assert isinstance(program, pir.Program)
+    top = program.global_block()
     values = [value for op in top.walk() for value in op.values]
-    numbers: dict[pir.Value | None, int] = {None: 0}
+    numbers: dict[Operand | None, int] = {None: 0}
     numbers |= {value: n for n, value in enumerate(values, start=1)}
     first_free = len(numbers)
-    blocks = {block: number for number, block in enumerate(model.program.blocks)}
+    blocks = {block: number for number, block in enumerate(program.blocks)}
     arguments = (value for block in blocks for value in block.arguments)
     numbers |= {value: -n for n, value in enumerate(arguments, start=1)}
     declared = {output.operand: output.type for output in model.outputs}

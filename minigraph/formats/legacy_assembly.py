@@ -1,32 +1,38 @@
 """Assembling a legacy program."""
 
 from types import SimpleNamespace
-from typing import Any
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
-from minigraph.formats.listing import Entry, Key, Listing, Reference
+from minigraph.formats.listing import Entry, FileValue, Key, Listing, Reference
 from minigraph.ir import legacy
-from minigraph.ir.common.definition import Definition, as_tuple
+from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.origin import Origin
+from minigraph.ir.common.program import Source
 from minigraph.ir.legacy import versions
 from minigraph.ir.legacy.definition import slot_label
+from minigraph.ir.legacy.graph import Variable, as_variable
 
 
-class LegacyAssembler(Assembler):
+class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
     """Each write goes to a new variable, and the last of a name's variables keeps the name."""
+
+    program: legacy.Program
 
     def __init__(self, listing: Listing) -> None:
         super().__init__(listing)
         self.program = legacy.Program()
         self.weights_read: set[Key] = set()
 
-    def definition(self, type: str) -> Definition | None:
+    def definition(self, type: str) -> legacy.LegacyOp | None:
         return legacy.LegacyOp.registry.get(type)
 
-    def look_up(self, entry: Entry) -> tuple[Any, dict[str, Any]] | None:
+    def new_input(self, name: str, type: TensorType, source: Source) -> Variable:
+        return self.program.declare(name, type, source)
+
+    def look_up(self, entry: Entry) -> tuple[legacy.LegacyOp, dict[str, FileValue]] | None:
         definition, version = legacy.LegacyOp.registry.get(entry.type), self._version(entry)
         if definition is None:
             return super().look_up(entry)
@@ -45,12 +51,18 @@ class LegacyAssembler(Assembler):
         return max(self.listing.op_versions.get(entry.type, 0), 0)
 
     def build(
-        self, definition: Any, entry: Entry, attributes: dict[str, Any], origin: Origin
-    ) -> dict[Key, Any]:
+        self,
+        definition: legacy.LegacyOp,
+        entry: Entry,
+        attributes: dict[str, FileValue],
+        origin: Origin,
+    ) -> dict[Key, Variable]:
         block = self.program.current_block()
         if "sub_block" in definition.signature.attributes:
             return self._with_block(entry, legacy.Builder(block, origin), origin)
-        inputs = {slot: list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys}
+        inputs = {
+            str(slot): list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys
+        }
         args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
         build = legacy.Builder(block, origin)
         later = definition.checkpoints[self._version(entry) :]
@@ -63,7 +75,7 @@ class LegacyAssembler(Assembler):
 
         made = {}
         for slot, keys in entry.outputs.items():
-            variables = list(operands_in(results.get(str(slot))))
+            variables = list(operands_in(results.get(str(slot)), Variable))
             if keys and len(keys) != len(variables):
                 raise ValueError(
                     f"its output {slot} has {len(keys)} variable(s), for {len(variables)} result(s)"
@@ -74,7 +86,9 @@ class LegacyAssembler(Assembler):
                 made[key] = self._named(str(key), self._as_declared(key, variable, build))
         return made
 
-    def _with_block(self, entry: Entry, build: legacy.Builder, origin: Origin) -> dict[Key, Any]:
+    def _with_block(
+        self, entry: Entry, build: legacy.Builder, origin: Origin
+    ) -> dict[Key, Variable]:
         """What it writes is read off its block, since `Out` may name more or less."""
         conditions = entry.inputs.get("Condition" if entry.type == "while" else "Cond", [])
         if len(entry.regions) != 1 or len(conditions) != 1:
@@ -86,50 +100,55 @@ class LegacyAssembler(Assembler):
             raise NotImplementedError(f"it updates {key!r}, which makes the model stateful")
         condition = self.read(flag)
 
-        def loop() -> Any:
-            def body(_: object, *carried: Any) -> list[Any]:
-                return self.inside(region, dict(zip(kept, carried, strict=True)), [flag, *kept])
+        def loop() -> list[Variable]:
+            def body(_: legacy.Builder, *carried: Variable) -> list[Variable]:
+                bindings = dict(zip(kept, carried, strict=True))
+                return self.build_region(region, bindings, [flag, *kept])
 
             results = build.loop(condition, list(kept.values()), body)
             return [*results, build("fill_any_like", condition, value=0.0)]
 
-        def branch() -> Any:
+        def branch() -> list[Variable]:
             return build.when(
-                condition, list(kept.values()), lambda _: self.inside(region, {}, keys)
+                condition, list(kept.values()), lambda _: self.build_region(region, {}, keys)
             )
 
         if entry.type == "while":
-            unset = [key for key in keys if key not in self.held and not region.reads_first(key)]
+            unset = [
+                key for key in keys if key not in self.operands and not region.reads_first(key)
+            ]
             kept = {k: condition if k in unset else self.read(k) for k in keys if k != flag}
             keys = [*kept, flag]
         else:
-            kept = {key: self.read(key) for key in keys if key in self.held}
+            kept = {key: self.read(key) for key in keys if key in self.operands}
             keys = list(kept | dict.fromkeys(keys))
-        results = self.without_dummies(
+        results = self.with_typed_dummies(
             region, kept, origin, loop if entry.type == "while" else branch
         )
         return {key: self._named(str(key), x) for key, x in zip(keys, results, strict=True)}
 
-    def placeholder(self, type: TensorType, origin: Origin) -> Any:
+    def placeholder(self, type: TensorType, origin: Origin) -> Variable:
         build = legacy.Builder(self.program.current_block(), origin)
         if is_array(type.dtype):
-            return build("create_array", dtype=innermost(type.dtype))
-        return build("fill_constant", shape=[max(n, 0) for n in type.shape], dtype=type.dtype)
+            return as_variable(build("create_array", dtype=innermost(type.dtype)))
+        shape = [max(n, 0) for n in type.shape]
+        return as_variable(build("fill_constant", shape=shape, dtype=type.dtype))
 
-    def _resolved(self, value: Any) -> Any:
+    def _resolved(self, value: FileValue) -> object:
+        """The attribute, with a variable for each name of one."""
         if isinstance(value, list):
             return list(map(self._resolved, value))
         return self.read(value.key) if isinstance(value, Reference) else value
 
-    def _as_declared(self, key: Key, variable: Any, build: legacy.Builder) -> Any:
+    def _as_declared(self, key: Key, variable: Variable, build: legacy.Builder) -> Variable:
         """Before Paddle 2.5 there were no 0-D tensors, and such a result had the shape [1]."""
         declared = self.declared_type(key)
         if variable.ndim == 0 and declared and declared.shape == (1,):
-            return build("reshape2", variable, shape=(1,))[0]
+            variable, _ = build("reshape2", variable, shape=(1,))
         return variable
 
-    def _named(self, name: str, variable: Any) -> Any:
+    def _named(self, name: str, variable: Variable) -> Variable:
         holder = self.program.names.get(name)
-        if holder is None or holder.is_written:
+        if holder is None or as_variable(holder).is_written:
             self.program.claim(variable, name)
         return variable

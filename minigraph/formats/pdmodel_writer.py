@@ -25,19 +25,21 @@ _FIELDS = {
 
 def encode(model: Model) -> bytes:
     """`model` is what `for_saving` gave."""
-    program = schema.ProgramDesc()
-    program.version.version = LEGACY_RELEASE[0] * 10**6 + LEGACY_RELEASE[1] * 1000
-    blocks: dict[Any, Any] = {}
-    for each in model.program.blocks:
+    program = model.program
+    assert isinstance(program, legacy.Program)
+    desc = schema.ProgramDesc()
+    desc.version.version = LEGACY_RELEASE[0] * 10**6 + LEGACY_RELEASE[1] * 1000
+    blocks: dict[legacy.Block, Any] = {}
+    for each in program.blocks:
         parent = blocks[each.parent].idx if each.parent else -1
-        blocks[each] = program.blocks.add(idx=len(blocks), parent_idx=parent)
-    block = program.blocks[0]
+        blocks[each] = desc.blocks.add(idx=len(blocks), parent_idx=parent)
+    block = desc.blocks[0]
     # An array's variable starts empty.
-    operators = [op for op in model.program.global_block().walk() if op.type != "create_array"]
+    operators = [op for op in program.global_block().walk() if op.type != "create_array"]
 
     # Paddle's loaders look for the two lists by these names.
     for name, kind in (("feed", schema.FEED_MINIBATCH), ("fetch", schema.FETCH_LIST)):
-        if name in model.program.names:
+        if name in program.names:
             raise NotImplementedError(f"a .pdmodel keeps the name {name!r} for itself")
         block.vars.add(name=name, type={"type": kind}, persistable=True)
     declared = {output.operand: output.type for output in model.outputs}
@@ -47,23 +49,23 @@ def encode(model: Model) -> bytes:
         for w in op.writes
         if w.slot in op.definition.storage.in_place
     }
-    for variable in model.program.list_vars():
+    for variable in program.list_vars():
         if variable not in unused:
             _add_variable(blocks[variable.block], variable, declared.get(variable, variable.type))
 
     # Last first, as Paddle writes them: its jit.load goes by that, and not by `col`.
-    for column, variable in reversed(list(enumerate(model.inputs))):
-        _add_op(block, "feed", {"X": ["feed"]}, {"Out": [variable.name]}, [_column(column)])
+    for column, fed in reversed(list(enumerate(model.inputs))):
+        _add_op(block, "feed", {"X": ["feed"]}, {"Out": [fed.name]}, [_column(column)])
     for op in operators:
         _add_operator(blocks[op.block], op)
         if op.sub_block:
-            _link(blocks[op.block], blocks[op.sub_block].idx, model.program.names.fresh("scopes"))
+            _link(blocks[op.block], blocks[op.sub_block].idx, program.names.fresh("scopes"))
     for column, output in enumerate(model.outputs):
         _add_op(block, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
 
     for name, version in sorted({op.type: op.definition.version for op in operators}.items()):
-        program.op_version_map.pair.add(op_name=name, op_version={"version": version})
-    content: bytes = program.SerializeToString()
+        desc.op_version_map.pair.add(op_name=name, op_version={"version": version})
+    content: bytes = desc.SerializeToString()
     return content
 
 

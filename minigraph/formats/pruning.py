@@ -1,8 +1,9 @@
 """The program that a file is to hold: only what the outputs need, in terms that files have."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
@@ -11,35 +12,60 @@ from minigraph.formats.model import Model, Output
 from minigraph.ir import legacy, pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
-from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, V, map_operands, operands_in
 from minigraph.ir.common.storage import survives_narrowing
+from minigraph.ir.legacy.graph import Variable, as_variable
 from minigraph.ir.legacy.replaying import rebuild
+from minigraph.ir.pir import builtin
 from minigraph.ir.pir.copying import copy_op
+from minigraph.ir.pir.graph import Value, as_value
+
+Op = TypeVar("Op", legacy.Operator, pir.Operation)
+B = TypeVar("B", legacy.Block, pir.Block)
 
 
 def for_saving(model: Model) -> Model:
     """In the result each variable is written once, and has its output's name if it is one."""
-    ends = [output.operand.versions[-1] for output in model.outputs]
-    fed = set(model.inputs)
-    ops, sources = _needed(model.program, ends, fed)
-    program = type(model.program)()
-    copies = {}
+    if isinstance(model.program, pir.Program):
+        ops = [op for op in model.program.global_block().ops if not _is_input(op)]
+        return _pruned(model, ops, pir.Program().global_block(), as_value, _copy_pir)
+    assert isinstance(model.program, legacy.Program)
+    block = legacy.Program().global_block()
+    pruned = _pruned(model, model.program.global_block().ops, block, as_variable, _copy_legacy)
+    return replace(pruned, outputs=_named(pruned.outputs, block))
+
+
+def _is_input(op: pir.Operation) -> bool:
+    return op.definition is builtin.parameter or any(value.is_data for value in op.values)
+
+
+def _pruned(
+    model: Model,
+    ops: Sequence[Op],
+    block: B,
+    narrow: Callable[[Operand], V],
+    copy: Callable[[Op, B, dict[V, V]], Iterable[tuple[V, V]]],
+) -> Model:
+    """Copies the ops that the outputs need into `block`, which is a new program's."""
+    results = [output.operand.versions[-1] for output in model.outputs]
+    program, fed = block.program, set(model.inputs)
+    sources: list[Operand]
+    needed, sources = _backward_slice(ops, results, fed)
+    copies: dict[V, V] = {}
     for source in dict.fromkeys([*model.inputs, *sources]):
         is_fed = source in fed
         if not is_fed and source.name not in model.weights:
             what = "is not among the inputs" if source.is_data else "has no value in the scope"
             raise ValueError(f"the outputs need {source.name!r}, which {what}")
-        copies[source] = program.declare(
-            source.name, source.type, "data" if is_fed else "parameter"
-        )
-        copies[source].stop_gradient = source.stop_gradient
-    inputs = [copies[operand] for operand in model.inputs]
+        declared = program.declare(source.name, source.type, "data" if is_fed else "parameter")
+        declared.stop_gradient = source.stop_gradient
+        copies[narrow(source)] = narrow(declared)
+    inputs: list[Operand] = [copies[narrow(operand)] for operand in model.inputs]
     weights = {operand.name: model.weights[operand.name] for operand in program.all_parameters()}
 
-    copy = _copy_legacy if isinstance(program, legacy.Program) else _copy_pir
-    for op in ops:
+    for op in needed:
         try:
-            made = copy(op, program.global_block(), copies)
+            made = copy(op, block, copies)
         except (TypeError, ValueError, NotImplementedError) as error:
             blame(error, f"saving {op.definition.name}", op.origin.location)
             raise
@@ -48,39 +74,41 @@ def for_saving(model: Model) -> Model:
                 new.stop_gradient = True
             if old not in fed or old.is_data:  # or else the graph is cut there
                 copies[old] = new
-    outputs = [o._replace(operand=copies[end]) for o, end in zip(model.outputs, ends, strict=True)]
-    if isinstance(program, legacy.Program):
-        outputs = _named(outputs, program)
+    outputs = [
+        output._replace(operand=copies[narrow(result)])
+        for output, result in zip(model.outputs, results, strict=True)
+    ]
     return Model(program, inputs, outputs, weights)
 
 
-def _needed(program: Any, ends: list[Any], inputs: set[Any]) -> tuple[list[Any], list[Any]]:
-    """The ops that `ends` depend on, and what those start from."""
-    live, ops = dict.fromkeys(ends), []
-    for op in reversed(program.global_block().ops):
-        is_legacy = isinstance(op, legacy.Operator)
-        results = [write.variable for write in op.writes] if is_legacy else op.values
-        if not is_legacy and any(
-            value.is_data or op.name() == "builtin.parameter" for value in results
-        ):
-            continue
+def _backward_slice(
+    ops: Sequence[Op], outputs: list[Operand], inputs: set[Operand]
+) -> tuple[list[Op], list[Operand]]:
+    """The ops that `outputs` depend on, and the values that are live before them."""
+    live, needed = dict.fromkeys(outputs), []
+    for op in reversed(ops):
+        results = op.values if isinstance(op, pir.Operation) else [w.variable for w in op.writes]
         if wanted := [r for r in results if r in live and (r.is_data or r not in inputs)]:
-            ops.append(op)
+            needed.append(op)
             for result in wanted:
                 del live[result]
             live |= dict.fromkeys(op.reads())
-    return ops[::-1], list(live)
+    return needed[::-1], list(live)
 
 
-def _instead(op: Any, build: Any, args: dict[str, Any]) -> tuple[Any, ...] | None:
+def _saved_form(
+    op: Op, build: legacy.Builder | pir.Builder, args: dict[str, object]
+) -> tuple[Any, ...] | None:
     rule = op.definition.storage.rule
     results = rule(build, SimpleNamespace(**args)) if rule else None
     return None if results is None else as_tuple(results)
 
 
-def _copy_pir(op: pir.Operation, block: pir.Block, copies: dict[Any, Any]) -> Iterable[Any]:
+def _copy_pir(
+    op: pir.Operation, block: pir.Block, copies: dict[Value, Value]
+) -> Iterable[tuple[Value, Value]]:
     args = map_operands(copies.__getitem__, op.inputs()) | op.attributes
-    results = _instead(op, pir.Builder(block, op.origin), args)
+    results = _saved_form(op, pir.Builder(block, op.origin), args)
 
     def copy_inner(inner: pir.Operation, region: pir.Block) -> None:
         copies.update(_copy_pir(inner, region, copies))
@@ -92,15 +120,17 @@ def _copy_pir(op: pir.Operation, block: pir.Block, copies: dict[Any, Any]) -> It
     return zip(op.values, values, strict=True)
 
 
-def _unshared(build: pir.Builder, value: pir.Value) -> Any:
+def _unshared(build: pir.Builder, value: Value) -> Value:
     """Paddle's regions share memory with what they take and yield, and its ops then reuse that."""
-    return build("pd_op.assign_array" if is_array(value.dtype) else "pd_op.assign", value)
+    return as_value(build("pd_op.assign_array" if is_array(value.dtype) else "pd_op.assign", value))
 
 
-def _copy_legacy(op: legacy.Operator, block: legacy.Block, copies: dict[Any, Any]) -> Iterable[Any]:
+def _copy_legacy(
+    op: legacy.Operator, block: legacy.Block, copies: dict[Variable, Variable]
+) -> list[tuple[Variable, Variable]]:
     definition, build = op.definition, legacy.Builder(block, op.origin)
     args = map_operands(copies.__getitem__, op.args)
-    results = _instead(op, build, args)
+    results = _saved_form(op, build, args)
     if results is None:
         for name in definition.signature.attributes:
             args[name] = _storable(op, name, args[name], build)
@@ -126,13 +156,13 @@ def _is_source(name: str, block: legacy.Block) -> bool:
     return block.has_var(name) and not block.var(name).is_written
 
 
-def _storable(op: legacy.Operator, name: str, value: Any, build: legacy.Builder) -> Any:
+def _storable(op: legacy.Operator, name: str, value: object, build: legacy.Builder) -> object:
     """An attribute that may name variables does so where a file could not hold its numbers."""
 
-    def variable(number: Any, dtype: dtypes.DType) -> Any:
-        if isinstance(number, Operand):
+    def variable(number: float | Variable, dtype: dtypes.DType) -> Variable:
+        if isinstance(number, Variable):
             return number
-        return build("fill_constant", shape=(1,), dtype=dtype, str_value=repr(number))
+        return as_variable(build("fill_constant", shape=(1,), dtype=dtype, str_value=repr(number)))
 
     kind = op.definition.signature.parameters[name].kind
     if kind is kinds.int_array and isinstance(value, list):
@@ -140,6 +170,7 @@ def _storable(op: legacy.Operator, name: str, value: Any, build: legacy.Builder)
     is_real = type(value) in (int, float) and name not in op.definition.storage.integers
     if (
         kind is kinds.scalar
+        and isinstance(value, int | float)
         and is_real
         and not survives_narrowing(value, op.writes[0].symbol.dtype)
     ):
@@ -147,11 +178,11 @@ def _storable(op: legacy.Operator, name: str, value: Any, build: legacy.Builder)
     return value
 
 
-def _named(outputs: list[Output], program: legacy.Program) -> list[Output]:
+def _named(outputs: list[Output], block: legacy.Block) -> list[Output]:
     """A .pdmodel has no other name for an output than its variable's."""
-    block = program.global_block()
-    by_name: dict[str, Any] = {}
-    for name, variable, _ in outputs:
+    by_name: dict[str, Variable] = {}
+    for name, operand, _ in outputs:
+        variable = as_variable(operand)
         if name in by_name:
             continue
         if variable.name != name and _is_source(name, block):
@@ -160,7 +191,7 @@ def _named(outputs: list[Output], program: legacy.Program) -> list[Output]:
             )
         if variable.name != name and (not variable.is_written or variable.name in by_name):
             variable = legacy.Builder(block)("assign", variable)
-        program.claim(variable, name)
+        block.program.claim(variable, name)
         by_name[name] = variable
     first = {output.name: output.operand for output in reversed(outputs)}
     for output in outputs:

@@ -1,11 +1,13 @@
-"""A model on an engine, and the first op at which that parts from our kernels."""
+"""A model on an engine, and the first op at which it differs from our kernels."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minigraph import offload
 from minigraph.core import dtypes
+from minigraph.core.types import Shape
 from minigraph.formats.model import Model
+from minigraph.ir.common.operand import Operand
 from minigraph.kernels.devices import Device
 from minigraph.kernels.engines import Engine
 from minigraph.models.rewriting import Drift, Reference, Rewriting, fetch
@@ -21,7 +23,7 @@ class Settings(NamedTuple):
     engine: Engine
     deny: Collection[str] = ()
     min_subgraph_size: int = 1
-    shapes: Mapping[str, Any] = {}
+    shapes: Mapping[str, Sequence[Shape]] = {}
 
 
 def reference_for(
@@ -33,7 +35,7 @@ def reference_for(
 
 
 class Offloading(Rewriting):
-    def __init__(self, source: Model, settings: Settings, also: Sequence[Any] = ()) -> None:
+    def __init__(self, source: Model, settings: Settings, also: Sequence[Operand] = ()) -> None:
         """The values in `also` can be fetched, like the outputs."""
         self.settings, scope = settings, Scope()
         scope.arrays.update(source.weights)
@@ -55,29 +57,28 @@ class EngineDiff:
         wrong = [end for end, drift in zip(ends, self.outputs, strict=True) if drift.is_too_far]
         self.is_from_fusion = bool(wrong) and self.first is None
         if self.is_from_fusion:
-            self.first = self._narrowed(wrong[0], next(d for d in self.outputs if d.is_too_far))
+            self.first = self._bisect(wrong[0], next(d for d in self.outputs if d.is_too_far))
 
-    def _drifts(self, done: Offloading, values: list[Any]) -> list[Drift]:
+    def _drifts(self, done: Offloading, values: list[Operand]) -> list[Drift]:
         arrays = fetch(done.model, [done.values[v] for v in values], self._feed, self._device)
         return list(map(self._reference.drift, values, arrays))
 
-    def _alone(self, value: Any) -> Drift:
-        return self._drifts(Offloading(self._whole.source, self._whole.settings, [value]), [value])[
-            0
-        ]
+    def _drift_alone(self, value: Operand) -> Drift:
+        offloading = Offloading(self._whole.source, self._whole.settings, [value])
+        return self._drifts(offloading, [value])[0]
 
-    def _narrowed(self, value: Any, drift: Drift) -> Drift:
+    def _bisect(self, value: Operand, drift: Drift) -> Drift:
         """A value that differs though its operands do not, by bisection of what it is made from."""
         while True:
             sources = self._reference.sources(value)
             low, high = -1, len(sources)
             while high - low > 1:
                 middle = (low + high) // 2
-                if (found := self._alone(sources[middle])).is_too_far:
+                if (found := self._drift_alone(sources[middle])).is_too_far:
                     high, value, drift = middle, sources[middle], found
                 else:
                     low = middle
-            operands = ((v, self._alone(v)) for v in self._reference.operands(value))
+            operands = ((v, self._drift_alone(v)) for v in self._reference.operands(value))
             earlier = next((pair for pair in operands if pair[1].is_too_far), None)
             if earlier is None:
                 return drift

@@ -1,4 +1,4 @@
-"""The first op at which two models part, as a test of its own."""
+"""The first op at which two models differ, as a test of its own."""
 
 from typing import Any
 
@@ -39,12 +39,12 @@ def reduced(incidents: list[Incident], tolerance: Tolerance) -> dict[str, bytes]
     return {ARRAYS_FILE: as_npz(arrays), TEST_FILE: source.encode()}
 
 
-def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[str, Any]:
+def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[str, object]:
     """An OpTest is a legacy op, so a PIR op goes through its rule. Adds the inputs to `arrays`."""
     program, definition = legacy.Program(), incident.definition
     feed: dict[str, HostArray] = {}
 
-    def argument(value: Any, kind: kinds.Kind) -> Any:
+    def argument(value: Any, kind: kinds.Kind) -> object:
         if kind is kinds.int_array:
             items = value if isinstance(value, list) else np.ravel(value)
             return tuple(np.asarray(item).item() for item in items)
@@ -60,13 +60,12 @@ def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[s
     parameters = definition.signature.parameters
     args = {name: argument(value, parameters[name].kind) for name, value in incident.args.items()}
     build = legacy.Builder(program.global_block())
-    is_legacy = isinstance(definition, legacy.LegacyOp)
-    results = (
-        as_tuple(build(definition, **args)) if is_legacy else apply_rule(definition, build, args)
-    )
-    result = [v for each in results for v in operands_in(each, legacy.Variable)][
-        incident.result_index
-    ]
+    if isinstance(definition, legacy.LegacyOp):
+        results = as_tuple(build(definition, **args))
+    else:
+        results = apply_rule(definition, build, args)
+    variables = [v for each in results for v in operands_in(each, legacy.Variable)]
+    result = variables[incident.result_index]
     op, write = next(
         (op, w) for op in program.global_block().ops for w in op.writes if w.variable is result
     )

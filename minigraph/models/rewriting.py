@@ -1,14 +1,16 @@
-"""A model after a rewrite that rounds otherwise, and how far that has moved its values."""
+"""A model after a rewrite that changes its rounding, and how far that has moved its values."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
 from minigraph.core.dtypes import DType
 from minigraph.core.types import HostArray
-from minigraph.formats.model import Model
+from minigraph.formats.model import Model, Weights
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import Device
 from minigraph.models.running import Feed, subject
 from minigraph.runtime.trace import calls_behind
@@ -60,17 +62,17 @@ class Reference:
         self.arrays = dict(zip(values, fetch(model, values, feed, device), strict=True))
         self._by_tensor = {tensors[value]: value for value in values}
 
-    def operands(self, value: Any) -> list[Any]:
+    def operands(self, value: Operand) -> list[Operand]:
         call = self._tensors[value].call
         return [
             self._by_tensor[t] for t, _ in (call.inputs if call else ()) if t in self._by_tensor
         ]
 
-    def sources(self, value: Any) -> list[Any]:
+    def sources(self, value: Operand) -> list[Operand]:
         behind = set(calls_behind([self._tensors[value]])) - {self._tensors[value].call}
         return [source for source in self.arrays if self._tensors[source].call in behind]
 
-    def drift(self, value: Any, new: HostArray) -> Drift:
+    def drift(self, value: Operand, new: HostArray) -> Drift:
         """A relu may keep only small elements, whose errors are those of the large ones.
 
         So an inner value is measured against its operands too. If it is wrong, the next one shows.
@@ -91,16 +93,15 @@ class Reference:
 
 class Rewriting:
     def __init__(
-        self, source: Model, program: Any, values: Mapping[Any, Any], weights: Mapping[str, Any]
+        self,
+        source: Model,
+        program: BaseProgram,
+        values: Mapping[Operand, Operand],
+        weights: Weights,
     ) -> None:
         self.source, self.values = source, values
-        self.model = replace(
-            source,
-            program=program,
-            inputs=[values[operand] for operand in source.inputs],
-            outputs=[o._replace(operand=values[o.operand]) for o in source.outputs],
-            weights={name: array for name, array in weights.items() if name in program.names},
-        )
+        used = {name: array for name, array in weights.items() if name in program.names}
+        self.model = replace(source.remapped(program, values), weights=used)
 
     def drifts(self, reference: Reference, feed: Feed, device: Device) -> list[Drift]:
         """Of each value that both models compute."""
@@ -109,5 +110,5 @@ class Rewriting:
         return list(map(reference.drift, shared, arrays))
 
 
-def fetch(model: Model, values: list[Any], feed: Feed, device: Device) -> list[Any]:
+def fetch(model: Model, values: list[Operand], feed: Feed, device: Device) -> list[HostArray]:
     return subject(model).run(model.program.plan(values, device)[1], feed, device)

@@ -1,11 +1,12 @@
 """Applying the ONNX rules to a program's ops."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
+from minigraph.ir.common.operand import all_operands
 from minigraph.ir.onnx_rules import ONNX_DTYPES, ONNX_RULES, Constant, Declined, OnnxBuilder, Wire
 from minigraph.ir.pir import Operation, Value, builtin
 from minigraph.kernels.devices import to_host
@@ -20,8 +21,9 @@ _require = OnnxBuilder.require
 class Conversion:
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
-        self.wires: dict[Value, Any] = {}
-        """What each result is in ONNX, in terms of its op's operands. A vector is a list."""
+        self.wires: dict[Value, Wire] = {}
+        """What each result is in ONNX, in terms of its op's operands."""
+        self._vectors: dict[Value, Sequence[Wire]] = {}
         self.declined: dict[Operation, str] = {}
         for op in rewriter.program.global_block().ops:
             if op.definition is builtin.parameter and rewriter.is_weight(value := op.result(0)):
@@ -29,37 +31,40 @@ class Conversion:
                     self.wires[value] = Constant(to_host(rewriter.weights[value.name]))
             elif op.definition not in STRUCTURE:
                 try:
-                    self.wires |= self._converted(op)
+                    self._convert(op)
                 except Declined as reason:
                     self.declined[op] = str(reason)
 
-    def _converted(self, op: Operation) -> dict[Value, Any]:
+    def _convert(self, op: Operation) -> None:
         results = self._unpacked(op) if op.definition in UNPACKING else _by_rule(op)
         wires = {}
         for position, value in enumerate(op.values):
-            if position < len(results) and results[position] is not None:
-                wires[value] = results[position]
+            if position < len(results) and (wire := results[position]) is not None:
+                wires[value] = wire
             else:
                 slot = op.definition.outputs[position]
                 _require(not self._rewriter.is_used(value), f"its {slot} is used")
             if value.is_vector:
                 users = {user.definition for user in value.all_used_ops()}
                 _require(users <= set(UNPACKING), "its results are used as one list")
-        return wires
+        for value, wire in wires.items():
+            if isinstance(wire, Sequence):
+                self._vectors[value] = wire
+            else:
+                self.wires[value] = wire
 
-    def _unpacked(self, op: Operation) -> list[Wire]:
+    def _unpacked(self, op: Operation) -> Sequence[Wire]:
         vector = op.inputs()["vector"]
-        _require(vector in self.wires, "its list comes from an op that ONNX lacks")
-        parts: list[Wire] = self.wires[vector]
+        _require(vector in self._vectors, "its list comes from an op that ONNX lacks")
+        parts = self._vectors[vector]
         return parts if op.definition is builtin.split else [parts[op.attributes["index"]]]
 
 
-def _by_rule(op: Operation) -> tuple[Any, ...]:
+def _by_rule(op: Operation) -> Sequence[Wire | Sequence[Wire] | None]:
     _require(not op.regions, "control flow has no ONNX rule")
     _require(op.definition in ONNX_RULES, "it has no ONNX rule")
     rule, args = ONNX_RULES[op.definition], _arguments(op)
-    tensors = [v for arg in args.values() for v in (arg if isinstance(arg, list) else [arg])]
-    tensors = [v for v in (*tensors, *op.values) if isinstance(v, Value) and not v.is_vector]
+    tensors = [v for v in (*all_operands(args, args, Value), *op.values) if not v.is_vector]
     first = tensors[0]
     _require(first.dtype in rule.dtypes, f"its ONNX rule does not take {first.dtype}")
     _require(first.ndim in rule.ranks, f"its ONNX rule does not take {first.ndim}-D tensors")
@@ -70,8 +75,8 @@ def _by_rule(op: Operation) -> tuple[Any, ...]:
     return as_tuple(rule.build(OnnxBuilder(first.dtype), SimpleNamespace(**args, **op.attributes)))
 
 
-def _arguments(op: Operation) -> dict[str, Any]:
-    args: dict[str, Any] = {}
+def _arguments(op: Operation) -> dict[str, object]:
+    args: dict[str, object] = {}
     for name, value in op.inputs().items():
         kind = op.definition.signature.parameters[name].kind
         if kind is kinds.tensors:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN, TensorType
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
 from minigraph.ir.pir import Operation, Value
@@ -73,7 +74,7 @@ def subgraph_of(model: "ModelProto", engine: Engine | str = "onnxruntime") -> Su
 
 @api
 def run_onnx(
-    model: "ModelProto", inputs: Sequence[Any], engine: Engine | str = "onnxruntime"
+    model: "ModelProto", inputs: Sequence[Operand], engine: Engine | str = "onnxruntime"
 ) -> Any:
     """One engine op that runs an `onnx.ModelProto` on `inputs`. Returns a list of its outputs."""
     return emit(pir_engine, inputs, subgraph=subgraph_of(model, engine))

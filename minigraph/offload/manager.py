@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, MutableMapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from minigraph.core.errors import suggestion
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand, ProgramLike
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.onnx_rules import ONNX_DTYPES
 from minigraph.ir.pir import Operation, PirOp, Value
@@ -22,12 +24,16 @@ from minigraph.passes.cleanup import erase_unused
 from minigraph.passes.draft import Draft
 from minigraph.passes.manager import NearMissAt, checked_arguments
 from minigraph.runtime.scope import Scope
+from minigraph.tracing import Array
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 
 class Offloaded(NamedTuple):
-    program: Any
-    fetches: list[Any]
-    values: dict[Any, Any]
+    program: BaseProgram
+    fetches: list[Operand]
+    values: dict[Operand, Operand]
     """For each value of the source that can still be fetched, the one in `program`."""
     subgraphs: list[Subgraph]
     taken: list[str]
@@ -36,8 +42,8 @@ class Offloaded(NamedTuple):
 
 
 def apply(
-    program: Any,
-    fetch_list: Sequence[Any],
+    program: ProgramLike,
+    fetch_list: Sequence[Operand | str],
     engine: Engine | str = "onnxruntime",
     *,
     min_subgraph_size: int = 1,
@@ -93,21 +99,23 @@ def apply(
     )
 
 
-def export(program: Any, fetch_list: Sequence[Any], scope: Scope | None = None) -> Any:
+def export(
+    program: ProgramLike, fetch_list: Sequence[Operand | str], scope: Scope | None = None
+) -> "ModelProto":
     """An `onnx.ModelProto` of all that `fetch_list` needs, with the scope's weights."""
     source, fetches, weights = checked_arguments(program, fetch_list, scope)
     inputs = [operand for operand in source.list_vars() if operand.is_data]
-    ends = [(fetch.name, fetch, fetch.versions[-1].type) for fetch in fetches]
-    return exported(source, inputs, ends, weights, keeps_idle_inputs=False)
+    outputs = [(fetch.name, fetch, fetch.versions[-1].type) for fetch in fetches]
+    return exported(source, inputs, outputs, weights, keeps_unused_inputs=False)
 
 
 def exported(
-    source: Any,
-    inputs: Sequence[Any],
-    outputs: Sequence[tuple[str, Any, TensorType]],
-    weights: MutableMapping[str, Any],
-    keeps_idle_inputs: bool = True,
-) -> Any:
+    source: BaseProgram,
+    inputs: Sequence[Operand],
+    outputs: Sequence[tuple[str, Operand, TensorType]],
+    weights: MutableMapping[str, Array],
+    keeps_unused_inputs: bool = True,
+) -> "ModelProto":
     onnx = library("onnx")
     by_name = {name: (operand, type) for name, operand, type in outputs}
     draft = _needed(source, [operand for operand, _ in by_name.values()], weights)
@@ -115,7 +123,7 @@ def exported(
     cone = Cone([draft.values[v] for v, _ in by_name.values()], conversion.wires, lambda v: True)
     fed = {value.name: value for value in (draft.rewriter.program.find(x.name) for x in inputs)}
     read = set(cone.inputs)
-    fed = {name: value for name, value in fed.items() if keeps_idle_inputs or value in read}
+    fed = {name: value for name, value in fed.items() if keeps_unused_inputs or value in read}
 
     declined = conversion.declined.items()
     blockers = Counter(
@@ -130,7 +138,8 @@ def exported(
         elif fed.get(name, value) is not value:
             blockers[f"an input and an output are both named {name!r}"] = 1
     if blockers:
-        listed = "".join(f"\n  {what}" + f" ({n} times)" * (n > 1) for what, n in blockers.items())
+        lines = (what if n == 1 else f"{what} ({n} times)" for what, n in blockers.items())
+        listed = "".join(f"\n  {line}" for line in lines)
         raise NotImplementedError(f"this cannot be exported to ONNX:{listed}")
     model = cone.as_model(fed, {name: type for name, (_, type) in by_name.items()})
     try:
@@ -140,7 +149,9 @@ def exported(
     return model
 
 
-def _needed(source: Any, fetches: Sequence[Any], weights: MutableMapping[str, Any]) -> Draft:
+def _needed(
+    source: BaseProgram, fetches: Sequence[Operand], weights: MutableMapping[str, Array]
+) -> Draft:
     draft = Draft(source, fetches, weights)
     list(draft.rewriter.sweep(erase_unused, ()))
     draft.rewriter.helpers.clear()  # they are offloaded like any other op
@@ -148,7 +159,7 @@ def _needed(source: Any, fetches: Sequence[Any], weights: MutableMapping[str, An
 
 
 def _users(value: Value) -> list[Operation]:
-    """Those of a list are users of its parts."""
+    """Looks through `builtin.combine`."""
     return [
         user
         for direct in value.all_used_ops()

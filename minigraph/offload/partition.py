@@ -74,7 +74,7 @@ class Partition:
             return "it is on the deny list"
         if op.name() in LITERALS:
             return None
-        results = [v for v in op.values if v in self._wires and not v.is_vector]
+        results = [v for v in op.values if v in self._wires]
         unpacking = [user for v in op.values if v.is_vector for user in v.all_used_ops()]
         results += [part for user in unpacking for part in user.values]
         inside = {op, *unpacking}

@@ -1,11 +1,10 @@
 """The shapes that an engine is built for, from the feeds' down to each subgraph's inputs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from minigraph.core import shapes
 from minigraph.core.errors import suggestion
-from minigraph.core.types import OPEN
+from minigraph.core.types import OPEN, Shape
 from minigraph.ir import pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.operand import map_operands
@@ -18,18 +17,18 @@ def feed_ranges(
 ) -> dict[pir.Value, ShapeRange]:
     feeds = {value.name: value for value in program.list_vars() if value.is_data}
     ranges = {}
-    for name, three in given.items():
+    for name, bounds in given.items():
         if name not in feeds:
             raise ValueError(f"shapes: {name!r} is not an input; {suggestion(name, feeds)}")
-        if len(three) != 3:
-            raise ValueError(f"shapes: {name!r} needs three, (min, opt, max), but has {three!r}")
-        span = ShapeRange(*(kinds.accept("a shape", kinds.ints, shape) for shape in three))
+        if len(bounds) != 3:
+            raise ValueError(f"shapes: {name!r} needs three, (min, opt, max), but has {bounds!r}")
+        span = ShapeRange(*(kinds.accept("a shape", kinds.ints, shape) for shape in bounds))
         type = feeds[name].type
         for shape in span:
             if min(shape, default=0) < 0 or not shapes.compatible(shape, type.shape):
                 raise ValueError(f"shapes: {name!r} is {type}, so it cannot be {list(shape)}")
         if not span.holds(span.opt):
-            raise ValueError(f"shapes: {name!r} must have min <= opt <= max, but has {three!r}")
+            raise ValueError(f"shapes: {name!r} must have min <= opt <= max, but has {bounds!r}")
         ranges[feeds[name]] = span
     if given and (lacking := [n for n, v in feeds.items() if OPEN in v.shape and n not in given]):
         raise ValueError(f"shapes: give every input that has an open size, also {lacking}")
@@ -50,7 +49,7 @@ def inferred_ranges(
     return ranges
 
 
-def _symbols(program: pir.Program, fed: Mapping[pir.Value, Any]) -> dict[pir.Value, Any]:
+def _symbols(program: pir.Program, fed: Mapping[pir.Value, Shape]) -> dict[pir.Value, Symbol]:
     symbols = {value: Symbol(value.type._replace(shape=shape)) for value, shape in fed.items()}
     for op in program.global_block().ops:
         if op.regions:

@@ -7,6 +7,7 @@ import numpy as np
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import HostArray
 from minigraph.ir.pir import Operation, Value, builtin
+from minigraph.ir.pir.graph import as_value
 from minigraph.kernels.engines import Subgraph
 from minigraph.kernels.precision import scalar
 from minigraph.passes.capability import EQ
@@ -68,12 +69,9 @@ def _materialize(value: Value, array: HostArray, rewriter: Rewriter) -> Value:
     if value.dtype not in dtypes.INDICES or None in (value.symbol.known or [None]):
         return rewriter.new_weight("folded", array)
     elements = array.ravel().tolist()
-    literal: Value
     if array.ndim == 1:
-        literal = rewriter.build("pd_op.full_int_array", elements, value.dtype)
-    else:
-        literal = rewriter.build("pd_op.assign_value", array.shape, value.dtype, elements)
-    return literal
+        return as_value(rewriter.build("pd_op.full_int_array", elements, value.dtype))
+    return as_value(rewriter.build("pd_op.assign_value", array.shape, value.dtype, elements))
 
 
 @register("common_subexpression_elimination_pass", stage=30, capability=[])

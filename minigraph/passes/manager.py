@@ -3,14 +3,16 @@
 import logging
 from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.operand import Operand, ProgramLike
+from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.context import require_program
 from minigraph.passes import registry
 from minigraph.passes.draft import Draft
 from minigraph.passes.rewriter import Rewriter
 from minigraph.runtime.scope import Scope, global_scope, require_scope
+from minigraph.tracing import Array
 
 _log = logging.getLogger("minigraph.passes")
 
@@ -31,16 +33,16 @@ class PassReport:
 
 
 class Optimized(NamedTuple):
-    program: Any
-    fetches: list[Any]
-    values: dict[Any, Any]
+    program: BaseProgram
+    fetches: list[Operand]
+    values: dict[Operand, Operand]
     """For each value of the source that is still computed, the one in `program`."""
     reports: list[PassReport]
 
 
 def apply(
-    program: Any,
-    fetch_list: Sequence[Any],
+    program: ProgramLike,
+    fetch_list: Sequence[Operand | str],
     passes: Sequence[str] | None = None,
     scope: Scope | None = None,
 ) -> Optimized:
@@ -56,8 +58,8 @@ def apply(
 
 
 def checked_arguments(
-    program: Any, fetch_list: Sequence[Any], scope: Scope | None
-) -> tuple[Any, list[Any], MutableMapping[str, Any]]:
+    program: ProgramLike, fetch_list: Sequence[Operand | str], scope: Scope | None
+) -> tuple[BaseProgram, list[Operand], MutableMapping[str, Array]]:
     source = require_program(program, "program")
     if isinstance(fetch_list, str | Operand):
         raise TypeError("fetch_list is a list")
@@ -69,10 +71,10 @@ def checked_arguments(
 
 
 def run_passes(
-    source: Any,
-    fetches: Sequence[Any],
+    source: BaseProgram,
+    fetches: Sequence[Operand],
     passes: Sequence[registry.Pass],
-    weights: MutableMapping[str, Any],
+    weights: MutableMapping[str, Array],
 ) -> Optimized:
     draft = Draft(source, fetches, weights)
     reports = [_run(each, draft.rewriter) for each in passes]

@@ -1,8 +1,7 @@
 """The interface through which a pass reads and changes a program."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Mapping, MutableMapping, Sequence
 
 from minigraph.core import dtypes
 from minigraph.core.types import HostArray, TensorType
@@ -13,7 +12,7 @@ from minigraph.ir.pir.graph import Use
 from minigraph.kernels.devices import HOST, to_host
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.trace import Trace
-from minigraph.tracing import Symbol
+from minigraph.tracing import Array, Symbol
 
 Pattern = Callable[[Operation, "Rewriter"], None]
 """Looks at an op, and may replace or erase it. It builds nothing until every `require` is met."""
@@ -34,15 +33,15 @@ def require(condition: object, reason: str) -> None:
 
 class Rewriter:
     def __init__(
-        self, program: pir.Program, outputs: Sequence[Value], weights: MutableMapping[str, Any]
+        self, program: pir.Program, outputs: Sequence[Value], weights: MutableMapping[str, Array]
     ) -> None:
         self.program, self.weights = program, weights
         self.build = pir.Builder(program.global_block())
         """Appends ops just before the one that the pattern is looking at."""
-        self.memo: ChainMap[Any, Any] = ChainMap()
-        """For a pattern's own notes during one sweep. Those made in a region end with it."""
+        self.memo: ChainMap[Hashable, Operation] = ChainMap()
+        """Ops that a pattern remembers during one sweep. Entries made in a region end with it."""
         self.helpers: set[Operation] = set()
-        """What only the translation of a legacy op has added. No sweep of all ops meets it."""
+        """Ops that only the translation of a legacy op added. A sweep without roots skips them."""
         self._outputs = set(outputs)
         self._successors: dict[Value, Value] = {}
         self._erased: set[Operation] = set()
@@ -124,7 +123,7 @@ class Rewriter:
         """The results of `op`, given an array for each operand, or for each part of one."""
         tensors = {value: Symbol(value.type, value.symbol.known) for value in arrays}
 
-        def tensor(value: Value) -> Any:
+        def tensor(value: Value) -> Symbol | list[Symbol]:
             return (
                 [tensors[part] for part in parts_of(value)] if value.is_vector else tensors[value]
             )
@@ -135,7 +134,7 @@ class Rewriter:
         return list(map(to_host, outputs))
 
     def latest(self, value: Value) -> Value | None:
-        """What stands for `value` now, if anything."""
+        """`value` or its replacement, or None if it has been erased."""
         while value in self._successors:
             value = self._successors[value]
         return None if value.producer in self._erased else value

@@ -185,9 +185,7 @@ class EngineAutoScanTest(AutoScanTest):
         }
         source = program.as_model(open_axes)
         done = Offloading(source, Settings(engine, (), config.min_subgraph_size, config.shapes))
-        others = [
-            op.type for op in done.model.program.global_block().ops if op.type != "onnx_engine"
-        ]
+        others = [name for name in done.model.op_names if name != "onnx_engine"]
         found = len(done.result.subgraphs), len(others) + len(source.inputs) + len(source.outputs)
         assert found == tuple(counts), (
             f"there are {found} engine and other ops, not {counts}, for {config}. The others are "

@@ -131,7 +131,7 @@ class PassAutoScanTest(AutoScanTest):
     ) -> tuple[Optimization, float | None]:
         source, device = program.as_model(), device_for(place)
         done = Optimization(source, list(map(registry.named, passes)))
-        types = [op.type for op in done.model.program.global_block().ops]
+        types = done.model.op_names
         misses = [miss.reason for report in done.reports for miss in report.near_misses]
         assert types == list(op_list), f"the ops are {types}, not {op_list}; near misses: {misses}"
         before, after = (running.run(model, program.feed, device) for model in (source, done.model))
@@ -148,7 +148,7 @@ def _count(tally: _Tally, program: ProgramConfig, done: Optimization, error: flo
     if any(report.matches for report in done.reports):
         tally.fused.append(program)
     elif not tally.has_refused:  # a program without the pass's root was never in question
-        names = {op.name() for op in done.source.in_ir("PIR").program.global_block().ops}
+        names = set(done.source.in_ir("PIR").op_names)
         roots = (registry.named(scan.subject).roots for scan in tally.scans)
         tally.has_refused = any(not each or names.intersection(each) for each in roots)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -229,15 +228,18 @@ def _trimmed_shape(array: HostArray) -> tuple[int, ...]:
 
 
 def _incident(recording: Recording, tensor: Symbol) -> Incident:
-    def held(arg: Any) -> Any:
+    def concrete(arg: object) -> object:
         if isinstance(arg, list):
-            return list(map(held, arg))
+            return list(map(concrete, arg))
         return recording.arrays.get(arg) if isinstance(arg, Symbol) else arg
 
     op, args, results = recording.producers[tensor]
     index = [t for result in results for t in tensors_in(result)].index(tensor)
     return Incident(
-        op.definition, {n: held(arg) for n, arg in args.items()}, index, recording.arrays[tensor]
+        op.definition,
+        {n: concrete(arg) for n, arg in args.items()},
+        index,
+        recording.arrays[tensor],
     )
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from textwrap import indent
-from typing import Any
+
+from minigraph.ir.common.operand import ProgramLike
 
 _MOST_COLUMNS = 400
 
 
-def failure(headline: str, programs: Iterable[Any], rerun_command: str | None) -> AssertionError:
+def failure(
+    headline: str, programs: Iterable[ProgramLike], rerun_command: str | None
+) -> AssertionError:
     sections = [headline]
     for program in programs:
         lines = (_clipped(line) for line in str(program).split("\n"))

@@ -1,10 +1,11 @@
 """What a comparison of two programs has found, and what it could not show."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from minigraph.core.errors import Location
 from minigraph.core.types import HostArray
+from minigraph.ir.common.definition import Definition
 from minigraph.verify.proof import Gap
 
 Phase = Literal["forward", "backward"]
@@ -36,8 +37,8 @@ class OutputError(NamedTuple):
 class Incident(NamedTuple):
     """An op, the arrays that it got, and one of its results."""
 
-    definition: Any
-    args: dict[str, Any]
+    definition: Definition
+    args: dict[str, object]
     result_index: int
     result: HostArray
 
