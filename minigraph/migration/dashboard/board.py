@@ -31,7 +31,7 @@ class Cell:
         return State.NOT_RUN if self.other_commit else self.state
 
     def count(self, outcome: str) -> int:
-        """Cases, since each has a result for every route."""
+        """Counts cases, not results: a case has one result for each route."""
         return len({r.case for r in self.results if r.outcome == outcome})
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ class Share(NamedTuple):
     whole: int
 
     def __str__(self) -> str:
-        """Rounded down, so that only everything is 100%."""
+        """Rounded down, so that only full coverage shows as 100%."""
         return f"{100 * self.part // self.whole}%" if self.whole else "n/a"
 
 

@@ -7,7 +7,7 @@ from minigraph.migration.dashboard.problems import Problem
 
 
 def objections(board: Board, since: Comparison | None, fail_under: float) -> list[str]:
-    """Why they do not. Without a gate there is none."""
+    """Why the results fail the gates. Empty if they pass, or if no gate is set."""
     if not (fail_under or since):
         return []
     found = []
@@ -17,7 +17,7 @@ def objections(board: Board, since: Comparison | None, fail_under: float) -> lis
         found.append("A run that stopped early passes neither --fail-under nor --baseline.")
     if board.is_stale:
         found.append("Results of another commit pass neither --fail-under nor --baseline.")
-    if board.snapshot.other_failures or not all(map(_is_in_a_state, board.failures)):
+    if board.snapshot.other_failures or not all(map(_makes_op_incomplete, board.failures)):
         found.append("A run with failures passes neither --fail-under nor --baseline.")
     if since:
         found += since.doubts
@@ -26,6 +26,6 @@ def objections(board: Board, since: Comparison | None, fail_under: float) -> lis
     return found
 
 
-def _is_in_a_state(failure: Problem) -> bool:
-    """Whether it makes an op incomplete, so that the gates weigh it already."""
+def _makes_op_incomplete(failure: Problem) -> bool:
+    """Such a failure already counts against the gates, through its op's state."""
     return failure.outcome == "failed" and not failure.is_scan and failure.place in REAL_PLACES

@@ -18,7 +18,7 @@ class Point(NamedTuple):
 
 
 def history(runs: Sequence[Run], is_chosen: Callable[[str], bool]) -> list[Point]:
-    """Oldest first, or none if there would be only one. A run that stopped early counts nothing."""
+    """Oldest first, or empty if there would be one point. Runs that stopped early are ignored."""
     whole = (run for run in runs if run.results and not run.stopped_early)
     tested = sorted(whole, key=lambda run: run.created)
     latest = {(run.commit, run.created.date()): run for run in tested}.values()
@@ -30,7 +30,9 @@ def history(runs: Sequence[Run], is_chosen: Callable[[str], bool]) -> list[Point
     ]
     places = _shared_places(snapshots)
     points = [
-        Point(each.runs[-1].created, short(each.commit), _left(each, places, is_chosen), places)
+        Point(
+            each.runs[-1].created, short(each.commit), _remaining(each, places, is_chosen), places
+        )
         for each in snapshots
         if places and each.places.issuperset(places)
     ]
@@ -38,14 +40,14 @@ def history(runs: Sequence[Run], is_chosen: Callable[[str], bool]) -> list[Point
 
 
 def _shared_places(snapshots: Sequence[Snapshot]) -> list[str]:
-    """Those of the newest that the others have too. One that has none of them is passed over."""
+    """The newest snapshot's places that the others have too, ignoring any that shares none."""
     places: list[str] = []
     for snapshot in reversed(snapshots):
         places = [p for p in places if p in snapshot.places] or places or snapshot.real_places
     return places
 
 
-def _left(snapshot: Snapshot, places: list[str], is_chosen: Callable[[str], bool]) -> int:
+def _remaining(snapshot: Snapshot, places: list[str], is_chosen: Callable[[str], bool]) -> int:
     return sum(
         not all(is_complete(op, state_of(op, snapshot.results.get((name, p), []))) for p in places)
         for name, op in snapshot.ops.items()

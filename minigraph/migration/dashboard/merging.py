@@ -92,7 +92,7 @@ class Snapshot:
 
     @property
     def stopped_early(self) -> bool:
-        """Even if another run finished: nothing says that it had the tests that this one missed."""
+        """True if any run did, since the others may not cover the tests that it missed."""
         return any(run.stopped_early for run in self.runs)
 
     @cached_property

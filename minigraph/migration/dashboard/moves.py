@@ -13,15 +13,15 @@ from minigraph.migration.records import Run
 
 class Move(NamedTuple):
     op: str
-    """Or a pass, or a test."""
+    """The name of an op, a pass or a test."""
     place: str
-    """Or an engine."""
+    """The name of a place or an engine."""
     before: str
     after: str
     is_backwards: bool
 
     def __str__(self) -> str:
-        verdict = " (BACKWARDS)" * self.is_backwards
+        verdict = " (BACKWARDS)" if self.is_backwards else ""
         return f"{self.op} on {self.place}: {self.before} -> {self.after}{verdict}"
 
 
@@ -44,7 +44,7 @@ class Comparison:
 
     @property
     def doubts(self) -> list[str]:
-        """Why a step back might not show."""
+        """Why the baseline might hide a regression."""
         snapshot = self.baseline.snapshot
         if snapshot.stopped_early:
             return ["The baseline stopped early, so it cannot show that nothing went backwards."]
@@ -54,7 +54,7 @@ class Comparison:
 
 
 def moves_since(baseline: Board, board: Board) -> list[Move]:
-    """Of ops, ops in engines and passes, the steps back first. To have run no more is one."""
+    """Of ops, ops in engines and passes, regressions first. No longer running is a regression."""
     ran = [*baseline.places_run, *board.places_run]
     old, new = (dict(_standings(each, ran)) for each in (baseline, board))
     moves = []

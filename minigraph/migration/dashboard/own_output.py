@@ -45,7 +45,7 @@ def refuse_to_replace_others(path: Path, form: Form) -> None:
 def _goes_on_as_ours(content: bytes, form: Form) -> bool:
     if form is Form.HTML:
         return content.rstrip().endswith(b"</html>")
-    if form is Form.MARKDOWN:  # somebody may have written on below a summary
+    if form is Form.MARKDOWN:  # a user may have added text below the summary
         lines = [line for line in content.splitlines() if line]
         has_only_lists = all(line.startswith((b"### ", b"- ", b"| ")) for line in lines[2:])
         return has_only_lists and lines[-1].startswith(b"| ")

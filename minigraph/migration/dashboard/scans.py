@@ -18,7 +18,7 @@ _WORDS = {
 
 @dataclass
 class Scanned:
-    """One pass on one place, at the board's commit. Only a program that it took verifies it."""
+    """One pass on one place, at the board's commit. Only a program that it matched counts."""
 
     scans: list[Scan]
 

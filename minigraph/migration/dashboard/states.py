@@ -21,7 +21,7 @@ class State(StrEnum):
 
     @property
     def symbol(self) -> str:
-        """So that no state depends on colour."""
+        """A symbol, so that states can be told apart without colour."""
         return "✗○–?!◐●◆"[list(State).index(self)]  # noqa: RUF001
 
     @property
@@ -87,7 +87,7 @@ def missing_checks(op: OpFacts, results: Sequence[Result]) -> list[MissingCheck]
 def _missing(op: OpFacts, kind: Kind, slot: str | None, results: Sequence[Result]) -> MissingCheck:
     own = [result for result in results if result.kind == kind]
     shown = {r.route for r in own if r.outcome == "passed" and not r.weakness}
-    # No API function need build a retired op, but the route must have had its turn.
+    # A retired op may have no API function, so native PIR may be N/A, but must be reported.
     if op.is_retired and any(r.route == "pir" and r.outcome == "not_applicable" for r in own):
         shown.add("pir")
     routes = [route for route in ROUTES if route not in shown]

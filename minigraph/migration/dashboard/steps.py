@@ -17,8 +17,8 @@ class Step(NamedTuple):
     @property
     def brief(self) -> str:
         """For a table's cell."""
-        more = len(self.lacks) - 1
-        return self.lacks[0].partition(" (")[0] + f", and {more} more" * (more > 0)
+        first, more = self.lacks[0].partition(" (")[0], len(self.lacks) - 1
+        return f"{first}, and {more} more" if more else first
 
     def __str__(self) -> str:
         return f"lacks {'; '.join(self.lacks)}. Run: {self.command}"

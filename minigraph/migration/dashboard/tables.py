@@ -83,7 +83,7 @@ def _sections(board: Board, since: Comparison | None) -> dict[str, list[str]]:
 
 def _clipped(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_LISTED
-    return lines[:_MOST_LISTED] + [f"and {more} more"] * (more > 0)
+    return [*lines[:_MOST_LISTED], f"and {more} more"] if more > 0 else lines
 
 
 def _summary(board: Board) -> str:
@@ -115,7 +115,7 @@ def terminal(board: Board, since: Comparison | None) -> Group:
 def _code(text: str) -> str:
     """A code span, in which nothing is markup, a link or a mention."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * (len(fence) > 1)
+    padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
