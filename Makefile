@@ -13,7 +13,7 @@ FOR_THE_SUITE := --editable ".[test$(CUDA:%=,%)]"
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard browser-test mutants pir test lint fuzz scan upstream peers models bench wheels gpu-check gpu-bench
+.PHONY: generated dashboard browser-test mutants pir test lint fuzz scan upstream peers models bench wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -53,8 +53,13 @@ test: lint $(BARE)/installed
 lint: .venv/checks
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/python -m tools.generate --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+## The stubs, the API page and the schema snapshot, from the ops' declarations.
+generated: .venv/checks
+	$(BIN)/python -m tools.generate
 
 ## The page in Chromium, with screenshots in results/screenshots. CHROMIUM may name another build.
 browser-test: .venv/browser

@@ -8,8 +8,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import minigraph.ops  # noqa: F401  (registers the ops)
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit
 from minigraph.ir.pir import PirOp
-from minigraph.ops.toolkit import api, emit
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

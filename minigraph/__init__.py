@@ -45,49 +45,8 @@ from minigraph.framework import (
     in_dynamic_mode,
     is_compiled_with_cuda,
 )
-from minigraph.ops.creation.assign import assign
-from minigraph.ops.creation.full import full, full_like, ones, ones_like, zeros, zeros_like
-from minigraph.ops.creation.random import normal, rand, randn, uniform
-from minigraph.ops.manipulation.concat import concat, split
-from minigraph.ops.manipulation.expand import expand
-from minigraph.ops.manipulation.gather import gather
-from minigraph.ops.manipulation.set_value import increment
-from minigraph.ops.manipulation.shape import shape
-from minigraph.ops.manipulation.slice import slice
-from minigraph.ops.manipulation.stack import stack
-from minigraph.ops.manipulation.strided_slice import strided_slice
-from minigraph.ops.manipulation.transpose import transpose
-from minigraph.ops.manipulation.views import flatten, reshape, squeeze, unsqueeze
-from minigraph.ops.math.add_n import add_n
-from minigraph.ops.math.binary import (
-    add,
-    divide,
-    equal,
-    floor_divide,
-    greater_equal,
-    greater_than,
-    less_equal,
-    less_than,
-    maximum,
-    minimum,
-    multiply,
-    not_equal,
-    remainder,
-    subtract,
-)
-from minigraph.ops.math.cast import cast
-from minigraph.ops.math.clip import clip
-from minigraph.ops.math.logic import logical_and, logical_not, logical_or, logical_xor
-from minigraph.ops.math.matmul import matmul
-from minigraph.ops.math.pointwise import abs, exp, sqrt
-from minigraph.ops.math.power import pow
-from minigraph.ops.math.reduce import all, any, argmax, max, mean, sum
-from minigraph.ops.math.scale import scale
-from minigraph.ops.nn.activation import sigmoid, tanh
-from minigraph.ops.nn.softmax import softmax
+from minigraph.ops import publish as _publish
 from minigraph.static.inputs import ParamAttr, create_parameter
-
-mod = floor_mod = remainder
 
 __all__ = [
     "CPUPlace",
@@ -95,101 +54,39 @@ __all__ = [
     "ParamAttr",
     "_C_ops",
     "__version__",
-    "abs",
-    "add",
-    "add_n",
-    "all",
-    "any",
-    "argmax",
-    "assign",
     "base",
     "bfloat16",
     "bool",
-    "cast",
-    "clip",
     "complex64",
     "complex128",
-    "concat",
     "create_parameter",
     "disable_static",
-    "divide",
     "dtype",
     "enable_static",
-    "equal",
-    "exp",
-    "expand",
     "extend",
-    "flatten",
     "float16",
     "float32",
     "float64",
-    "floor_divide",
-    "floor_mod",
     "framework",
-    "full",
-    "full_like",
-    "gather",
     "get_default_dtype",
-    "greater_equal",
-    "greater_than",
     "in_dynamic_mode",
-    "increment",
     "int8",
     "int16",
     "int32",
     "int64",
     "is_compiled_with_cuda",
-    "less_equal",
-    "less_than",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "matmul",
-    "max",
-    "maximum",
-    "mean",
-    "minimum",
-    "mod",
-    "multiply",
     "nn",
-    "normal",
-    "not_equal",
     "offload",
-    "ones",
-    "ones_like",
     "optimizer",
     "passes",
     "pir",
     "pir_utils",
-    "pow",
-    "rand",
-    "randn",
-    "remainder",
-    "reshape",
-    "scale",
     "seed",
     "set_default_dtype",
-    "shape",
-    "sigmoid",
-    "slice",
-    "softmax",
-    "split",
-    "sqrt",
-    "squeeze",
-    "stack",
     "static",
-    "strided_slice",
-    "subtract",
-    "sum",
-    "tanh",
     "tensor",
-    "transpose",
     "uint8",
-    "uniform",
-    "unsqueeze",
     "utils",
     "vision",
-    "zeros",
-    "zeros_like",
 ]
+__all__ += _publish("paddle", globals())

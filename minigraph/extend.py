@@ -3,34 +3,27 @@
 from minigraph.core.dtypes import ALL as ALL_DTYPES
 from minigraph.core.dtypes import FLOATS, INEXACT, INTEGERS, DType
 from minigraph.core.types import TensorType
-from minigraph.ir.legacy import LegacyOp
-from minigraph.ir.pir import PirOp
-from minigraph.kernels.inference import broadcasting, like_first
-from minigraph.kernels.precision import narrow, scalar, widen
-from minigraph.ops.toolkit import (
+from minigraph.ir.common.history import (
     BugfixWithBehaviorChanged,
-    IntArray,
-    Ints,
-    Link,
     ModifyAttr,
     NewAttr,
     NewInput,
     NewOutput,
-    Numbers,
-    OnnxBuilder,
-    Scalar,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_legacy,
-    to_onnx,
-    to_pir,
 )
-from minigraph.ops.toolkit import Symbol as Tensor
-from minigraph.ops.toolkit import Symbols as Tensors
-from minigraph.tracing import Array, Arrays, Backend, Shaped, kernel
+from minigraph.ir.common.kinds import IntArray, Numbers, Scalar
+from minigraph.ir.common.kinds import Symbols as Tensors
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit
+from minigraph.ir.correspondence import Link, correspond
+from minigraph.ir.declaration import LegacyForm, Spelled, op
+from minigraph.ir.legacy import LegacyOp, legacy_op
+from minigraph.ir.onnx_rules import OnnxBuilder, to_onnx
+from minigraph.ir.pir import PirOp, pir_op
+from minigraph.ir.rules import to_legacy, to_pir
+from minigraph.kernels.inference import broadcasting, like_first
+from minigraph.kernels.precision import narrow, scalar, widen
+from minigraph.tracing import Array, Arrays, Backend, Ints, Shaped, kernel
+from minigraph.tracing import Symbol as Tensor
 
 __all__ = [
     "ALL_DTYPES",
@@ -44,6 +37,7 @@ __all__ = [
     "DType",
     "IntArray",
     "Ints",
+    "LegacyForm",
     "LegacyOp",
     "Link",
     "ModifyAttr",
@@ -55,6 +49,7 @@ __all__ = [
     "PirOp",
     "Scalar",
     "Shaped",
+    "Spelled",
     "Tensor",
     "TensorType",
     "Tensors",
@@ -66,6 +61,7 @@ __all__ = [
     "legacy_op",
     "like_first",
     "narrow",
+    "op",
     "pir_op",
     "scalar",
     "to_legacy",

@@ -9,14 +9,15 @@ from minigraph.core.errors import require_default, unsupported, user_location
 from minigraph.core.types import Shape, TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.block import OpLike
-from minigraph.ir.common.operand import ProgramLike
-from minigraph.ir.context import default_startup_program, program_guard, program_of
+from minigraph.ir.common.operand import Operand, ProgramLike
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import default_startup_program, emit, program_guard, program_of
 from minigraph.nn.initializer import Constant
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.creation.assign import overwrite
 from minigraph.ops.math.binary import add
 from minigraph.ops.math.scale import scale
-from minigraph.ops.toolkit import Operand, api, emit, require_tensor
-from minigraph.ops.training.optimizers import pir_adam, pir_sgd
+from minigraph.ops.training.optimizers import adam_op, sgd_op
 from minigraph.static.backward import append_backward
 from minigraph.static.inputs import stored_variable
 from minigraph.utils import unique_name
@@ -89,7 +90,7 @@ class Optimizer(ABC):
 
 class SGD(Optimizer):
     def _update(self, parameter: Operand, gradient: Operand, rate: Operand) -> None:
-        overwrite(parameter, emit(pir_sgd, parameter, rate, gradient))
+        overwrite(parameter, emit(sgd_op, parameter, rate, gradient))
 
 
 class Adam(Optimizer):
@@ -132,7 +133,7 @@ class Adam(Optimizer):
         state.insert(2, peak)
         numbers = self._beta1, self._beta2, self._epsilon
         results = emit(
-            pir_adam, parameter, gradient, rate, *state, None, *numbers, amsgrad=self._amsgrad
+            adam_op, parameter, gradient, rate, *state, None, *numbers, amsgrad=self._amsgrad
         )
         for target, result in zip((parameter, *state), results, strict=True):
             if target is not None:

@@ -259,7 +259,7 @@ def kernel(
     return lambda compute: Kernel(compute, infer, fold, on_host, dtypes)
 
 
-def by_value(arg: Symbol | Sequence[int | Symbol]) -> Any:
+def by_value(arg: complex | Symbol | Sequence[int | Symbol]) -> Any:
     """`arg` itself, typed for a parameter that the kernel gets as Python numbers."""
     return arg
 

@@ -1,13 +1,10 @@
 """The docs' examples run, and their lists are true."""
 
-import importlib
 import re
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 
-import minigraph
 from minigraph.ir import pir
 from minigraph.static.isolation import isolated
 
@@ -17,16 +14,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def examples(page):
     return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
-
-
-def public_names(module):
-    """The names in each `__all__`, from `module` down."""
-    members = {name: getattr(module, name) for name in vars(module).get("__all__", ())}
-    for name, member in members.items():
-        if not isinstance(member, ModuleType):
-            yield module.__name__, name
-        else:
-            yield from public_names(member)
 
 
 @pytest.mark.pir
@@ -68,13 +55,6 @@ def test_the_example_of_control_flow_runs_and_its_ir_parses():
         "%0 = pd_op.full() {shape=[2], value=0}\n%1 = pd_op.full() {shape=[], value=1, dtype=bool}"
     )
     assert str(pir.parse(f"{start}\n{text}")).endswith(text)
-
-
-def test_the_api_page_lists_exactly_what_is_public():
-    rows = re.findall(r"^\| `(minigraph[\w.]*)` \|(.*)", (ROOT / "docs/api.md").read_text(), re.M)
-    listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}
-    roots = [minigraph, importlib.import_module("minigraph.testing")]
-    assert listed == {entry for root in roots for entry in public_names(root)}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

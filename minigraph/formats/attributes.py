@@ -40,7 +40,7 @@ def stored_attributes(
     names = [name for name in names if not isinstance(values[name], kinds.Region)]
     extras = {**storage.fixed, **storage.ignored}
     for name in [*names, *(name for name, value in extras.items() if value is not None)]:
-        value = values[name] if name in names else extras[name]
+        value: Any = values[name] if name in names else extras[name]
         is_list = isinstance(value, list | tuple)
         items = list(value) if is_list else [value]
         is_wide = storage.wide.get(name, version + 1) <= version

@@ -7,11 +7,11 @@ from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
 from minigraph.formats.listing import Entry, FileValue, Key, Listing, Reference
 from minigraph.ir import legacy
+from minigraph.ir.common import history
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import Source
-from minigraph.ir.legacy import versions
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.ir.legacy.graph import Variable, as_variable
 
@@ -36,14 +36,14 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         definition, version = legacy.LegacyOp.registry.get(entry.type), self._version(entry)
         if definition is None:
             return super().look_up(entry)
-        if version > (newest := max(definition.version, definition.version_elsewhere)):
+        if version > (newest := definition.newest_version):
             self.blocked(
                 entry.type,
                 f"its version is {version}, newer than {newest}; upgrade minigraph",
                 entry,
             )
             return None
-        implied = versions.implied_attributes(definition.checkpoints[version:])
+        implied = history.implied_attributes(definition.checkpoints[version:])
         entry.attributes = implied | entry.attributes
         return super().look_up(entry)
 
@@ -66,7 +66,7 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
         build = legacy.Builder(block, origin)
         later = definition.checkpoints[self._version(entry) :]
-        older = versions.older_behaviour(later, build, SimpleNamespace(**args))
+        older = history.older_behaviour(later, build, SimpleNamespace(**args))
         built = build(definition, **args) if older is None else older
         results = dict(zip(map(slot_label, definition.outputs), as_tuple(built), strict=True))
         self.weights_read.update(

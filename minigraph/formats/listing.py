@@ -9,7 +9,7 @@ from minigraph.core import shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, TensorType
 from minigraph.formats import limits
-from minigraph.ir.common.storage import Release
+from minigraph.ir.common.history import Release
 
 Key = str | int
 """A legacy variable's name, or a PIR value's number."""

@@ -5,14 +5,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, overload
 
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
+from minigraph.ir.common.building import Lowers
 from minigraph.ir.common.definition import as_returned, as_tuple
 from minigraph.ir.common.operand import Operand, ProgramLike, map_operands
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.rules import apply_rule
+from minigraph.tracing import Symbol
 
 IR = type[BaseProgram]
 Programs = tuple[BaseProgram, BaseProgram]
@@ -125,11 +127,17 @@ def current_builder() -> legacy.Builder | pir.Builder:
     return legacy.Builder(block)
 
 
+@overload
+def emit(definition: Lowers[Symbol], /, *args: object, **attrs: object) -> Operand: ...
+@overload
+def emit(definition: Lowers[list[Symbol]], /, *args: object, **attrs: object) -> list[Operand]: ...
+@overload
 def emit(
-    definition: pir.PirOp | legacy.LegacyOp, /, *args: Any, name: str | None = None, **kwargs: Any
-) -> Any:
+    definition: Lowers[tuple[object, ...]], /, *args: object, **attrs: object
+) -> tuple[Operand, ...]: ...
+def emit(definition: Any, /, *args: object, name: Any = None, **attrs: object) -> object:
     """Add a call of a PIR op to the default main program; to a legacy one, by the op's own rule."""
-    call = map_operands(current, definition.signature.bind(args, kwargs))
+    call = map_operands(current, definition.signature.bind(args, attrs))
     build = current_builder()
     if isinstance(build, legacy.Builder):
         is_native = isinstance(definition, legacy.LegacyOp)
@@ -149,7 +157,7 @@ def emit(
     return as_returned(results)
 
 
-def named(result: Operand, name: str | None, suffix: str = ".tmp_0") -> Any:
+def named(result: Operand, name: str | None, suffix: str = ".tmp_0") -> Operand:
     """`result`, called after the `name` argument that every API function takes."""
     if name is not None:
         if not isinstance(name, str):

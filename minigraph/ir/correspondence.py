@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from minigraph.core import dtypes
 from minigraph.ir.common import kinds
-from minigraph.ir.common.definition import Build, OpView, as_tuple
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
@@ -18,7 +19,7 @@ class Link(NamedTuple):
 
     names: tuple[str, ...]
     read: Callable[[OpView], Any]
-    write: Callable[[Build, Any], Mapping[str, Any]]
+    write: Callable[[Build, Any], Mapping[str, object]]
 
 
 def correspond(legacy: LegacyOp, pir: PirOp, **spellings: str | Link) -> None:
@@ -31,46 +32,51 @@ def correspond(legacy: LegacyOp, pir: PirOp, **spellings: str | Link) -> None:
         name: spelling if isinstance(spelling, Link) else alternatives(legacy, spelling)
         for name, spelling in spellings.items()
     }
-    _register(legacy, pir, links)
+    register_rules(legacy, pir, links)
     if legacy.grad_op and pir.grad_op and "XShape" not in legacy.outputs:
-        links = dict(links)
-        for slot, result in zip(legacy.outputs, pir.outputs, strict=True):
-            links[result] = _plain(slot)
-            links[result + pir.grad_suffix] = _plain(slot + legacy.grad_suffix)
+        every = links | result_links(legacy, pir)
         taken = pir.grad_op.signature.parameters
-        _register(legacy.grad_op, pir.grad_op, {n: link for n, link in links.items() if n in taken})
+        register_rules(legacy.grad_op, pir.grad_op, {n: every[n] for n in every if n in taken})
 
 
-def _register(legacy: LegacyOp, pir: PirOp, links: dict[str, Link]) -> None:
+def result_links(legacy: LegacyOp, pir: PirOp) -> dict[str, Link]:
+    """For the arguments of a gradient op that are the results, or their gradients."""
+    links = {}
+    for slot, result in zip(legacy.outputs, pir.outputs, strict=True):
+        links[result] = _plain(slot)
+        links[result + pir.grad_suffix] = _plain(slot + legacy.grad_suffix)
+    return links
+
+
+def register_rules(legacy: LegacyOp, pir: PirOp, links: Mapping[str, Link]) -> None:
     unlinked_legacy = _unlinked(legacy, {name for link in links.values() for name in link.names})
     unlinked_pir = _unlinked(pir, set(links))
 
-    @to_pir(legacy)
-    def _(build: Build, op: OpView) -> Any:
+    @to_pir(legacy, pir)
+    def _(build: Build, op: OpView) -> tuple[object, ...]:
         _require_defaults(op, unlinked_legacy, pir)
         results = as_tuple(build(pir, **{name: link.read(op) for name, link in links.items()}))
         return (*results, ShapeOf(op.X)) if "XShape" in legacy.outputs else results
 
     @to_legacy(pir)
-    def _(build: Build, op: OpView) -> Any:
+    def _(build: Build, op: OpView) -> tuple[object, ...]:
         _require_defaults(op, unlinked_pir, legacy)
-        args: dict[str, Any] = {}
+        args: dict[str, object] = {}
         for name, link in links.items():
             args |= link.write(build, getattr(op, name))
         return as_tuple(build(legacy, **args))[: len(pir.outputs)]
 
 
-def _unlinked(definition: LegacyOp | PirOp, linked: set[str]) -> dict[str, Any]:
+def _unlinked(definition: LegacyOp | PirOp, linked: set[str]) -> dict[str, object]:
     parameters = definition.signature.parameters
-    for name in linked - parameters.keys():
-        raise ValueError(f"{definition.name} has no argument {name!r}")
+    definition.require_names("argument", linked, parameters)
     defaults = {name: p.default for name, p in parameters.items() if name not in linked}
     for name in (name for name, default in defaults.items() if default is REQUIRED):
         raise ValueError(f"nothing corresponds to {definition.name}'s argument {name!r}")
     return defaults
 
 
-def _require_defaults(op: OpView, defaults: dict[str, Any], other: LegacyOp | PirOp) -> None:
+def _require_defaults(op: OpView, defaults: dict[str, object], other: LegacyOp | PirOp) -> None:
     """An argument that the other op lacks is never dropped: it has its default, or is refused."""
     for name, default in defaults.items():
         value = getattr(op, name)
@@ -91,13 +97,14 @@ def alternatives(legacy: LegacyOp, spelling: str) -> Link:
     *slots, fallback = names = tuple(spelling.split("|"))
     if not slots:
         return _plain(fallback)
+    legacy.require_names("input", slots, legacy.signature.inputs)
     slot_for = {legacy.signature.parameters[slot].kind: slot for slot in slots}
 
-    def read(op: OpView) -> Any:
+    def read(op: OpView) -> object:
         given = (getattr(op, slot) for slot in slots if not _is_empty(getattr(op, slot)))
         return next(given, getattr(op, fallback))
 
-    def write(build: Build, value: Any) -> dict[str, Any]:
+    def write(build: Build, value: object) -> dict[str, object]:
         if isinstance(value, Operand):
             return {slot_for[kinds.optional_tensor]: value}
         if isinstance(value, list):
@@ -107,7 +114,7 @@ def alternatives(legacy: LegacyOp, spelling: str) -> Link:
     return Link(names, read, write)
 
 
-def _as_variable(build: Build, item: int | Operand) -> Any:
+def _as_variable(build: Build, item: int | Operand) -> Operand:
     if isinstance(item, Operand):
         return item
     return build("fill_constant", shape=(), dtype=dtypes.int64, value=item)

@@ -3,16 +3,19 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.ir.common.definition import OpView
+from minigraph.ir.common.building import OpView
+from minigraph.ir.common.kinds import IntsOrTensors
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
-from minigraph.ir.pir import PirOp, Value
+from minigraph.ir.pir import PirOp
+from minigraph.tracing import Ints
 
 OPSET = 18
 
@@ -46,7 +49,8 @@ class Constant:
     array: NDArray[Any]
 
 
-Wire = Value | Outlet | Constant
+Wire = Operand | Outlet | Constant
+Input = Wire | complex | Sequence[int] | None
 
 
 class OnnxBuilder:
@@ -55,7 +59,13 @@ class OnnxBuilder:
     def __init__(self, dtype: DType) -> None:
         self._dtype = dtype
 
-    def __call__(self, type: str, /, *inputs: Any, **attrs: Any) -> Any:
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self, type: str, /, *inputs: Input, outputs: int, **attrs: object
+    ) -> list[Wire]: ...
+    @overload
+    def __call__(self, type: str, /, *inputs: Input, **attrs: object) -> Wire: ...
+    def __call__(self, type: str, /, *inputs: Input, **attrs: Any) -> Wire | list[Wire]:
         """Its output or, given `outputs=N`, a list of them."""
         outputs = attrs.pop("outputs", None)
         for name, value in attrs.items():
@@ -70,9 +80,13 @@ class OnnxBuilder:
         if not condition:
             raise Declined(reason)
 
-    def fixed(self, arg: Any, what: str) -> Any:
+    @overload
+    def fixed(self, arg: float | Operand, what: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def fixed(self, arg: IntsOrTensors, what: str) -> Ints: ...
+    def fixed(self, arg: object, what: str) -> object:
         """A number or a list of ints, which must be known before the run."""
-        self.require(not isinstance(arg, Value), f"a tensor gives its {what}")
+        self.require(not isinstance(arg, Operand), f"a tensor gives its {what}")
         return arg
 
     @staticmethod
@@ -80,27 +94,28 @@ class OnnxBuilder:
         with np.errstate(over="ignore"):
             return Constant(np.asarray(values, dtype.numpy))
 
-    def cast(self, x: Any, dtype: DType) -> Any:
-        is_there = isinstance(x, Value) and x.dtype is dtype
+    def cast(self, x: Wire, dtype: DType) -> Wire:
+        is_there = isinstance(x, Operand) and x.dtype is dtype
         return x if is_there else self("Cast", x, to=dtype)
 
-    def scalar(self, arg: Any, dtype: DType) -> Any:
+    def scalar(self, arg: complex | Operand, dtype: DType) -> Wire:
         """A number or a tensor of one element, as a 0-D tensor."""
-        if isinstance(arg, Value):
+        if isinstance(arg, Operand):
             return self("Reshape", self.cast(arg, dtype), [])
         return self.constant(dtypes.convert_number(arg, dtype), dtype)
 
-    def ints(self, arg: Any) -> Any:
+    def ints(self, arg: IntsOrTensors) -> Wire:
         """Ints, a tensor of them or a list of such tensors, as a 1-D int64 tensor."""
-        if isinstance(arg, Value):
+        if isinstance(arg, Operand):
             wide = self.cast(arg, dtypes.int64)
             return wide if arg.ndim == 1 else self("Reshape", wide, [-1])
-        if any(isinstance(item, Value) for item in arg):
-            return self("Concat", *map(self.ints, arg), axis=0)
+        if tensors := [item for item in arg if isinstance(item, Operand)]:
+            assert len(tensors) == len(arg)
+            return self("Concat", *map(self.ints, tensors), axis=0)
         return self.constant(arg, dtypes.int64)
 
-    def _wire(self, arg: Any) -> Wire | None:
-        if arg is None or isinstance(arg, Value | Outlet | Constant):
+    def _wire(self, arg: Input) -> Wire | None:
+        if arg is None or isinstance(arg, Operand | Outlet | Constant):
             return arg
         if isinstance(arg, Sequence):
             return self.constant(arg, dtypes.int64)
@@ -111,7 +126,7 @@ class OnnxBuilder:
         return self.constant(number, self._dtype)
 
 
-Build = Callable[[OnnxBuilder, OpView], Any]
+Build = Callable[[OnnxBuilder, OpView], object]
 """Returns a result for each output, or None for one that it cannot give."""
 
 

@@ -4,29 +4,38 @@ from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from minigraph.ir.common.definition import Build, Definition, OpView, as_tuple
+from minigraph.ir.common.building import Build, Rule
+from minigraph.ir.common.definition import Definition, as_tuple
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.legacy import LegacyOp
-from minigraph.ir.pir import PirOp, Value
-
-Rule = Callable[[Build, OpView], Any]
-"""Builds an op's counterpart from its arguments, and returns a result for each of its outputs."""
+from minigraph.ir.pir import PirOp
 
 RULES: dict[Definition, Rule] = {}
+"""Each builds an op's counterpart from its arguments, and returns a result for each output."""
 
 
 class ShapeOf(NamedTuple):
     """What an XShape output becomes in PIR, where gradient ops read the input itself."""
 
-    value: Value
+    value: Operand
 
 
-def to_pir(definition: LegacyOp) -> Callable[[Rule], Rule]:
-    """Decorator: how this legacy op is written in PIR."""
+def to_pir(definition: LegacyOp, *counterparts: PirOp) -> Callable[[Rule], Rule]:
+    """Decorator: how this legacy op is written in PIR, as its `counterparts` and other ops."""
+    definition.counterparts += counterparts
+    for pir in () if definition.retired else counterparts:
+        if not pir.counterparts:
+            pir.history = definition.history
+        pir.counterparts.append(definition)
     return _register(definition)
 
 
-def to_legacy(definition: PirOp) -> Callable[[Rule], Rule]:
-    """Decorator: how this PIR op is written in the legacy IR. Constant operands come as numbers."""
+def to_legacy(definition: PirOp, *counterparts: LegacyOp) -> Callable[[Rule], Rule]:
+    """Decorator: how this PIR op is written in the legacy IR. Constant operands come as numbers.
+
+    It needs `counterparts` only if no legacy op names it as one.
+    """
+    definition.counterparts += counterparts
     return _register(definition)
 
 
@@ -50,7 +59,7 @@ def require_rules(definitions: list[Definition]) -> None:
         )
 
 
-def apply_rule(definition: Definition, build: Build, args: Mapping[str, Any]) -> tuple[Any, ...]:
+def apply_rule(definition: Definition, build: Build, args: Mapping[str, object]) -> tuple[Any, ...]:
     if definition not in RULES:
         require_rules([definition])
     results = as_tuple(RULES[definition](build, SimpleNamespace(**args)))

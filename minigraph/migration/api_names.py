@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
 
+from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.transaction import is_api
 from minigraph.ir.pir import PirOp
 from minigraph.migration.references import references
 
 
-def api_names() -> dict[PirOp, list[str]]:
-    names = defaultdict(list)
+def api_names() -> dict[Definition, list[str]]:
+    names = defaultdict[Definition, list[str]](list)
     # The package is loaded before any of its modules runs, and only its names are read here.
     for name, function in {**dict(_public(sys.modules["minigraph"])), **dict(_added())}.items():
         for op in _built_by(inspect.unwrap(function)):

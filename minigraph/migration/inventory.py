@@ -18,17 +18,11 @@ from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
 from minigraph.migration.api_names import api_names
 from minigraph.migration.records import OpFacts, PassFacts
-from minigraph.migration.references import Name, line_span, references
+from minigraph.migration.references import line_span, references
 from minigraph.passes.registry import every_pass
 from minigraph.tracing import AnyKernel, Kernel
 
 D = TypeVar("D", bound=Definition)
-
-_BUILDERS = {
-    "cond": ("pd_op.if", "conditional_block", "select_input"),
-    "loop": ("pd_op.while", "while"),
-}
-"""What these methods of a builder make."""
 
 
 class Part(StrEnum):
@@ -52,13 +46,20 @@ class Port:
         self.legacy = legacy
 
     @cached_property
-    def pir_ops(self) -> list[PirOp]:
+    def pir_ops(self) -> list[Definition]:
         """Those that stand for this op, without the helpers that its rule also builds."""
-        has_rule = self.legacy in RULES
-        candidates = _built_by(self.legacy, PirOp) if has_rule else forward_ops(PirOp)
-        coming_back = [op for op in candidates if self.legacy in _built_by(op, LegacyOp)]
-        namesakes = [op for op in candidates if op.name == f"pd_op.{self.legacy.name}"]
-        return coming_back or (candidates if has_rule else namesakes)
+        legacy = self.legacy
+        if legacy.counterparts:
+            return sorted(legacy.counterparts, key=lambda op: op.name)
+        # Where none is declared, they are the ops beside its rule, or its namesake.
+        home = RULES[legacy].__module__ if legacy in RULES else None
+        return [
+            op
+            for op in forward_ops(PirOp)
+            if op.counterparts == [legacy]
+            or op.name == f"pd_op.{legacy.name}"
+            or (not op.counterparts and op.lower.__module__ == home)
+        ]
 
     @cached_property
     def lacks(self) -> list[Part]:
@@ -100,21 +101,11 @@ class Port:
     def kernels(self) -> list[AnyKernel]:
         return [thing for thing in self._code if isinstance(thing, Kernel)]
 
-    @property
-    def _successors(self) -> list[PirOp]:
-        """No rule comes back to a retired op, so its name or its module tells them from helpers."""
-        if not self.legacy.retired:
-            return self.pir_ops
-        name, module = self.legacy.name, self.legacy.lower.__module__
-        stems = {op: op.name.removeprefix("pd_op.") for op in self.pir_ops}
-        alike = [op for op, stem in stems.items() if stem in name or name in stem]
-        return alike or [op for op in self.pir_ops if op.lower.__module__ == module]
-
-    def aliases(self, functions: Mapping[PirOp, list[str]]) -> list[str]:
-        ops = self._successors
+    def aliases(self, functions: Mapping[Definition, list[str]]) -> list[str]:
+        ops = self.pir_ops
         return [op.name for op in ops] + sorted({f for op in ops for f in functions.get(op, ())})
 
-    def facts(self, root: Path, functions: Mapping[PirOp, list[str]]) -> OpFacts:
+    def facts(self, root: Path, functions: Mapping[Definition, list[str]]) -> OpFacts:
         """Source paths are relative to `root`, as coverage.py's are."""
         package = _package(self.legacy.lower)
         spans = {
@@ -160,19 +151,8 @@ def signature_text(op: Definition) -> str:
     return f"{op.name}({', '.join(inputs)}){braces} -> {', '.join(map(slot_label, op.outputs))}"
 
 
-def _with_gradients(ops: list[Any]) -> list[Definition]:
+def _with_gradients(ops: list[Definition]) -> list[Definition]:
     return [each for op in ops for each in (op, op.grad_op) if each]
-
-
-def _built_by(source: Definition, ir: type[D]) -> list[D]:
-    """The ops of `ir` that the rule for `source` mentions, as objects or in strings."""
-    mentioned = _reached([RULES.get(source)])
-    mentioned += [
-        op for name in mentioned if isinstance(name, Name) for op in _BUILDERS.get(name, ())
-    ]
-    named = (ir.registry.get(thing) if type(thing) is str else thing for thing in mentioned)
-    found = {op for op in named if isinstance(op, ir) and op.forward_op is None}
-    return sorted(found, key=lambda op: op.name)
 
 
 def _reached(functions: list[Any]) -> list[object]:
@@ -188,6 +168,5 @@ def _is_op_code(function: FunctionType, packages: set[str]) -> bool:
     """Whether it belongs to ops, in minigraph or in one of `packages`, and not to the framework."""
     module = str(function.__globals__.get("__name__"))
     if module.partition(".")[0] == "minigraph":
-        is_shared = module == "minigraph.ops.toolkit"
-        return module.startswith(("minigraph.ops.", "minigraph.kernels.")) and not is_shared
+        return module.startswith(("minigraph.ops.", "minigraph.kernels."))
     return module.partition(".")[0] in packages

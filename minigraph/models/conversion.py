@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
-from minigraph.ir.common.storage import Release
+from minigraph.ir.common.history import Changed, Release
 from minigraph.verify.findings import Diff
 
 
@@ -50,7 +50,8 @@ def release_warnings(model: Model, source: Release, target: Release) -> list[str
     found = (
         f"{op.definition.name} changed in Paddle {release_text(change.release)}: {change.what}"
         for op, args, _ in model.program.trace().applications
-        for change in op.definition.storage.changes
-        if oldest < change.release <= newest and change.applies(SimpleNamespace(**args))
+        for change in op.definition.history
+        if isinstance(change, Changed) and oldest < change.release <= newest
+        if change.affects(op.definition.ir, SimpleNamespace(**args))
     )
     return list(dict.fromkeys(found))

@@ -12,7 +12,7 @@ from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.formats.saving import Encoded, encode
-from minigraph.ir.common.storage import Release
+from minigraph.ir.common.history import Release
 from minigraph.ir.onnx_rules import OPSET
 from minigraph.models.conversion import (
     interface_differences,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, TensorType
 from minigraph.core.version import VERSION
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.onnx_rules import OPSET, Constant, Node, Outlet, Wire
 from minigraph.ir.pir import Value
 from minigraph.offload.libraries import library
@@ -26,7 +27,7 @@ class Cone:
     ) -> None:
         self._wires, self._inside = wires, inside
         self.outputs = list(outputs)
-        found: dict[Value | Node | Constant, None] = {}
+        found: dict[Operand | Node | Constant, None] = {}
         pending: list[Wire] = list(outputs)
         while pending:
             wire = self._source(pending.pop())

@@ -13,7 +13,7 @@ from minigraph.kernels.engines import Engine, Input, ShapeRange, Subgraph
 from minigraph.offload.assembly import Cone
 from minigraph.offload.libraries import library
 from minigraph.offload.onnx_runtime import as_engine
-from minigraph.ops.control.engine import pir_engine
+from minigraph.ops.control.engine import onnx_engine_op
 from minigraph.passes.rewriter import Rewriter
 from minigraph.tracing import Symbol
 
@@ -43,7 +43,7 @@ def replace_group(
         [value.symbol for value in cone.outputs],
         {name: span for name, span in spans.items() if span and all(spans.values())},
     )
-    results = rewriter.build(pir_engine, list(map(rewriter.latest, sources)), subgraph=subgraph)
+    results = rewriter.build(onnx_engine_op, list(map(rewriter.latest, sources)), subgraph=subgraph)
     new = dict(zip(cone.outputs, results, strict=True))
     for op in reversed(group):  # the rest are erased once they are dead
         if replacements := {value: new[value] for value in op.values if value in new}:
@@ -77,4 +77,4 @@ def run_onnx(
     model: "ModelProto", inputs: Sequence[Operand], engine: Engine | str = "onnxruntime"
 ) -> Any:
     """One engine op that runs an `onnx.ModelProto` on `inputs`. Returns a list of its outputs."""
-    return emit(pir_engine, inputs, subgraph=subgraph_of(model, engine))
+    return emit(onnx_engine_op, inputs, subgraph=subgraph_of(model, engine))

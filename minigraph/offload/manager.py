@@ -168,8 +168,6 @@ def _users(value: Value) -> list[Operation]:
 
 
 def _denial(names: Collection[str]) -> Callable[[Operation], bool]:
-    from minigraph.migration.inventory import Port  # slow to import
-
     if isinstance(names, str):
         raise TypeError("deny is a list of ops' names")
     known = [*LegacyOp.registry, *PirOp.registry]
@@ -178,7 +176,7 @@ def _denial(names: Collection[str]) -> Callable[[Operation], bool]:
             raise ValueError(f"deny: there is no op {name!r}; {suggestion(name, known)}")
     legacy = [LegacyOp.registry[name] for name in names if name in LegacyOp.registry]
     denied = {*names, *(f"pd_op.{name}" for name in names)}
-    denied |= {op.name for each in legacy for op in Port(each).pir_ops}
+    denied |= {op.name for each in legacy for op in each.counterparts}
     return lambda op: op.name() in denied
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import minigraph.ops  # noqa: F401  (registers the ops)
 from minigraph.core.errors import suggestion
 from minigraph.ir.pir import PirOp
 from minigraph.passes.capability import Capability, Condition, objection

@@ -4,7 +4,7 @@ from minigraph.ir.context import default_main_program, default_startup_program, 
 from minigraph.ir.legacy import Variable
 from minigraph.ops.manipulation.set_value import setitem
 from minigraph.runtime.scope import Scope, global_scope, scope_guard
-from minigraph.static import nn, operators
+from minigraph.static import nn
 from minigraph.static.backward import append_backward, gradients
 from minigraph.static.executor import Executor
 from minigraph.static.inputs import create_global_var, create_parameter, data
@@ -31,5 +31,3 @@ __all__ = [
     "scope_guard",
     "setitem",
 ]
-
-operators.install()

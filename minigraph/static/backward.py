@@ -7,8 +7,9 @@ from minigraph.core.errors import lacking
 from minigraph.core.scoping import collector_paused
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.common.transaction import api
 from minigraph.ir.context import program_of
-from minigraph.ops.toolkit import api, require_tensor
+from minigraph.ops.arguments import require_tensor
 
 
 def _as_list(given: object) -> list[object]:

@@ -11,12 +11,13 @@ from minigraph.core.errors import require_default
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.block import BlockLike
 from minigraph.ir.common.open_blocks import Bindings, Fill
-from minigraph.ir.common.operand import ProgramLike
+from minigraph.ir.common.operand import Operand, ProgramLike
+from minigraph.ir.common.transaction import api
 from minigraph.ir.common.widening import until_settled
 from minigraph.ir.context import current, current_builder, default_main_program
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.creation.assign import assign, overwrite
 from minigraph.ops.creation.full import full
-from minigraph.ops.toolkit import Operand, api, require_tensor
 from minigraph.runtime.control import require_condition
 
 _NUMBER_DTYPES = {bool: "bool", int: "int64", float: "float32"}
@@ -145,7 +146,7 @@ def _write_back(changed: dict[Operand, None], results: Iterator[Operand]) -> Non
 
 
 def _as_tensor(leaf: object) -> Operand:
-    if type(leaf) in _NUMBER_DTYPES:
+    if isinstance(leaf, int | float) and type(leaf) in _NUMBER_DTYPES:
         return full([1], leaf, _NUMBER_DTYPES[type(leaf)])
     return current(require_tensor(leaf, "each result"))
 

@@ -1,20 +1,24 @@
 """Layers that create their own parameters, and control flow."""
 
 import math
+from collections.abc import Sequence
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit, named
 from minigraph.nn import functional
 from minigraph.nn.initializer import Constant, Normal
+from minigraph.ops.arguments import IntsLike, require_tensor
 from minigraph.ops.math.add_n import add_n
 from minigraph.ops.math.binary import add
-from minigraph.ops.math.matmul import pir_matmul_with_flatten
+from minigraph.ops.math.matmul import flat_matmul_op
 from minigraph.ops.nn.activation import activate
 from minigraph.ops.nn.batch_norm import normalized_batch
-from minigraph.ops.nn.window_arguments import as_pair, channels_of
-from minigraph.ops.toolkit import Operand, api, emit, named, require_tensor
+from minigraph.ops.nn.window_arguments import Padding, as_pair, channels_of
 from minigraph.static.control_flow import cond, while_loop
 from minigraph.static.inputs import ParamAttr, layer_parameter
 from minigraph.utils import unique_name
@@ -24,7 +28,7 @@ __all__ = ["batch_norm", "cond", "conv2d", "fc", "while_loop"]
 
 @api
 def fc(
-    x: object,
+    x: Operand | Sequence[Operand],
     size: int,
     num_flatten_dims: int = 1,
     weight_attr: object = None,
@@ -37,7 +41,7 @@ def fc(
     Given a list of tensors it has a weight for each, and adds the products. `bias_attr=False`
     leaves the bias out.
     """
-    inputs = kinds.accept("x", kinds.tensors, x)
+    inputs = operands_in(kinds.accept("x", kinds.tensors, x))
     attrs = weight_attr if isinstance(weight_attr, list) else [weight_attr] * len(inputs)
     if len(attrs) != len(inputs):
         raise ValueError(f"got {len(attrs)} weight attributes for {len(inputs)} inputs")
@@ -51,7 +55,7 @@ def fc(
                 f"the features need a size, but x has the shape {list(features.shape)}"
             )
         weight = layer_parameter(layer, [width, size], features.dtype, attr)
-        return emit(pir_matmul_with_flatten, features, weight, x_num_col_dims=leading)
+        return emit(flat_matmul_op, features, weight, x_num_col_dims=leading)
 
     products = [product(features, attr) for features, attr in zip(inputs, attrs, strict=True)]
     out = products[0] if len(products) == 1 else add_n(products)
@@ -64,10 +68,10 @@ def fc(
 def conv2d(
     input: Operand,
     num_filters: int,
-    filter_size: object,
-    stride: object = 1,
-    padding: object = 0,
-    dilation: object = 1,
+    filter_size: IntsLike,
+    stride: IntsLike = 1,
+    padding: Padding = 0,
+    dilation: IntsLike = 1,
     groups: int | None = None,
     param_attr: object = None,
     bias_attr: object = None,

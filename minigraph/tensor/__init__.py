@@ -1,21 +1,7 @@
 """The functions that Paddle keeps only under `tensor`."""
 
-from minigraph.ops.control.tensor_array import (
-    array_length,
-    array_read,
-    array_write,
-    create_array,
-    tensor_array_to_tensor,
-)
-from minigraph.ops.creation.full import fill_constant
+from minigraph.ops import publish
 from minigraph.tensor import random
 
-__all__ = [
-    "array_length",
-    "array_read",
-    "array_write",
-    "create_array",
-    "fill_constant",
-    "random",
-    "tensor_array_to_tensor",
-]
+__all__ = ["random"]
+__all__ += publish("tensor", globals())

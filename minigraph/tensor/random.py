@@ -1,5 +1,5 @@
 """Random tensors."""
 
-from minigraph.ops.creation.random import gaussian, uniform
+from minigraph.ops import publish
 
-__all__ = ["gaussian", "uniform"]
+__all__ = publish("tensor.random", globals())

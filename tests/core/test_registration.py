@@ -4,9 +4,14 @@ import pytest
 
 import minigraph as paddle
 from minigraph import static
+from minigraph.ir.context import emit
+from minigraph.ir.correspondence import correspond
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_pir
 from minigraph.kernels.math import unary
-from minigraph.ops.toolkit import Symbol, correspond, emit, legacy_op, pir_op, to_pir
 from minigraph.pir_utils import IrGuard, OldIrGuard
+from minigraph.tracing import Symbol
 
 pytestmark = [pytest.mark.pir, pytest.mark.usefixtures("scratch_registry")]
 

@@ -8,7 +8,7 @@ from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.page import page
 from minigraph.migration.results_file import read_run
-from minigraph.ops.nn.activation import pir_leaky_relu
+from minigraph.ops.nn.activation import leaky_relu_op
 
 pytestmark = pytest.mark.pir
 
@@ -55,8 +55,8 @@ def test_the_stand_in_verifies_nothing(scan):
 
 
 def test_a_wrong_rule_diverges_and_its_reproducer_fails_too(scan, project, monkeypatch):
-    wrong = ONNX_RULES[pir_leaky_relu]._replace(build=lambda onnx, op: onnx("Relu", op.x))
-    monkeypatch.setitem(ONNX_RULES, pir_leaky_relu, wrong)
+    wrong = ONNX_RULES[leaky_relu_op]._replace(build=lambda onnx, op: onnx("Relu", op.x))
+    monkeypatch.setitem(ONNX_RULES, leaky_relu_op, wrong)
     scan().assert_outcomes(failed=1)
     assert column("leaky_relu") == ["diverging"]
     [failure] = read_run(Path("r.json")).other_failures
@@ -92,9 +92,7 @@ def test_a_rule_that_fits_only_the_sampled_size_fails(scan, monkeypatch):
     def build(onnx, op):
         return onnx("Slice", onnx("LeakyRelu", op.x, alpha=op.negative_slope), [0], [2])
 
-    monkeypatch.setitem(
-        ONNX_RULES, pir_leaky_relu, ONNX_RULES[pir_leaky_relu]._replace(build=build)
-    )
+    monkeypatch.setitem(ONNX_RULES, leaky_relu_op, ONNX_RULES[leaky_relu_op]._replace(build=build))
     scan().stdout.fnmatch_lines(["*the shape is ?2? against ?4?*", "*1 failed*"])
 
 

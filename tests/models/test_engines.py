@@ -12,15 +12,15 @@ from saved import NEW, OLD, assert_as_in_paddle, command, refusal, report, save
 import minigraph as paddle
 from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.offload import OnnxRuntime
-from minigraph.ops.nn.activation import pir_leaky_relu
+from minigraph.ops.nn.activation import leaky_relu_op
 
 pytestmark = pytest.mark.pir
 
 
 @pytest.fixture
 def slope_is_lost(monkeypatch):
-    wrong = ONNX_RULES[pir_leaky_relu]._replace(build=lambda onnx, op: onnx("Relu", op.x))
-    monkeypatch.setitem(ONNX_RULES, pir_leaky_relu, wrong)
+    wrong = ONNX_RULES[leaky_relu_op]._replace(build=lambda onnx, op: onnx("Relu", op.x))
+    monkeypatch.setitem(ONNX_RULES, leaky_relu_op, wrong)
 
 
 def exportable(path="m.json"):

@@ -8,7 +8,6 @@ from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
 from minigraph.migration.inventory import Port, forward_ops
-from minigraph.migration.references import references
 from tools.mutants.gradients import gradient_mutants
 from tools.mutants.kernels import kernel_mutants
 from tools.mutants.mutant import FRAMEWORK, Mutant
@@ -20,7 +19,8 @@ def candidates(is_chosen: Callable[[str], bool]) -> list[Mutant]:
     """Those of the chosen ops. A census then says which of them count."""
     ports = [Port(op) for op in forward_ops(LegacyOp)]
     owners: dict[Definition, str] = {port.legacy: port.legacy.name for port in ports}
-    owners |= {op: _owner(op, ports) for op in forward_ops(PirOp) if op in RULES}
+    for pir in filter(RULES.__contains__, forward_ops(PirOp)):
+        owners[pir] = pir.counterparts[0].name if pir.counterparts else FRAMEWORK
     found = [m for own, op in owners.items() if is_chosen(op) for m in _of_definition(op, own)]
     for port in ports:
         if is_chosen(op := port.legacy.name):
@@ -38,11 +38,3 @@ def _of_definition(op: str, definition: Definition) -> Iterator[Mutant]:
         yield from gradient_mutants(op, definition)
     if definition.signature.is_random:
         yield from stream_mutants(op, definition)
-
-
-def _owner(pir: PirOp, ports: list[Port]) -> str:
-    """The legacy op that `pir` stands for or, failing that, one of its module that it becomes."""
-    built = [op for op in references([RULES[pir]], lambda _: False) if isinstance(op, LegacyOp)]
-    names = [port.legacy.name for port in ports if pir in port.pir_ops and not port.legacy.retired]
-    names += sorted(op.name for op in built if op.lower.__module__ == pir.lower.__module__)
-    return names[0] if names else FRAMEWORK

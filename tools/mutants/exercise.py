@@ -87,7 +87,7 @@ class _Feed:
             return value
         held = self._tensor(value)
         for length in value.written:
-            array = create_array(value.dtype)
+            array = create_array(held.dtype)
             for position in range(length):
                 array = current_builder()("write_to_array", held, _index(position), array)
             held = array

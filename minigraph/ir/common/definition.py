@@ -1,51 +1,66 @@
 """The definition of an op in one IR."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Protocol, Self
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
 from minigraph.core.errors import lacking, suggestion
+from minigraph.ir.common.building import Build, GradientRule, Gradients, OpView, Rule
+from minigraph.ir.common.history import Entry
 from minigraph.ir.common.signature import Signature
-from minigraph.ir.common.storage import HINTS, NEUTRAL, Change, Storage, require_value
+from minigraph.ir.common.storage import HINTS, NEUTRAL, Storage, require_value
 from minigraph.kernels.philox import RUN_COUNT, Stream
 from minigraph.tracing import Symbol
 
-Lowering = Callable[..., Any]
-"""An op's results, as kernel calls on its inputs and attributes."""
+if TYPE_CHECKING:  # before Python 3.13, only these take a default
+    from typing_extensions import ParamSpec, TypeVar
 
-OpView = Any
-"""An op's inputs and attributes as fields; for a gradient rule, results and their gradients."""
+    P = ParamSpec("P", default=...)
+    R_co = TypeVar("R_co", covariant=True, default=Any)
+else:
+    from typing import ParamSpec, TypeVar
 
+    P, R_co = ParamSpec("P"), TypeVar("R_co", covariant=True)
 
-class Build(Protocol):
-    """Appends an op, and returns its result, or a tuple if it has several."""
-
-    def __call__(self, definition: Any, /, *args: Any, **kwargs: Any) -> Any: ...
-
-
-GradientRule = Callable[[Build, OpView], Mapping[str, Any]]
-"""Builds the gradients of an op's inputs, and returns them by input name."""
+Q = ParamSpec("Q")
+S = TypeVar("S")
 
 
-class Definition:
+class Definition(Generic[P, R_co]):
+    """`lower` gives an op's results as kernel calls on its inputs and attributes."""
+
     ir: ClassVar[str]
     registry: ClassVar[dict[str, Any]]
     grad_suffix: ClassVar[str]
 
     def __init__(
-        self, name: str, lower: Lowering, outputs: Sequence[str], differentiable: bool = True
+        self,
+        name: str,
+        lower: Callable[P, R_co],
+        outputs: Sequence[str],
+        differentiable: bool = True,
+        signature: Signature | None = None,
+        ignores: Mapping[str, object] | None = None,
+        fixes: Mapping[str, object] | None = None,
+        in_place: Mapping[str, str] | None = None,
     ) -> None:
         if name in self.registry:
             raise ValueError(f"the {self.ir} op {name!r} is already defined")
         self.name = name
         self.lower = lower
-        self.signature = Signature(lower)
+        self.signature = signature or Signature.of(lower)
         self.outputs = tuple(outputs)
         self.differentiable = differentiable
         self.is_for_inference = False
         self.gradient_rule: GradientRule | None = None
-        self.grad_op: Any = None
-        self.forward_op: Any = None
-        self.storage = Storage()
+        self.grad_op: Self | None = None
+        self.forward_op: Self | None = None
+        self.counterparts: list[Definition] = []
+        """The ops that stand for it in the other IR."""
+        self.history: list[Entry] = []
+        """One list, which it shares with its counterparts."""
+        self.storage = Storage(self.signature, ignores or {}, fixes or {}, in_place or {})
+        self.require_names("output", self.storage.in_place, self.outputs)
+        self.require_names("input", self.storage.in_place.values(), self.signature.inputs)
         self.registry[name] = self
 
     @classmethod
@@ -56,38 +71,44 @@ class Definition:
         definition: Self = cls.registry[name]
         return definition
 
+    def require_names(self, what: str, names: Iterable[str], known: Collection[str]) -> None:
+        for name in names:
+            if name not in known:
+                raise ValueError(f"{self.name} has no {what} {name!r}; {suggestion(name, known)}")
+
+    @property
+    def names_in_paddle(self) -> set[str]:
+        """Its arguments, and those attributes of Paddle's op that it does without."""
+        storage = self.storage
+        return {*self.signature.parameters, *storage.fixed, *storage.ignored, *HINTS, *NEUTRAL}
+
     def apply(
-        self, args: Mapping[str, Any], stream: int | None, run_count: Symbol = RUN_COUNT
+        self, args: Mapping[str, object], stream: int | None, run_count: Symbol = RUN_COUNT
     ) -> tuple[Any, ...]:
         """One symbolic result for each output: a `Symbol`, or a list of them."""
+        lower: Callable[..., object] = self.lower
+        if self.signature.bundles:
+            args = self.signature.bundled(args)
         if stream is None:
-            return as_tuple(self.lower(**args))
-        return as_tuple(self.lower(**args, stream=Stream.of_op(stream, run_count)))
+            return as_tuple(lower(**args))
+        return as_tuple(lower(**args, stream=Stream.of_op(stream, run_count)))
 
     def gradient(self, rule: GradientRule) -> GradientRule:
         """Decorator: the gradient is made of other ops, by this rule."""
         self.gradient_rule = rule
         return rule
 
-    def gradient_op(self, *of_inputs: str) -> Callable[[Lowering], Any]:
-        """Decorator: the gradient of these inputs is an op of its own, `<name>_grad`.
+    def _adopt_gradient(self, grad_op: Any, of_inputs: Sequence[str]) -> None:
+        own = self.signature
+        results = [name + suffix for name in self.outputs for suffix in ("", self.grad_suffix)]
+        self.require_names("input", of_inputs, own.inputs)
+        self.require_names("argument", grad_op.signature.parameters, [*own.parameters, *results])
 
-        Each of its parameters is named after something of the forward op's: an input, an
-        attribute, a result, or a result's gradient.
-        """
+        def rule(build: Build, op: OpView) -> Gradients:
+            grads = build(grad_op, **{p: getattr(op, p) for p in grad_op.signature.parameters})
+            return dict(zip(of_inputs, as_tuple(grads), strict=True))
 
-        def define(lower: Lowering) -> Definition:
-            outputs = [name + self.grad_suffix for name in of_inputs]
-            grad_op = type(self)(f"{self.name}_grad", lower, outputs)
-
-            def rule(build: Build, op: OpView) -> dict[str, Any]:
-                grads = build(grad_op, **{p: getattr(op, p) for p in grad_op.signature.parameters})
-                return dict(zip(of_inputs, as_tuple(grads), strict=True))
-
-            self.grad_op, self.gradient_rule, grad_op.forward_op = grad_op, rule, self
-            return grad_op
-
-        return define
+        self.grad_op, self.gradient_rule, grad_op.forward_op = grad_op, rule, self
 
     def for_inference_only(self) -> None:
         """Its result depends smoothly on its inputs, but asking for a gradient is an error."""
@@ -97,36 +118,16 @@ class Definition:
     def passes_gradients(self) -> bool:
         return self.differentiable or self.is_for_inference
 
-    def stored(
-        self,
-        *,
-        wide: str = "",
-        exact: str = "",
-        integers: str = "",
-        fixed: Mapping[str, Any] | None = None,
-        ignored: Mapping[str, Any] | None = None,
-        in_place: Mapping[str, str] | None = None,
-        changes: Sequence[Change] = (),
-    ) -> None:
-        """Fill in the op's `Storage`. In `wide`, "slope@4" means from PIR version 4 on."""
-        since = (entry.partition("@") for entry in wide.split())
-        self.storage = Storage(
-            {name: int(first or 0) for name, _, first in since},
-            frozenset(exact.split()),
-            frozenset(integers.split()),
-            *(fixed or {}, ignored or {}, in_place or {}),
-            *(tuple(changes), self.storage.rule),
-        )
-
     def does_without(self, name: str, value: object) -> bool:
         """Whether this attribute, which the signature lacks, changes nothing."""
         if name in NEUTRAL:
             require_value(name, value, NEUTRAL[name])
         return name in HINTS or name in NEUTRAL or self.storage.accepts(name, value)
 
-    def saved_as(self, rule: Callable[[Build, OpView], Any]) -> None:
+    def saved_as(self, rule: Rule) -> Rule:
         """Decorator: build what a file is to hold instead, in the same IR; or return None."""
         self.storage.rule = rule
+        return rule
 
     def require_gradient(self) -> GradientRule:
         if self.gradient_rule is None:
@@ -142,9 +143,9 @@ class Definition:
         return f"<{self.ir} op {self.name}>"
 
 
-def as_tuple(results: Any) -> tuple[Any, ...]:
+def as_tuple(results: object) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-def as_returned(results: Sequence[Any]) -> Any:
+def as_returned(results: Sequence[object]) -> Any:
     return results[0] if len(results) == 1 else tuple(results)

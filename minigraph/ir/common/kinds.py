@@ -7,7 +7,7 @@ a list and any other is a tuple.
 import reprlib
 from collections.abc import Callable, Sequence
 from numbers import Complex, Integral, Real
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
@@ -18,14 +18,7 @@ from minigraph.kernels.engines import Subgraph
 from minigraph.runtime.control import Body
 from minigraph.tracing import Ints, Symbol
 
-Symbols = Sequence[Symbol]
-Scalar = complex | Symbol
-"""A number, or a tensor of one element."""
-IntArray = Sequence[int | Symbol] | Symbol
-"""Ints, as a tensor or as a list in which any may be a tensor."""
-Predicate = Annotated[Symbol, "it chooses a path, and so has no gradient"]
-Numbers = tuple[complex, ...]
-
+T = TypeVar("T")
 Kind = Callable[[Any], Any]
 """Returns its argument in canonical form, or raises `WrongKind` with what was expected."""
 
@@ -44,7 +37,7 @@ class WrongKind(TypeError):
         return WrongArgument(f"{name} must be {self}, but got {given}")
 
 
-def accept(name: str, kind: Kind, arg: object) -> Any:
+def accept(name: str, kind: Callable[[object], T], arg: object) -> T:
     try:
         return kind(arg)
     except WrongKind as expected:
@@ -182,13 +175,24 @@ def region(arg: object) -> Region:
     return arg
 
 
+IntsOrTensors = Sequence[int | Operand] | Operand
+"""An `IntArray` as a rule sees it."""
+
+Symbols = Sequence[Symbol]
+Numbers = tuple[complex, ...]
+Predicate = Annotated[Symbol, predicate]
+"""A tensor that chooses a path, and so has no gradient."""
+
+# These two are typed as a kernel gets them: as numbers, even if a tensor supplies them.
+Scalar = Annotated[float, scalar]
+"""A number, or a tensor of one element."""
+IntArray = Annotated[Ints, int_array]
+"""Ints, as a tensor or as a list in which any may be a tensor."""
+
 BY_ANNOTATION: dict[object, Kind] = {
     Symbol: tensor,
-    Predicate: predicate,
     Symbol | None: optional_tensor,
     Symbols: tensors,
-    Scalar: scalar,
-    IntArray: int_array,
     bool: boolean,
     int: integer,
     float: real,

@@ -8,6 +8,7 @@ from minigraph.core.dtypes import DType
 from minigraph.core.errors import lacking
 from minigraph.core.types import TensorType
 from minigraph.ir.common.block import BlockLike
+from minigraph.ir.common.methods import Methods
 from minigraph.ir.common.names import Names
 
 V = TypeVar("V", bound="Operand")
@@ -60,8 +61,8 @@ class Dims(tuple[int, ...]):
         return Dims(item) if isinstance(item, tuple) else item
 
 
-class Operand:
-    """A tensor in a program. `minigraph.static` adds Python's operators and the math methods."""
+class Operand(Methods):
+    """A tensor in a program."""
 
     __array_ufunc__ = None  # makes `ndarray + operand` call __radd__
     __hash__ = object.__hash__

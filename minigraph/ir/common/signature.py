@@ -1,48 +1,65 @@
-"""An op's inputs and attributes, read off the function that says what it means."""
+"""An op's inputs and attributes, read off its lowering."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, Self, get_origin
 
 from minigraph.core.errors import suggestion
 from minigraph.ir.common import kinds
 from minigraph.kernels.philox import Stream
 
-REQUIRED: Any = inspect.Parameter.empty
+REQUIRED = inspect.Parameter.empty
 
 
 class Parameter(NamedTuple):
     name: str
     kind: kinds.Kind
-    default: Any
+    default: object
     is_attribute: bool
+    marks: tuple[object, ...] = ()
+    """What `Annotated` says of its form in a file."""
+
+
+class Bundle(NamedTuple):
+    """A `NamedTuple` of attributes, which a lowering takes as one argument."""
+
+    name: str
+    type: Callable[..., object]
+    fields: tuple[str, ...]
 
 
 class Signature:
-    """Positional parameters are inputs and keyword-only ones are attributes.
-
-    A parameter `stream: Stream` is neither: it makes the op a random one.
-    """
-
-    def __init__(self, lower: Callable[..., Any]) -> None:
-        self.parameters: dict[str, Parameter] = {}
-        self.is_random = False
-        for name, declared in inspect.signature(lower, eval_str=True).parameters.items():
-            if declared.annotation is Stream:
-                self.is_random = True
-            elif kind := kinds.BY_ANNOTATION.get(declared.annotation):
-                default = REQUIRED if declared.default is REQUIRED else kind(declared.default)
-                is_attribute = declared.kind is declared.KEYWORD_ONLY
-                self.parameters[name] = Parameter(name, kind, default, is_attribute)
-            else:
-                raise TypeError(
-                    f"{lower.__name__}: annotate {name!r} as Tensor, Tensor | None, Tensors, "
-                    "Scalar, IntArray, Ints, Numbers, DType, bool, int, float, complex or str"
-                )
+    def __init__(
+        self,
+        parameters: Iterable[Parameter],
+        is_random: bool = False,
+        bundles: Sequence[Bundle] = (),
+    ) -> None:
+        self.parameters = {parameter.name: parameter for parameter in parameters}
+        self.is_random, self.bundles = is_random, bundles
         everything = self.parameters.values()
         self.inputs = [p.name for p in everything if not p.is_attribute]
         self.attributes = [p.name for p in everything if p.is_attribute]
         self.differentiable = [p.name for p in everything if p.kind in kinds.DIFFERENTIABLE]
+
+    @classmethod
+    def of(cls, lower: Callable[..., object]) -> Self:
+        """Positional parameters are inputs and keyword-only ones are attributes.
+
+        A parameter `stream: Stream` is neither: it makes the op a random one.
+        """
+        parameters, bundles, is_random = list[Parameter](), [], False
+        for declared in _declared(lower):
+            if declared.annotation is Stream:
+                is_random = True
+            elif declared.annotation not in kinds.BY_ANNOTATION and _fields(declared.annotation):
+                bundle = declared.annotation
+                bundles.append(Bundle(declared.name, bundle, _fields(bundle)))
+                parameters += [_parameter(bundle, field, True) for field in _declared(bundle)]
+            else:
+                is_attribute = declared.kind is declared.KEYWORD_ONLY
+                parameters.append(_parameter(lower, declared, is_attribute))
+        return cls(parameters, is_random, bundles)
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, Any]:
         """Every parameter's checked value, in order. Attributes may follow inputs by position."""
@@ -54,7 +71,7 @@ class Signature:
             raise ValueError(f"has no argument {name!r}; {suggestion(name, self.parameters)}")
         bound = {}
         try:
-            for name, kind, default, is_attribute in self.parameters.values():
+            for name, kind, default, is_attribute, _ in self.parameters.values():
                 if name in given:
                     bound[name] = kind(given[name])
                 elif default is REQUIRED:
@@ -65,3 +82,35 @@ class Signature:
         except kinds.WrongKind as expected:
             raise expected.of(name, given[name]) from None
         return bound
+
+    def bundled(self, args: Mapping[str, object]) -> Mapping[str, object]:
+        """`args` as the lowering takes them."""
+        for name, bundle, fields in self.bundles:
+            others = {key: value for key, value in args.items() if key not in fields}
+            args = others | {name: bundle(*(args[field] for field in fields))}
+        return args
+
+
+def _declared(function: Callable[..., object]) -> Iterator[inspect.Parameter]:
+    return iter(inspect.signature(function, eval_str=True).parameters.values())
+
+
+def _fields(annotation: object) -> tuple[str, ...]:
+    return getattr(annotation, "_fields", ())
+
+
+def _parameter(
+    owner: Callable[..., object], declared: inspect.Parameter, is_attribute: bool
+) -> Parameter:
+    annotation, notes = declared.annotation, tuple[Any, ...]()
+    if get_origin(annotation) is Annotated:
+        annotation, notes = annotation.__origin__, annotation.__metadata__
+    kind = next(filter(callable, notes), None) or kinds.BY_ANNOTATION.get(annotation)
+    if kind is None:
+        raise TypeError(
+            f"{owner.__name__}: annotate {declared.name!r} as Tensor, Tensor | None, Tensors, "
+            "Scalar, IntArray, Ints, Numbers, DType, bool, int, float, complex or str"
+        )
+    default = REQUIRED if declared.default is REQUIRED else kind(declared.default)
+    marks = tuple(note for note in notes if note is not kind)
+    return Parameter(declared.name, kind, default, is_attribute, marks)

@@ -1,26 +1,40 @@
-"""How Paddle's files hold an op, where its signature does not say."""
+"""How Paddle's files hold an op, as in `Annotated[float, Wide(since=4)]`."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from enum import Enum
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.errors import unsupported_value
-
-Release = tuple[int, int]
+from minigraph.ir.common.building import Rule
+from minigraph.ir.common.kinds import Numbers
+from minigraph.ir.common.signature import Signature
+from minigraph.tracing import Ints
 
 HINTS = frozenset(
-    {
-        *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "struct_name"),
-        *("use_mkldnn", "use_onednn", "use_cudnn", "force_cpu", "place_type"),
-        *("with_quant_attr", "use_quantizer", "workspace_size_MB", "exhaustive_search"),
-    }
+    [
+        "op_role",
+        "op_role_var",
+        "op_namescope",
+        "op_callstack",
+        "op_device",
+        "struct_name",
+        "use_mkldnn",
+        "use_onednn",
+        "use_cudnn",
+        "force_cpu",
+        "place_type",
+        "with_quant_attr",
+        "use_quantizer",
+        "workspace_size_MB",
+        "exhaustive_search",
+    ]
 )
 """Attributes that any op may carry. They are bookkeeping, or say where to run, not what."""
 
-NEUTRAL: dict[str, Any] = {
+NEUTRAL: dict[str, object] = {
     **dict.fromkeys(["Scale_x", "Scale_y", "Scale_in", "Scale_in_eltwise", "Scale_out"], 1),
     **dict.fromkeys(["fuse_relu", "fuse_with_relu", "fuse_relu_before_depthwise_conv"], False),
     **dict.fromkeys(["fuse_brelu", "fuse_residual_connection"], False),
@@ -37,31 +51,47 @@ NEUTRAL: dict[str, Any] = {
 """What Paddle's fusion and quantisation passes may set on an op, with the value for "off"."""
 
 
-class Change(NamedTuple):
-    """A release of Paddle in which an op began to behave otherwise."""
+class Wide(NamedTuple):
+    """Marks an attribute whose numbers a file holds in 64 bits, not 32."""
 
-    release: Release
-    what: str
-    applies: Callable[[Any], bool] = lambda op: True
-    """Whether it touches an op with these arguments."""
+    since: int = 0
+    """The version of PIR's format. A .pdmodel counts as 0."""
 
 
-@dataclass
+class Mark(Enum):
+    EXACT = "it counts in full even where the op computes in float32"
+    INTEGERS = "it holds only integers, though its kind takes any number"
+    UNSAVED = "Paddle's op lacks it, so a file never holds it"
+
+
+WideInts = Annotated[Ints, Wide()]
+WideNumbers = Annotated[Numbers, Wide()]
+
+PLACE = {"place": "any"}
+"""For `ignores`: a PIR op that makes a tensor says where. Here the plan chooses."""
+
+
 class Storage:
-    wide: Mapping[str, int] = field(default_factory=dict)
-    """The attributes whose numbers have 64 bits, not 32, each from which PIR version on."""
-    exact: frozenset[str] = frozenset()
-    """Those that count in full even where the op computes in float32."""
-    integers: frozenset[str] = frozenset()
-    """Those that hold only integers, though their kind takes any number."""
-    fixed: Mapping[str, Any] = field(default_factory=dict)
-    """Paddle's attributes of which only this value is implemented."""
-    ignored: Mapping[str, Any] = field(default_factory=dict)
-    """Paddle's attributes that change no result, with the value to write, or None for none."""
-    in_place: Mapping[str, str] = field(default_factory=dict)
-    """Outputs that Paddle requires to be the same variable as an input."""
-    changes: tuple[Change, ...] = ()
-    rule: Callable[[Any, Any], Any] | None = None
+    def __init__(
+        self,
+        signature: Signature,
+        ignores: Mapping[str, object],
+        fixes: Mapping[str, object],
+        in_place: Mapping[str, str],
+    ) -> None:
+        marks = [(p.name, mark) for p in signature.parameters.values() for mark in p.marks]
+        for name in signature.parameters.keys() & {*ignores, *fixes}:
+            raise ValueError(f"{name!r} is one of the op's parameters, so it cannot do without it")
+        self.wide = {name: mark.since for name, mark in marks if isinstance(mark, Wide)}
+        self.exact = {name for name, mark in marks if mark is Mark.EXACT}
+        self.integers = {name for name, mark in marks if mark is Mark.INTEGERS}
+        self.fixed = fixes
+        """Paddle's attributes of which only this value is implemented."""
+        self.ignored = {name: None for name, mark in marks if mark is Mark.UNSAVED} | dict(ignores)
+        """Paddle's attributes that change no result, with the value to write, or None for none."""
+        self.in_place = in_place
+        """Outputs that Paddle requires to be the same variable as an input."""
+        self.rule: Rule | None = None
 
     def accepts(self, name: str, value: object) -> bool:
         """Whether an op can do without this attribute. Raises for a value that it cannot."""

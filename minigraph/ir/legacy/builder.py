@@ -21,7 +21,7 @@ class Builder:
         self.block = block
         self.origin = origin
 
-    def __call__(self, definition: LegacyOp | str, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, definition: object, /, *args: Any, **kwargs: Any) -> Any:
         if isinstance(definition, str):
             definition = LegacyOp.named(definition)
         if not isinstance(definition, LegacyOp):

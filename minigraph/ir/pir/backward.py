@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from types import SimpleNamespace
 
-from minigraph.ir.common.definition import GradientRule
+from minigraph.ir.common.building import GradientRule
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.builder import Builder

@@ -23,7 +23,7 @@ class Builder:
         self.block = block
         self.origin = origin
 
-    def __call__(self, definition: PirOp | str, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, definition: object, /, *args: Any, **kwargs: Any) -> Any:
         if isinstance(definition, str):
             definition = PirOp.named(definition)
         if not isinstance(definition, PirOp):

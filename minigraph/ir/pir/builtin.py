@@ -2,18 +2,16 @@
 
 from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
-from minigraph.ir.common.definition import Build, OpView
+from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.kinds import Symbols
+from minigraph.ir.common.storage import PLACE, WideInts
 from minigraph.ir.pir.definition import pir_op
 from minigraph.tracing import Ints, Symbol
 
 
-@pir_op("pd_op.data")
-def data(*, name: str, shape: Ints, dtype: DType) -> Symbol:
+@pir_op("pd_op.data", ignores=PLACE)
+def data(*, name: str, shape: WideInts, dtype: DType) -> Symbol:
     return Symbol(TensorType(dtype, shape))
-
-
-data.stored(wide="shape", ignored={"place": "any"})
 
 
 @pir_op("builtin.parameter")

@@ -1,23 +1,66 @@
 """Defining a PIR op."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, TypedDict, Unpack
 
-from minigraph.ir.common.definition import Definition, Lowering
+from minigraph.ir.common.definition import Definition, P, Q, R_co, S
+from minigraph.ir.common.signature import Signature
 
 
-class PirOp(Definition):
+class PirOptions(TypedDict, total=False):
+    differentiable: bool
+    variadic: bool
+    """A last input that is a list, and a list of results, are values and not vectors."""
+    api_order: str
+    """The parameters of Paddle's `_C_ops` function, if they are not the op's own in order."""
+    ignores: Mapping[str, object]
+    fixes: Mapping[str, object]
+    in_place: Mapping[str, str]
+
+
+class PirOp(Definition[P, R_co]):
     ir = "PIR"
     registry: ClassVar[dict[str, Any]] = {}
     grad_suffix = "_grad"
-    is_variadic = False
-    """Whether a last input that is a list, and a list of results, are values and not vectors."""
 
-    @cached_property
-    def api_order(self) -> Sequence[str]:
-        """The parameters of its function in `_C_ops`."""
-        return list(self.signature.parameters)
+    def __init__(
+        self,
+        name: str,
+        lower: Callable[P, R_co],
+        results: str = "out",
+        signature: Signature | None = None,
+        **options: Unpack[PirOptions],
+    ) -> None:
+        super().__init__(
+            name,
+            lower,
+            results.split(),
+            options.get("differentiable", True),
+            signature,
+            options.get("ignores"),
+            options.get("fixes"),
+            options.get("in_place"),
+        )
+        self.is_variadic = options.get("variadic", False)
+        self.api_order = options.get("api_order", "").split() or list(self.signature.parameters)
+        self.require_names("option", options, PirOptions.__annotations__)
+        self.require_names("argument", self.api_order, self.names_in_paddle)
+
+    def gradient_op(self, *of_inputs: str) -> Callable[[Callable[Q, S]], "PirOp[Q, S]"]:
+        """Decorator: the gradient of these inputs is an op of its own, `<name>_grad`.
+
+        Each of its parameters is named after something of the forward op's: an operand, an
+        attribute, a result, or a result's gradient.
+        """
+        return lambda lower: self.add_gradient_op(lower, of_inputs)
+
+    def add_gradient_op(
+        self, lower: Callable[Q, S], of_inputs: tuple[str, ...], signature: Signature | None = None
+    ) -> "PirOp[Q, S]":
+        results = " ".join(name + self.grad_suffix for name in of_inputs)
+        grad_op = PirOp(f"{self.name}_grad", lower, results, signature)
+        self._adopt_gradient(grad_op, of_inputs)
+        return grad_op
 
     def spread(self, results: Sequence[Any]) -> Sequence[Any]:
         """One for each value, given one for each output."""
@@ -25,24 +68,7 @@ class PirOp(Definition):
 
 
 def pir_op(
-    name: str,
-    results: str = "out",
-    *,
-    differentiable: bool = True,
-    variadic: bool = False,
-    api_order: str = "",
-) -> Callable[[Lowering], PirOp]:
-    """Decorator: define an op by a function from its operands and attributes to kernel calls.
-
-    `api_order` lists the parameters of Paddle's `_C_ops` function, if they are not the op's own in
-    order. Any that the op lacks must be `fixed` or `ignored` in its `stored`.
-    """
-
-    def define(lower: Lowering) -> PirOp:
-        op = PirOp(name, lower, results.split(), differentiable)
-        op.is_variadic = variadic
-        if api_order:
-            op.api_order = api_order.split()
-        return op
-
-    return define
+    name: str, results: str = "out", **options: Unpack[PirOptions]
+) -> Callable[[Callable[Q, S]], PirOp[Q, S]]:
+    """Decorator: define an op by a function from its operands and attributes to kernel calls."""
+    return lambda lower: PirOp(name, lower, results, **options)

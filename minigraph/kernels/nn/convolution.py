@@ -35,12 +35,12 @@ _TILES_AT_ONCE_ON_A_GPU = 128
 
 
 class Settings(NamedTuple):
-    strides: Ints
-    paddings: Ints
-    padding_algorithm: str
-    dilations: Ints
-    groups: int
-    data_format: str
+    strides: Ints = (1, 1)
+    paddings: Ints = (0, 0)
+    padding_algorithm: str = "EXPLICIT"
+    dilations: Ints = (1, 1)
+    groups: int = 1
+    data_format: str = "NCHW"
 
 
 class _Convolution(NamedTuple):

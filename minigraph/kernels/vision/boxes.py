@@ -17,14 +17,14 @@ Reals = tuple[float, ...]
 class YoloHead(NamedTuple):
     """What the channels of a YOLO feature map mean, and how they become boxes."""
 
-    anchors: Ints
-    class_num: int
-    conf_thresh: float
-    downsample_ratio: int
-    clip_bbox: bool
-    scale_x_y: float
-    iou_aware: bool
-    iou_aware_factor: float
+    anchors: Ints = ()
+    class_num: int = 1
+    conf_thresh: float = 0.01
+    downsample_ratio: int = 32
+    clip_bbox: bool = True
+    scale_x_y: float = 1.0
+    iou_aware: bool = False
+    iou_aware_factor: float = 0.5
 
     def box_count(self, x: Shape, img_size: Shape) -> int:
         count, is_odd = divmod(len(self.anchors), 2)

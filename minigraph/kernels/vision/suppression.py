@@ -28,10 +28,10 @@ class Suppression(NamedTuple):
     score_threshold: float
     nms_top_k: int
     keep_top_k: int
-    nms_threshold: float
-    normalized: bool
-    nms_eta: float
-    background_label: int
+    nms_threshold: float = 0.3
+    normalized: bool = True
+    nms_eta: float = 1.0
+    background_label: int = 0
 
 
 class _Detection(NamedTuple):

@@ -1,33 +1,24 @@
 """onnx_engine, which runs an ONNX model in an inference engine."""
 
-from typing import Any
-
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.kinds import Symbols
+from minigraph.ir.declaration import LegacyForm, op
 from minigraph.kernels.engines import Subgraph, run_subgraph
-from minigraph.ops.toolkit import Build, OpView, Symbols, correspond, legacy_op, pir_op
+from minigraph.tracing import Symbol
 
 
-def _results(inputs: Symbols, subgraph: Subgraph) -> Any:
-    results = list(run_subgraph(inputs, subgraph))
+@op("onnx_engine", legacy=LegacyForm(outputs="Ys"), x="Xs")
+def onnx_engine_op(x: Symbols, *, subgraph: Subgraph) -> list[Symbol]:
+    results = list(run_subgraph(x, subgraph))
     for result, replaced in zip(results, subgraph.outputs, strict=True):
         result.known = replaced.known  # so that the ops after it keep their types
     return results
 
 
-@legacy_op("onnx_engine", "Ys")
-def legacy_engine(Xs: Symbols, *, subgraph: Subgraph) -> Any:
-    return _results(Xs, subgraph)
-
-
-@pir_op("pd_op.onnx_engine")
-def pir_engine(x: Symbols, *, subgraph: Subgraph) -> Any:
-    return _results(x, subgraph)
-
-
-def _refuse(build: Build, op: OpView) -> Any:
+def _refuse(build: Build, op: object) -> None:
     raise NotImplementedError("Paddle's files cannot hold an engine; save the source program")
 
 
-correspond(legacy_engine, pir_engine, x="Xs", subgraph="subgraph")
-for _op in (legacy_engine, pir_engine):
-    _op.for_inference_only()
-    _op.saved_as(_refuse)
+onnx_engine_op.for_inference_only()
+onnx_engine_op.saved_as(_refuse)
+onnx_engine_op.legacy.saved_as(_refuse)

@@ -1,35 +1,43 @@
 """Loops. A legacy block writes the variables that it carries, and last of them its condition."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated
 
 from minigraph.core import dtypes
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.kinds import Predicate, Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import Mark
+from minigraph.ir.fields import Legacy, LegacyBackward, Pir, PirBackward
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.creation import filling
-from minigraph.ops.control.flow_gradients import LEGACY, PIR, through_loop
-from minigraph.ops.toolkit import (
-    Build,
-    OpView,
-    Predicate,
-    Symbol,
-    Symbols,
-    legacy_op,
-    pir_op,
-    to_legacy,
-    to_pir,
+from minigraph.ops.control.flow_gradients import (
+    LEGACY,
+    PIR,
+    FlowBuild,
+    Found,
+    Operands,
+    through_loop,
 )
 from minigraph.runtime import control
 from minigraph.runtime.control import Body
+from minigraph.tracing import Symbol
 
 
 @pir_op("pd_op.while", variadic=True)
-def pir_while(cond: Predicate, inputs: Symbols, *, body: Body, rewinds: bool = False) -> Any:
+def pir_while(
+    cond: Predicate, inputs: Symbols, *, body: Body, rewinds: Annotated[bool, Mark.UNSAVED] = False
+) -> list[Symbol]:
     return control.loop(cond, inputs, body, rewinds)
 
 
 @pir_while.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
+def _(build: FlowBuild, op: PirBackward.while_) -> Gradients:
     _require_forward(op)
 
-    def pullback(inner: Build, inputs: Any, wanted: Any, seeds: Any) -> Any:
+    def pullback(inner: FlowBuild, inputs: Operands, wanted: Sequence[bool], seeds: Found) -> Found:
         return op.body.pullback(inner, inputs, wanted, [None, *seeds])
 
     loop = op.cond, op.inputs, op.captured, op.is_wanted
@@ -38,14 +46,18 @@ def _(build: Build, op: OpView) -> dict[str, Any]:
 
 
 @to_legacy(pir_while)
-def _(build: Any, op: OpView) -> Any:
+def _(build: FlowBuild, op: Pir.while_) -> list[Operand]:
     return build.loop(op.cond, op.inputs, op.body.run, op.rewinds)
 
 
-@legacy_op("while")
+@legacy_op("while", ignores={"is_test": True})
 def legacy_while(
-    Condition: Predicate, X: Symbols, *, sub_block: Body, rewinds: bool = False
-) -> Any:
+    Condition: Predicate,
+    X: Symbols,
+    *,
+    sub_block: Body,
+    rewinds: Annotated[bool, Mark.UNSAVED] = False,
+) -> list[Symbol]:
     count = sub_block.carried - 1
 
     def step(*carried: Symbol) -> list[Symbol]:
@@ -57,15 +69,15 @@ def legacy_while(
 
 
 @legacy_while.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
+def _(build: FlowBuild, op: LegacyBackward.while_) -> Gradients:
     _require_forward(op)
     block, count = op.sub_block, op.sub_block.carried - 1
 
-    def step(inner: Build, *inputs: Any) -> list[Any]:
+    def step(inner: FlowBuild, *inputs: Operand) -> Operands:
         *results, flag = block.run(inner, *inputs)
         return [flag, *results]
 
-    def pullback(inner: Build, inputs: Any, wanted: Any, seeds: Any) -> Any:
+    def pullback(inner: FlowBuild, inputs: Operands, wanted: Sequence[bool], seeds: Found) -> Found:
         return block.pullback(inner, inputs, wanted, [*seeds, None])
 
     loop = op.Condition, op.X[:count], op.X[count:], op.is_wanted[count:]
@@ -73,11 +85,11 @@ def _(build: Build, op: OpView) -> dict[str, Any]:
     return {"X": [*initial, *captured]}
 
 
-@to_pir(legacy_while)
-def _(build: Any, op: OpView) -> Any:
+@to_pir(legacy_while, pir_while)
+def _(build: FlowBuild, op: Legacy.while_) -> list[Operand]:
     count = op.sub_block.carried - 1
 
-    def step(inner: Build, *carried: Any) -> list[Any]:
+    def step(inner: FlowBuild, *carried: Operand) -> Operands:
         *results, flag = op.sub_block.run(inner, *carried, *op.X[count:])
         return [flag, *results]
 
@@ -85,17 +97,15 @@ def _(build: Any, op: OpView) -> Any:
     return [*results, build("pd_op.full_like", op.Condition, False)]
 
 
-def _require_forward(op: OpView) -> None:
+def _require_forward(op: PirBackward.while_ | LegacyBackward.while_) -> None:
     if op.rewinds:
         raise NotImplementedError("double gradients through a loop are not supported")
 
 
-def _require_plain(build: Build, op: OpView) -> None:
+def _require_plain(build: Build, op: Pir.while_ | Legacy.while_) -> None:
     if op.rewinds:
         raise NotImplementedError("a file cannot hold the backward pass of a loop")
 
 
 for _op in (legacy_while, pir_while):
     _op.saved_as(_require_plain)
-legacy_while.stored(ignored={"is_test": True, "rewinds": None})
-pir_while.stored(ignored={"rewinds": None})

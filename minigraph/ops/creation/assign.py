@@ -1,70 +1,52 @@
 """assign, its constant form, and detach."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import innermost
-from minigraph.ir.context import default_main_program, rewrite
+from minigraph.core.dtypes import DType
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import OtherVersion
+from minigraph.ir.common.kinds import Numbers
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import PLACE, Mark, WideInts, WideNumbers
+from minigraph.ir.context import default_main_program, emit, rewrite
+from minigraph.ir.correspondence import Link, correspond
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, LegacyBackward, Pir, PirBackward
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy
 from minigraph.kernels.creation import filling
 from minigraph.kernels.math import unary
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    Build,
-    DType,
-    Ints,
-    Link,
-    Numbers,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_legacy,
-    to_onnx,
-)
+from minigraph.ops.arguments import TensorLike, require_tensor
+from minigraph.tracing import Ints, Symbol
 
 
-@legacy_op("assign")
-def legacy_assign(X: Symbol) -> Any:
-    return unary.identity(X)
-
-
-@legacy_assign.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"X": build(legacy_assign, op.Out_GRAD)}
-
-
-@pir_op("pd_op.assign")
-def pir_assign(x: Symbol) -> Any:
+@op("assign")
+def assign_op(x: Symbol) -> Symbol:
     return unary.identity(x)
 
 
-@pir_assign.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"x": build(pir_assign, op.out_grad)}
+@assign_op.legacy.gradient
+def _(build: Build, op: LegacyBackward.assign) -> Gradients:
+    return {"X": build(assign_op.legacy, op.Out_GRAD)}
 
 
-correspond(legacy_assign, pir_assign, x="X")
+@assign_op.gradient
+def _(build: Build, op: PirBackward.assign) -> Gradients:
+    return {"x": build(assign_op, op.out_grad)}
 
 
-@legacy_op("share_data", differentiable=False)
-def legacy_share_data(X: Symbol) -> Any:
-    return unary.identity(X)
-
-
-@pir_op("pd_op.share_data_", differentiable=False)
-def pir_share_data(x: Symbol) -> Any:
+@op("share_data_", differentiable=False)
+def share_data_op(x: Symbol) -> Symbol:
     return unary.identity(x)
 
-
-correspond(legacy_share_data, pir_share_data, x="X")
 
 _VALUE_LISTS = (
     "values",
@@ -81,24 +63,26 @@ def legacy_assign_value(
     *,
     shape: Ints,
     dtype: DType,
-    values: Numbers = (),
-    bool_values: Numbers = (),
-    int32_values: Numbers = (),
-    int64_values: Numbers = (),
+    values: Annotated[Numbers, Mark.UNSAVED] = (),
+    bool_values: Annotated[Numbers, Mark.INTEGERS] = (),
+    int32_values: Annotated[Numbers, Mark.INTEGERS] = (),
+    int64_values: Annotated[WideNumbers, Mark.INTEGERS] = (),
     fp32_values: Numbers = (),
-    fp64_values: Numbers = (),
-) -> Any:
+    fp64_values: WideNumbers = (),
+) -> Symbol:
     """Paddle 3 has one list of values, and Paddle 2 one for each dtype."""
     given = values or bool_values or int32_values or int64_values or fp32_values or fp64_values
     return filling.constant(shape, given, dtype)
 
 
-@pir_op("pd_op.assign_value", differentiable=False, api_order="shape dtype values place")
-def pir_assign_value(*, shape: Ints, dtype: DType, values: Numbers) -> Any:
+@pir_op(
+    "pd_op.assign_value", differentiable=False, api_order="shape dtype values place", ignores=PLACE
+)
+def pir_assign_value(*, shape: Ints, dtype: DType, values: WideNumbers) -> Symbol:
     return filling.constant(shape, values, dtype)
 
 
-def _first_list(op: OpView) -> Any:
+def _first_list(op: Legacy.assign_value) -> Numbers:
     return next(filter(None, (getattr(op, name) for name in _VALUE_LISTS)), ())
 
 
@@ -111,16 +95,10 @@ correspond(
 )
 
 
-legacy_assign_value.stored(
-    wide="int64_values fp64_values",
-    integers="bool_values int32_values int64_values",
-    ignored={"values": None},  # Paddle 2.6 lacks it
-)
-legacy_assign_value.version_elsewhere = 1
-pir_assign_value.stored(wide="values", ignored={"place": "any"})
+legacy_assign_value.record(OtherVersion(1))
 
 
-def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers) -> Any:
+def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers) -> Operand:
     """Paddle 2.6 has lists for five dtypes, and any other is cast from one of them."""
     if dtype in dtypes.COMPLEXES:
         raise NotImplementedError("a .pdmodel cannot hold complex values")
@@ -132,38 +110,41 @@ def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers)
     return result if held is dtype else build("cast", result, held, dtype)
 
 
-legacy_assign_value.saved_as(
-    lambda build, op: storable_constant(build, op.shape, op.dtype, _first_list(op))
+@legacy_assign_value.saved_as
+def _(build: Build, op: Legacy.assign_value) -> Operand:
+    return storable_constant(build, op.shape, op.dtype, _first_list(op))
+
+
+@pir_op(
+    "pd_op.assign_value_",
+    differentiable=False,
+    api_order="output shape dtype values place",
+    ignores=PLACE,
 )
-
-
-@pir_op("pd_op.assign_value_", differentiable=False, api_order="output shape dtype values place")
-def pir_assign_value_over(output: Symbol, *, shape: Ints, dtype: DType, values: Numbers) -> Any:
+def pir_assign_value_over(
+    output: Symbol, *, shape: Ints, dtype: DType, values: WideNumbers
+) -> Symbol:
     """What Paddle's `assign` of an array saves. `output` only lends its memory."""
     return filling.constant(shape, values, dtype)
 
 
-pir_assign_value_over.stored(wide="values", ignored={"place": "any"})
-to_legacy(pir_assign_value_over)(
-    lambda build, op: build(legacy_assign_value, op.shape, op.dtype, op.values)
-)
+@to_legacy(pir_assign_value_over, legacy_assign_value)
+def _(build: Build, op: Pir.assign_value_) -> Operand:
+    return build(legacy_assign_value, op.shape, op.dtype, op.values)
 
 
-@pir_op("pd_op.full_int_array", differentiable=False, api_order="value dtype place")
-def pir_full_int_array(*, value: Ints, dtype: DType = dtypes.int64) -> Any:
+@pir_op("pd_op.full_int_array", differentiable=False, api_order="value dtype place", ignores=PLACE)
+def pir_full_int_array(*, value: WideInts, dtype: DType = dtypes.int64) -> Symbol:
     dtypes.require(dtype, dtypes.INDICES, "dtype")
     return filling.constant((len(value),), value, dtype)
 
 
-pir_full_int_array.stored(wide="value", ignored={"place": "any"})
-
-
-@to_legacy(pir_full_int_array)
-def _(build: Build, op: OpView) -> Any:
+@to_legacy(pir_full_int_array, legacy_assign_value)
+def _(build: Build, op: Pir.full_int_array) -> Operand:
     return build(legacy_assign_value, shape=(len(op.value),), dtype=op.dtype, values=op.value)
 
 
-def constant(array: object) -> Any:
+def constant(array: object) -> Operand:
     """A NumPy array, or what NumPy makes one of, as a tensor of the program."""
     values = np.asarray(array)
     if values.dtype.kind in "OUS":
@@ -174,11 +155,11 @@ def constant(array: object) -> Any:
     return emit(pir_assign_value, values.shape, dtype, values.reshape(-1).tolist())
 
 
-@api
-def assign(x: object, output: Operand | None = None) -> Any:
+@export("paddle")
+def assign(x: TensorLike | Sequence[object], output: Operand | None = None) -> Operand:
     """A copy of a tensor, an array or a number. `output` means the copy from now on."""
     if isinstance(x, Operand):
-        copy = emit(pir_assign, x)
+        copy = emit(assign_op, x)
     else:
         copy = constant([x] if isinstance(x, int | float | complex) else x)
     return copy if output is None else overwrite(require_tensor(output, "output"), copy)
@@ -193,18 +174,24 @@ def overwrite(target: Operand, fresh: Operand) -> Operand:
     return target
 
 
-@api
-def detach(x: Operand) -> Any:
+@export(method=True)
+def detach(x: Operand) -> Operand:
     """The value of `x`, through which no gradient flows."""
-    return emit(pir_share_data, x)
+    return emit(share_data_op, x)
 
 
-for _op in (pir_assign, pir_share_data):
-    to_onnx(_op, ONNX_DTYPES)(lambda onnx, op: op.x)
-to_onnx(pir_full_int_array, ONNX_DTYPES)(lambda onnx, op: onnx.constant(op.value, op.dtype))
+@to_onnx(assign_op, ONNX_DTYPES)
+@to_onnx(share_data_op, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.assign | Pir.share_data_) -> Wire:
+    return op.x
+
+
+@to_onnx(pir_full_int_array, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.full_int_array) -> Wire:
+    return onnx.constant(op.value, op.dtype)
 
 
 @to_onnx(pir_assign_value, ONNX_DTYPES)
 @to_onnx(pir_assign_value_over, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+def _(onnx: OnnxBuilder, op: Pir.assign_value | Pir.assign_value_) -> Wire:
     return onnx.constant(filling.constant.compute(np, op.shape, op.values, op.dtype), op.dtype)

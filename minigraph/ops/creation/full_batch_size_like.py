@@ -1,23 +1,21 @@
 """fill_constant_batch_size_like, with which old models make a state for each sample of a batch."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import PLACE, Wide
+from minigraph.ir.correspondence import Link, correspond
+from minigraph.ir.fields import Legacy
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import batch_fill
 from minigraph.ops.creation.full import parse_number
-from minigraph.ops.toolkit import (
-    Build,
-    DType,
-    Ints,
-    Link,
-    OpView,
-    Symbol,
-    correspond,
-    legacy_op,
-    pir_op,
-)
+from minigraph.tracing import Ints, Symbol
 
 
 @legacy_op(
@@ -34,13 +32,13 @@ def legacy_fill_constant_batch_size_like(
     dtype: DType = dtypes.float32,
     value: float = 0.0,
     str_value: str = "",
-) -> Any:
+) -> Symbol:
     fill = parse_number(str_value) if str_value else value
     return batch_fill.full_batch_size_like(Input, shape, input_dim_idx, output_dim_idx, fill, dtype)
 
 
 @legacy_fill_constant_batch_size_like.saved_as
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.fill_constant_batch_size_like) -> Operand | None:
     """A file's `value` is a float32, so any other number goes into `str_value`."""
     with np.errstate(over="ignore"):
         single = float(np.float32(op.value))
@@ -54,22 +52,21 @@ def _(build: Build, op: OpView) -> Any:
     "pd_op.full_batch_size_like",
     differentiable=False,
     api_order="input shape dtype value input_dim_idx output_dim_idx place",
+    ignores=PLACE,
 )
 def pir_full_batch_size_like(
     input: Symbol,
     *,
     shape: Ints,
     dtype: DType,
-    value: float,
+    value: Annotated[float, Wide()],
     input_dim_idx: int,
     output_dim_idx: int,
-) -> Any:
+) -> Symbol:
     return batch_fill.full_batch_size_like(
         input, shape, input_dim_idx, output_dim_idx, value, dtype
     )
 
-
-pir_full_batch_size_like.stored(wide="value", ignored={"place": "any"})
 
 correspond(
     legacy_fill_constant_batch_size_like,

@@ -1,71 +1,55 @@
 """concat and split."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
 
 from minigraph.core import shapes
 from minigraph.core.array_types import is_array
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit, named
+from minigraph.ir.correspondence import alternatives
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, LegacyBackward, Pir, PirBackward
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.manipulation import joining
+from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.control.tensor_array import tensor_array_to_tensor
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.integers import integer
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    Build,
-    IntArray,
-    Ints,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Scalar,
-    Symbol,
-    Symbols,
-    alternatives,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    named,
-    pir_op,
-    require_tensor,
-    to_legacy,
-    to_onnx,
-    to_pir,
-)
+from minigraph.tracing import Ints, Symbol
 
 
-@legacy_op("concat", api_order="X AxisTensor|axis")
-def legacy_concat(X: Symbols, AxisTensor: Symbol | None = None, *, axis: int = 0) -> Any:
-    return joining.concat(X, integer("axis", AxisTensor or axis))
-
-
-@legacy_concat.gradient_op("X")
-def _(X: Symbols, Out_GRAD: Symbol, AxisTensor: Symbol | None = None, *, axis: int = 0) -> Any:
-    return list(joining.concat_grad(X, Out_GRAD, AxisTensor or axis))
-
-
-@pir_op("pd_op.concat")
-def pir_concat(x: Symbols, axis: Scalar = 0) -> Any:
+@op("concat", axis="AxisTensor|axis")
+def concat_op(x: Symbols, axis: Scalar = 0) -> Symbol:
     return joining.concat(x, integer("axis", axis))
 
 
-@pir_concat.gradient_op("x")
-def _(x: Symbols, out_grad: Symbol, axis: Scalar = 0) -> Any:
+@concat_op.grad("x")
+def _(x: Symbols, out_grad: Symbol, axis: int) -> list[Symbol]:
     return list(joining.concat_grad(x, out_grad, axis))
 
 
-correspond(legacy_concat, pir_concat, x="X", axis="AxisTensor|axis")
-
-
-@api
-def concat(x: object, axis: object = 0, name: str | None = None, *, out: None = None) -> Any:
+@export("paddle", method=True)
+def concat(
+    x: Operand | Sequence[Operand],
+    axis: int | Operand = 0,
+    name: str | None = None,
+    *,
+    out: None = None,
+) -> Operand:
     """Join tensors, or an array's, along an axis: the only one in which their shapes may differ."""
     require_default("out", out, None)
     if isinstance(x, Operand) and is_array(x.dtype):
         return tensor_array_to_tensor(x, integer("axis", axis), False, name)[0]
-    return emit(pir_concat, x, integer("axis", axis), name=name)
+    return emit(concat_op, x, integer("axis", axis), name=name)
 
 
 @legacy_op("split", api_order="X num|SectionsTensorList|sections AxisTensor|axis")
@@ -77,44 +61,44 @@ def legacy_split(
     sections: Ints = (),
     num: int = 0,
     axis: int = 0,
-) -> Any:
-    along = integer("axis", AxisTensor or axis)
-    return list(joining.split(X, SectionsTensorList or sections, num, along))
+) -> list[Symbol]:
+    along = integer("axis", overridden(axis, AxisTensor))
+    return list(joining.split(X, overridden(sections, SectionsTensorList), num, along))
 
 
 @legacy_split.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"X": build(legacy_concat, op.Out_GRAD, op.AxisTensor, axis=op.axis)}
+def _(build: Build, op: LegacyBackward.split) -> Gradients:
+    return {"X": build(concat_op.legacy, op.Out_GRAD, op.AxisTensor, axis=op.axis)}
 
 
 @pir_op("pd_op.split")
-def pir_split(x: Symbol, sections: IntArray, axis: Scalar) -> Any:
+def pir_split(x: Symbol, sections: IntArray, axis: Scalar) -> list[Symbol]:
     return list(joining.split(x, sections, 0, integer("axis", axis)))
 
 
 @pir_op("pd_op.split_with_num", api_order="x num axis")
-def pir_split_with_num(x: Symbol, axis: Scalar, *, num: int) -> Any:
+def pir_split_with_num(x: Symbol, axis: Scalar, *, num: int) -> list[Symbol]:
     return list(joining.split(x, (), num, integer("axis", axis)))
 
 
 @pir_split.gradient
 @pir_split_with_num.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"x": build(pir_concat, op.out_grad, op.axis)}
+def _(build: Build, op: PirBackward.split | PirBackward.split_with_num) -> Gradients:
+    return {"x": build(concat_op, op.out_grad, op.axis)}
 
 
 _axis = alternatives(legacy_split, "AxisTensor|axis")
 _sections = alternatives(legacy_split, "SectionsTensorList|sections")
 
 
-def _from_the_front(axis: Any, x: Operand) -> Any:
+def _from_the_front(axis: int | Operand, x: Operand) -> int | Operand:
     """Paddle's op cuts in the wrong places along a negative axis, which its API never passes."""
     [number] = integers.known([axis])
     return axis if number is None or number >= 0 else shapes.normalize_axis(number, x.ndim)
 
 
-@to_pir(legacy_split)
-def _(build: Build, op: OpView) -> Any:
+@to_pir(legacy_split, pir_split, pir_split_with_num)
+def _(build: Build, op: Legacy.split) -> list[Operand]:
     axis = _from_the_front(_axis.read(op), op.X)
     if op.num:
         return build(pir_split_with_num, op.X, axis, op.num)
@@ -122,26 +106,28 @@ def _(build: Build, op: OpView) -> Any:
 
 
 @to_legacy(pir_split)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.split) -> list[Operand]:
     sections = _sections.write(build, integers.one_by_one(build, op.sections))
     return build(legacy_split, op.x, **sections, **_axis.write(build, op.axis))
 
 
 @to_legacy(pir_split_with_num)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.split_with_num) -> list[Operand]:
     return build(legacy_split, op.x, num=op.num, **_axis.write(build, op.axis))
 
 
 @legacy_split.saved_as
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.split) -> list[Operand]:
     """Paddle counts the parts by `sections`, even where tensors override it."""
     sections = [-1] * len(op.SectionsTensorList) or op.sections
     axis = {"AxisTensor": None, **_axis.write(build, _from_the_front(_axis.read(op), op.X))}
     return build(legacy_split, **vars(op) | {"sections": sections} | axis)
 
 
-@api
-def split(x: Operand, num_or_sections: object, axis: object = 0, name: str | None = None) -> Any:
+@export("paddle", method=True)
+def split(
+    x: Operand, num_or_sections: IntsLike, axis: int | Operand = 0, name: str | None = None
+) -> list[Operand]:
     """A list of that many equal parts, or of parts with those sizes, where -1 takes the rest."""
     axis = _from_the_front(integer("axis", axis), require_tensor(x))
     if isinstance(num_or_sections, Integral):
@@ -151,21 +137,21 @@ def split(x: Operand, num_or_sections: object, axis: object = 0, name: str | Non
     return [named(part, name, f".tmp_{index}") for index, part in enumerate(parts)]
 
 
-@to_onnx(pir_concat, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(concat_op, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.concat) -> Wire:
     return onnx("Concat", *op.x, axis=onnx.fixed(op.axis, "axis"))
 
 
 @to_onnx(pir_split, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
-    axis, sections = onnx.fixed(op.axis, "axis"), onnx.fixed(op.sections, "sections")
+def _(onnx: OnnxBuilder, op: Pir.split) -> list[Wire]:
+    axis, sections = int(onnx.fixed(op.axis, "axis")), onnx.fixed(op.sections, "sections")
     sizes = [part.shape[axis] for part in joining.split(op.x.symbol, sections, 0, axis)]
     onnx.require(OPEN not in sizes, "a section takes the rest of an open size")
     return onnx("Split", op.x, sizes, axis=axis, outputs=len(sizes))
 
 
 @to_onnx(pir_split_with_num, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
-    axis = onnx.fixed(op.axis, "axis")
+def _(onnx: OnnxBuilder, op: Pir.split_with_num) -> list[Wire]:
+    axis = int(onnx.fixed(op.axis, "axis"))
     onnx.require(op.x.shape[axis] != OPEN, "ONNX would also split a size that does not divide")
     return onnx("Split", op.x, [op.x.shape[axis] // op.num] * op.num, axis=axis, outputs=op.num)

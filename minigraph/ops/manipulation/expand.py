@@ -1,60 +1,35 @@
 """expand, which broadcasts a tensor to a shape."""
 
-from typing import Any
-
+from minigraph.ir.common.kinds import IntArray
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
+from minigraph.ops.arguments import IntsLike, require_one_shape
 from minigraph.ops.math.cast import as_sizes
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    IntArray,
-    Ints,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    Symbols,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_one_shape,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 
-@legacy_op("expand_v2", api_order="X Shape|expand_shapes_tensor|shape")
-def legacy_expand(
-    X: Symbol, Shape: Symbol | None = None, expand_shapes_tensor: Symbols = (), *, shape: Ints = ()
-) -> Any:
-    return rearranging.expand(X, Shape or expand_shapes_tensor or shape)
-
-
-@legacy_expand.gradient_op("X")
-def _(X: Symbol, Out_GRAD: Symbol) -> Any:
-    return rearranging.expand_grad(X, Out_GRAD)
-
-
-@pir_op("pd_op.expand")
-def pir_expand(x: Symbol, shape: IntArray = ()) -> Any:
+@op("expand", legacy="expand_v2", shape="Shape|expand_shapes_tensor[]|shape")
+def expand_op(x: Symbol, shape: IntArray = ()) -> Symbol:
     return rearranging.expand(x, shape)
 
 
-@pir_expand.gradient_op("x")
-def _(x: Symbol, out_grad: Symbol) -> Any:
+@expand_op.grad("x")
+def _(x: Symbol, out_grad: Symbol) -> Symbol:
     return rearranging.expand_grad(x, out_grad)
 
 
-correspond(legacy_expand, pir_expand, x="X", shape="Shape|expand_shapes_tensor|shape")
-
-
-@api
-def expand(x: Operand, shape: object, name: str | None = None) -> Any:
+@export("paddle", method=True)
+def expand(x: Operand, shape: IntsLike, name: str | None = None) -> Operand:
     """`x` broadcast to `shape`, in which -1 keeps a dimension."""
     require_one_shape(shape, name)
-    return emit(pir_expand, x, as_sizes(shape), name=name)
+    return emit(expand_op, x, as_sizes(shape), name=name)
 
 
-@to_onnx(pir_expand, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(expand_op, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.expand) -> Wire:
     return onnx("Expand", op.x, onnx("Abs", onnx.ints(op.shape)))  # there a 1 keeps a size

@@ -1,21 +1,30 @@
 """Axes, sizes and bounds, any of which a tensor may supply."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, overload
 
 from minigraph.core import dtypes, shapes
 from minigraph.ir import legacy
 from minigraph.ir.common import kinds
+from minigraph.ir.common.building import Build
 from minigraph.ir.common.definition import as_returned
-from minigraph.ir.common.operand import map_operands
+from minigraph.ir.common.kinds import IntsOrTensors
+from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import apply_rule
-from minigraph.ops.toolkit import Build, Operand, PirOp, Symbol
-from minigraph.tracing import Known, Passing, static_argument
+from minigraph.tracing import Known, Passing, Symbol, static_argument
 
 FAR = 2**31 - 1
 """A bound beyond the end of an axis, and the largest that a legacy attribute holds."""
 
 
-def integer(name: str, value: Any) -> Any:
+@overload
+def integer(name: str, value: float) -> int: ...
+@overload
+def integer(name: str, value: Symbol) -> int: ...
+@overload
+def integer(name: str, value: object) -> int | Operand: ...
+def integer(name: str, value: object) -> object:
     """A `Scalar` argument, which must be an int or a tensor of one."""
     if isinstance(value, Symbol | Operand):
         dtypes.require(value.dtype, dtypes.INDICES, f"the tensor for {name}")
@@ -27,7 +36,7 @@ def from_the_front(axes: object, rank: int) -> list[int]:
     return [shapes.normalize_axis(axis, rank) for axis in kinds.accept("axes", kinds.ints, axes)]
 
 
-def known(ints: Any) -> Known:
+def known(ints: object) -> Known:
     """What is known of an `IntArray` before a run."""
     [symbols] = map_operands(lambda operand: operand.symbol, {"ints": ints}).values()
     numbers: Known = static_argument(symbols, Passing.INTS, "a list of ints")
@@ -39,14 +48,14 @@ def in_pir_terms(build: Build) -> Build:
     if not isinstance(build, legacy.Builder):
         return build
 
-    def translated(op: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def translated(op: Any, /, *args: object, **kwargs: object) -> Any:
         definition = PirOp.named(op) if isinstance(op, str) else op
         return as_returned(apply_rule(definition, build, definition.signature.bind(args, kwargs)))
 
     return translated
 
 
-def one_by_one(build: Build, ints: Any) -> Any:
+def one_by_one(build: Build, ints: IntsOrTensors) -> Sequence[int | Operand]:
     """An `IntArray` as a sequence of ints and of tensors with one element."""
     if not isinstance(ints, Operand):
         return ints
@@ -56,13 +65,13 @@ def one_by_one(build: Build, ints: Any) -> Any:
     if len(numbers) == 1:
         return [ints]
 
-    def element(index: int) -> Any:
+    def element(index: int) -> Operand:
         return in_pir_terms(build)("pd_op.slice", ints, [index], [index + 1], axes=[0])
 
     return [element(index) if number is None else number for index, number in enumerate(numbers)]
 
 
-def as_int64(build: Build, item: int | Operand) -> Any:
+def as_int64(build: Build, item: int | Operand) -> Operand:
     """One entry of a list of ints, as a 0-D tensor."""
     build = in_pir_terms(build)
     if not isinstance(item, Operand):

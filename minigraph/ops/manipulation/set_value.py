@@ -1,43 +1,68 @@
 """set_value, item assignment and increment."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Checkpoint, NewAttr, NewInput, OtherVersion
+from minigraph.ir.common.kinds import IntArray, Numbers, Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import Mark, WideInts, WideNumbers
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit
+from minigraph.ir.correspondence import alternatives
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir, PirBackward
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.creation import filling
 from minigraph.kernels.manipulation import assignment as k
 from minigraph.kernels.math import unary
+from minigraph.ops.arguments import TensorLike, overridden, require_tensor
 from minigraph.ops.creation.assign import constant, overwrite, storable_constant
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.subscript import basic_slices
 from minigraph.ops.math.cast import cast_if_needed
-from minigraph.ops.toolkit import (
-    Build,
-    IntArray,
-    Ints,
-    NewAttr,
-    NewInput,
-    Numbers,
-    Operand,
-    OpView,
-    Symbol,
-    Symbols,
-    alternatives,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_legacy,
-    to_pir,
-)
+from minigraph.tracing import Ints, Symbol, tensors_in
 
 _BOUNDS = {name: f"{name.title()}TensorList|{name}" for name in ("starts", "ends", "steps")}
-_AXES = ("axes", "decrease_axes", "none_axes")
 
 
-@legacy_op("set_value", api_order=" ".join(["Input ValueTensor", *_BOUNDS.values(), *_AXES]))
+class _Axes(NamedTuple):
+    axes: WideInts
+    decrease_axes: WideInts = ()
+    none_axes: WideInts = ()
+
+
+class _LegacySlices(NamedTuple):
+    axes: WideInts = ()
+    starts: WideInts = ()
+    ends: WideInts = ()
+    steps: WideInts = ()
+    decrease_axes: WideInts = ()
+    none_axes: WideInts = ()
+
+    def given(
+        self, starts: Symbols, ends: Symbols, steps: Symbols
+    ) -> tuple[Ints, Ints, Ints, k.Axes]:
+        """The kernels' arguments, where these lists override the attributes."""
+        bounds = (
+            overridden(self.starts, starts),
+            overridden(self.ends, ends),
+            overridden(self.steps, steps),
+        )
+        return *bounds, k.Axes(self.axes, self.decrease_axes, self.none_axes)
+
+
+@legacy_op(
+    "set_value",
+    api_order=" ".join(["Input ValueTensor", *_BOUNDS.values(), *_Axes._fields]),
+    ignores={"dtype": None},
+)
 def legacy_set_value(
     Input: Symbol,
     ValueTensor: Symbol | None = None,
@@ -45,18 +70,13 @@ def legacy_set_value(
     EndsTensorList: Symbols = (),
     StepsTensorList: Symbols = (),
     *,
-    axes: Ints = (),
-    starts: Ints = (),
-    ends: Ints = (),
-    steps: Ints = (),
-    decrease_axes: Ints = (),
-    none_axes: Ints = (),
-    shape: Ints = (),
-    values: Numbers = (),
-) -> Any:
+    slices: _LegacySlices,
+    shape: WideInts = (),
+    values: Annotated[Numbers, Mark.UNSAVED] = (),
+) -> Symbol:
     value = ValueTensor or filling.constant(shape, values, Input.dtype)
-    bounds = StartsTensorList or starts, EndsTensorList or ends, StepsTensorList or steps
-    return k.set_value(Input, value, *bounds, k.Axes(axes, decrease_axes, none_axes))
+    where = slices.given(StartsTensorList, EndsTensorList, StepsTensorList)
+    return k.set_value(Input, value, *where)
 
 
 @legacy_set_value.gradient_op("Input", "ValueTensor")
@@ -67,32 +87,18 @@ def legacy_grad(
     EndsTensorList: Symbols = (),
     StepsTensorList: Symbols = (),
     *,
-    axes: Ints = (),
-    starts: Ints = (),
-    ends: Ints = (),
-    steps: Ints = (),
-    decrease_axes: Ints = (),
-    none_axes: Ints = (),
-) -> Any:
-    bounds = StartsTensorList or starts, EndsTensorList or ends, StepsTensorList or steps
-    where = *bounds, k.Axes(axes, decrease_axes, none_axes)
-    of_value = [k.value_grad(value, Out_GRAD, *where) for value in filter(None, [ValueTensor])]
+    slices: _LegacySlices,
+) -> tuple[Symbol, list[Symbol]]:
+    where = slices.given(StartsTensorList, EndsTensorList, StepsTensorList)
+    of_value = [k.value_grad(value, Out_GRAD, *where) for value in tensors_in(ValueTensor)]
     return k.kept_grad(Out_GRAD, *where), of_value
 
 
 @pir_op("pd_op.set_value_with_tensor")
 def pir_set_value(
-    x: Symbol,
-    values: Symbol,
-    starts: IntArray,
-    ends: IntArray,
-    steps: IntArray,
-    *,
-    axes: Ints,
-    decrease_axes: Ints = (),
-    none_axes: Ints = (),
-) -> Any:
-    return k.set_value(x, values, starts, ends, steps, k.Axes(axes, decrease_axes, none_axes))
+    x: Symbol, values: Symbol, starts: IntArray, ends: IntArray, steps: IntArray, *, along: _Axes
+) -> Symbol:
+    return k.set_value(x, values, starts, ends, steps, k.Axes(*along))
 
 
 @pir_set_value.gradient_op("x", "values")
@@ -103,11 +109,9 @@ def pir_grad(
     ends: IntArray,
     steps: IntArray,
     *,
-    axes: Ints,
-    decrease_axes: Ints = (),
-    none_axes: Ints = (),
-) -> Any:
-    where = starts, ends, steps, k.Axes(axes, decrease_axes, none_axes)
+    along: _Axes,
+) -> tuple[Symbol, ...]:
+    where = starts, ends, steps, k.Axes(*along)
     return k.kept_grad(out_grad, *where), k.value_grad(values, out_grad, *where)
 
 
@@ -118,46 +122,44 @@ def pir_set_to_numbers(
     ends: IntArray,
     steps: IntArray,
     *,
-    axes: Ints,
-    decrease_axes: Ints = (),
-    none_axes: Ints = (),
-    shape: Ints,
-    values: Numbers,
-) -> Any:
+    along: _Axes,
+    shape: WideInts,
+    values: WideNumbers,
+) -> Symbol:
     value = filling.constant(shape, values, x.dtype)
-    return k.set_value(x, value, starts, ends, steps, k.Axes(axes, decrease_axes, none_axes))
+    return k.set_value(x, value, starts, ends, steps, k.Axes(*along))
 
 
 @pir_set_to_numbers.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    where = {name: getattr(op, name) for name in (*_BOUNDS, *_AXES)}
+def _(build: Build, op: PirBackward.set_value) -> Gradients:
+    where = {name: getattr(op, name) for name in (*_BOUNDS, *_Axes._fields)}
     return {"x": build(pir_set_to_numbers, op.out_grad, **where, shape=(), values=(0,))}
 
 
-def _in_pir(op: OpView) -> dict[str, Any]:
+def _in_pir(op: object) -> dict[str, object]:
     bounds = {
         n: alternatives(legacy_set_value, spelling).read(op) for n, spelling in _BOUNDS.items()
     }
-    return bounds | {name: getattr(op, name) for name in _AXES}
+    return bounds | {name: getattr(op, name) for name in _Axes._fields}
 
 
-def _in_legacy(build: Build, op: OpView) -> dict[str, Any]:
-    where = {name: getattr(op, name) for name in _AXES}
+def _in_legacy(build: Build, op: object) -> dict[str, object]:
+    where = {name: getattr(op, name) for name in _Axes._fields}
     for name, spelling in _BOUNDS.items():
         bounds = integers.one_by_one(build, getattr(op, name))
         where |= alternatives(legacy_set_value, spelling).write(build, bounds)
     return where
 
 
-@to_pir(legacy_set_value)
-def _(build: Build, op: OpView) -> Any:
+@to_pir(legacy_set_value, pir_set_to_numbers, pir_set_value)
+def _(build: Build, op: Legacy.set_value) -> Operand:
     if op.ValueTensor is None:
         return build(pir_set_to_numbers, op.Input, **_in_pir(op), shape=op.shape, values=op.values)
     return build(pir_set_value, op.Input, op.ValueTensor, **_in_pir(op))
 
 
 @to_pir(legacy_grad)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.set_value_grad) -> tuple[Operand, list[Operand]]:
     if op.ValueTensor is None:
         return build(pir_set_to_numbers, op.Out_GRAD, **_in_pir(op), shape=(), values=(0,)), []
     kept, of_value = build(pir_grad, op.Out_GRAD, op.ValueTensor, **_in_pir(op))
@@ -165,42 +167,39 @@ def _(build: Build, op: OpView) -> Any:
 
 
 @to_legacy(pir_set_value)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.set_value_with_tensor) -> Operand:
     return build(legacy_set_value, op.x, op.values, **_in_legacy(build, op))
 
 
 @to_legacy(pir_set_to_numbers)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.set_value) -> Operand:
     return build(legacy_set_value, op.x, **_in_legacy(build, op), shape=op.shape, values=op.values)
 
 
 @to_legacy(pir_grad)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.set_value_with_tensor_grad) -> tuple[Operand, ...]:
     kept, [of_value] = build(legacy_grad, op.out_grad, op.values, **_in_legacy(build, op))
     return kept, of_value
 
 
 @legacy_set_value.saved_as
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.set_value) -> Operand | None:
     if op.ValueTensor is not None:
         return None
     value = storable_constant(build, op.shape, op.Input.dtype, op.values)
     return build(legacy_set_value, **vars(op) | {"ValueTensor": value, "shape": (), "values": ()})
 
 
-legacy_set_value.checkpoint("the bounds may be tensors", NewInput("StartsTensorList"))
-legacy_set_value.checkpoint("an axis may be dropped", NewAttr("decrease_axes", []))
-legacy_set_value.checkpoint("an axis may be added", NewAttr("none_axes", []))
-legacy_set_value.version_elsewhere = 4
-legacy_set_value.stored(
-    wide=" ".join([*_BOUNDS, *_AXES, "shape"]), ignored={"values": None, "dtype": None}
+legacy_set_value.record(
+    Checkpoint("the bounds may be tensors", NewInput("StartsTensorList")),
+    Checkpoint("an axis may be dropped", NewAttr("decrease_axes", [])),
+    Checkpoint("an axis may be added", NewAttr("none_axes", [])),
+    OtherVersion(4),
 )
-pir_set_value.stored(wide=" ".join(_AXES))
-pir_set_to_numbers.stored(wide=" ".join([*_AXES, "shape values"]))
 
 
 @api
-def setitem(x: Operand, index: object, value: object) -> Any:
+def setitem(x: Operand, index: object, value: TensorLike | Sequence[object]) -> Operand:
     """A copy of `x` in which `x[index]` is `value`, broadcast and cast. Steps must be positive."""
     bounds, dropped, added = basic_slices(require_tensor(x), index)
     starts, ends, steps = zip(*bounds.values(), strict=True) if bounds else ((), (), ())
@@ -210,29 +209,17 @@ def setitem(x: Operand, index: object, value: object) -> Any:
 
 
 @api
-def assign_item(x: Operand, index: object, value: object) -> None:
+def assign_item(x: Operand, index: object, value: TensorLike | Sequence[object]) -> None:
     overwrite(x, setitem(x, index, value))
 
 
-def _incremented(x: Symbol, step: float) -> Any:
+@op("increment", differentiable=False, value="step")
+def increment_op(x: Symbol, *, value: float = 1.0) -> Symbol:
     k.require_one_element(x)
-    return unary.scale(x, 1, step, True)
+    return unary.scale(x, 1, value, True)
 
 
-@legacy_op("increment", differentiable=False)
-def legacy_increment(X: Symbol, *, step: float = 1.0) -> Any:
-    return _incremented(X, step)
-
-
-@pir_op("pd_op.increment", differentiable=False)
-def pir_increment(x: Symbol, *, value: float = 1.0) -> Any:
-    return _incremented(x, value)
-
-
-correspond(legacy_increment, pir_increment, x="X", value="step")
-
-
-@api
-def increment(x: Operand, value: float = 1.0, name: str | None = None) -> Any:
+@export("paddle")
+def increment(x: Operand, value: float = 1.0, name: str | None = None) -> Operand:
     """Add `value` to a tensor of one element, in place. No gradient passes."""
-    return overwrite(x, emit(pir_increment, x, value))
+    return overwrite(x, emit(increment_op, x, value))

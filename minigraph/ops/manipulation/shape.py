@@ -1,56 +1,45 @@
 """shape. A saved `shape` op gives int32, and the API gives int64."""
 
-from typing import Any
-
 from minigraph.core import dtypes
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, same_in_onnx, to_onnx
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy
 from minigraph.kernels.manipulation import layout
 from minigraph.ops.math.cast import legacy_cast
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    Build,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    same_in_onnx,
-    to_legacy,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 
-@legacy_op("shape", differentiable=False)
-def legacy_shape(Input: Symbol) -> Any:
-    return layout.shape_of(Input, dtypes.int32)
-
-
-@pir_op("pd_op.shape", differentiable=False)
-def pir_shape(input: Symbol) -> Any:
+@op("shape", differentiable=False)
+def shape_op(input: Symbol) -> Symbol:
     return layout.shape_of(input, dtypes.int32)
 
 
-correspond(legacy_shape, pir_shape, input="Input")
-
-
 @pir_op("pd_op.shape64", differentiable=False)
-def pir_shape64(input: Symbol) -> Any:
+def pir_shape64(input: Symbol) -> Symbol:
     return layout.shape_of(input, dtypes.int64)
 
 
-@to_legacy(pir_shape64)
-def _(build: Build, op: OpView) -> Any:
-    narrow = build(legacy_shape, op.input)
+@to_legacy(pir_shape64, shape_op.legacy)
+def _(build: Build, op: Pir.shape64) -> Operand:
+    narrow = build(shape_op.legacy, op.input)
     return build(legacy_cast, narrow, in_dtype=dtypes.int32, out_dtype=dtypes.int64)
 
 
-@api
-def shape(input: Operand) -> Any:
+@export("paddle")
+def shape(input: Operand) -> Operand:
     """The shape that `input` has when the program runs, as an int64 tensor."""
     return emit(pir_shape64, input)
 
 
 same_in_onnx(pir_shape64, "Shape", ONNX_DTYPES)
-to_onnx(pir_shape, ONNX_DTYPES)(lambda onnx, op: onnx.cast(onnx("Shape", op.input), dtypes.int32))
+
+
+@to_onnx(shape_op, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.shape) -> Wire:
+    return onnx.cast(onnx("Shape", op.input), dtypes.int32)

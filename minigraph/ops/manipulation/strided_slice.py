@@ -4,36 +4,30 @@ PIR's op has Python's meaning. The legacy op keeps that of Paddle 2, where an en
 negative stride lies before the first element: its files hold `x[::-1]` in that way.
 """
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed
+from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.correspondence import alternatives
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
+from minigraph.ir.pir import pir_op
+from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.manipulation import slicing
+from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.integers import FAR
 from minigraph.ops.manipulation.slice import SPELLINGS, bounds_of, for_a_file
-from minigraph.ops.manipulation.views import pir_squeeze
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    Build,
-    Change,
-    IntArray,
-    Ints,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    Symbols,
-    alternatives,
-    api,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_legacy,
-    to_onnx,
-    to_pir,
-)
+from minigraph.ops.manipulation.views import squeeze_op
+from minigraph.tracing import Ints, Symbol
 
 
 @legacy_op(
@@ -58,10 +52,11 @@ def legacy_strided_slice(
     strides: Ints = (),
     infer_flags: Ints = (),
     decrease_axis: Ints = (),
-) -> Any:
-    bounds = StartsTensor or StartsTensorList or starts, EndsTensor or EndsTensorList or ends
-    steps = StridesTensor or StridesTensorList or strides
-    return slicing.sliced(Input, axes, *bounds, steps, decrease_axis, True)
+) -> Symbol:
+    starts = overridden(starts, StartsTensor, StartsTensorList)
+    ends = overridden(ends, EndsTensor, EndsTensorList)
+    strides = overridden(strides, StridesTensor, StridesTensorList)
+    return slicing.sliced(Input, axes, starts, ends, strides, decrease_axis, True)
 
 
 @legacy_strided_slice.gradient_op("Input")
@@ -80,27 +75,30 @@ def legacy_grad(
     ends: Ints = (),
     strides: Ints = (),
     decrease_axis: Ints = (),
-) -> Any:
-    bounds = StartsTensor or StartsTensorList or starts, EndsTensor or EndsTensorList or ends
-    steps = StridesTensor or StridesTensorList or strides
-    return slicing.sliced_grad(Input, Out_GRAD, axes, *bounds, steps, decrease_axis, True)
+) -> Symbol:
+    starts = overridden(starts, StartsTensor, StartsTensorList)
+    ends = overridden(ends, EndsTensor, EndsTensorList)
+    strides = overridden(strides, StridesTensor, StridesTensorList)
+    return slicing.sliced_grad(Input, Out_GRAD, axes, starts, ends, strides, decrease_axis, True)
 
 
 @pir_op("pd_op.strided_slice", api_order="x axes starts ends strides")
 def pir_strided_slice(
     x: Symbol, starts: IntArray, ends: IntArray, strides: IntArray, *, axes: Ints
-) -> Any:
+) -> Symbol:
     return slicing.sliced(x, axes, starts, ends, strides, (), False)
 
 
 @pir_strided_slice.gradient_op("x")
 def pir_grad(
     x: Symbol, out_grad: Symbol, starts: IntArray, ends: IntArray, strides: IntArray, *, axes: Ints
-) -> Any:
+) -> Symbol:
     return slicing.sliced_grad(x, out_grad, axes, starts, ends, strides, (), False)
 
 
-def _replaced(build: Build, end: Any, old: int, new: int, stride: Any, sign: int) -> Any:
+def _replaced(
+    build: Build, end: int | Operand, old: int, new: int, stride: int | Operand, sign: int
+) -> int | Operand:
     """`end`, but with `new` for `old` if `stride` has this sign. Either may be a tensor."""
     known_end, known_stride = integers.known([end, stride])
     if known_end not in (old, None) or (known_stride or sign) * sign < 0:
@@ -109,7 +107,7 @@ def _replaced(build: Build, end: Any, old: int, new: int, stride: Any, sign: int
         return new
     build_pir = integers.in_pir_terms(build)
 
-    def apply(name: str, *items: Any) -> Any:
+    def apply(name: str, *items: int | Operand) -> Operand:
         return build_pir(f"pd_op.{name}", *(integers.as_int64(build, item) for item in items))
 
     is_old = apply("equal", end, old)
@@ -117,17 +115,23 @@ def _replaced(build: Build, end: Any, old: int, new: int, stride: Any, sign: int
     return apply("add", end, apply("multiply", apply("multiply", is_old, has_sign), new - old))
 
 
-def _by_axis(build: Build, axes: Ints, ends: Any, strides: Any) -> Any:
+def _by_axis(
+    build: Build, axes: Ints, ends: IntsOrTensors, strides: IntsOrTensors
+) -> Iterator[tuple[int, int | Operand, int | Operand]]:
     if not len(axes) == len(integers.known(ends)) == len(integers.known(strides)):
         raise ValueError(f"there must be an end and a stride for each of {len(axes)} axes")
-    return zip(axes, *(integers.one_by_one(build, given) for given in (ends, strides)), strict=True)
+    return zip(
+        axes, integers.one_by_one(build, ends), integers.one_by_one(build, strides), strict=True
+    )
 
 
-def _may_go_backwards(strides: Any) -> bool:
+def _may_go_backwards(strides: IntsOrTensors) -> bool:
     return any(stride is None or stride < 0 for stride in integers.known(strides))
 
 
-def _in_pir(build: Build, op: OpView) -> dict[str, Any]:
+def _in_pir(
+    build: Build, op: Legacy.strided_slice | Legacy.strided_slice_grad
+) -> dict[str, object]:
     bounds = bounds_of(legacy_strided_slice, op)
     if op.decrease_axis or _may_go_backwards(bounds["strides"]):
         ends = []
@@ -139,7 +143,7 @@ def _in_pir(build: Build, op: OpView) -> dict[str, Any]:
     return {"x": op.Input, "axes": op.axes, **bounds}
 
 
-def _in_legacy(build: Build, op: OpView) -> dict[str, Any]:
+def _in_legacy(build: Build, op: Pir.strided_slice | Pir.strided_slice_grad) -> dict[str, object]:
     bounds = {name: getattr(op, name) for name in SPELLINGS}
     if _may_go_backwards(op.strides):
         ends, dims = [], dict(enumerate(op.x.shape))
@@ -150,60 +154,67 @@ def _in_legacy(build: Build, op: OpView) -> dict[str, Any]:
             old, new = (number, -1) if is_before_front else (-1, FAR)
             ends.append(_replaced(build, end, old, new, stride, -1))
         bounds["ends"] = ends
-    args = {"Input": op.x, "axes": op.axes}
+    args: dict[str, object] = {"Input": op.x, "axes": op.axes}
     for name, given in bounds.items():
         link = alternatives(legacy_strided_slice, SPELLINGS[name])
         args |= link.write(build, kinds.int_array(given))
     return args
 
 
-@to_pir(legacy_strided_slice)
-def _(build: Build, op: OpView) -> Any:
+@to_pir(legacy_strided_slice, pir_strided_slice)
+def _(build: Build, op: Legacy.strided_slice) -> Operand:
     out = build(pir_strided_slice, **_in_pir(build, op))
-    return build(pir_squeeze, out, op.decrease_axis) if op.decrease_axis else out
+    return build(squeeze_op, out, op.decrease_axis) if op.decrease_axis else out
 
 
 @to_pir(legacy_grad)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.strided_slice_grad) -> Operand:
     return build(pir_grad, out_grad=op.Out_GRAD, **_in_pir(build, op))
 
 
 @to_legacy(pir_strided_slice)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.strided_slice) -> Operand:
     return build(legacy_strided_slice, **_in_legacy(build, op))
 
 
 @to_legacy(pir_grad)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Pir.strided_slice_grad) -> Operand:
     return build(legacy_grad, Out_GRAD=op.out_grad, **_in_legacy(build, op))
 
 
-legacy_strided_slice.saved_as(lambda build, op: for_a_file(legacy_strided_slice, build, op))
-pir_strided_slice.stored(
-    changes=[
-        Change(
-            (3, 0),
-            "with a negative stride, an end that is out of range takes in the first element",
-            lambda op: (
-                _may_go_backwards(op.strides)
-                and any(end is None or -FAR < end < -1 for end in integers.known(op.ends))
-            ),
-        )
-    ]
+legacy_strided_slice.saved_as(partial(for_a_file, legacy_strided_slice))
+
+
+def _may_end_before_the_front(op: Pir.strided_slice) -> bool:
+    ends = integers.known(op.ends)
+    return _may_go_backwards(op.strides) and any(end is None or -FAR < end < -1 for end in ends)
+
+
+legacy_strided_slice.record(
+    Changed(
+        (3, 0),
+        "with a negative stride, an end that is out of range takes in the first element",
+        pir=_may_end_before_the_front,
+    )
 )
 
 
-@api
+@export("paddle", method=True)
 def strided_slice(
-    x: Operand, axes: object, starts: object, ends: object, strides: object, name: str | None = None
-) -> Any:
+    x: Operand,
+    axes: Sequence[int],
+    starts: IntsLike,
+    ends: IntsLike,
+    strides: IntsLike,
+    name: str | None = None,
+) -> Operand:
     """`start:end:stride` along each of `axes`, as in Python."""
     axes = integers.from_the_front(axes, require_tensor(x).ndim)
     return emit(pir_strided_slice, x, starts, ends, strides, axes, name=name)
 
 
 @to_onnx(pir_strided_slice, ONNX_DTYPES, ranks=range(1, 64))
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+def _(onnx: OnnxBuilder, op: Pir.strided_slice) -> Wire:
     strides = onnx.fixed(op.strides, "strides")
     onnx.require(min(strides, default=1) > 0, "ONNX clamps a backward slice otherwise")
     return onnx("Slice", op.x, onnx.ints(op.starts), onnx.ints(op.ends), op.axes, strides)

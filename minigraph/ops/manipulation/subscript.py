@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -10,15 +9,20 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
 from minigraph.core.errors import lacking, unsupported
 from minigraph.core.types import OPEN
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.transaction import api
+from minigraph.ir.context import emit
 from minigraph.ops.manipulation.gather import gather
 from minigraph.ops.manipulation.integers import FAR, integer
-from minigraph.ops.manipulation.slice import pir_slice
+from minigraph.ops.manipulation.slice import slice_op
 from minigraph.ops.manipulation.strided_slice import pir_strided_slice
 from minigraph.ops.manipulation.views import unsqueeze
 from minigraph.ops.math.binary import add
-from minigraph.ops.toolkit import Operand, api, emit
 
 _FANCY = "advanced indexing"
+
+
+Bound = int | Operand
 
 
 def _is_single(part: object) -> bool:
@@ -41,7 +45,7 @@ def _require_supported(part: object) -> None:
         raise lacking(_FANCY, error) if is_fancy else error
 
 
-def _spelled_out(key: object, rank: int) -> list[Any]:
+def _spelled_out(key: object, rank: int) -> list[object]:
     """One part for each axis, and the Nones among them."""
     parts = list(key) if isinstance(key, tuple) else [key]
     for part in parts:
@@ -58,7 +62,7 @@ def _spelled_out(key: object, rank: int) -> list[Any]:
     return [*parts[:at], *[slice(None)] * (rank - count), *parts[at + 1 :]]
 
 
-def _range(part: slice) -> tuple[Any, Any, int]:
+def _range(part: slice) -> tuple[Bound, Bound, int]:
     if isinstance(part.step, Operand):
         raise unsupported("a tensor for a slice's step", "use strided_slice")
     step = 1 if part.step is None else integer("a slice's step", part.step)
@@ -68,19 +72,20 @@ def _range(part: slice) -> tuple[Any, Any, int]:
     return start, end, step
 
 
-def _element(index: Any, axis: int, size: int) -> tuple[Any, Any]:
-    if isinstance(index, Operand):
+def _element(part: object, axis: int, size: int) -> tuple[Bound, Bound]:
+    if isinstance(index := integer("an index", part), Operand):
         return index, add(index, 1)
     if size != OPEN and not -size <= index < size:
         raise IndexError(f"the index {index} is out of range for axis {axis}, of size {size}")
-    return index, int(index) + 1 or FAR
+    return index, index + 1 or FAR
 
 
 def basic_slices(
     x: Operand, key: object
-) -> tuple[dict[int, tuple[Any, ...]], list[int], list[int]]:
+) -> tuple[dict[int, tuple[Bound, ...]], list[int], list[int]]:
     """Each axis's start, end and step; the axes that go; and those that a new one comes before."""
-    bounds, dropped, added, axis = {}, [], [], 0
+    bounds: dict[int, tuple[Bound, ...]] = {}
+    dropped, added, axis = [], [], 0
     for part in _spelled_out(key, x.ndim):
         if part is None:
             added.append(axis)
@@ -100,14 +105,14 @@ def basic_slices(
 
 
 @api
-def getitem(x: Operand, key: object) -> Any:
+def getitem(x: Operand, key: object) -> Operand:
     """NumPy's basic indexing. A 0-D tensor counts as an int, and a 1-D one gathers."""
     if is_array(x.dtype):
         error = TypeError("a tensor array has no subscripts; use array_read and array_write")
         raise lacking("subscripts of a tensor array", error)
     parts = _spelled_out(key, x.ndim)
-    plain: dict[int, tuple[Any, ...]] = {}
-    strided: dict[int, tuple[Any, ...]] = {}
+    plain: dict[int, tuple[Bound, ...]] = {}
+    strided: dict[int, tuple[Bound, ...]] = {}
     dropped = []
     for axis, part in enumerate(part for part in parts if part is not None):
         if _is_single(part):
@@ -124,7 +129,7 @@ def getitem(x: Operand, key: object) -> Any:
         x = emit(pir_strided_slice, x, *zip(*strided.values(), strict=True), axes=list(strided))
     if plain:
         starts, ends = zip(*plain.values(), strict=True)
-        x = emit(pir_slice, x, starts, ends, axes=list(plain), decrease_axis=dropped)
+        x = emit(slice_op, x, starts, ends, axes=list(plain), decrease_axis=dropped)
     remaining = [part for part in parts if not _is_single(part)]
     if added := [axis for axis, part in enumerate(remaining) if part is None]:
         x = unsqueeze(x, added)
@@ -134,7 +139,7 @@ def getitem(x: Operand, key: object) -> Any:
     return x
 
 
-def iterate(x: Operand) -> Iterator[Any]:
+def iterate(x: Operand) -> Iterator[Operand]:
     """Without this, Python would try x[0], x[1] and so on, for ever if the size is open."""
     if not x.ndim or x.shape[0] == OPEN:
         raise TypeError(f"cannot iterate over {x!r}: it has no first dimension of a fixed size")

@@ -1,60 +1,51 @@
 """transpose, whose gradient is the transpose that undoes it."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from minigraph.kernels.manipulation import layout, rearranging
-from minigraph.ops.toolkit import (
-    ONNX_DTYPES,
-    Build,
-    Ints,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_onnx,
-)
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import LegacyBackward, Pir, PirBackward
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
+from minigraph.kernels.manipulation import rearranging
+from minigraph.tracing import Ints, Symbol
 
 
 def _inverse(perm: Ints) -> list[int]:
     return sorted(range(len(perm)), key=lambda position: perm[position] % len(perm))
 
 
-@legacy_op("transpose2", "Out XShape")
-def legacy_transpose(X: Symbol, *, axis: Ints) -> Any:
-    return rearranging.transpose(X, axis), layout.xshape(X)
+_LAYOUT = {"data_format": None}
 
 
-@legacy_transpose.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"X": build(legacy_transpose, op.Out_GRAD, _inverse(op.axis))[0]}
-
-
-@pir_op("pd_op.transpose")
-def pir_transpose(x: Symbol, *, perm: Ints) -> Any:
+@op(
+    "transpose",
+    legacy=LegacyForm("transpose2", "Out XShape", ignores=_LAYOUT),
+    ignores=_LAYOUT,
+    perm="axis",
+)
+def transpose_op(x: Symbol, *, perm: Ints) -> Symbol:
     return rearranging.transpose(x, perm)
 
 
-@pir_transpose.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"x": build(pir_transpose, op.out_grad, _inverse(op.perm))}
+@transpose_op.legacy.gradient
+def _(build: Build, op: LegacyBackward.transpose2) -> Gradients:
+    return {"X": build(transpose_op.legacy, op.Out_GRAD, _inverse(op.axis))[0]}
 
 
-correspond(legacy_transpose, pir_transpose, x="X", perm="axis")
-legacy_transpose.stored(ignored={"data_format": None})
-pir_transpose.stored(ignored={"data_format": None})
+@transpose_op.gradient
+def _(build: Build, op: PirBackward.transpose) -> Gradients:
+    return {"x": build(transpose_op, op.out_grad, _inverse(op.perm))}
 
 
-@api
-def transpose(x: Operand, perm: object, name: str | None = None) -> Any:
+@export("paddle", method=True)
+def transpose(x: Operand, perm: Sequence[int], name: str | None = None) -> Operand:
     """Axis i of the result is axis `perm[i]` of `x`."""
-    return emit(pir_transpose, x, perm, name=name)
+    return emit(transpose_op, x, perm, name=name)
 
 
-@to_onnx(pir_transpose, ONNX_DTYPES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(transpose_op, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.transpose) -> Wire:
     return onnx("Transpose", op.x, perm=[n % op.x.ndim for n in op.perm]) if op.perm else op.x

@@ -1,49 +1,41 @@
 """add_n, which the legacy IR calls `sum`. Both backward passes accumulate gradients with it."""
 
-from typing import Any
+from collections.abc import Sequence
 
+from minigraph.ir.common.building import Build, Gradients, OpView
+from minigraph.ir.common.kinds import Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import LegacyBackward, Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.math import reduction
-from minigraph.ops.creation.assign import legacy_assign, pir_assign
-from minigraph.ops.toolkit import (
-    Build,
-    OpView,
-    Symbols,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_onnx,
-)
+from minigraph.ops.creation.assign import assign_op
+from minigraph.tracing import Symbol
 
 
-@legacy_op("sum")
-def legacy_sum(X: Symbols) -> Any:
-    return reduction.add_n(X)
-
-
-@legacy_sum.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"X": [build(legacy_assign, op.Out_GRAD) for _ in op.X]}
-
-
-@pir_op("pd_op.add_n")
-def pir_add_n(inputs: Symbols) -> Any:
+@op("add_n", legacy="sum", inputs="X")
+def add_n_op(inputs: Symbols) -> Symbol:
     return reduction.add_n(inputs)
 
 
-@pir_add_n.gradient
-def _(build: Build, op: OpView) -> dict[str, Any]:
-    return {"inputs": [build(pir_assign, op.out_grad) for _ in op.inputs.symbol]}
+@add_n_op.legacy.gradient
+def _(build: Build, op: LegacyBackward.sum) -> Gradients:
+    return {"X": [build(assign_op.legacy, op.Out_GRAD) for _ in op.X]}
 
 
-correspond(legacy_sum, pir_add_n, inputs="X")
+@add_n_op.gradient
+def _(build: Build, op: OpView) -> Gradients:
+    return {"inputs": [build(assign_op, op.out_grad) for _ in op.inputs.symbol]}
 
 
-@api
-def add_n(inputs: object, name: str | None = None) -> Any:
+@export("paddle")
+def add_n(inputs: Operand | Sequence[Operand], name: str | None = None) -> Operand:
     """The sum of tensors of one shape and dtype, from left to right."""
-    return emit(pir_add_n, inputs, name=name)
+    return emit(add_n_op, inputs, name=name)
 
 
-to_onnx(pir_add_n)(lambda onnx, op: onnx("Sum", *op.inputs))
+@to_onnx(add_n_op)
+def _(onnx: OnnxBuilder, op: Pir.add_n) -> Wire:
+    return onnx("Sum", *op.inputs)

@@ -4,40 +4,32 @@ A legacy op's `axis` says where the operand of lower rank starts among the other
 PIR always aligns the trailing ones, so the rule pads that operand with dimensions of size 1.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 from minigraph.core import dtypes
 from minigraph.core.errors import lacking
-from minigraph.kernels.manipulation import layout
-from minigraph.kernels.math import elementwise as k
-from minigraph.ops.manipulation.views import pir_unsqueeze
-from minigraph.ops.math.cast import cast_if_needed
-from minigraph.ops.math.promotion import is_number, promoted
-from minigraph.ops.toolkit import (
-    ONNX_NUMBERS,
-    Build,
-    Change,
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import (
+    Changed,
+    Checkpoint,
+    Entry,
     ModifyAttr,
     NewAttr,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    PirOp,
-    Symbol,
-    api,
-    emit,
-    legacy_op,
-    named,
-    pir_op,
-    same_in_onnx,
-    to_legacy,
-    to_onnx,
-    to_pir,
+    OtherVersion,
 )
-from minigraph.tracing import Kernel
-
-_UNVERSIONED = ("elementwise_max", "elementwise_min", "elementwise_mod", "elementwise_floordiv")
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit, named
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, same_in_onnx, to_onnx
+from minigraph.ir.pir import PirOp, pir_op
+from minigraph.ir.rules import to_legacy, to_pir
+from minigraph.kernels.manipulation import layout
+from minigraph.kernels.math import elementwise as k
+from minigraph.ops.arguments import TensorLike
+from minigraph.ops.manipulation.views import pir_unsqueeze, pir_unsqueeze_grad
+from minigraph.ops.math.cast import cast_if_needed
+from minigraph.ops.math.promotion import is_number, promoted
+from minigraph.tracing import BinaryKernel, Symbol, TernaryKernel
 
 
 def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
@@ -61,47 +53,53 @@ def _aligned(X: Symbol, Y: Symbol, axis: int) -> tuple[Symbol, Symbol]:
     return X, layout.unsqueeze(Y, (-1,) * trailing)
 
 
-def _padded_in_pir(build: Build, op: OpView) -> list[Any]:
+def _padded_in_pir(build: Build, x: Operand, y: Operand, axis: int) -> list[Operand]:
     """The rule's side of `_aligned`, kept apart from it so that comparing the IRs tests both."""
-    if op.axis == -1:
-        return [op.X, op.Y]
-    rank = max(op.X.ndim, op.Y.ndim)
+    if axis == -1:
+        return [x, y]
+    rank = max(x.ndim, y.ndim)
     return [
-        build(pir_unsqueeze, operand, range(operand.ndim, rank - op.axis))
-        if 0 < operand.ndim < rank - op.axis
+        build(pir_unsqueeze, operand, range(operand.ndim, rank - axis))
+        if 0 < operand.ndim < rank - axis
         else operand
-        for operand in (op.X, op.Y)
+        for operand in (x, y)
     ]
 
 
 def _define(
-    legacy_name: str, pir_name: str, forward: Kernel, gradients: tuple[Kernel, Kernel] | None = None
-) -> PirOp:
-    @legacy_op(legacy_name, differentiable=gradients is not None, legacy_only="axis")
-    def legacy(X: Symbol, Y: Symbol, *, axis: int = -1) -> Any:
+    legacy_name: str,
+    pir_name: str,
+    forward: BinaryKernel,
+    gradients: tuple[TernaryKernel, TernaryKernel] | None,
+    *history: Entry,
+) -> PirOp[..., Symbol]:
+    @legacy_op(
+        legacy_name, differentiable=bool(gradients), dtypes=forward.dtypes, legacy_only="axis"
+    )
+    def legacy(X: Symbol, Y: Symbol, *, axis: int = -1) -> Symbol:
         return forward(*_aligned(X, Y, axis))
 
-    @pir_op(f"pd_op.{pir_name}", differentiable=gradients is not None)
-    def pir(x: Symbol, y: Symbol) -> Any:
+    @pir_op(f"pd_op.{pir_name}", differentiable=bool(gradients))
+    def pir(x: Symbol, y: Symbol) -> Symbol:
         return forward(x, y)
 
-    is_extremum = pir_name in ("maximum", "minimum")
-    changes = [Change((3, 1), "nan is passed on, and a tie shares the gradient")] * is_extremum
-    legacy.stored(changes=changes)
-    if legacy_name in _UNVERSIONED:
-        legacy.version_elsewhere = 1
-    elif legacy_name.startswith("elementwise_"):
-        legacy.checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
-    else:
-        legacy.checkpoint("the result stays on its device", ModifyAttr("force_cpu", False))
-    pir.stored(changes=changes)
-    to_pir(legacy)(lambda build, op: build(pir, *_padded_in_pir(build, op)))
-    to_legacy(pir)(lambda build, op: build(legacy, op.x, op.y))
+    legacy.record(*history)
+
+    @to_pir(legacy, pir)
+    def _(build: Build, op: Legacy.elementwise_add) -> Operand:
+        return build(pir, *_padded_in_pir(build, op.X, op.Y, op.axis))
+
+    @to_legacy(pir)
+    def _(build: Build, op: Pir.add) -> Operand:
+        return build(legacy, op.x, op.y)
+
     if gradients is None:
         return pir
 
     @legacy.gradient_op("X", "Y")
-    def legacy_grad(X: Symbol, Y: Symbol, Out_GRAD: Symbol, *, axis: int = -1) -> Any:
+    def legacy_grad(
+        X: Symbol, Y: Symbol, Out_GRAD: Symbol, *, axis: int = -1
+    ) -> tuple[Symbol, ...]:
         aligned = _aligned(X, Y, axis)
         grads = [gradient(*aligned, Out_GRAD) for gradient in gradients]
         return tuple(
@@ -110,100 +108,166 @@ def _define(
         )
 
     @pir.gradient_op("x", "y")
-    def pir_grad(x: Symbol, y: Symbol, out_grad: Symbol) -> Any:
+    def pir_grad(x: Symbol, y: Symbol, out_grad: Symbol) -> tuple[Symbol, ...]:
         return tuple(gradient(x, y, out_grad) for gradient in gradients)
 
     @to_pir(legacy_grad)
-    def _(build: Build, op: OpView) -> Any:
-        aligned = _padded_in_pir(build, op)
+    def _(build: Build, op: Legacy.elementwise_add_grad) -> tuple[Operand, ...]:
+        aligned = _padded_in_pir(build, op.X, op.Y, op.axis)
         grads = build(pir_grad, *aligned, op.Out_GRAD)
         return tuple(
-            grad if padded is operand else build(pir_unsqueeze.grad_op, operand, grad)
+            grad if padded is operand else build(pir_unsqueeze_grad, operand, grad)
             for operand, padded, grad in zip((op.X, op.Y), aligned, grads, strict=True)
         )
 
-    to_legacy(pir_grad)(lambda build, op: build(legacy_grad, op.x, op.y, op.out_grad))
+    @to_legacy(pir_grad)
+    def _(build: Build, op: Pir.add_grad) -> tuple[Operand, ...]:
+        return build(legacy_grad, op.x, op.y, op.out_grad)
+
     return pir
 
 
-def _function(op: PirOp, doc: str) -> Callable[..., Any]:
-    def function(x: Operand, y: Operand, name: str | None = None) -> Any:
-        return named(emit(op, *promoted(x, y)), name, suffix="")
-
-    function.__name__ = function.__qualname__ = op.name.removeprefix("pd_op.")
-    function.__doc__ = doc
-    return api(function)
+def _comparison(name: str, forward: BinaryKernel) -> PirOp[..., Symbol]:
+    stays = Checkpoint("the result stays on its device", ModifyAttr("force_cpu", False))
+    return _define(name, name, forward, None, stays)
 
 
-def _comparison(name: str, symbol: str) -> Callable[..., Any]:
-    return _function(_define(name, name, getattr(k, name)), f"x {symbol} y, as bool.")
+_SCALED = Checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
+_UNSCALED = OtherVersion(1)
+_TIES = Changed((3, 1), "nan is passed on, and a tie shares the gradient", legacy=True, pir=True)
 
-
-add = _function(_define("elementwise_add", "add", k.add, k.add_grads), "x + y.")
-subtract = _function(_define("elementwise_sub", "subtract", k.subtract, k.subtract_grads), "x - y.")
-multiply = _function(_define("elementwise_mul", "multiply", k.multiply, k.multiply_grads), "x * y.")
-remainder = _function(
-    _define("elementwise_mod", "remainder", k.remainder, k.remainder_grads),
-    "x % y, with the sign of y.",
-)
-maximum = _function(
-    _define("elementwise_max", "maximum", k.maximum, k.maximum_grads),
-    "The larger of x and y, or nan. A tie shares the gradient.",
-)
-minimum = _function(
-    _define("elementwise_min", "minimum", k.minimum, k.minimum_grads),
-    "The smaller of x and y, or nan. A tie shares the gradient.",
-)
-floor_divide = _function(
-    _define("elementwise_floordiv", "floor_divide", k.floor_divide), "x // y, rounded down."
-)
+pir_add = _define("elementwise_add", "add", k.add, k.add_grads, _SCALED)
+pir_subtract = _define("elementwise_sub", "subtract", k.subtract, k.subtract_grads, _SCALED)
+pir_multiply = _define("elementwise_mul", "multiply", k.multiply, k.multiply_grads, _SCALED)
+pir_divide = _define("elementwise_div", "divide", k.divide, k.divide_grads, _SCALED)
+pir_floor_divide = _define("elementwise_floordiv", "floor_divide", k.floor_divide, None, _UNSCALED)
+pir_remainder = _define("elementwise_mod", "remainder", k.remainder, k.remainder_grads, _UNSCALED)
+pir_maximum = _define("elementwise_max", "maximum", k.maximum, k.maximum_grads, _UNSCALED, _TIES)
+pir_minimum = _define("elementwise_min", "minimum", k.minimum, k.minimum_grads, _UNSCALED, _TIES)
 pir_elementwise_pow = _define(
-    "elementwise_pow", "elementwise_pow", k.elementwise_pow, k.elementwise_pow_grads
+    "elementwise_pow", "elementwise_pow", k.elementwise_pow, k.elementwise_pow_grads, _SCALED
 )
-pir_divide = _define("elementwise_div", "divide", k.divide, k.divide_grads)
-
-equal = _comparison("equal", "==")
-not_equal = _comparison("not_equal", "!=")
-less_than = _comparison("less_than", "<")
-less_equal = _comparison("less_equal", "<=")
-greater_than = _comparison("greater_than", ">")
-greater_equal = _comparison("greater_equal", ">=")
+pir_equal = _comparison("equal", k.equal)
+pir_not_equal = _comparison("not_equal", k.not_equal)
+pir_less_than = _comparison("less_than", k.less_than)
+pir_less_equal = _comparison("less_equal", k.less_equal)
+pir_greater_than = _comparison("greater_than", k.greater_than)
+pir_greater_equal = _comparison("greater_equal", k.greater_equal)
 
 
-@api
-def divide(x: Operand, y: Operand, name: str | None = None) -> Any:
+def _binary(op: PirOp[..., Symbol], x: TensorLike, y: TensorLike, name: str | None) -> Operand:
+    return named(emit(op, *promoted(x, y)), name, suffix="")
+
+
+@export("paddle", method=True)
+def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x + y."""
+    return _binary(pir_add, x, y, name)
+
+
+@export("paddle", method=True)
+def subtract(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x - y."""
+    return _binary(pir_subtract, x, y, name)
+
+
+@export("paddle", method=True)
+def multiply(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x * y."""
+    return _binary(pir_multiply, x, y, name)
+
+
+@export("paddle", method=True)
+def divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
     """x / y. The op truncates integers, so this function makes floats of them first."""
     if not (is_number(x) or is_number(y)):
         x, y = promoted(x, y)
         if x.dtype is dtypes.bool_:  # Paddle leaves these as they are
-            return named(emit(pir_divide, x, y), name, suffix="")
-    floats = [
+            return _binary(pir_divide, x, y, name)
+    x, y = (
         cast_if_needed(v, dtypes.or_default(None))
         if isinstance(v, Operand) and not v.dtype.is_inexact
         else v
         for v in (x, y)
-    ]
-    return named(emit(pir_divide, *promoted(*floats)), name, suffix="")
+    )
+    return _binary(pir_divide, x, y, name)
+
+
+@export("paddle", method=True)
+def floor_divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x // y, rounded down."""
+    return _binary(pir_floor_divide, x, y, name)
+
+
+@export("paddle", method=True, also=("mod", "floor_mod"))
+def remainder(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x % y, with the sign of y."""
+    return _binary(pir_remainder, x, y, name)
+
+
+@export("paddle", method=True)
+def maximum(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """The larger of x and y, or nan. A tie shares the gradient."""
+    return _binary(pir_maximum, x, y, name)
+
+
+@export("paddle", method=True)
+def minimum(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """The smaller of x and y, or nan. A tie shares the gradient."""
+    return _binary(pir_minimum, x, y, name)
+
+
+@export("paddle", method=True)
+def equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x == y, as bool."""
+    return _binary(pir_equal, x, y, name)
+
+
+@export("paddle", method=True)
+def not_equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x != y, as bool."""
+    return _binary(pir_not_equal, x, y, name)
+
+
+@export("paddle", method=True)
+def less_than(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x < y, as bool."""
+    return _binary(pir_less_than, x, y, name)
+
+
+@export("paddle", method=True)
+def less_equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x <= y, as bool."""
+    return _binary(pir_less_equal, x, y, name)
+
+
+@export("paddle", method=True)
+def greater_than(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x > y, as bool."""
+    return _binary(pir_greater_than, x, y, name)
+
+
+@export("paddle", method=True)
+def greater_equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
+    """x >= y, as bool."""
+    return _binary(pir_greater_equal, x, y, name)
 
 
 # Integers are left out of Div, where a zero would kill the process, and out of Pow.
-for _name, _type in {"divide": "Div", "elementwise_pow": "Pow"}.items():
-    same_in_onnx(PirOp.named(f"pd_op.{_name}"), _type)
-for _name, _type in {
-    "add": "Add",
-    "subtract": "Sub",
-    "multiply": "Mul",
-    "maximum": "Max",
-    "minimum": "Min",
-    "equal": "Equal",
-    "less_than": "Less",
-    "less_equal": "LessOrEqual",
-    "greater_than": "Greater",
-    "greater_equal": "GreaterOrEqual",
-}.items():
-    same_in_onnx(PirOp.named(f"pd_op.{_name}"), _type, ONNX_NUMBERS)
+same_in_onnx(pir_divide, "Div")
+same_in_onnx(pir_elementwise_pow, "Pow")
+same_in_onnx(pir_add, "Add", ONNX_NUMBERS)
+same_in_onnx(pir_subtract, "Sub", ONNX_NUMBERS)
+same_in_onnx(pir_multiply, "Mul", ONNX_NUMBERS)
+same_in_onnx(pir_maximum, "Max", ONNX_NUMBERS)
+same_in_onnx(pir_minimum, "Min", ONNX_NUMBERS)
+same_in_onnx(pir_equal, "Equal", ONNX_NUMBERS)
+same_in_onnx(pir_less_than, "Less", ONNX_NUMBERS)
+same_in_onnx(pir_less_equal, "LessOrEqual", ONNX_NUMBERS)
+same_in_onnx(pir_greater_than, "Greater", ONNX_NUMBERS)
+same_in_onnx(pir_greater_equal, "GreaterOrEqual", ONNX_NUMBERS)
 
 
-@to_onnx(PirOp.named("pd_op.not_equal"), ONNX_NUMBERS)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(pir_not_equal, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.not_equal) -> Wire:
     return onnx("Not", onnx("Equal", op.x, op.y))

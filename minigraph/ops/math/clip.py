@@ -1,103 +1,64 @@
 """clip."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed, Checkpoint, NewInput
+from minigraph.ir.common.kinds import Scalar
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import survives_narrowing
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import Spelled, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir
+from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.math import clip as k
+from minigraph.ops.arguments import require_real, require_tensor
 from minigraph.ops.math.cast import cast
-from minigraph.ops.toolkit import (
-    ONNX_NUMBERS,
-    Build,
-    Change,
-    DType,
-    NewInput,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Scalar,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_real,
-    require_tensor,
-    survives_narrowing,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def _clip(x: Symbol, low: Scalar, high: Scalar) -> Any:
-    require_real(min=low, max=high)
-    return k.clip(x, low, high)
+@op("clip", min=Spelled("Min|min", -_LARGEST), max=Spelled("Max|max", _LARGEST))
+def clip_op(x: Symbol, min: Scalar, max: Scalar) -> Symbol:
+    require_real(min=min, max=max)
+    return k.clip(x, min, max)
 
 
-@legacy_op("clip", api_order="X Min|min Max|max")
-def legacy_clip(
-    X: Symbol,
-    Min: Symbol | None = None,
-    Max: Symbol | None = None,
-    *,
-    min: float = -_LARGEST,
-    max: float = _LARGEST,
-) -> Any:
-    return _clip(X, Min or min, Max or max)
-
-
-@legacy_clip.gradient_op("X")
-def _(
-    X: Symbol,
-    Out_GRAD: Symbol,
-    Min: Symbol | None = None,
-    Max: Symbol | None = None,
-    *,
-    min: float = -_LARGEST,
-    max: float = _LARGEST,
-) -> Any:
-    return k.clip_grad(X, Out_GRAD, Min or min, Max or max)
-
-
-@pir_op("pd_op.clip")
-def pir_clip(x: Symbol, min: Scalar, max: Scalar) -> Any:
-    return _clip(x, min, max)
-
-
-@pir_clip.gradient_op("x")
-def _(x: Symbol, out_grad: Symbol, min: Scalar, max: Scalar) -> Any:
+@clip_op.grad("x")
+def _(x: Symbol, out_grad: Symbol, min: Scalar, max: Scalar) -> Symbol:
     return k.clip_grad(x, out_grad, min, max)
 
 
-correspond(legacy_clip, pir_clip, x="X", min="Min|min", max="Max|max")
-_CHANGES = [Change((3, 1), "an element that equals a bound has a gradient")]
-legacy_clip.stored(changes=_CHANGES)
-legacy_clip.checkpoint("the bounds may be tensors", NewInput("Min"), NewInput("Max"))
-pir_clip.stored(changes=_CHANGES)
+clip_op.record(
+    Checkpoint("the bounds may be tensors", NewInput("Min"), NewInput("Max")),
+    Changed((3, 1), "an element that equals a bound has a gradient", legacy=True, pir=True),
+)
 
 
-@legacy_clip.saved_as
-def _(build: Build, op: OpView) -> Any:
+@clip_op.legacy.saved_as
+def _(build: Build, op: Legacy.clip) -> Operand:
     """The attributes are float32, so a bound that needs more goes into a tensor."""
     dtype = op.X.dtype
 
-    def constant(number: Any) -> Any:
+    def constant(number: np.integer | np.floating) -> Operand:
         if dtype is dtypes.int64:  # Paddle 2.6 reads a fill_constant's text as a double
             return build("assign_value", shape=(1,), dtype=dtype, int64_values=(int(number),))
         return build("fill_constant", dtype=dtype, str_value=str(number))
 
-    def held(name: str, tensor: Operand | None, bound: float) -> dict[str, Any]:
+    def held(name: str, tensor: Operand | None, bound: float) -> dict[str, object]:
         if tensor is None and not survives_narrowing(bound, dtype):
             tensor = constant(k.rounded(bound, dtype))
         return {name: bound} if tensor is None else {name.title(): tensor}
 
-    return build(legacy_clip, op.X, **held("min", op.Min, op.min), **held("max", op.Max, op.max))
+    return build(clip_op.legacy, op.X, **held("min", op.Min, op.min), **held("max", op.Max, op.max))
 
 
 def _widest(dtype: DType) -> tuple[float, float]:
@@ -112,7 +73,7 @@ def _is_float(name: str, bound: object) -> bool:
     return given.dtype.is_inexact if isinstance(given, Operand) else isinstance(given, float)
 
 
-@api
+@export("paddle", method=True)
 def clip(
     x: Operand,
     min: float | Operand | None = None,
@@ -120,7 +81,7 @@ def clip(
     name: str | None = None,
     *,
     out: None = None,
-) -> Any:
+) -> Operand:
     """`x` confined to [min, max], within which it has a gradient.
 
     A bound is a number or a tensor of one element. A float one makes float32 of integers.
@@ -130,10 +91,10 @@ def clip(
     if require_tensor(x).dtype in dtypes.INDICES and any(map(_is_float, given, given.values())):
         x = cast(x, dtypes.float32)
     low, high = _widest(x.dtype)
-    return emit(pir_clip, x, given.get("min", low), given.get("max", high), name=name)
+    return emit(clip_op, x, given.get("min", low), given.get("max", high), name=name)
 
 
-@to_onnx(pir_clip, ONNX_NUMBERS)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(clip_op, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.clip) -> Wire:
     bounds = [k.rounded(onnx.fixed(bound, "bound"), op.x.dtype) for bound in (op.min, op.max)]
     return onnx("Clip", op.x, *(onnx.constant(bound, op.x.dtype) for bound in bounds))

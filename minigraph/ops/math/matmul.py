@@ -1,75 +1,50 @@
 """Matrix products: matmul_v2, the older matmul with its alpha, and the flattening mul."""
 
-from typing import Any
-
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import survives_narrowing
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
+from minigraph.ir.rules import to_pir
 from minigraph.kernels.math import linalg, unary
 from minigraph.ops.math.promotion import promoted
-from minigraph.ops.math.scale import pir_scale
-from minigraph.ops.toolkit import (
-    ONNX_NUMBERS,
-    Build,
-    NewAttr,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    survives_narrowing,
-    to_onnx,
-    to_pir,
-)
+from minigraph.ops.math.scale import scale_op
+from minigraph.tracing import Symbol
 
 
-def _matmul_grads(*args: object) -> Any:
-    return linalg.matmul_x_grad(*args), linalg.matmul_y_grad(*args)
-
-
-@legacy_op("matmul_v2")
-def legacy_matmul_v2(X: Symbol, Y: Symbol, *, trans_x: bool = False, trans_y: bool = False) -> Any:
-    return linalg.matmul(X, Y, trans_x, trans_y)
-
-
-@legacy_matmul_v2.gradient_op("X", "Y")
-def _(
-    X: Symbol, Y: Symbol, Out_GRAD: Symbol, *, trans_x: bool = False, trans_y: bool = False
-) -> Any:
-    return _matmul_grads(X, Y, Out_GRAD, trans_x, trans_y)
-
-
-@pir_op("pd_op.matmul")
-def pir_matmul(
+@op("matmul", legacy="matmul_v2", transpose_x="trans_x", transpose_y="trans_y")
+def matmul_op(
     x: Symbol, y: Symbol, *, transpose_x: bool = False, transpose_y: bool = False
-) -> Any:
+) -> Symbol:
     return linalg.matmul(x, y, transpose_x, transpose_y)
 
 
-@pir_matmul.gradient_op("x", "y")
-def pir_matmul_grad(
-    x: Symbol, y: Symbol, out_grad: Symbol, *, transpose_x: bool = False, transpose_y: bool = False
-) -> Any:
-    return _matmul_grads(x, y, out_grad, transpose_x, transpose_y)
+@matmul_op.grad("x", "y")
+def matmul_grad_op(
+    x: Symbol, y: Symbol, out_grad: Symbol, transpose_x: bool, transpose_y: bool
+) -> tuple[Symbol, ...]:
+    args = x, y, out_grad, transpose_x, transpose_y
+    return linalg.matmul_x_grad(*args), linalg.matmul_y_grad(*args)
 
 
-correspond(legacy_matmul_v2, pir_matmul, x="X", y="Y", transpose_x="trans_x", transpose_y="trans_y")
-
-
-@api
+@export("paddle", method=True)
 def matmul(
     x: Operand,
     y: Operand,
     transpose_x: bool = False,
     transpose_y: bool = False,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """NumPy's matmul, after transposing the last two axes where asked."""
-    return emit(pir_matmul, *promoted(x, y), transpose_x, transpose_y, name=name)
+    return emit(matmul_op, *promoted(x, y), transpose_x, transpose_y, name=name)
 
 
-@legacy_op("matmul", legacy_only="alpha", retired=True)
+@legacy_op("matmul", legacy_only="alpha", retired=True, fixes={"head_number": 1})
 def legacy_matmul(
     X: Symbol,
     Y: Symbol,
@@ -77,20 +52,19 @@ def legacy_matmul(
     transpose_X: bool = False,
     transpose_Y: bool = False,
     alpha: float = 1.0,
-) -> Any:
+) -> Symbol:
     """It comes back from PIR as matmul_v2 and scale."""
     return unary.scale(linalg.matmul(X, Y, transpose_X, transpose_Y), alpha, 0.0, True)
 
 
-legacy_matmul.stored(fixed={"head_number": 1})
-legacy_matmul.checkpoint("for oneDNN", NewAttr("fused_reshape_Y", []))
+legacy_matmul.record(Checkpoint("for oneDNN", NewAttr("fused_reshape_Y", [])))
 
 
 @legacy_matmul.saved_as
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.matmul) -> Operand | None:
     if survives_narrowing(op.alpha, op.X.dtype):
         return None
-    product = build(legacy_matmul_v2, op.X, op.Y, op.transpose_X, op.transpose_Y)
+    product = build(matmul_op.legacy, op.X, op.Y, op.transpose_X, op.transpose_Y)
     alpha = build("fill_constant", dtype=op.X.dtype, str_value=repr(op.alpha))
     return build("elementwise_mul", product, alpha)
 
@@ -104,89 +78,66 @@ def legacy_matmul_grad(
     transpose_X: bool = False,
     transpose_Y: bool = False,
     alpha: float = 1.0,
-) -> Any:
-    return _matmul_grads(X, Y, unary.scale(Out_GRAD, alpha, 0.0, True), transpose_X, transpose_Y)
+) -> tuple[Symbol, ...]:
+    scaled = unary.scale(Out_GRAD, alpha, 0.0, True)
+    return matmul_grad_op.lower(X, Y, scaled, transpose_X, transpose_Y)
 
 
-def _times_alpha(build: Build, value: Operand, alpha: float) -> Any:
-    return value if alpha == 1 else build(pir_scale, value, alpha)
+def _times_alpha(build: Build, value: Operand, alpha: float) -> Operand:
+    return value if alpha == 1 else build(scale_op, value, alpha)
 
 
-@to_pir(legacy_matmul)
-def _(build: Build, op: OpView) -> Any:
+@to_pir(legacy_matmul, matmul_op)
+def _(build: Build, op: Legacy.matmul) -> Operand:
     return _times_alpha(
-        build, build(pir_matmul, op.X, op.Y, op.transpose_X, op.transpose_Y), op.alpha
+        build, build(matmul_op, op.X, op.Y, op.transpose_X, op.transpose_Y), op.alpha
     )
 
 
 @to_pir(legacy_matmul_grad)
-def _(build: Build, op: OpView) -> Any:
+def _(build: Build, op: Legacy.matmul_grad) -> tuple[Operand, ...]:
     out_grad = _times_alpha(build, op.Out_GRAD, op.alpha)
-    return build(pir_matmul_grad, op.X, op.Y, out_grad, op.transpose_X, op.transpose_Y)
+    return build(matmul_grad_op, op.X, op.Y, out_grad, op.transpose_X, op.transpose_Y)
 
 
-def _flat_grads(x: Symbol, y: Symbol, out_grad: Symbol, x_dims: int, y_dims: int) -> Any:
-    return (
-        linalg.flat_matmul_x_grad(x, y, out_grad, x_dims, y_dims),
-        linalg.flat_matmul_y_grad(x, y, out_grad, x_dims),
-    )
-
-
-@legacy_op("mul")
-def legacy_mul(X: Symbol, Y: Symbol, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Any:
-    return linalg.flat_matmul(X, Y, x_num_col_dims, y_num_col_dims)
-
-
-legacy_mul.stored(fixed={"scale_x": 1.0, "scale_y": [1.0], "scale_out": 1.0})
-
-
-@legacy_mul.gradient_op("X", "Y")
-def _(
-    X: Symbol, Y: Symbol, Out_GRAD: Symbol, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
-) -> Any:
-    return _flat_grads(X, Y, Out_GRAD, x_num_col_dims, y_num_col_dims)
-
-
-@pir_op("pd_op.matmul_with_flatten")
-def pir_matmul_with_flatten(
+@op(
+    "matmul_with_flatten",
+    legacy=LegacyForm("mul", fixes={"scale_x": 1.0, "scale_y": [1.0], "scale_out": 1.0}),
+)
+def flat_matmul_op(
     x: Symbol, y: Symbol, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
-) -> Any:
+) -> Symbol:
     return linalg.flat_matmul(x, y, x_num_col_dims, y_num_col_dims)
 
 
-@pir_matmul_with_flatten.gradient_op("x", "y")
+@flat_matmul_op.grad("x", "y")
 def _(
-    x: Symbol, y: Symbol, out_grad: Symbol, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
-) -> Any:
-    return _flat_grads(x, y, out_grad, x_num_col_dims, y_num_col_dims)
+    x: Symbol, y: Symbol, out_grad: Symbol, x_num_col_dims: int, y_num_col_dims: int
+) -> tuple[Symbol, ...]:
+    return (
+        linalg.flat_matmul_x_grad(x, y, out_grad, x_num_col_dims, y_num_col_dims),
+        linalg.flat_matmul_y_grad(x, y, out_grad, x_num_col_dims),
+    )
 
 
-correspond(
-    legacy_mul,
-    pir_matmul_with_flatten,
-    x="X",
-    y="Y",
-    x_num_col_dims="x_num_col_dims",
-    y_num_col_dims="y_num_col_dims",
-)
-
-
-@to_onnx(pir_matmul, ONNX_NUMBERS)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(matmul_op, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.matmul) -> Wire:
     """A vector goes in as a matrix: ONNX Runtime is wrong about one times a transposed tensor."""
-    factors, added = [], list[int]()
+    factors, added = list[Wire](), list[int]()
     for x, is_transposed, axis in ((op.x, op.transpose_x, -2), (op.y, op.transpose_y, -1)):
         if x.ndim == 1:
-            x, added = onnx("Unsqueeze", x, [axis]), [*added, axis]
+            factors.append(onnx("Unsqueeze", x, [axis]))
+            added.append(axis)
         elif is_transposed:
-            x = onnx("Transpose", x, perm=[*range(x.ndim - 2), x.ndim - 1, x.ndim - 2])
-        factors.append(x)
+            factors.append(onnx("Transpose", x, perm=[*range(x.ndim - 2), x.ndim - 1, x.ndim - 2]))
+        else:
+            factors.append(x)
     product = onnx("MatMul", *factors)
     return onnx("Squeeze", product, added) if added else product
 
 
-@to_onnx(pir_matmul_with_flatten)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(flat_matmul_op)
+def _(onnx: OnnxBuilder, op: Pir.matmul_with_flatten) -> Wire:
     rows, inner = op.x_num_col_dims, op.y_num_col_dims
     product = onnx("MatMul", onnx("Flatten", op.x, axis=rows), onnx("Flatten", op.y, axis=inner))
     if rows == op.y.ndim - inner == 1:

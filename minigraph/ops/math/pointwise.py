@@ -1,108 +1,82 @@
 """abs, exp and sqrt, and how to define any op that is a function of each element alone."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, RegularOp, op
+from minigraph.ir.exports import export
+from minigraph.ir.onnx_rules import ONNX_NUMBERS, same_in_onnx
 from minigraph.kernels.math import pointwise as k
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.math.cast import cast
-from minigraph.ops.toolkit import (
-    ONNX_NUMBERS,
-    Operand,
-    PirOp,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    same_in_onnx,
-)
-from minigraph.tracing import Kernel
+from minigraph.tracing import BinaryKernel, Symbol, UnaryKernel
 
 IS_TEST = {"is_test": None}
 """Early releases put this attribute on every activation, as a hint for oneDNN."""
 
 
-def define(
+def pointwise_op(
     name: str,
-    forward: Kernel,
-    gradient: Kernel,
+    forward: UnaryKernel,
+    gradient: BinaryKernel,
     at: Literal["x", "out"],
-    legacy_name: str | None = None,
+    legacy_name: str = "",
     **fixed: float,
-) -> PirOp:
-    """Both ops and their rules. `gradient` reads the input or the result, as `at` says.
+) -> RegularOp[..., Symbol]:
+    """An op with no attributes. `gradient` reads the input or the result, as `at` says.
 
     `fixed` holds the attributes that only the legacy op has. Paddle 2.6 and 3 compute with these
     values whatever a file says, so no op of theirs could stand for another.
     """
 
-    @legacy_op(legacy_name or name)
-    def legacy(X: Symbol) -> Any:
-        return forward(X)
-
-    @pir_op(f"pd_op.{name}")
-    def pir(x: Symbol) -> Any:
+    @op(name, legacy=LegacyForm(legacy_name, ignores=IS_TEST, fixes=fixed), dtypes=forward.dtypes)
+    def pointwise(x: Symbol) -> Symbol:
         return forward(x)
 
-    if at == "x":
+    def at_input(x: Symbol, out_grad: Symbol) -> Symbol:
+        return gradient(x, out_grad)
 
-        @legacy.gradient_op("X")
-        def _(X: Symbol, Out_GRAD: Symbol) -> Any:
-            return gradient(X, Out_GRAD)
+    def at_result(out: Symbol, out_grad: Symbol) -> Symbol:
+        return gradient(out, out_grad)
 
-        @pir.gradient_op("x")
-        def _(x: Symbol, out_grad: Symbol) -> Any:
-            return gradient(x, out_grad)
-
-    else:
-
-        @legacy.gradient_op("X")
-        def _(Out: Symbol, Out_GRAD: Symbol) -> Any:
-            return gradient(Out, Out_GRAD)
-
-        @pir.gradient_op("x")
-        def _(out: Symbol, out_grad: Symbol) -> Any:
-            return gradient(out, out_grad)
-
-    correspond(legacy, pir, x="X")
-    legacy.stored(fixed=fixed, ignored=IS_TEST)
-    return pir
+    pointwise.grad("x")(at_input if at == "x" else at_result)
+    return pointwise
 
 
-def as_float(x: Operand) -> Any:
+def as_float(x: Operand) -> Operand:
     """`x`, or if it holds integers, those as float32 whatever the default dtype, as in Paddle."""
     return cast(x, dtypes.float32) if require_tensor(x).dtype in dtypes.INTEGERS else x
 
 
-pir_abs = define("abs", k.magnitude, k.magnitude_grad, "x")
-pir_exp = define("exp", k.exp, k.exp_grad, "out")
-pir_sqrt = define("sqrt", k.sqrt, k.sqrt_grad, "out")
+abs_op = pointwise_op("abs", k.magnitude, k.magnitude_grad, "x")
+exp_op = pointwise_op("exp", k.exp, k.exp_grad, "out")
+sqrt_op = pointwise_op("sqrt", k.sqrt, k.sqrt_grad, "out")
 
 
-@api
-def abs(x: Operand, name: str | None = None, *, out: None = None) -> Any:
+@export("paddle", method=True)
+def abs(x: Operand, name: str | None = None, *, out: None = None) -> Operand:
     """|x|, which is real for a complex x. The gradient at 0 is 0."""
     require_default("out", out, None)
-    return emit(pir_abs, x, name=name)
+    return emit(abs_op, x, name=name)
 
 
-@api
-def exp(x: Operand, name: str | None = None, *, out: None = None) -> Any:
+@export("paddle", method=True)
+def exp(x: Operand, name: str | None = None, *, out: None = None) -> Operand:
     """e to the power of x. Integers give float32."""
     require_default("out", out, None)
-    return emit(pir_exp, as_float(x), name=name)
+    return emit(exp_op, as_float(x), name=name)
 
 
-@api
-def sqrt(x: Operand, name: str | None = None, *, out: None = None) -> Any:
+@export("paddle", method=True)
+def sqrt(x: Operand, name: str | None = None, *, out: None = None) -> Operand:
     """The square root, or nan for a negative real number. Integers give float32."""
     require_default("out", out, None)
-    return emit(pir_sqrt, as_float(x), name=name)
+    return emit(sqrt_op, as_float(x), name=name)
 
 
-same_in_onnx(pir_abs, "Abs", ONNX_NUMBERS)
-same_in_onnx(pir_exp, "Exp")
-same_in_onnx(pir_sqrt, "Sqrt")
+same_in_onnx(abs_op, "Abs", ONNX_NUMBERS)
+same_in_onnx(exp_op, "Exp")
+same_in_onnx(sqrt_op, "Sqrt")

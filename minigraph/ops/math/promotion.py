@@ -1,23 +1,22 @@
 """Bringing two operands of an API function to one dtype. The ops themselves never promote."""
 
-from typing import Any
-
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import Category
+from minigraph.core.dtypes import Category, DType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.creation.assign import constant
 from minigraph.ops.creation.full import full
 from minigraph.ops.math.cast import cast_if_needed
-from minigraph.ops.toolkit import DType, Operand, require_tensor
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, (int, float, complex, np.generic))
 
 
-def with_number(x: Operand, value: object) -> tuple[Any, Any]:
+def with_number(x: Operand, value: object) -> tuple[Operand, complex]:
     """`x` in the dtype that it shares with a Python number, and that number."""
     number = kinds.number(value)
     if isinstance(number, bool):  # an integer, as in Paddle: a true tensor plus True is 2
@@ -29,7 +28,7 @@ def with_number(x: Operand, value: object) -> tuple[Any, Any]:
     return cast_if_needed(x, dtype), number
 
 
-def promoted(x: object, y: object) -> tuple[Any, Any]:
+def promoted(x: object, y: object) -> tuple[Operand, Operand]:
     """Two tensors of one dtype, from a tensor and another tensor, an array or a number."""
     if not isinstance(x, Operand):
         if not isinstance(y, Operand):

@@ -2,22 +2,16 @@
 
 from typing import Any
 
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import normalization as k
 from minigraph.ops.creation.assign import overwrite
 from minigraph.ops.nn.onnx_windows import channels_first
-from minigraph.ops.toolkit import (
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_onnx,
-)
-from minigraph.tracing import tensors_in
+from minigraph.tracing import Symbol, tensors_in
 
 _FLAGS = ("is_test", "use_global_stats", "trainable_statistics")
 
@@ -27,72 +21,16 @@ def is_frozen(is_test: bool, use_global_stats: bool, trainable_statistics: bool)
     return use_global_stats or (is_test and not trainable_statistics)
 
 
-def _forward(
-    x: Symbol,
-    running: tuple[Symbol, Symbol],
-    scale: Symbol | None,
-    bias: Symbol | None,
-    momentum: float,
-    epsilon: float,
-    data_format: str,
-    frozen: bool,
-) -> Any:
-    mean, variance = running if frozen else k.batch_moments(x, data_format)
-    if not frozen:
-        running = (
-            k.moving_average(x, running[0], mean, momentum),
-            k.moving_average(x, running[1], variance, momentum),
-        )
-    # What Paddle calls the saved variance is this.
-    inverse_std = k.inverse_std(variance, epsilon)
-    out = k.batch_norm(x, mean, inverse_std, tensors_in(scale), tensors_in(bias), data_format)
-    return out, *running, mean, inverse_std, k.reserve_space()
-
-
-@legacy_op(
-    "batch_norm",
-    "Y MeanOut VarianceOut SavedMean SavedVariance ReserveSpace",
-    api_order="X Mean Variance Scale Bias is_test momentum epsilon data_layout "
-    "use_global_stats trainable_statistics",
+@op(
+    "batch_norm_",
+    "out mean_out variance_out saved_mean saved_variance reserve_space",
+    legacy=LegacyForm(
+        outputs="Y MeanOut VarianceOut SavedMean SavedVariance ReserveSpace",
+        in_place={"MeanOut": "Mean", "VarianceOut": "Variance"},
+    ),
+    data_format="data_layout",
 )
-def legacy_batch_norm(
-    X: Symbol,
-    Mean: Symbol,
-    Variance: Symbol,
-    Scale: Symbol | None = None,
-    Bias: Symbol | None = None,
-    *,
-    is_test: bool = False,
-    momentum: float = 0.9,
-    epsilon: float = 1e-5,
-    data_layout: str = "NCHW",
-    use_global_stats: bool = False,
-    trainable_statistics: bool = False,
-) -> Any:
-    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
-    return _forward(X, (Mean, Variance), Scale, Bias, momentum, epsilon, data_layout, frozen)
-
-
-@legacy_batch_norm.gradient_op("X", "Scale", "Bias")
-def _(
-    X: Symbol,
-    SavedMean: Symbol,
-    SavedVariance: Symbol,
-    Y_GRAD: Symbol,
-    Scale: Symbol | None = None,
-    *,
-    is_test: bool = False,
-    data_layout: str = "NCHW",
-    use_global_stats: bool = False,
-    trainable_statistics: bool = False,
-) -> Any:
-    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
-    saved = SavedMean, SavedVariance
-    return k.batch_norm_grad(X, Y_GRAD, *saved, tensors_in(Scale), data_layout, frozen)
-
-
-@pir_op("pd_op.batch_norm_", "out mean_out variance_out saved_mean saved_variance reserve_space")
-def pir_batch_norm(
+def batch_norm_op(
     x: Symbol,
     mean: Symbol,
     variance: Symbol,
@@ -105,44 +43,36 @@ def pir_batch_norm(
     data_format: str = "NCHW",
     use_global_stats: bool = False,
     trainable_statistics: bool = False,
-) -> Any:
-    frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
-    return _forward(x, (mean, variance), scale, bias, momentum, epsilon, data_format, frozen)
+) -> tuple[Symbol, ...]:
+    running_mean, running_variance = mean, variance
+    if not is_frozen(is_test, use_global_stats, trainable_statistics):
+        mean, variance = k.batch_moments(x, data_format)
+        running_mean = k.moving_average(x, running_mean, mean, momentum)
+        running_variance = k.moving_average(x, running_variance, variance, momentum)
+    inverse_std = k.inverse_std(variance, epsilon)  # which Paddle calls the saved variance
+    out = k.batch_norm(x, mean, inverse_std, tensors_in(scale), tensors_in(bias), data_format)
+    return out, running_mean, running_variance, mean, inverse_std, k.reserve_space()
 
 
-@pir_batch_norm.gradient_op("x", "scale", "bias")
+@batch_norm_op.grad("x", "scale", "bias")
 def _(
     x: Symbol,
     saved_mean: Symbol,
     saved_variance: Symbol,
     out_grad: Symbol,
-    scale: Symbol | None = None,
-    *,
-    is_test: bool = False,
-    data_format: str = "NCHW",
-    use_global_stats: bool = False,
-    trainable_statistics: bool = False,
-) -> Any:
+    scale: Symbol | None,
+    is_test: bool,
+    data_format: str,
+    use_global_stats: bool,
+    trainable_statistics: bool,
+) -> tuple[Symbol, ...]:
     frozen = is_frozen(is_test, use_global_stats, trainable_statistics)
-    saved = saved_mean, saved_variance
-    return k.batch_norm_grad(x, out_grad, *saved, tensors_in(scale), data_format, frozen)
+    return k.batch_norm_grad(
+        x, out_grad, saved_mean, saved_variance, tensors_in(scale), data_format, frozen
+    )
 
 
-correspond(
-    legacy_batch_norm,
-    pir_batch_norm,
-    x="X",
-    mean="Mean",
-    variance="Variance",
-    scale="Scale",
-    bias="Bias",
-    data_format="data_layout",
-    **{name: name for name in ("momentum", "epsilon", *_FLAGS)},
-)
-legacy_batch_norm.stored(in_place={"MeanOut": "Mean", "VarianceOut": "Variance"})
-
-
-@api
+@export("nn.functional")
 def batch_norm(
     x: Operand,
     running_mean: Operand,
@@ -155,7 +85,7 @@ def batch_norm(
     data_format: str = "NCHW",
     use_global_stats: bool | None = None,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """Standardise each channel, then scale and shift it.
 
     In `training` it uses the batch's statistics, and each run moves the running ones towards them.
@@ -180,18 +110,22 @@ def batch_norm(
     )
 
 
-def normalized_batch(x: Operand, mean: Operand, variance: Operand, *args: Any, **attrs: Any) -> Any:
+def normalized_batch(
+    x: Operand, mean: Operand, variance: Operand, *args: object, **attrs: Any
+) -> Operand:
     """The op's first result. The next two become `mean` and `variance`, if they can differ."""
-    out, new_mean, new_variance, *_ = emit(pir_batch_norm, x, mean, variance, *args, **attrs)
+    out, new_mean, new_variance, *_ = emit(batch_norm_op, x, mean, variance, *args, **attrs)
     if not is_frozen(*(attrs[flag] for flag in _FLAGS)):
         overwrite(mean, new_mean)
         overwrite(variance, new_variance)
     return out
 
 
-@to_onnx(pir_batch_norm, ranks=range(2, 6))
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
-    onnx.require(is_frozen(*(getattr(op, flag) for flag in _FLAGS)), "it is in training")
+@to_onnx(batch_norm_op, ranks=range(2, 6))
+def _(onnx: OnnxBuilder, op: Pir.batch_norm_) -> tuple[Wire, ...]:
+    onnx.require(
+        is_frozen(op.is_test, op.use_global_stats, op.trainable_statistics), "it is in training"
+    )
     scale, bias = (
         onnx("Expand", onnx.scalar(neutral, op.mean.dtype), onnx("Shape", op.mean))
         if given is None
@@ -199,7 +133,7 @@ def _(onnx: OnnxBuilder, op: OpView) -> Any:
         for given, neutral in ((op.scale, 1), (op.bias, 0))
     )
 
-    def normalized(x: Any) -> Any:
+    def normalized(x: Wire) -> Wire:
         statistics = op.mean, op.variance
         return onnx("BatchNormalization", x, scale, bias, *statistics, epsilon=float(op.epsilon))
 

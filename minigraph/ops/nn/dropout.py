@@ -1,34 +1,27 @@
 """dropout, and the functions that are made of it."""
 
-from typing import Any
-
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.kinds import Scalar
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit, named
+from minigraph.ir.correspondence import correspond
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
+from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import filling
 from minigraph.kernels.nn import dropout as k
+from minigraph.kernels.philox import Stream
+from minigraph.ops.arguments import IntsLike, overridden, require_real, require_tensor
 from minigraph.ops.creation.full import ones, ones_like
 from minigraph.ops.math.binary import add, multiply, subtract
 from minigraph.ops.math.cast import cast, cast_if_needed
 from minigraph.ops.math.reduce import sum
 from minigraph.ops.math.scale import scale
-from minigraph.ops.toolkit import (
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Scalar,
-    Stream,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    named,
-    pir_op,
-    require_real,
-    require_tensor,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 UPSCALE, DOWNGRADE = "upscale_in_train", "downgrade_in_infer"
 
@@ -39,14 +32,14 @@ def _upscales(mode: str) -> bool:
     return mode == UPSCALE
 
 
-def _forward(x: Symbol, p: Scalar, is_test: bool, mode: str, stream: Stream) -> Any:
+def _forward(x: Symbol, p: Scalar, is_test: bool, mode: str, stream: Stream) -> tuple[Symbol, ...]:
     require_real(p=p)
     if is_test:
         return k.dropout_inference(x, p, _upscales(mode)), filling.full_like(x, 1, dtypes.uint8)
     return k.dropout(x, p, _upscales(mode), stream)
 
 
-def _backward(mask: Symbol, out_grad: Symbol, p: Scalar, is_test: bool, mode: str) -> Any:
+def _backward(mask: Symbol, out_grad: Symbol, p: Scalar, is_test: bool, mode: str) -> Symbol:
     if is_test:
         return k.dropout_inference(out_grad, p, _upscales(mode))
     return k.dropout_grad(out_grad, p, _upscales(mode), mask)
@@ -63,9 +56,9 @@ def legacy_dropout(
     seed: int = 0,
     fix_seed: bool = False,
     stream: Stream,
-) -> Any:
+) -> tuple[Symbol, ...]:
     if Seed or fix_seed:
-        stream = Stream.fixed(Seed or seed)
+        stream = Stream.fixed(overridden(seed, Seed))
     return _forward(X, dropout_prob, is_test, dropout_implementation, stream)
 
 
@@ -77,7 +70,7 @@ def _(
     dropout_prob: Scalar = 0.5,
     is_test: bool = False,
     dropout_implementation: str = DOWNGRADE,
-) -> Any:
+) -> Symbol:
     return _backward(Mask, Out_GRAD, dropout_prob, is_test, dropout_implementation)
 
 
@@ -92,16 +85,16 @@ def pir_dropout(
     seed: int = 0,
     fix_seed: bool = False,
     stream: Stream,
-) -> Any:
+) -> tuple[Symbol, ...]:
     if seed_tensor or fix_seed:
-        stream = Stream.fixed(seed_tensor or seed)
+        stream = Stream.fixed(overridden(seed, seed_tensor))
     return _forward(x, p, is_test, mode, stream)
 
 
 @pir_dropout.gradient_op("x")
 def _(
     mask: Symbol, out_grad: Symbol, p: Scalar, *, is_test: bool = False, mode: str = DOWNGRADE
-) -> Any:
+) -> Symbol:
     return _backward(mask, out_grad, p, is_test, mode)
 
 
@@ -118,16 +111,16 @@ correspond(
 )
 
 
-@api
+@export("nn.functional")
 def dropout(
     x: Operand,
     p: float | Operand = 0.5,
-    axis: object = None,
+    axis: IntsLike | None = None,
     training: bool = True,
     inplace: bool = False,
     mode: str = "upscale_in_train",
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """Zero each element with probability `p`, or with `axis`, each slice along those axes.
 
     "upscale_in_train" divides the survivors by 1 - p; "downscale_in_infer" leaves them, and
@@ -143,7 +136,7 @@ def dropout(
     dtypes.require(require_tensor(x).dtype, dtypes.FLOATS)
     axes = None if axis is None else _checked_axes(axis, x.ndim)
 
-    def drop(target: Operand, name: str | None = None) -> Any:
+    def drop(target: Operand, name: str | None = None) -> Operand:
         return emit(pir_dropout, target, None, p, not training, modes[mode], name=name)[0]
 
     if axes is None or not training or (not isinstance(p, Operand) and p == 1):
@@ -152,33 +145,33 @@ def dropout(
     return named(multiply(x, drop(_ones_along(x, axes))), name)
 
 
-@api
+@export("nn.functional")
 def dropout2d(
     x: Operand,
     p: float = 0.5,
     training: bool = True,
     data_format: str = "NCHW",
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """Zero whole channels of each image, with probability `p`."""
     return _drop_channels(x, p, training, data_format, ("NCHW", "NHWC"), name)
 
 
-@api
+@export("nn.functional")
 def dropout3d(
     x: Operand,
     p: float = 0.5,
     training: bool = True,
     data_format: str = "NCDHW",
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """Zero whole channels of each volume, with probability `p`."""
     return _drop_channels(x, p, training, data_format, ("NCDHW", "NDHWC"), name)
 
 
 def _drop_channels(
     x: Operand, p: float, training: bool, layout: str, layouts: tuple[str, str], name: str | None
-) -> Any:
+) -> Operand:
     if require_tensor(x).ndim != len(layouts[0]):
         raise ValueError(f"x must be {len(layouts[0])}-D, but is {x.type}")
     if layout not in layouts:
@@ -189,10 +182,10 @@ def _drop_channels(
 _SELU_FLOOR = -1.7580993408473766
 
 
-@api
+@export("nn.functional")
 def alpha_dropout(
     x: Operand, p: float = 0.5, training: bool = True, name: str | None = None
-) -> Any:
+) -> Operand:
     """Set elements to SELU's floor with probability `p`, and keep a mean of 0 and variance of 1."""
     if not 0 <= (p := kinds.accept("p", kinds.real, p)) <= 1:
         raise ValueError(f"p must be in [0, 1], but is {p}")
@@ -211,13 +204,13 @@ def alpha_dropout(
 
 
 def _checked_axes(axis: object, rank: int) -> tuple[int, ...]:
-    axes: tuple[int, ...] = kinds.accept("axis", kinds.ints, [axis] if type(axis) is int else axis)
+    axes = kinds.accept("axis", kinds.ints, [axis] if type(axis) is int else axis)
     if not 0 < len(axes) <= rank or not all(0 <= entry < rank for entry in axes):
         raise ValueError(f"axis must name 1 to {rank} axes, each in [0, {rank - 1}], but is {axis}")
     return axes
 
 
-def _ones_along(x: Operand, axes: tuple[int, ...]) -> Any:
+def _ones_along(x: Operand, axes: tuple[int, ...]) -> Operand:
     shape = [dim if axis in axes else 1 for axis, dim in enumerate(x.shape)]
     if OPEN not in shape:
         return ones(shape, x.dtype)
@@ -226,6 +219,6 @@ def _ones_along(x: Operand, axes: tuple[int, ...]) -> Any:
 
 
 @to_onnx(pir_dropout)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+def _(onnx: OnnxBuilder, op: Pir.dropout) -> Wire:
     onnx.require(op.is_test, "it is in training")
     return op.x if _upscales(op.mode) else onnx("Mul", op.x, 1 - onnx.fixed(op.p, "probability"))

@@ -1,73 +1,74 @@
 """Ops on ids: embedding, its older form lookup_table, and one_hot."""
 
-from typing import Any
+from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import BugfixWithBehaviorChanged, Checkpoint, NewAttr
+from minigraph.ir.common.kinds import Scalar
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import Wide
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, Spelled, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy, Pir
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
+from minigraph.ir.rules import to_pir
 from minigraph.kernels.manipulation import lookup, slicing
 from minigraph.kernels.manipulation.lookup import NO_PADDING
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.manipulation.integers import FAR, integer
-from minigraph.ops.manipulation.views import pir_squeeze
-from minigraph.ops.toolkit import (
-    BugfixWithBehaviorChanged,
-    Build,
-    NewAttr,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Scalar,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_onnx,
-    to_pir,
-)
+from minigraph.ops.manipulation.views import squeeze_op
+from minigraph.tracing import Symbol
 
 # How training stores the gradient, and how a parameter server would hold the table.
 _TRAINING = dict.fromkeys(
     [
-        *("is_sparse", "grad_inplace", "is_test", "is_distributed", "remote_prefetch", "epmap"),
-        *("entry", "entry_config", "table_class", "table_names", "height_sections"),
-        *("trainer_id", "slot"),
+        "is_sparse",
+        "grad_inplace",
+        "is_test",
+        "is_distributed",
+        "remote_prefetch",
+        "epmap",
+        "entry",
+        "entry_config",
+        "table_class",
+        "table_names",
+        "height_sections",
+        "trainer_id",
+        "slot",
     ]
 )
+_Row = Annotated[int, Wide()]
 
 
-@legacy_op("lookup_table_v2", api_order="Ids W padding_idx")
-def legacy_embedding(W: Symbol, Ids: Symbol, *, padding_idx: int = NO_PADDING) -> Any:
-    return lookup.embedding(W, Ids, padding_idx)
-
-
-@legacy_embedding.gradient_op("W")
-def _(W: Symbol, Ids: Symbol, Out_GRAD: Symbol, *, padding_idx: int = NO_PADDING) -> Any:
-    return lookup.embedding_grad(W, Ids, Out_GRAD, padding_idx)
-
-
-@pir_op("pd_op.embedding", api_order="x weight padding_idx sparse")
-def pir_embedding(x: Symbol, weight: Symbol, *, padding_idx: int = NO_PADDING) -> Any:
+@op(
+    "embedding",
+    legacy=LegacyForm(
+        "lookup_table_v2", order="W Ids", api_order="Ids W padding_idx", ignores=_TRAINING
+    ),
+    api_order="x weight padding_idx sparse",
+    ignores=_TRAINING | {"sparse": False},
+    x="Ids",
+    weight="W",
+)
+def embedding_op(x: Symbol, weight: Symbol, *, padding_idx: _Row = NO_PADDING) -> Symbol:
     return lookup.embedding(weight, x, padding_idx)
 
 
-@pir_embedding.gradient_op("weight")
-def pir_embedding_grad(
-    x: Symbol, weight: Symbol, out_grad: Symbol, *, padding_idx: int = NO_PADDING
-) -> Any:
+@embedding_op.grad("weight")
+def embedding_grad_op(x: Symbol, weight: Symbol, out_grad: Symbol, padding_idx: int) -> Symbol:
     return lookup.embedding_grad(weight, x, out_grad, padding_idx)
 
 
-correspond(legacy_embedding, pir_embedding, x="Ids", weight="W", padding_idx="padding_idx")
-legacy_embedding.stored(wide="padding_idx", ignored=_TRAINING)
-legacy_embedding.checkpoint("the ids may be int32", BugfixWithBehaviorChanged())
-pir_embedding.stored(wide="padding_idx", ignored={**_TRAINING, "sparse": False})
+embedding_op.record(Checkpoint("the ids may be int32", BugfixWithBehaviorChanged()))
 
 
-@api
+@export("nn.functional")
 def embedding(
     x: Operand,
     weight: Operand,
@@ -77,17 +78,17 @@ def embedding(
     sparse: bool = False,
     scale_grad_by_freq: bool = False,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """The row of `weight` for each id, and zeros for `padding_idx`. The gradient is dense."""
     require_default("max_norm", max_norm, None)
     require_default("norm_type", norm_type, 2.0)
     require_default("scale_grad_by_freq", scale_grad_by_freq, False)
     padding = NO_PADDING if padding_idx is None else _row(weight, padding_idx)
-    return emit(pir_embedding, x, weight, padding, name=name)
+    return emit(embedding_op, x, weight, padding, name=name)
 
 
 def _row(weight: Operand, padding_idx: object) -> int:
-    index: int = kinds.accept("padding_idx", kinds.integer, padding_idx)
+    index = kinds.accept("padding_idx", kinds.integer, padding_idx)
     height: int = next(iter(require_tensor(weight, "weight").shape), OPEN)
     if height == OPEN and index >= 0:
         return index
@@ -96,8 +97,8 @@ def _row(weight: Operand, padding_idx: object) -> int:
     return index % height
 
 
-@legacy_op("lookup_table", api_order="Ids W padding_idx", retired=True)
-def legacy_lookup_table(W: Symbol, Ids: Symbol, *, padding_idx: int = NO_PADDING) -> Any:
+@legacy_op("lookup_table", api_order="Ids W padding_idx", retired=True, ignores=_TRAINING)
+def legacy_lookup_table(W: Symbol, Ids: Symbol, *, padding_idx: _Row = NO_PADDING) -> Symbol:
     """Its ids end in a dimension of size 1, which the result lacks."""
     if Ids.shape[-1:] not in ((1,), (OPEN,)):
         raise ValueError(f"Ids must end in a dimension of size 1, but is {Ids.type}")
@@ -110,48 +111,45 @@ def legacy_lookup_table(W: Symbol, Ids: Symbol, *, padding_idx: int = NO_PADDING
 @legacy_lookup_table.gradient_op("W")
 def legacy_lookup_table_grad(
     W: Symbol, Ids: Symbol, Out_GRAD: Symbol, *, padding_idx: int = NO_PADDING
-) -> Any:
+) -> Symbol:
     return lookup.embedding_grad(W, Ids, Out_GRAD, padding_idx)
 
 
-legacy_lookup_table.stored(wide="padding_idx", ignored=_TRAINING)
-legacy_lookup_table.checkpoint("for parameter servers", NewAttr("entry_config", ""))
+legacy_lookup_table.record(Checkpoint("for parameter servers", NewAttr("entry_config", "")))
 
 
-@to_pir(legacy_lookup_table)
-def _(build: Build, op: OpView) -> Any:
-    return build(pir_embedding, build(pir_squeeze, op.Ids, -1), op.W, op.padding_idx)
+@to_pir(legacy_lookup_table, embedding_op)
+def _(build: Build, op: Legacy.lookup_table) -> Operand:
+    return build(embedding_op, build(squeeze_op, op.Ids, -1), op.W, op.padding_idx)
 
 
 @to_pir(legacy_lookup_table_grad)
-def _(build: Build, op: OpView) -> Any:
-    return build(pir_embedding_grad, op.Ids, op.W, op.Out_GRAD, op.padding_idx)
+def _(build: Build, op: Legacy.lookup_table_grad) -> Operand:
+    return build(embedding_grad_op, op.Ids, op.W, op.Out_GRAD, op.padding_idx)
 
 
-@legacy_op("one_hot_v2", differentiable=False, api_order="X depth_tensor|depth")
-def legacy_one_hot(X: Symbol, depth_tensor: Symbol | None = None, *, depth: int = -1) -> Any:
-    return lookup.one_hot(X, integer("num_classes", depth_tensor or depth))
-
-
-@pir_op("pd_op.one_hot", differentiable=False)
-def pir_one_hot(x: Symbol, num_classes: Scalar) -> Any:
+@op(
+    "one_hot",
+    legacy=LegacyForm(
+        "one_hot_v2", fixes={"dtype": dtypes.float32.code, "allow_out_of_range": False}
+    ),
+    differentiable=False,
+    num_classes=Spelled("depth_tensor|depth", -1),
+)
+def one_hot_op(x: Symbol, num_classes: Scalar) -> Symbol:
     return lookup.one_hot(x, integer("num_classes", num_classes))
 
 
-correspond(legacy_one_hot, pir_one_hot, x="X", num_classes="depth_tensor|depth")
-legacy_one_hot.stored(fixed={"dtype": dtypes.float32.code, "allow_out_of_range": False})
-
-
-@api
-def one_hot(x: Operand, num_classes: object = -1, name: str | None = None) -> Any:
+@export("nn.functional")
+def one_hot(x: Operand, num_classes: int | Operand = -1, name: str | None = None) -> Operand:
     """A float32 row of `num_classes` for each id, with 1 at that id and 0 elsewhere."""
     classes = integer("num_classes", num_classes)
     if isinstance(classes, int) and classes == -1:
         raise unsupported("num_classes=-1", "give a number or a tensor")
-    return emit(pir_one_hot, x, classes, name=name)
+    return emit(one_hot_op, x, classes, name=name)
 
 
-@to_onnx(pir_embedding, dtypes.INDICES)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(embedding_op, dtypes.INDICES)
+def _(onnx: OnnxBuilder, op: Pir.embedding) -> Wire:
     onnx.require(op.padding_idx == NO_PADDING, "it has a padding row")
     return onnx("Gather", op.weight, op.x)

@@ -1,115 +1,73 @@
 """layer_norm."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import normalization as k
-from minigraph.ops.toolkit import (
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_onnx,
+from minigraph.ops.arguments import require_tensor
+from minigraph.ops.math.pointwise import IS_TEST
+from minigraph.tracing import Symbol, tensors_in
+
+
+@op(
+    "layer_norm", "out mean variance", legacy=LegacyForm(outputs="Y Mean Variance", ignores=IS_TEST)
 )
-from minigraph.tracing import tensors_in
-
-
-@legacy_op("layer_norm", "Y Mean Variance")
-def legacy_layer_norm(
-    X: Symbol,
-    Scale: Symbol | None = None,
-    Bias: Symbol | None = None,
-    *,
-    epsilon: float = 1e-5,
-    begin_norm_axis: int = 1,
-) -> Any:
-    return k.layer_norm(X, tensors_in(Scale), tensors_in(Bias), epsilon, begin_norm_axis)
-
-
-@legacy_layer_norm.gradient_op("X", "Scale", "Bias")
-def _(
-    X: Symbol,
-    Y_GRAD: Symbol,
-    Scale: Symbol | None = None,
-    Bias: Symbol | None = None,
-    *,
-    epsilon: float = 1e-5,
-    begin_norm_axis: int = 1,
-) -> Any:
-    affine = tensors_in(Scale), tensors_in(Bias)
-    return k.layer_norm_grad(X, Y_GRAD, *affine, epsilon, begin_norm_axis)
-
-
-@pir_op("pd_op.layer_norm", "out mean variance")
-def pir_layer_norm(
+def layer_norm_op(
     x: Symbol,
     scale: Symbol | None = None,
     bias: Symbol | None = None,
     *,
     epsilon: float = 1e-5,
     begin_norm_axis: int = 1,
-) -> Any:
+) -> tuple[Symbol, ...]:
     return k.layer_norm(x, tensors_in(scale), tensors_in(bias), epsilon, begin_norm_axis)
 
 
-@pir_layer_norm.gradient_op("x", "scale", "bias")
+@layer_norm_op.grad("x", "scale", "bias")
 def _(
     x: Symbol,
     out_grad: Symbol,
-    scale: Symbol | None = None,
-    bias: Symbol | None = None,
-    *,
-    epsilon: float = 1e-5,
-    begin_norm_axis: int = 1,
-) -> Any:
+    scale: Symbol | None,
+    bias: Symbol | None,
+    epsilon: float,
+    begin_norm_axis: int,
+) -> tuple[Symbol, ...]:
     affine = tensors_in(scale), tensors_in(bias)
     return k.layer_norm_grad(x, out_grad, *affine, epsilon, begin_norm_axis)
 
 
-correspond(
-    legacy_layer_norm,
-    pir_layer_norm,
-    x="X",
-    scale="Scale",
-    bias="Bias",
-    epsilon="epsilon",
-    begin_norm_axis="begin_norm_axis",
-)
-legacy_layer_norm.stored(ignored={"is_test": None})
-
-
-@api
+@export("nn.functional")
 def layer_norm(
     x: Operand,
-    normalized_shape: object,
+    normalized_shape: int | Sequence[int],
     weight: Operand | None = None,
     bias: Operand | None = None,
     epsilon: float = 1e-05,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """Standardise over the last dimensions, then apply `weight` and `bias`, which are flat."""
     sizes = [normalized_shape] if isinstance(normalized_shape, Integral) else normalized_shape
     trailing = kinds.accept("normalized_shape", kinds.ints, sizes)
     axis = require_tensor(x).ndim - len(trailing)
     if not trailing or not shapes.compatible(tuple(x.shape[axis:]), trailing):
         raise ValueError(f"the shape of x must end in {list(trailing)}, but is {list(x.shape)}")
-    return emit(pir_layer_norm, x, weight, bias, epsilon, axis, name=name)[0]
+    return emit(layer_norm_op, x, weight, bias, epsilon, axis, name=name)[0]
 
 
-@to_onnx(pir_layer_norm, (dtypes.float16, dtypes.float32))
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(layer_norm_op, (dtypes.float16, dtypes.float32))
+def _(onnx: OnnxBuilder, op: Pir.layer_norm) -> Wire:
     axis = op.begin_norm_axis
-    shape = op.x.shape[axis:]
-    shape = onnx("Shape", op.x, start=axis) if OPEN in shape else shape
+    sizes = op.x.shape[axis:]
+    shape = onnx("Shape", op.x, start=axis) if OPEN in sizes else sizes
     scale, bias = (
         onnx("Expand", neutral, shape)
         if given is None

@@ -1,14 +1,18 @@
 """What the ONNX rules of ops on images share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from minigraph.core.types import OPEN
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire
 from minigraph.kernels.nn.windows import has_channels_last, nchw_shape, sweeps
-from minigraph.ops.toolkit import Ints, OnnxBuilder, OpView
+from minigraph.tracing import Ints
 
 
-def channels_first(onnx: OnnxBuilder, x: Any, layout: str, apply: Callable[[Any], Any]) -> Any:
+def channels_first(
+    onnx: OnnxBuilder, x: Operand, layout: str, apply: Callable[[Wire], Wire]
+) -> Wire:
     """`apply` gets `x` in the one layout that ONNX has."""
     if not has_channels_last(layout):
         return apply(x)
@@ -16,10 +20,19 @@ def channels_first(onnx: OnnxBuilder, x: Any, layout: str, apply: Callable[[Any]
     return onnx("Transpose", result, perm=[0, *range(2, x.ndim), 1])
 
 
+class Windowed(Protocol):
+    """A rule's view of any op that moves a window over an image."""
+
+    strides: Ints
+    paddings: Ints
+    padding_algorithm: str
+    data_format: str
+
+
 def window_attributes(
     onnx: OnnxBuilder,
-    op: OpView,
-    x: Any,
+    op: Windowed,
+    x: Operand,
     taps: Ints,
     dilations: Ints,
     round_up: bool = False,

@@ -1,30 +1,26 @@
 """pool2d, which is max, average, global and adaptive pooling."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
+from minigraph.ir.common.kinds import IntArray
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.storage import Wide
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import pooling
 from minigraph.kernels.nn.pooling import Settings
 from minigraph.kernels.nn.windows import nchw_shape
+from minigraph.ops.arguments import IntsLike, require_tensor
+from minigraph.ops.math.pointwise import IS_TEST
 from minigraph.ops.nn.onnx_windows import channels_first, window_attributes
-from minigraph.ops.nn.window_arguments import as_padding, as_pair, as_size, require_format
-from minigraph.ops.toolkit import (
-    IntArray,
-    Ints,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_onnx,
-)
-from minigraph.tracing import Kernel
+from minigraph.ops.nn.window_arguments import Padding, as_padding, as_pair, as_size, require_format
+from minigraph.tracing import Ints, Symbol
 
 
 def _is_max(pooling_type: str) -> bool:
@@ -33,62 +29,16 @@ def _is_max(pooling_type: str) -> bool:
     return pooling_type == "max"
 
 
-def _forward(pooling_type: str) -> Kernel:
-    return pooling.max_pool if _is_max(pooling_type) else pooling.average_pool
+_Steps = Annotated[Ints, Wide(since=2)]
 
 
-def _backward(pooling_type: str) -> Kernel:
-    return pooling.max_pool_grad if _is_max(pooling_type) else pooling.average_pool_grad
-
-
-@legacy_op("pool2d")
-def legacy_pool2d(
-    X: Symbol,
-    *,
-    ksize: IntArray,
-    strides: Ints = (1, 1),
-    paddings: Ints = (0, 0),
-    ceil_mode: bool = False,
-    exclusive: bool = True,
-    data_format: str = "NCHW",
-    pooling_type: str,
-    global_pooling: bool = False,
-    adaptive: bool = False,
-    padding_algorithm: str = "EXPLICIT",
-) -> Any:
-    window = strides, paddings, padding_algorithm, ceil_mode
-    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
-    return _forward(pooling_type)(X, ksize, how)
-
-
-@legacy_pool2d.gradient_op("X")
-def _(
-    X: Symbol,
-    Out_GRAD: Symbol,
-    *,
-    ksize: IntArray,
-    strides: Ints = (1, 1),
-    paddings: Ints = (0, 0),
-    ceil_mode: bool = False,
-    exclusive: bool = True,
-    data_format: str = "NCHW",
-    pooling_type: str,
-    global_pooling: bool = False,
-    adaptive: bool = False,
-    padding_algorithm: str = "EXPLICIT",
-) -> Any:
-    window = strides, paddings, padding_algorithm, ceil_mode
-    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
-    return _backward(pooling_type)(X, Out_GRAD, ksize, how)
-
-
-@pir_op("pd_op.pool2d")
-def pir_pool2d(
+@op("pool2d", legacy=LegacyForm(ignores=IS_TEST), kernel_size="ksize")
+def pool2d_op(
     x: Symbol,
     kernel_size: IntArray,
     *,
-    strides: Ints = (1, 1),
-    paddings: Ints = (0, 0),
+    strides: _Steps = (1, 1),
+    paddings: _Steps = (0, 0),
     ceil_mode: bool = False,
     exclusive: bool = True,
     data_format: str = "NCHW",
@@ -96,42 +46,17 @@ def pir_pool2d(
     global_pooling: bool = False,
     adaptive: bool = False,
     padding_algorithm: str = "EXPLICIT",
-) -> Any:
+) -> Symbol:
     window = strides, paddings, padding_algorithm, ceil_mode
     how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
-    return _forward(pooling_type)(x, kernel_size, how)
+    kernel = pooling.max_pool if _is_max(pooling_type) else pooling.average_pool
+    return kernel(x, kernel_size, how)
 
 
-@pir_pool2d.gradient_op("x")
-def _(
-    x: Symbol,
-    out_grad: Symbol,
-    kernel_size: IntArray,
-    *,
-    strides: Ints = (1, 1),
-    paddings: Ints = (0, 0),
-    ceil_mode: bool = False,
-    exclusive: bool = True,
-    data_format: str = "NCHW",
-    pooling_type: str,
-    global_pooling: bool = False,
-    adaptive: bool = False,
-    padding_algorithm: str = "EXPLICIT",
-) -> Any:
-    window = strides, paddings, padding_algorithm, ceil_mode
-    how = Settings(*window, exclusive, global_pooling, adaptive, data_format)
-    return _backward(pooling_type)(x, out_grad, kernel_size, how)
-
-
-correspond(
-    legacy_pool2d,
-    pir_pool2d,
-    x="X",
-    kernel_size="ksize",
-    **{name: name for name in pir_pool2d.signature.attributes},
-)
-legacy_pool2d.stored(ignored={"is_test": None})
-pir_pool2d.stored(wide="strides@2 paddings@2")
+@pool2d_op.grad("x")
+def _(x: Symbol, out_grad: Symbol, kernel_size: Ints, pooling_type: str, how: Settings) -> Symbol:
+    kernel = pooling.max_pool_grad if _is_max(pooling_type) else pooling.average_pool_grad
+    return kernel(x, out_grad, kernel_size, how)
 
 
 def _pool(
@@ -141,14 +66,15 @@ def _pool(
     padding: object,
     ceil_mode: bool,
     data_format: str,
-    **others: Any,
-) -> Any:
+    name: str | None,
+    **others: object,
+) -> Operand:
     size = as_pair("kernel_size", kernel_size)
     paddings, algorithm = as_padding(padding, data_format)
     if ceil_mode and algorithm == "VALID":
         raise ValueError("ceil_mode pads the input, so it cannot go with padding='VALID'")
     return emit(
-        pir_pool2d,
+        pool2d_op,
         x,
         size,
         strides=size if stride is None else as_pair("stride", stride),
@@ -156,49 +82,53 @@ def _pool(
         padding_algorithm=algorithm,
         ceil_mode=ceil_mode,
         data_format=data_format,
+        name=name,
         **others,
     )
 
 
-@api
+@export("nn.functional")
 def max_pool2d(
     x: Operand,
-    kernel_size: object,
-    stride: object = None,
-    padding: object = 0,
+    kernel_size: IntsLike,
+    stride: IntsLike | None = None,
+    padding: Padding = 0,
     return_mask: bool = False,
     ceil_mode: bool = False,
     data_format: str = "NCHW",
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """The maximum of each window. At a tie, its gradient goes to the first in reading order."""
     require_default("return_mask", return_mask, False)
     window = kernel_size, stride, padding, ceil_mode
     return _pool(x, *window, data_format, pooling_type="max", name=name)
 
 
-@api
+@export("nn.functional")
 def avg_pool2d(
     x: Operand,
-    kernel_size: object,
-    stride: object = None,
-    padding: object = 0,
+    kernel_size: IntsLike,
+    stride: IntsLike | None = None,
+    padding: Padding = 0,
     ceil_mode: bool = False,
     exclusive: bool = True,
     divisor_override: float | None = None,
     data_format: str = "NCHW",
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """The mean of each window, in which padding counts as zeros unless `exclusive`."""
     require_default("divisor_override", divisor_override, None)
     window = kernel_size, stride, padding, ceil_mode
     return _pool(x, *window, data_format, pooling_type="avg", exclusive=exclusive, name=name)
 
 
-@api
+@export("nn.functional")
 def adaptive_avg_pool2d(
-    x: Operand, output_size: object, data_format: str = "NCHW", name: str | None = None
-) -> Any:
+    x: Operand,
+    output_size: IntsLike | Sequence[int | Operand | None],
+    data_format: str = "NCHW",
+    name: str | None = None,
+) -> Operand:
     """The means of as many windows as `output_size` asks for, where None keeps the input's size."""
     lengths = nchw_shape(tuple(require_tensor(x).shape), require_format(data_format))[2:]
     if isinstance(output_size, list | tuple) and len(output_size) == 2:
@@ -206,12 +136,12 @@ def adaptive_avg_pool2d(
         if any(size is None and length == OPEN for size, length in pairs):
             raise ValueError(f"None in output_size cannot keep an open size of {list(x.shape)}")
         output_size = [length if size is None else size for size, length in pairs]
-    how: dict[str, Any] = {"pooling_type": "avg", "adaptive": True, "data_format": data_format}
-    return emit(pir_pool2d, x, as_size(output_size), name=name, **how)
+    how = {"pooling_type": "avg", "adaptive": True, "data_format": data_format}
+    return emit(pool2d_op, x, as_size(output_size), name=name, **how)
 
 
-@to_onnx(pir_pool2d)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(pool2d_op)
+def _(onnx: OnnxBuilder, op: Pir.pool2d) -> Wire:
     type = "MaxPool" if _is_max(op.pooling_type) else "AveragePool"
     how: dict[str, Any] = {}
     onnx.require(not (op.global_pooling and op.adaptive), "it is both global and adaptive")
@@ -222,7 +152,7 @@ def _(onnx: OnnxBuilder, op: OpView) -> Any:
         pairs = list(zip(lengths, onnx.fixed(op.kernel_size, "size"), strict=True))
         is_even = all(length > 0 and length % stops == 0 for length, stops in pairs)
         onnx.require(is_even, "its windows are not known to be of one size")
-        taps = [length // stops for length, stops in pairs]
+        taps = tuple(length // stops for length, stops in pairs)
         how = {"kernel_shape": taps, "strides": taps}
     else:
         taps = onnx.fixed(op.kernel_size, "size")

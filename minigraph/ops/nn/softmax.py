@@ -1,109 +1,61 @@
 """softmax, alone and with a cross-entropy."""
 
-from typing import Any
-
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
+from minigraph.ir.common.history import OtherVersion
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.math import unary
 from minigraph.kernels.nn import softmax as k
+from minigraph.ops.arguments import DTypeLike, require_tensor
 from minigraph.ops.manipulation.views import unsqueeze
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.ops.math.pointwise import IS_TEST
-from minigraph.ops.toolkit import (
-    Operand,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 
-@legacy_op("softmax")
-def legacy_softmax(X: Symbol, *, axis: int = -1) -> Any:
-    return k.softmax(X, axis)
-
-
-@legacy_softmax.gradient_op("X")
-def _(Out: Symbol, Out_GRAD: Symbol, *, axis: int = -1) -> Any:
-    return k.softmax_grad(Out, Out_GRAD, axis)
-
-
-@pir_op("pd_op.softmax")
-def pir_softmax(x: Symbol, *, axis: int = -1) -> Any:
+@op("softmax", legacy=LegacyForm(ignores=IS_TEST | {"data_format": None}))
+def softmax_op(x: Symbol, *, axis: int = -1) -> Symbol:
     return k.softmax(x, axis)
 
 
-@pir_softmax.gradient_op("x")
-def _(out: Symbol, out_grad: Symbol, *, axis: int = -1) -> Any:
+@softmax_op.grad("x")
+def _(out: Symbol, out_grad: Symbol, axis: int) -> Symbol:
     return k.softmax_grad(out, out_grad, axis)
 
 
-correspond(legacy_softmax, pir_softmax, x="X", axis="axis")
-legacy_softmax.stored(ignored={**IS_TEST, "data_format": None})
-
-
-@api
+@export("paddle", "nn.functional", method=True)
 def softmax(
-    x: Operand, axis: int = -1, dtype: object = None, name: str | None = None, *, out: None = None
-) -> Any:
+    x: Operand,
+    axis: int = -1,
+    dtype: DTypeLike | None = None,
+    name: str | None = None,
+    *,
+    out: None = None,
+) -> Operand:
     """exp(x) over its sum along `axis`, of `x` cast to `dtype`."""
     require_default("out", out, None)
     if dtype is not None:
         x = cast_if_needed(require_tensor(x), dtypes.as_dtype(dtype))
-    return emit(pir_softmax, x, axis, name=name)
+    return emit(softmax_op, x, axis, name=name)
 
 
-def _cross_entropy(x: Symbol, label: Symbol, use_softmax: bool, *how: object) -> Any:
-    """Without `use_softmax`, `x` holds probabilities, and is the first result as it is."""
-    if use_softmax:
-        return k.cross_entropy(x, label, *how)
-    return unary.identity(x), k.log_loss(x, label, *how)
+_ALWAYS_STABLE = {"numeric_stable_mode": True}
 
 
-@legacy_op(
-    "softmax_with_cross_entropy",
-    "Softmax Loss",
-    api_order="Logits Label soft_label use_softmax numeric_stable_mode ignore_index axis",
-)
-def legacy_cross_entropy(
-    Logits: Symbol,
-    Label: Symbol,
-    *,
-    soft_label: bool = False,
-    use_softmax: bool = True,
-    ignore_index: int = -100,
-    axis: int = -1,
-) -> Any:
-    return _cross_entropy(Logits, Label, use_softmax, soft_label, ignore_index, axis)
-
-
-@legacy_cross_entropy.gradient_op("Logits")
-def _(
-    Softmax: Symbol,
-    Label: Symbol,
-    Softmax_GRAD: Symbol,
-    Loss_GRAD: Symbol,
-    *,
-    soft_label: bool = False,
-    use_softmax: bool = True,
-    ignore_index: int = -100,
-    axis: int = -1,
-) -> Any:
-    grads = Softmax_GRAD, Loss_GRAD
-    gradient = k.cross_entropy_grad if use_softmax else k.log_loss_grad
-    return gradient(Softmax, Label, *grads, soft_label, ignore_index, axis)
-
-
-@pir_op(
-    "pd_op.cross_entropy_with_softmax",
+@op(
+    "cross_entropy_with_softmax",
     "softmax loss",
+    legacy=LegacyForm("softmax_with_cross_entropy", ignores=_ALWAYS_STABLE),
     api_order="input label soft_label use_softmax numeric_stable_mode ignore_index axis",
+    ignores=_ALWAYS_STABLE,
+    input="Logits",
 )
-def pir_cross_entropy(
+def cross_entropy_op(
     input: Symbol,
     label: Symbol,
     *,
@@ -111,43 +63,32 @@ def pir_cross_entropy(
     use_softmax: bool = True,
     ignore_index: int = -100,
     axis: int = -1,
-) -> Any:
-    return _cross_entropy(input, label, use_softmax, soft_label, ignore_index, axis)
+) -> tuple[Symbol, ...]:
+    """Without `use_softmax`, `input` holds probabilities, and is the first result as it is."""
+    if use_softmax:
+        return k.cross_entropy(input, label, soft_label, ignore_index, axis)
+    return unary.identity(input), k.log_loss(input, label, soft_label, ignore_index, axis)
 
 
-@pir_cross_entropy.gradient_op("input")
+@cross_entropy_op.grad("input")
 def _(
     softmax: Symbol,
     label: Symbol,
     softmax_grad: Symbol,
     loss_grad: Symbol,
-    *,
-    soft_label: bool = False,
-    use_softmax: bool = True,
-    ignore_index: int = -100,
-    axis: int = -1,
-) -> Any:
-    grads = softmax_grad, loss_grad
+    soft_label: bool,
+    use_softmax: bool,
+    ignore_index: int,
+    axis: int,
+) -> Symbol:
     gradient = k.cross_entropy_grad if use_softmax else k.log_loss_grad
-    return gradient(softmax, label, *grads, soft_label, ignore_index, axis)
+    return gradient(softmax, label, softmax_grad, loss_grad, soft_label, ignore_index, axis)
 
 
-correspond(
-    legacy_cross_entropy,
-    pir_cross_entropy,
-    input="Logits",
-    label="Label",
-    soft_label="soft_label",
-    use_softmax="use_softmax",
-    ignore_index="ignore_index",
-    axis="axis",
-)
-for _op in (legacy_cross_entropy, pir_cross_entropy):
-    _op.stored(ignored={"numeric_stable_mode": True})
-legacy_cross_entropy.version_elsewhere = 1
+cross_entropy_op.record(OtherVersion(1))
 
 
-@api
+@export("nn.functional")
 def softmax_with_cross_entropy(
     logits: Operand,
     label: Operand,
@@ -156,7 +97,7 @@ def softmax_with_cross_entropy(
     numeric_stable_mode: bool = True,
     return_softmax: bool = False,
     axis: int = -1,
-) -> Any:
+) -> Operand | tuple[Operand, Operand]:
     """The cross-entropy along `axis`, which keeps a size of 1; and the softmax, if asked for.
 
     A hard label is the index of a class, or `ignore_index` for a loss of 0. Soft labels weigh every
@@ -170,8 +111,10 @@ def softmax_with_cross_entropy(
     if not soft_label and label.ndim == rank - 1:
         label = unsqueeze(label, axis)
     how = soft_label, True, ignore_index, axis
-    probabilities, loss = emit(pir_cross_entropy, logits, label, *how)
+    probabilities, loss = emit(cross_entropy_op, logits, label, *how)
     return (loss, probabilities) if return_softmax else loss
 
 
-to_onnx(pir_softmax, ranks=range(1, 64))(lambda onnx, op: onnx("Softmax", op.x, axis=op.axis))
+@to_onnx(softmax_op, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: Pir.softmax) -> Wire:
+    return onnx("Softmax", op.x, axis=op.axis)

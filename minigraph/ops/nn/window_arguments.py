@@ -1,14 +1,18 @@
 """The forms in which the convolution and pooling functions take their arguments."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
 
 from minigraph.core import shapes
 from minigraph.ir.common import kinds
+from minigraph.ir.common.operand import Operand
 from minigraph.kernels.nn.windows import nchw_shape
+from minigraph.ops.arguments import require_tensor
 from minigraph.ops.manipulation.views import reshape
 from minigraph.ops.math.binary import add
-from minigraph.ops.toolkit import Ints, Operand, require_tensor
+from minigraph.tracing import Ints
+
+Padding = str | int | Sequence[int] | Sequence[Sequence[int]]
 
 
 def require_format(data_format: str) -> str:
@@ -23,9 +27,7 @@ def channels_of(x: Operand, data_format: str) -> int:
 
 def as_pair(name: str, value: object) -> Ints:
     """A height and a width, for which one int may stand."""
-    pair: Ints = kinds.accept(
-        name, kinds.ints, [value] * 2 if isinstance(value, Integral) else value
-    )
+    pair = kinds.accept(name, kinds.ints, [value] * 2 if isinstance(value, Integral) else value)
     if len(pair) != 2:
         raise ValueError(f"{name} must be an int or 2 of them, but is {list(pair)}")
     return pair
@@ -62,7 +64,7 @@ def as_padding(padding: object, data_format: str) -> tuple[Ints, str]:
     return kinds.accept("padding", kinds.ints, sizes), "EXPLICIT"
 
 
-def with_channel_bias(x: Operand, bias: Operand | None, data_format: str) -> Any:
+def with_channel_bias(x: Operand, bias: Operand | None, data_format: str) -> Operand:
     if bias is None:
         return x
     expected = (channels_of(x, data_format),)

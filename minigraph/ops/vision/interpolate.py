@@ -4,40 +4,34 @@ The size comes from the first that is given of a list of tensors, a tensor, a sc
 attributes. As in Paddle, `interp_method` chooses the method, whatever the op is called.
 """
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported_value
 from minigraph.ir.common import kinds
-from minigraph.ir.common.operand import operands_in
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.history import Changed
+from minigraph.ir.common.kinds import Symbols
+from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.common.storage import Mark, Wide
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import LegacyForm, RegularOp, Spelled, op
+from minigraph.ir.exports import export
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
 from minigraph.kernels.math import unary
 from minigraph.kernels.vision import resampling
-from minigraph.kernels.vision.resampling import Sampling
+from minigraph.kernels.vision.resampling import Sampling, Scale
+from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.creation.assign import pir_assign_value
 from minigraph.ops.creation.full import full
 from minigraph.ops.math.cast import cast_if_needed, legacy_cast
-from minigraph.ops.toolkit import (
-    Build,
-    Change,
-    LegacyOp,
-    Link,
-    Numbers,
-    Operand,
-    OpView,
-    PirOp,
-    Symbol,
-    Symbols,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    require_tensor,
-)
+from minigraph.tracing import Symbol
 
 
-def _scale(size_list: Symbols, tensor: Symbol | None, scale: Numbers) -> tuple[Symbols, Numbers]:
+def _scale(size_list: Symbols, tensor: Symbol | None, scale: Scale) -> tuple[Symbols, Scale]:
     """The scale that spaces the pixels. A list of sizes overrides it, but a tensor of them not."""
     if size_list:
         return (), ()
@@ -47,50 +41,7 @@ def _scale(size_list: Symbols, tensor: Symbol | None, scale: Numbers) -> tuple[S
     return (), scale
 
 
-def _size(x: Symbol, fixed: tuple[int, ...], tensor: Symbols, scale: Numbers, layout: str) -> Any:
-    if tensor or scale:
-        return resampling.scaled_size(x, tensor, scale, layout)
-    return fixed[2 - x.ndim :]
-
-
-def _legacy(
-    X: Symbol,
-    OutSize: Symbol | None = None,
-    SizeTensor: Symbols = (),
-    Scale: Symbol | None = None,
-    *,
-    data_layout: str = "NCHW",
-    out_d: int = 0,
-    out_h: int = 0,
-    out_w: int = 0,
-    scale: Numbers = (),
-    interp_method: str = "bilinear",
-    align_corners: bool = True,
-    align_mode: int = 1,
-) -> Any:
-    factors = _scale(SizeTensor, Scale, scale)
-    size = SizeTensor or OutSize or _size(X, (out_d, out_h, out_w), *factors, data_layout)
-    how = Sampling(data_layout, interp_method, align_corners, align_mode)
-    return resampling.resize(X, size, *factors, how)
-
-
-def _legacy_grad(
-    X: Symbol,
-    Out_GRAD: Symbol,
-    SizeTensor: Symbols = (),
-    Scale: Symbol | None = None,
-    *,
-    data_layout: str = "NCHW",
-    scale: Numbers = (),
-    interp_method: str = "bilinear",
-    align_corners: bool = True,
-    align_mode: int = 1,
-) -> Any:
-    how = Sampling(data_layout, interp_method, align_corners, align_mode)
-    return resampling.resize_grad(X, Out_GRAD, *_scale(SizeTensor, Scale, scale), how)
-
-
-def _pir(
+def _resize(
     x: Symbol,
     out_size: Symbol | None = None,
     size_tensor: Symbols = (),
@@ -100,45 +51,44 @@ def _pir(
     out_d: int = 0,
     out_h: int = 0,
     out_w: int = 0,
-    scale: Numbers = (),
+    scale: Annotated[Scale, kinds.numbers, Wide(since=4), Mark.EXACT] = (),
     interp_method: str = "bilinear",
     align_corners: bool = True,
     align_mode: int = 1,
-) -> Any:
+) -> Symbol:
     factors = _scale(size_tensor, scale_tensor, scale)
-    size = size_tensor or out_size or _size(x, (out_d, out_h, out_w), *factors, data_format)
+    size = size_tensor or out_size
+    if not size and any(factors):
+        size = resampling.scaled_size(x, *factors, data_format)
     how = Sampling(data_format, interp_method, align_corners, align_mode)
-    return resampling.resize(x, size, *factors, how)
+    return resampling.resize(
+        x, overridden((out_d, out_h, out_w)[2 - x.ndim :], size), *factors, how
+    )
 
 
-def _pir_grad(
+def _resize_grad(
     x: Symbol,
     output_grad: Symbol,
-    size_tensor: Symbols = (),
-    scale_tensor: Symbol | None = None,
-    *,
-    data_format: str = "NCHW",
-    scale: Numbers = (),
-    interp_method: str = "bilinear",
-    align_corners: bool = True,
-    align_mode: int = 1,
-) -> Any:
+    size_tensor: Symbols,
+    scale_tensor: Symbol | None,
+    data_format: str,
+    scale: Annotated[Scale, kinds.numbers],
+    interp_method: str,
+    align_corners: bool,
+    align_mode: int,
+) -> Symbol:
     how = Sampling(data_format, interp_method, align_corners, align_mode)
     return resampling.resize_grad(x, output_grad, *_scale(size_tensor, scale_tensor, scale), how)
 
 
-def _as_int32(build: Build, size: Operand) -> Any:
+def _as_int32(build: Build, sizes: Sequence[Operand] | None) -> list[Operand]:
     """Paddle 3 takes int64 in a list of sizes, and Paddle 2 does not."""
-    if size.dtype is dtypes.int32:
-        return size
-    return build(legacy_cast, size, in_dtype=size.dtype, out_dtype=dtypes.int32)
+    return [
+        size if size.dtype is dtypes.int32 else build(legacy_cast, size, size.dtype, dtypes.int32)
+        for size in sizes or ()
+    ]
 
 
-_SIZE_LIST = Link(
-    ("SizeTensor",),
-    read=lambda op: op.SizeTensor,
-    write=lambda build, sizes: {"SizeTensor": [_as_int32(build, size) for size in sizes or ()]},
-)
 _ALIGNMENT = ("interp_method", "align_corners", "align_mode")
 
 
@@ -147,21 +97,23 @@ def _is_short(factor: float) -> bool:
     return factor * 256 % 1 == 0
 
 
-_DOUBLE_SCALE = Change(
+_DOUBLE_SCALE = Changed(
     (3, 3),
     "the scale has a double's precision, which can make the result a pixel smaller",
-    lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
+    pir=lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
 )
 
 
-def _portable(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
+def _portable(
+    definition: LegacyOp[..., Symbol] | PirOp[..., Symbol], build: Build, op: OpView
+) -> Operand | None:
     """The op in a form that depends less on the scale's precision, where its sizes are known."""
     x, *tensors = (getattr(op, name) for name in definition.signature.inputs)
     layout, *_ = (getattr(op, name) for name in definition.signature.attributes)
     if all(map(_is_short, op.scale)) or operands_in(tensors):
         return None
     size = resampling.scaled_size(x.symbol, [], op.scale, layout).known
-    if None in size:
+    if size is None or None in size:
         return None
     how = Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
     scale = resampling.narrowest_scale(x.symbol, size, op.scale, how)
@@ -172,28 +124,20 @@ def _portable(definition: LegacyOp | PirOp, build: Build, op: OpView) -> Any:
     return build(definition, **arguments)
 
 
-def _define(method: str) -> PirOp:
-    legacy = legacy_op(f"{method}_interp_v2")(_legacy)
-    legacy.gradient_op("X")(_legacy_grad)
-    legacy.stored(exact="scale")
-
-    pir = pir_op(f"pd_op.{method}_interp", "output")(_pir)
-    pir.gradient_op("x")(_pir_grad)
-    pir.stored(wide="scale@4", exact="scale", changes=[_DOUBLE_SCALE])
-
-    for definition in (legacy, pir):
-        definition.saved_as(partial(_portable, definition))
-    correspond(
-        legacy,
-        pir,
-        x="X",
-        out_size="OutSize",
-        size_tensor=_SIZE_LIST,
+def _define(method: str) -> RegularOp[..., Symbol]:
+    resize = op(
+        f"{method}_interp",
+        "output",
+        legacy=LegacyForm(f"{method}_interp_v2", outputs="Out"),
+        size_tensor=Spelled("SizeTensor", prepare=_as_int32),
         scale_tensor="Scale",
         data_format="data_layout",
-        **{name: name for name in ("out_d", "out_h", "out_w", "scale", *_ALIGNMENT)},
-    )
-    return pir
+    )(_resize)
+    resize.grad("x")(_resize_grad)
+    resize.record(_DOUBLE_SCALE)
+    for definition in (resize, resize.legacy):
+        definition.saved_as(partial(_portable, definition))
+    return resize
 
 
 BY_METHOD = {method: _define(method) for method in ("nearest", "bilinear")}
@@ -211,7 +155,7 @@ def _layout(rank: int, data_format: str | None) -> str:
     return "NCHW" if chosen == first else "NHWC"
 
 
-def _size_arguments(size: object, count: int) -> dict[str, Any]:
+def _size_arguments(size: object, count: int) -> dict[str, object]:
     sizes = kinds.accept("size", kinds.int_array, size)
     if isinstance(sizes, Operand):
         return {"out_size": _index(sizes)}
@@ -222,25 +166,25 @@ def _size_arguments(size: object, count: int) -> dict[str, Any]:
     return dict(zip(("out_d", "out_h", "out_w")[-count:], sizes, strict=True))
 
 
-def _index(size: int | Operand) -> Any:
+def _index(size: int | Operand) -> Operand:
     if not isinstance(size, Operand):
         return full([1], size, dtypes.int32)
     dtypes.require(size.dtype, dtypes.INDICES, "a tensor for size")
     return cast_if_needed(size, dtypes.int32)
 
 
-def _scale_arguments(scale: object, count: int) -> dict[str, Any]:
+def _scale_arguments(scale: object, count: int) -> dict[str, object]:
     if isinstance(scale, Operand):
         return {"scale_tensor": cast_if_needed(scale, dtypes.float32)}
     factors = scale if isinstance(scale, list | tuple) else [scale] * count
     return {"scale": [float(kinds.accept("scale_factor", kinds.real, f)) for f in factors]}
 
 
-@api
+@export("nn.functional")
 def interpolate(
     x: Operand,
-    size: object = None,
-    scale_factor: object = None,
+    size: IntsLike | None = None,
+    scale_factor: float | Sequence[float] | Operand | None = None,
     mode: str = "nearest",
     align_corners: bool = False,
     align_mode: int = 0,
@@ -249,7 +193,7 @@ def interpolate(
     name: str | None = None,
     *,
     antialias: bool = False,
-) -> Any:
+) -> Operand:
     """Resize images to `size`, or by `scale_factor`. The mode "nearest" also resizes volumes.
 
     Bilinear interpolation lines up the corner pixels if `align_corners`; otherwise the images'
@@ -266,7 +210,7 @@ def interpolate(
         raise ValueError("align_corners does not apply to the mode 'nearest'")
     if (size is None) == (scale_factor is None):
         raise ValueError("give either size or scale_factor")
-    arguments: dict[str, Any] = {
+    arguments: dict[str, object] = {
         "data_format": _layout(rank, data_format),
         **dict.fromkeys(("out_d", "out_h", "out_w"), -1),
         **dict(zip(_ALIGNMENT, (method, align_corners, align_mode), strict=True)),
@@ -278,17 +222,17 @@ def interpolate(
     return emit(BY_METHOD[method], x, **arguments, name=name)
 
 
-@api
+@export("nn.functional")
 def upsample(
     x: Operand,
-    size: object = None,
-    scale_factor: object = None,
+    size: IntsLike | None = None,
+    scale_factor: float | Sequence[float] | Operand | None = None,
     mode: str = "nearest",
     align_corners: bool = False,
     align_mode: int = 0,
     data_format: str | None = None,
     name: str | None = None,
-) -> Any:
+) -> Operand:
     """`interpolate` by another name."""
     how = (mode, align_corners, align_mode, data_format)
     return interpolate(x, size, scale_factor, *how, name=name)

@@ -4,16 +4,22 @@ Their successors space the pixels 1 / scale apart. These space them by the ratio
 which is another number wherever the size was rounded down.
 """
 
-from typing import Any
-
 from minigraph.core import dtypes
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.kinds import Symbols
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.declaration import RegularOp
+from minigraph.ir.fields import Legacy
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.rules import to_pir
 from minigraph.kernels.vision import resampling
 from minigraph.kernels.vision.resampling import Sampling
-from minigraph.ops.manipulation.shape import pir_shape
+from minigraph.ops.arguments import overridden
+from minigraph.ops.manipulation.shape import shape_op
 from minigraph.ops.math.cast import pir_cast
-from minigraph.ops.math.scale import pir_scale
-from minigraph.ops.toolkit import Build, OpView, PirOp, Symbol, Symbols, legacy_op, to_pir
+from minigraph.ops.math.scale import scale_op
 from minigraph.ops.vision.interpolate import BY_METHOD
+from minigraph.tracing import Symbol
 
 
 def _factors(scale: float) -> tuple[float, ...]:
@@ -34,7 +40,7 @@ def _forward(
     interp_method: str = "bilinear",
     align_corners: bool = True,
     align_mode: int = 1,
-) -> Any:
+) -> Symbol:
     if X.ndim != 4:
         raise ValueError(f"X must be 4-D, but is {X.type}")
     if Scale and Scale.shape not in ((), (1,)):
@@ -43,7 +49,7 @@ def _forward(
     if not size and (Scale or scale > 0):
         size = resampling.scaled_size(X, [Scale] if Scale else [], _factors(scale), data_layout)
     how = Sampling(data_layout, interp_method, align_corners, align_mode)
-    return resampling.resize(X, size or (out_h, out_w), (), (), how)
+    return resampling.resize(X, overridden((out_h, out_w), size), (), (), how)
 
 
 def _backward(
@@ -54,17 +60,17 @@ def _backward(
     interp_method: str = "bilinear",
     align_corners: bool = True,
     align_mode: int = 1,
-) -> Any:
+) -> Symbol:
     how = Sampling(data_layout, interp_method, align_corners, align_mode)
     return resampling.resize_grad(X, Out_GRAD, (), (), how)
 
 
-def _sampling(op: OpView) -> dict[str, Any]:
+def _sampling(op: "Legacy.nearest_interp | Legacy.nearest_interp_grad") -> dict[str, object]:
     names = ("interp_method", "align_corners", "align_mode")
     return {"data_format": op.data_layout, **{name: getattr(op, name) for name in names}}
 
 
-def _size(build: Build, op: OpView) -> dict[str, Any]:
+def _size(build: Build, op: "Legacy.nearest_interp") -> dict[str, object]:
     """Arguments that give the successor this op's size, and no scale that would move a pixel."""
     if op.SizeTensor or op.OutSize is not None:
         return {"size_tensor": op.SizeTensor, "out_size": op.OutSize}
@@ -72,28 +78,30 @@ def _size(build: Build, op: OpView) -> dict[str, Any]:
         factors = _factors(op.scale)
         if all(factor.is_integer() for factor in factors):  # none, or nothing is rounded
             return {"out_h": op.out_h, "out_w": op.out_w, "scale": factors}
-        height, width = resampling.scaled_size(op.X.symbol, [], factors, op.data_layout).known
+        height, width = resampling.scaled_size(op.X.symbol, [], factors, op.data_layout).known or (
+            None,
+            None,
+        )
         if None not in (height, width):
             return {"out_h": height, "out_w": width}
     axes = resampling.spatial_axes(4, op.data_layout)
-    old = build("pd_op.slice", build(pir_shape, op.X), [axes.start], [axes.stop], axes=[0])
+    old = build("pd_op.slice", build(shape_op, op.X), [axes.start], [axes.stop], axes=[0])
     old = build(pir_cast, old, dtypes.float32 if op.Scale is None else op.Scale.dtype)
-    new = build(pir_scale, old, op.scale if op.Scale is None else op.Scale)
+    new = build(scale_op, old, op.scale if op.Scale is None else op.Scale)
     return {"out_size": build(pir_cast, new, dtypes.int32)}
 
 
-def _retire(method: str, successor: PirOp) -> None:
-    legacy = legacy_op(f"{method}_interp", retired=True)(_forward)
+def _retire(method: str, successor: RegularOp[..., Symbol]) -> None:
+    legacy = legacy_op(f"{method}_interp", retired=True, ignores={"out_d": None})(_forward)
     legacy_grad = legacy.gradient_op("X")(_backward)
-    legacy.stored(ignored={"out_d": None})
 
-    @to_pir(legacy)
-    def _(build: Build, op: OpView) -> Any:
+    @to_pir(legacy, successor)
+    def _(build: Build, op: Legacy.nearest_interp) -> Operand:
         return build(successor, op.X, **_size(build, op), **_sampling(op))
 
     @to_pir(legacy_grad)
-    def _(build: Build, op: OpView) -> Any:
-        return build(successor.grad_op, op.X, op.Out_GRAD, **_sampling(op))
+    def _(build: Build, op: Legacy.nearest_interp_grad) -> Operand:
+        return build(f"{successor.name}_grad", op.X, op.Out_GRAD, **_sampling(op))
 
 
 for _method, _successor in BY_METHOD.items():

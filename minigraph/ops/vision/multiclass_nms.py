@@ -1,75 +1,27 @@
 """multiclass_nms3, and the retired multiclass_nms, which has only its first output."""
 
-from typing import Any
-
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.rules import to_pir
 from minigraph.kernels.vision import suppression
 from minigraph.kernels.vision.suppression import Suppression
-from minigraph.ops.toolkit import (
-    Build,
-    Change,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_pir,
-)
+from minigraph.tracing import Symbol, tensors_in
 
 
-@legacy_op("multiclass_nms3", "Out Index NmsRoisNum", differentiable=False)
-def legacy_multiclass_nms3(
-    BBoxes: Symbol,
-    Scores: Symbol,
-    RoisNum: Symbol | None = None,
-    *,
-    score_threshold: float,
-    nms_top_k: int,
-    keep_top_k: int,
-    nms_threshold: float = 0.3,
-    normalized: bool = True,
-    nms_eta: float = 1.0,
-    background_label: int = 0,
-) -> Any:
-    rules = Suppression(
-        score_threshold, nms_top_k, keep_top_k, nms_threshold, normalized, nms_eta, background_label
-    )
-    return suppression.multiclass_nms(BBoxes, Scores, [RoisNum] if RoisNum else [], rules)
+@op("multiclass_nms3", "out index nms_rois_num", differentiable=False, bboxes="BBoxes")
+def multiclass_nms3_op(
+    bboxes: Symbol, scores: Symbol, rois_num: Symbol | None = None, *, rules: Suppression
+) -> tuple[Symbol, ...]:
+    return suppression.multiclass_nms(bboxes, scores, tensors_in(rois_num), rules)
 
 
-@pir_op("pd_op.multiclass_nms3", "out index nms_rois_num", differentiable=False)
-def pir_multiclass_nms3(
-    bboxes: Symbol,
-    scores: Symbol,
-    rois_num: Symbol | None = None,
-    *,
-    score_threshold: float,
-    nms_top_k: int,
-    keep_top_k: int,
-    nms_threshold: float = 0.3,
-    normalized: bool = True,
-    nms_eta: float = 1.0,
-    background_label: int = 0,
-) -> Any:
-    rules = Suppression(
-        score_threshold, nms_top_k, keep_top_k, nms_threshold, normalized, nms_eta, background_label
-    )
-    return suppression.multiclass_nms(bboxes, scores, [rois_num] if rois_num else [], rules)
-
-
-correspond(
-    legacy_multiclass_nms3,
-    pir_multiclass_nms3,
-    bboxes="BBoxes",
-    scores="Scores",
-    rois_num="RoisNum",
-    **{name: name for name in Suppression._fields},
-)
-
-
-@api
+@export("vision.ops")
 def multiclass_nms(
     bboxes: Operand,
     scores: Operand,
@@ -82,7 +34,7 @@ def multiclass_nms(
     background_label: int = 0,
     rois_num: Operand | None = None,
     name: str | None = None,
-) -> Any:
+) -> tuple[Operand, ...]:
     """Rows of (class, score, left, top, right, bottom), their boxes' indices, and rows per image.
 
     Takes boxes [N, M, 4] with scores [N, classes, M]; or boxes [M, classes, 4] with scores
@@ -92,35 +44,23 @@ def multiclass_nms(
     rules = Suppression(
         score_threshold, nms_top_k, keep_top_k, nms_threshold, normalized, nms_eta, background_label
     )
-    return emit(pir_multiclass_nms3, bboxes, scores, rois_num, *rules, name=name)
+    return emit(multiclass_nms3_op, bboxes, scores, rois_num, *rules, name=name)
 
 
 @legacy_op("multiclass_nms", differentiable=False, retired=True)
-def legacy_multiclass_nms(
-    BBoxes: Symbol,
-    Scores: Symbol,
-    *,
-    score_threshold: float,
-    nms_top_k: int,
-    keep_top_k: int,
-    nms_threshold: float = 0.3,
-    normalized: bool = True,
-    nms_eta: float = 1.0,
-    background_label: int = 0,
-) -> Any:
+def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression) -> Symbol:
     """The images' rows follow one another, without the LoD by which Paddle tells them apart."""
-    rules = Suppression(
-        score_threshold, nms_top_k, keep_top_k, nms_threshold, normalized, nms_eta, background_label
-    )
     return suppression.multiclass_nms(BBoxes, Scores, [], rules)[0]
 
 
-legacy_multiclass_nms.stored(
-    changes=[Change((3, 0), "its successor gives no rows, not [[-1]], when nothing is detected")]
+legacy_multiclass_nms.record(
+    Changed(
+        (3, 0), "its successor gives no rows, not [[-1]], when nothing is detected", legacy=True
+    )
 )
 
 
-@to_pir(legacy_multiclass_nms)
-def _(build: Build, op: OpView) -> Any:
+@to_pir(legacy_multiclass_nms, multiclass_nms3_op)
+def _(build: Build, op: Legacy.multiclass_nms) -> Operand:
     rules = {name: getattr(op, name) for name in Suppression._fields}
-    return build(pir_multiclass_nms3, op.BBoxes, op.Scores, **rules)[0]
+    return build(multiclass_nms3_op, op.BBoxes, op.Scores, **rules)[0]

@@ -1,63 +1,39 @@
 """pixel_shuffle."""
 
-from typing import Any
-
+from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.context import emit
+from minigraph.ir.declaration import op
+from minigraph.ir.exports import export
+from minigraph.ir.fields import Pir
+from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
 from minigraph.ops.nn.onnx_windows import channels_first
-from minigraph.ops.toolkit import (
-    NewAttr,
-    OnnxBuilder,
-    Operand,
-    OpView,
-    Symbol,
-    api,
-    correspond,
-    emit,
-    legacy_op,
-    pir_op,
-    to_onnx,
-)
+from minigraph.tracing import Symbol
 
 
-@legacy_op("pixel_shuffle")
-def legacy_pixel_shuffle(X: Symbol, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
-    return rearranging.pixel_shuffle(X, upscale_factor, data_format)
-
-
-@legacy_pixel_shuffle.gradient_op("X")
-def _(X: Symbol, Out_GRAD: Symbol, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
-    return rearranging.pixel_shuffle_grad(X, Out_GRAD, upscale_factor, data_format)
-
-
-@pir_op("pd_op.pixel_shuffle")
-def pir_pixel_shuffle(x: Symbol, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+@op("pixel_shuffle")
+def pixel_shuffle_op(x: Symbol, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Symbol:
     return rearranging.pixel_shuffle(x, upscale_factor, data_format)
 
 
-@pir_pixel_shuffle.gradient_op("x")
-def _(x: Symbol, out_grad: Symbol, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Any:
+@pixel_shuffle_op.grad("x")
+def _(x: Symbol, out_grad: Symbol, upscale_factor: int, data_format: str) -> Symbol:
     return rearranging.pixel_shuffle_grad(x, out_grad, upscale_factor, data_format)
 
 
-correspond(
-    legacy_pixel_shuffle,
-    pir_pixel_shuffle,
-    x="X",
-    upscale_factor="upscale_factor",
-    data_format="data_format",
-)
-legacy_pixel_shuffle.checkpoint("channels may come last", NewAttr("data_format", "NCHW"))
+pixel_shuffle_op.record(Checkpoint("channels may come last", NewAttr("data_format", "NCHW")))
 
 
-@api
+@export("nn.functional")
 def pixel_shuffle(
     x: Operand, upscale_factor: int, data_format: str = "NCHW", name: str | None = None
-) -> Any:
+) -> Operand:
     """Spread each run of `upscale_factor ** 2` channels over a square of that many pixels."""
-    return emit(pir_pixel_shuffle, x, upscale_factor, data_format, name=name)
+    return emit(pixel_shuffle_op, x, upscale_factor, data_format, name=name)
 
 
-@to_onnx(pir_pixel_shuffle)
-def _(onnx: OnnxBuilder, op: OpView) -> Any:
+@to_onnx(pixel_shuffle_op)
+def _(onnx: OnnxBuilder, op: Pir.pixel_shuffle) -> Wire:
     how = {"blocksize": op.upscale_factor, "mode": "CRD"}
     return channels_first(onnx, op.x, op.data_format, lambda x: onnx("DepthToSpace", x, **how))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
-from minigraph.ir.common.storage import HINTS, NEUTRAL
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.testing.as_paddle.visit import reach
@@ -15,8 +14,7 @@ STRAY = "a slot or attribute that the op does not have was passed over"
 
 
 def known_attributes(definition: LegacyOp, attrs: Mapping[str, Any]) -> dict[str, Any]:
-    storage = definition.storage
-    known = {*definition.signature.attributes, *storage.fixed, *storage.ignored, *HINTS, *NEUTRAL}
+    known = definition.names_in_paddle - {*definition.signature.inputs}
     return {name: value for name, value in attrs.items() if name in known and value is not None}
 
 

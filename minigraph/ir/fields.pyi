@@ -1,0 +1,746 @@
+# Written by `make generated`.
+
+from minigraph.core.dtypes import DType
+from minigraph.ir.common.kinds import IntsOrTensors, Numbers
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.rules import ShapeOf
+from minigraph.ops.control.flow_gradients import Region
+from minigraph.tracing import Ints
+
+class Legacy:
+    class assign_value:
+        shape: Ints
+        dtype: DType
+        values: Numbers
+        bool_values: Numbers
+        int32_values: Numbers
+        int64_values: Numbers
+        fp32_values: Numbers
+        fp64_values: Numbers
+
+    class clip:
+        X: Operand
+        Min: Operand | None
+        Max: Operand | None
+        min: float
+        max: float
+
+    class conditional_block:
+        Cond: Operand
+        Input: list[Operand]
+        sub_block: Region
+
+    class elementwise_add:
+        X: Operand
+        Y: Operand
+        axis: int
+
+    class elementwise_add_grad:
+        X: Operand
+        Y: Operand
+        Out_GRAD: Operand
+        axis: int
+
+    class fill_constant:
+        ValueTensor: Operand | None
+        ShapeTensor: Operand | None
+        ShapeTensorList: list[Operand]
+        shape: Ints
+        dtype: DType
+        value: complex
+        str_value: str
+
+    class fill_constant_batch_size_like:
+        Input: Operand
+        shape: Ints
+        input_dim_idx: int
+        output_dim_idx: int
+        dtype: DType
+        value: float
+        str_value: str
+
+    class flatten2:
+        X: Operand
+        axis: int
+
+    class gather:
+        X: Operand
+        Index: Operand
+        Axis: Operand | None
+        axis: int
+
+    class leaky_relu:
+        X: Operand
+        alpha: float
+
+    class lookup_table:
+        W: Operand
+        Ids: Operand
+        padding_idx: int
+
+    class lookup_table_grad:
+        W: Operand
+        Ids: Operand
+        Out_GRAD: Operand
+        padding_idx: int
+
+    class matmul:
+        X: Operand
+        Y: Operand
+        transpose_X: bool
+        transpose_Y: bool
+        alpha: float
+
+    class matmul_grad:
+        X: Operand
+        Y: Operand
+        Out_GRAD: Operand
+        transpose_X: bool
+        transpose_Y: bool
+        alpha: float
+
+    class multiclass_nms:
+        BBoxes: Operand
+        Scores: Operand
+        score_threshold: float
+        nms_top_k: int
+        keep_top_k: int
+        nms_threshold: float
+        normalized: bool
+        nms_eta: float
+        background_label: int
+
+    class nearest_interp:
+        X: Operand
+        OutSize: Operand | None
+        SizeTensor: list[Operand]
+        Scale: Operand | None
+        data_layout: str
+        out_h: int
+        out_w: int
+        scale: float
+        interp_method: str
+        align_corners: bool
+        align_mode: int
+
+    class nearest_interp_grad:
+        X: Operand
+        Out_GRAD: Operand
+        data_layout: str
+        interp_method: str
+        align_corners: bool
+        align_mode: int
+
+    class pow:
+        X: Operand
+        FactorTensor: Operand | None
+        factor: complex
+
+    class pow_grad:
+        X: Operand
+        Out_GRAD: Operand
+        FactorTensor: Operand | None
+        factor: complex
+
+    class scale:
+        X: Operand
+        ScaleTensor: Operand | None
+        scale: float
+        bias: float
+        bias_after_scale: bool
+
+    class select_input:
+        X: list[Operand]
+        Mask: Operand
+
+    class set_value:
+        Input: Operand
+        ValueTensor: Operand | None
+        StartsTensorList: list[Operand]
+        EndsTensorList: list[Operand]
+        StepsTensorList: list[Operand]
+        axes: Ints
+        starts: Ints
+        ends: Ints
+        steps: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+        shape: Ints
+        values: Numbers
+
+    class set_value_grad:
+        Out_GRAD: Operand
+        ValueTensor: Operand | None
+        StartsTensorList: list[Operand]
+        EndsTensorList: list[Operand]
+        StepsTensorList: list[Operand]
+        axes: Ints
+        starts: Ints
+        ends: Ints
+        steps: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+
+    class split:
+        X: Operand
+        AxisTensor: Operand | None
+        SectionsTensorList: list[Operand]
+        sections: Ints
+        num: int
+        axis: int
+
+    class strided_slice:
+        Input: Operand
+        StartsTensor: Operand | None
+        StartsTensorList: list[Operand]
+        EndsTensor: Operand | None
+        EndsTensorList: list[Operand]
+        StridesTensor: Operand | None
+        StridesTensorList: list[Operand]
+        axes: Ints
+        starts: Ints
+        ends: Ints
+        strides: Ints
+        infer_flags: Ints
+        decrease_axis: Ints
+
+    class strided_slice_grad:
+        Input: Operand
+        Out_GRAD: Operand
+        StartsTensor: Operand | None
+        StartsTensorList: list[Operand]
+        EndsTensor: Operand | None
+        EndsTensorList: list[Operand]
+        StridesTensor: Operand | None
+        StridesTensorList: list[Operand]
+        axes: Ints
+        starts: Ints
+        ends: Ints
+        strides: Ints
+        decrease_axis: Ints
+
+    class unsqueeze2_grad:
+        XShape: Operand | ShapeOf
+        Out_GRAD: Operand
+
+    class while_:
+        Condition: Operand
+        X: list[Operand]
+        sub_block: Region
+        rewinds: bool
+
+    class write_to_array:
+        X: Operand
+        I: Operand
+        Array: Operand
+
+class LegacyBackward:
+    class assign:
+        X: Operand
+        Out_GRAD: Operand
+
+    class cast:
+        X: Operand
+        in_dtype: DType
+        out_dtype: DType
+        Out_GRAD: Operand
+
+    class conditional_block:
+        Cond: Operand
+        Input: list[Operand]
+        sub_block: Region
+        Out_GRAD: list[Operand]
+        is_wanted: list[bool]
+
+    class scale:
+        X: Operand
+        ScaleTensor: Operand | None
+        scale: float
+        bias: float
+        bias_after_scale: bool
+        Out_GRAD: Operand
+
+    class select_input:
+        X: list[Operand]
+        Mask: Operand
+        Out_GRAD: Operand
+
+    class split:
+        X: Operand
+        AxisTensor: Operand | None
+        SectionsTensorList: list[Operand]
+        sections: Ints
+        num: int
+        axis: int
+        Out_GRAD: list[Operand]
+
+    class sum:
+        X: list[Operand]
+        Out_GRAD: Operand
+
+    class transpose2:
+        X: Operand
+        axis: Ints
+        Out_GRAD: Operand
+        XShape_GRAD: Operand
+
+    class while_:
+        Condition: Operand
+        X: list[Operand]
+        sub_block: Region
+        rewinds: bool
+        Out_GRAD: list[Operand]
+        is_wanted: list[bool]
+
+class Pir:
+    class add:
+        x: Operand
+        y: Operand
+
+    class add_grad:
+        x: Operand
+        y: Operand
+        out_grad: Operand
+
+    class add_n:
+        inputs: list[Operand]
+
+    class argmax:
+        x: Operand
+        axis: float | Operand
+        keepdims: bool
+        flatten: bool
+        dtype: DType
+
+    class array_write_:
+        array: Operand
+        x: Operand
+        i: Operand
+
+    class assign:
+        x: Operand
+
+    class assign_array:
+        x: Operand
+
+    class assign_value:
+        shape: Ints
+        dtype: DType
+        values: Numbers
+
+    class assign_value_:
+        output: Operand
+        shape: Ints
+        dtype: DType
+        values: Numbers
+
+    class batch_norm_:
+        x: Operand
+        mean: Operand
+        variance: Operand
+        scale: Operand | None
+        bias: Operand | None
+        is_test: bool
+        momentum: float
+        epsilon: float
+        data_format: str
+        use_global_stats: bool
+        trainable_statistics: bool
+
+    class bilinear_interp:
+        x: Operand
+        out_size: Operand | None
+        size_tensor: list[Operand]
+        scale_tensor: Operand | None
+        data_format: str
+        out_d: int
+        out_h: int
+        out_w: int
+        scale: Numbers
+        interp_method: str
+        align_corners: bool
+        align_mode: int
+
+    class cast:
+        x: Operand
+        dtype: DType
+
+    class clip:
+        x: Operand
+        min: float | Operand
+        max: float | Operand
+
+    class concat:
+        x: list[Operand]
+        axis: float | Operand
+
+    class conv2d:
+        input: Operand
+        filter: Operand
+        strides: Ints
+        paddings: Ints
+        padding_algorithm: str
+        dilations: Ints
+        groups: int
+        data_format: str
+
+    class conv2d_transpose:
+        x: Operand
+        filter: Operand
+        output_size: IntsOrTensors
+        strides: Ints
+        paddings: Ints
+        output_padding: Ints
+        padding_algorithm: str
+        groups: int
+        dilations: Ints
+        data_format: str
+
+    class dropout:
+        x: Operand
+        seed_tensor: Operand | None
+        p: float | Operand
+        is_test: bool
+        mode: str
+        seed: int
+        fix_seed: bool
+
+    class embedding:
+        x: Operand
+        weight: Operand
+        padding_idx: int
+
+    class expand:
+        x: Operand
+        shape: IntsOrTensors
+
+    class flatten:
+        x: Operand
+        start_axis: int
+        stop_axis: int
+
+    class full:
+        shape: Ints
+        value: complex
+        dtype: DType
+
+    class full_int_array:
+        value: Ints
+        dtype: DType
+
+    class full_like:
+        x: Operand
+        value: float | Operand
+        dtype: DType | None
+
+    class full_with_tensor:
+        value: float | Operand
+        shape: IntsOrTensors
+        dtype: DType
+
+    class fused_conv2d_add_act:
+        input: Operand
+        filter: Operand
+        bias: Operand | None
+        residual_data: Operand | None
+        strides: Ints
+        paddings: Ints
+        padding_algorithm: str
+        dilations: Ints
+        groups: int
+        data_format: str
+        activation: str
+        fuse_alpha: float
+
+    class gather:
+        x: Operand
+        index: Operand
+        axis: float | Operand
+
+    class gelu:
+        x: Operand
+        approximate: bool
+
+    class hardsigmoid:
+        x: Operand
+        slope: float
+        offset: float
+
+    class if_:
+        cond: Operand
+        true_block: Region
+        false_block: Region
+
+    class layer_norm:
+        x: Operand
+        scale: Operand | None
+        bias: Operand | None
+        epsilon: float
+        begin_norm_axis: int
+
+    class leaky_relu:
+        x: Operand
+        negative_slope: float
+
+    class matmul:
+        x: Operand
+        y: Operand
+        transpose_x: bool
+        transpose_y: bool
+
+    class matmul_with_flatten:
+        x: Operand
+        y: Operand
+        x_num_col_dims: int
+        y_num_col_dims: int
+
+    class max:
+        x: Operand
+        axis: IntsOrTensors
+        keepdim: bool
+
+    class mean:
+        x: Operand
+        axis: IntsOrTensors
+        keepdim: bool
+
+    class mean_all:
+        x: Operand
+
+    class not_equal:
+        x: Operand
+        y: Operand
+
+    class pad:
+        x: Operand
+        pad_value: float | Operand
+        paddings: Ints
+
+    class pad3d:
+        x: Operand
+        paddings: IntsOrTensors
+        mode: str
+        pad_value: float
+        data_format: str
+
+    class pixel_shuffle:
+        x: Operand
+        upscale_factor: int
+        data_format: str
+
+    class pool2d:
+        x: Operand
+        kernel_size: IntsOrTensors
+        strides: Ints
+        paddings: Ints
+        ceil_mode: bool
+        exclusive: bool
+        data_format: str
+        pooling_type: str
+        global_pooling: bool
+        adaptive: bool
+        padding_algorithm: str
+
+    class pow:
+        x: Operand
+        y: complex
+
+    class pow_grad:
+        x: Operand
+        out_grad: Operand
+        y: complex
+
+    class relu6:
+        x: Operand
+
+    class reshape:
+        x: Operand
+        shape: IntsOrTensors
+
+    class scale:
+        x: Operand
+        scale: float | Operand
+        bias: float
+        bias_after_scale: bool
+
+    class set_value:
+        x: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        steps: IntsOrTensors
+        axes: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+        shape: Ints
+        values: Numbers
+
+    class set_value_with_tensor:
+        x: Operand
+        values: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        steps: IntsOrTensors
+        axes: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+
+    class set_value_with_tensor_grad:
+        out_grad: Operand
+        values: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        steps: IntsOrTensors
+        axes: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+
+    class shape:
+        input: Operand
+
+    class shape64:
+        input: Operand
+
+    class share_data_:
+        x: Operand
+
+    class silu:
+        x: Operand
+
+    class slice:
+        input: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        axes: Ints
+        infer_flags: Ints
+        decrease_axis: Ints
+
+    class softmax:
+        x: Operand
+        axis: int
+
+    class split:
+        x: Operand
+        sections: IntsOrTensors
+        axis: float | Operand
+
+    class split_with_num:
+        x: Operand
+        axis: float | Operand
+        num: int
+
+    class squeeze:
+        x: Operand
+        axis: IntsOrTensors
+
+    class stack:
+        x: list[Operand]
+        axis: int
+
+    class strided_slice:
+        x: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        strides: IntsOrTensors
+        axes: Ints
+
+    class strided_slice_grad:
+        x: Operand
+        out_grad: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        strides: IntsOrTensors
+        axes: Ints
+
+    class sum:
+        x: Operand
+        axis: IntsOrTensors
+        dtype: DType | None
+        keepdim: bool
+
+    class swish:
+        x: Operand
+
+    class transpose:
+        x: Operand
+        perm: Ints
+
+    class unsqueeze:
+        x: Operand
+        axis: IntsOrTensors
+
+    class unsqueeze_grad:
+        x: Operand
+        out_grad: Operand
+
+    class while_:
+        cond: Operand
+        inputs: list[Operand]
+        body: Region
+        rewinds: bool
+
+class PirBackward:
+    class assign:
+        x: Operand
+        out_grad: Operand
+
+    class assign_array:
+        x: Operand
+        out_grad: Operand
+
+    class cast:
+        x: Operand
+        dtype: DType
+        out_grad: Operand
+
+    class if_:
+        cond: Operand
+        true_block: Region
+        false_block: Region
+        out_grad: list[Operand]
+        is_wanted: list[bool]
+        captured: list[Operand]
+
+    class scale:
+        x: Operand
+        scale: float | Operand
+        bias: float
+        bias_after_scale: bool
+        out_grad: Operand
+
+    class set_value:
+        x: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+        steps: IntsOrTensors
+        axes: Ints
+        decrease_axes: Ints
+        none_axes: Ints
+        shape: Ints
+        values: Numbers
+        out_grad: Operand
+
+    class split:
+        x: Operand
+        sections: IntsOrTensors
+        axis: float | Operand
+        out_grad: list[Operand]
+
+    class split_with_num:
+        x: Operand
+        axis: float | Operand
+        num: int
+        out_grad: list[Operand]
+
+    class transpose:
+        x: Operand
+        perm: Ints
+        out_grad: Operand
+
+    class while_:
+        cond: Operand
+        inputs: list[Operand]
+        body: Region
+        rewinds: bool
+        out_grad: list[Operand]
+        is_wanted: list[bool]
+        captured: list[Operand]
