@@ -20,6 +20,7 @@ OPENING = re.compile(r"(.*\.)?(open|ZipFile|TarFile|GzipFile)")
 HARMLESS = {
     "core/locks.py": {"os.open"},  # of a folder
     "models/arrays.py": {"zipfile.ZipFile", "archive.open", "np.save"},  # into memory
+    "peers/peer.py": {"tempfile.TemporaryFile"},  # a worker's output
     "testing/standin/compiler.py": {"tempfile.TemporaryDirectory"},
 }
 
