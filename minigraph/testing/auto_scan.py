@@ -19,7 +19,7 @@ from minigraph.testing.program_config import OpConfig, ProgramConfig
 from minigraph.testing.rigour import unexplained_tolerances
 from minigraph.testing.trial import Trial, current_trial
 from minigraph.verify.compare import largest_error, largest_size, tolerance_difference
-from minigraph.verify.tolerances import Tolerance, rewrite_limit
+from minigraph.verify.tolerances import EXACT, SCAN_RTOL, Tolerance, rewrite_limit
 
 NUMPY_SEED = 1024
 _MOST_VARIED = 200
@@ -96,7 +96,7 @@ class AutoScanTest(unittest.TestCase):
         precision: dtypes.DType | None = None,
     ) -> float | None:
         """The largest error, or None if zeros would have passed too. Raises beyond the limits."""
-        atol, rtol = limits if isinstance(limits, tuple | list) else (limits, 1e-8)
+        atol, rtol = limits if isinstance(limits, tuple | list) else (limits, SCAN_RTOL)
         self._trial.scan_checks += 1
         is_telling = False
         for name, wanted in expected.items():
@@ -106,7 +106,7 @@ class AutoScanTest(unittest.TestCase):
                 loosened = [f"the tolerance {limits} is looser than {usual:g}"]
                 self._trial.broken_rules += unexplained_tolerances(loosened, reason)
             assert got.dtype == wanted.dtype, f"{name} is {got.dtype}, but was {wanted.dtype}"
-            tolerance = Tolerance(rtol, atol) if dtype.is_inexact else Tolerance(0, 0)
+            tolerance = Tolerance(rtol, atol) if dtype.is_inexact else EXACT
             difference = tolerance_difference(got, wanted, tolerance, equal_nan=True)
             assert not difference, f"{name} has changed: {difference}"
             is_telling |= largest_size(wanted) > tolerance.atol

@@ -21,6 +21,7 @@ from minigraph.models.running import Feed
 from minigraph.offload.onnx_runtime import as_engine
 from minigraph.testing.auto_scan import NUMPY_SEED, AutoScanTest, Limits, reproducing
 from minigraph.testing.program_config import ProgramConfig
+from minigraph.verify.tolerances import engine_scan_limit
 
 Counts = tuple[int, int]
 """Engine ops, and all others. As in Paddle, each input and each output counts as another op."""
@@ -77,9 +78,13 @@ class EngineAutoScanTest(AutoScanTest):
         self, program_config: ProgramConfig
     ) -> Iterable[tuple[EngineConfig, Counts, Limits]]:
         """By default static and dynamic shapes, each in float32 and in float16."""
-        usual = 1e-10 if any(x.dtype == float for x in program_config.feed.values()) else 1e-5
+        has_doubles = any(x.dtype == float for x in program_config.feed.values())
+        limits = {
+            "float32": engine_scan_limit(dtypes.float64 if has_doubles else dtypes.float32),
+            "float16": engine_scan_limit(dtypes.float16),
+        }
         for axes in ({}, self.open_axes(program_config)):
-            for precision, limit in (("float32", usual), ("float16", 1e-2)):
+            for precision, limit in limits.items():
                 config = EngineConfig(precision, self.engine_param.min_subgraph_size, {}, axes)
                 yield config, self.expected_counts(program_config, config), (limit, limit)
 

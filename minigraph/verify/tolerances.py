@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 
@@ -19,31 +21,52 @@ class Tolerance(NamedTuple):
 
 EXACT = Tolerance(0.0, 0.0)
 
+
+class _Row(NamedTuple):
+    reference: Tolerance = EXACT
+    """An op's result, against a test's reference."""
+    rewrite: float = 0.0
+    """A value after a pass or an engine, as a share of that value's largest element."""
+    engine_scan: float = 0.0
+    """The atol and rtol of an engine's scan that gives none."""
+
+
+_SINGLE = _Row(Tolerance(1e-5, 1e-6), rewrite=1e-4, engine_scan=1e-5)
+_DOUBLE = _Row(Tolerance(1e-12, 1e-13), rewrite=1e-10, engine_scan=1e-10)
 _BY_DTYPE = {
-    dtypes.bfloat16: Tolerance(1e-2, 1e-2),
-    dtypes.float16: Tolerance(1e-3, 1e-3),
-    dtypes.float32: Tolerance(1e-5, 1e-6),
-    dtypes.complex64: Tolerance(1e-5, 1e-6),
-    dtypes.float64: Tolerance(1e-12, 1e-13),
-    dtypes.complex128: Tolerance(1e-12, 1e-13),
+    dtypes.bfloat16: _Row(Tolerance(1e-2, 1e-2), rewrite=5e-2),
+    dtypes.float16: _Row(Tolerance(1e-3, 1e-3), rewrite=1e-2, engine_scan=1e-2),
+    dtypes.float32: _SINGLE,
+    dtypes.complex64: _SINGLE,
+    dtypes.float64: _DOUBLE,
+    dtypes.complex128: _DOUBLE,
 }
 
 FINITE_DIFFERENCE_STEP = 1e-6
 FINITE_DIFFERENCE_RTOL = 1e-6
+SCAN_RTOL = 1e-8
+"""For a scan that gives only an atol."""
+SAVED_MODEL_LIMIT = 1e-4
+"""A saved model's output in two programs, as a share of that output's largest element."""
+PEER_ULPS = 4
+"""An API call's result in Paddle and here: room for another order of operations."""
 
 
 def tolerance_for(dtype: DType) -> Tolerance:
-    return _BY_DTYPE.get(dtype, EXACT)
-
-
-_AFTER_REWRITING = {
-    dtypes.bfloat16: 5e-2,
-    dtypes.float16: 1e-2,
-    **dict.fromkeys([dtypes.float32, dtypes.complex64], 1e-4),
-    **dict.fromkeys([dtypes.float64, dtypes.complex128], 1e-10),
-}
+    return _BY_DTYPE.get(dtype, _Row()).reference
 
 
 def rewrite_limit(dtype: DType) -> float:
-    """How far a pass or an engine may move a value, as a share of that value's largest element."""
-    return _AFTER_REWRITING.get(dtype, 0.0)
+    return _BY_DTYPE.get(dtype, _Row()).rewrite
+
+
+def engine_scan_limit(precision: DType) -> float:
+    return _BY_DTYPE.get(precision, _Row()).engine_scan
+
+
+def peer_tolerance(dtype: DType, ulps: int | None = None) -> Tolerance:
+    """Kernels round a 16-bit result once, from float32, so those must match exactly."""
+    if not dtype.is_inexact or dtype.bits == 16:
+        return EXACT
+    epsilon = float(np.finfo(dtype.numpy).eps)
+    return Tolerance(rtol=epsilon * (PEER_ULPS if ulps is None else ulps), atol=0.0)
