@@ -1,21 +1,21 @@
 """All of `make peers` that needs no Paddle."""
 
-import subprocess
-import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import minigraph
+from minigraph.peers import Crashed, Hung
 from minigraph.pir_utils import IrGuard, OldIrGuard
 from tools.peers import __main__ as command
 from tools.peers import columns, docs
 from tools.peers.case import Case, tensor
 from tools.peers.cases import CASES, FAMILIES
-from tools.peers.outcome import CRASH, TIMEOUT, Outcome, agree
+from tools.peers.outcome import CRASH, TIMEOUT, Outcome
 from tools.peers.rows import ROWS, Row
-from tools.peers.verdict import Outcomes, judge, own_problems
+from tools.peers.verdict import Outcomes, agree, judge, own_problems
 
 BY_NAME = {case.name: case for case in CASES}
 
@@ -143,14 +143,14 @@ def test_the_verdict_names_the_problem(case, outcomes, rows, problem):
 )
 def test_outcomes_that_differ(a, b):
     assert agree(a, a, ulps=0)
-    assert not agree(a, b, ulps=4)
-    assert not agree(b, a, ulps=4)
+    assert not agree(a, b, ulps=None)
+    assert not agree(b, a, ulps=None)
 
 
 @pytest.mark.parametrize(("paddle3", "status"), [(ONE, 0), (TWO, 1)])
 def test_the_exit_status_follows_the_verdicts(monkeypatch, capsys, paddle3, status):
-    def run_column(column, pattern):
-        return {"negation": paddle3 if column.release == "3.3.1" else ONE}
+    def run_column(column, cases):
+        return [paddle3 if column.release == "3.3.1" else ONE]
 
     monkeypatch.setattr(command, "require_installed", lambda column: None)
     monkeypatch.setattr(command, "run_column", run_column)
@@ -158,25 +158,24 @@ def test_the_exit_status_follows_the_verdicts(monkeypatch, capsys, paddle3, stat
     assert ("no row documents" in capsys.readouterr().out) == bool(status)
 
 
-def test_a_missing_paddle_is_an_error(monkeypatch, capsys, tmp_path):
-    absent = columns.COLUMNS[0]._replace(python=tmp_path / "python")
+def test_a_missing_paddle_is_an_error(monkeypatch, capsys):
+    absent = columns.COLUMNS[0]._replace(release="0.0")
     monkeypatch.setattr(command, "COLUMNS", [absent])
     assert command.main([]) == 2
     assert "`make peers` installs it" in capsys.readouterr().err
 
 
-def test_a_crash_or_a_hang_costs_no_other_case():
-    # In a process of its own, because forking pytest's threads is unsafe.
-    script = """
-import os, signal, time, minigraph
-from tools.peers.case import Case
-from tools.peers.worker import run_apart
+@pytest.mark.parametrize(
+    ("failure", "kind"), [(Crashed(-11, ""), CRASH), (Hung(10), TIMEOUT)], ids=[CRASH, TIMEOUT]
+)
+def test_a_crash_or_a_hang_is_the_outcome_of_that_case(failure, kind):
+    peer = SimpleNamespace(run=lambda *job: failure)
+    assert columns._run_case(peer, "paddle", CASE) == Outcome(failure=kind)
 
-fine = Case("", lambda _: [1])
-crash = Case("", lambda _: os.kill(os.getpid(), signal.SIGKILL))
-hang = Case("", lambda _: time.sleep(60))
-outcomes = run_apart([fine, crash, hang, fine], minigraph, seconds=0.5)
-print(*(outcome.failure or "fine" for outcome in outcomes))
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=columns.ROOT, text=True)
-    assert output.split() == ["fine", CRASH, TIMEOUT, "fine"]
+
+def test_a_column_gives_what_its_cases_give_here():
+    cases = [BY_NAME["negation"], next(c for c in CASES if c.right and c.right.failure)]
+    with OldIrGuard():
+        expected = [case.run(minigraph) for case in cases]
+    assert expected[0].arrays and expected[1].failure
+    assert columns.run_column(columns.COLUMNS[2], cases) == expected

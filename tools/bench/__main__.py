@@ -4,16 +4,15 @@ import argparse
 import statistics
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
 from minigraph.ir import legacy, pir
-from tools.bench import memory
-from tools.bench.cases import CHAIN
+from minigraph.models.arrays import as_npz
+from tools.bench import cases, memory
+from tools.bench.inference import Work, in_executor
 from tools.bench.race import Entry, Lap, race
 from tools.bench.table import duration, line, verdict, within
 from tools.models.catalogue import MODELS
@@ -26,22 +25,17 @@ Laps = dict[str, Lap]
 
 
 def raced(
-    work: str,
-    *arguments: Any,
-    peers: tuple[str, ...] = PEERS,
+    case: Callable[[str], Work],
+    releases: tuple[str, ...] = PEERS,
     numpy: bool = False,
     rounds: int = 25,
 ) -> Laps:
-    names = {**OURS, **dict.fromkeys(peers, "paddle"), **({"NumPy": "numpy"} if numpy else {})}
-    return race(
-        {
-            title: Entry(
-                f"tools.bench.cases:{work}", [name, *arguments], title if title in peers else None
-            )
-            for title, name in names.items()
-        },
-        rounds,
-    )
+    """`case` is given the name of each framework."""
+    entries = {ir: Entry(partial(case, name)) for ir, name in OURS.items()}
+    entries |= {release: Entry(partial(case, "paddle"), release) for release in releases}
+    if numpy:
+        entries["NumPy"] = Entry(partial(case, "numpy"))
+    return race(entries, rounds)
 
 
 def row(title: str, laps: Laps, target: float, per: int = 1) -> str:
@@ -69,21 +63,26 @@ def resident(laps: Laps) -> dict[str, float]:
 
 
 def small(_: Path) -> Iterator[str]:
-    yield row("Import", laps := raced("importing", numpy=True, rounds=9), 5)
+    yield row("Import", laps := raced(cases.importing, numpy=True, rounds=9), 5)
     yield memory_row(resident(laps), 60)
-    yield row("Small case: build, gradients, first run", raced("first_run"), 10)
-    yield row("Small case, warm", raced("small_case", [32, 64], numpy=True), 3)
-    yield row("Per op, in a chain", raced("chain", numpy=True), 4, per=CHAIN)
-    yield row("Small case on 4096x1024", raced("small_case", [4096, 1024], numpy=True), 3)
+    yield row("Small case: build, gradients, first run", raced(cases.first_run), 10)
+    tiny, large = (partial(cases.small_case, shape=shape) for shape in ([32, 64], [4096, 1024]))
+    yield row("Small case, warm", raced(tiny, numpy=True), 3)
+    yield row("Per op, in a chain", raced(cases.chain, numpy=True), 4, per=cases.CHAIN)
+    yield row("Small case on 4096x1024", raced(large, numpy=True), 3)
 
 
 def checks(_: Path) -> Iterator[str]:
-    yield row("Gradient check of 2,048 elements", raced("gradient_check", False, rounds=9), 100)
-    yield row("The same, exhaustive", raced("gradient_check", True, rounds=15), 5)
+    usual, exhaustive = (partial(cases.gradient_check, exhaustive=e) for e in (False, True))
+    yield row("Gradient check of 2,048 elements", raced(usual, rounds=9), 100)
+    yield row("The same, exhaustive", raced(exhaustive, rounds=15), 5)
 
 
 def long(_: Path) -> Iterator[str]:
-    tenth, whole = (raced("long_program", n, peers=PEERS[:1], rounds=3) for n in (5_000, 50_000))
+    tenth, whole = (
+        raced(partial(cases.long_program, length=length), PEERS[:1], rounds=3)
+        for length in (5_000, 50_000)
+    )
     yield row("Build, differentiate and translate 50,000 ops", whole, 5)
     yield memory_row(resident(whole), whole[PEERS[0]].megabytes / 3)
     growth = {name: whole[name].seconds / tenth[name].seconds for name in whole}
@@ -95,13 +94,13 @@ def models(scratch: Path) -> Iterator[str]:
     ratios = []
     for name, model in MODELS.items():
         source, feed = SavedModel.at(model.folder()).load(), scratch / "feed.npz"
-        np.savez(feed, **(arrays := feed_for(model.shapes)))  # type: ignore[arg-type]
+        feed.write_bytes(as_npz(arrays := feed_for(model.shapes)))
         entries = {}
         for ir, peer, suffix in (("PIR", "3.3.1", "json"), ("legacy", "2.6.2", "pdmodel")):
             encode(source, graph := scratch / ir / f"model.{suffix}").write()
-            work, files = "tools.bench.inference:in_executor", [graph.with_suffix(""), feed]
-            entries[ir] = Entry(work, [OURS[ir], *files])
-            entries[peer] = Entry(work, ["paddle", *files], peer)
+            prefix = graph.with_suffix("")
+            entries[ir] = Entry(partial(in_executor, OURS[ir], prefix, feed))
+            entries[peer] = Entry(partial(in_executor, "paddle", prefix, feed), peer)
         laps = race(entries, rounds=11)
         ratios.append(min(laps[p] for p in PEERS).seconds / max(laps[ir] for ir in OURS).seconds)
         yield row(f"One inference of {name}", laps, 0.5)
@@ -115,10 +114,9 @@ def models(scratch: Path) -> Iterator[str]:
 
 
 def convert(scratch: Path) -> Iterator[str]:
-    files = MODELS["ocrv4_rec"].folder() / "inference", scratch / "converted"
-    yield row(
-        "Whole `convert` of ocrv4_rec", raced("converting", *files, peers=PEERS[1:], rounds=7), 1
-    )
+    source = MODELS["ocrv4_rec"].folder() / "inference"
+    case = partial(cases.converting, source=str(source), target=str(scratch / "converted"))
+    yield row("Whole `convert` of ocrv4_rec", raced(case, PEERS[1:], rounds=7), 1)
 
 
 GROUPS: dict[str, Callable[[Path], Iterator[str]]] = {

@@ -6,26 +6,36 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tools.bench.inference import Work, framework, warm
+
+if TYPE_CHECKING:  # a peer has no minigraph
+    from minigraph.core.places import Place
+
+Floats = NDArray[np.floating]
+Feed = dict[str, Floats]
+Build = Callable[[ModuleType, Any, Any], list[Any]]
+"""From a framework and its tensors x and y, the tensors to fetch."""
 
 CHAIN = 1000
 P = 0.3
 """Of dropout."""
 
 
-def normal_feed(shape: list[int], dtype: str = "float32") -> dict[str, Any]:
+def normal_feed(shape: list[int], dtype: str = "float32") -> Feed:
     return dict(
         zip("xy", np.random.default_rng(0).normal(size=[2, *shape]).astype(dtype), strict=True)
     )
 
 
 def _built(
-    paddle: Any, build: Callable[..., Any], feed: dict[str, Any], place: Any = None
-) -> Callable[..., Any]:
+    paddle: ModuleType, build: Build, feed: Feed, place: "Place | None" = None
+) -> partial[list[Floats]]:
     main = paddle.static.Program()
     with paddle.static.program_guard(main, paddle.static.Program()):
         inputs = [paddle.static.data(name, x.shape, x.dtype.name) for name, x in feed.items()]
@@ -35,16 +45,18 @@ def _built(
     return partial(paddle.static.Executor(place or paddle.CPUPlace()).run, main, feed, fetches)
 
 
-def _small_case(paddle: Any, x: Any, y: Any) -> list[Any]:
+def _small_case(paddle: ModuleType, x: Any, y: Any) -> list[Any]:
     loss = paddle.mean(paddle.unsqueeze(paddle.maximum(paddle.nn.functional.dropout(x, P), y), 0))
     return [loss, *paddle.static.gradients(loss, [x, y])]
 
 
-def build_small_case(paddle: Any, feed: dict[str, Any], place: Any = None) -> Callable[..., Any]:
+def build_small_case(
+    paddle: ModuleType, feed: Feed, place: "Place | None" = None
+) -> partial[list[Floats]]:
     return _built(paddle, _small_case, feed, place)
 
 
-def _chain(length: int, paddle: Any, x: Any, y: Any) -> list[Any]:
+def _chain(length: int, paddle: ModuleType, x: Any, y: Any) -> list[Any]:
     for number in range(length):
         x = (paddle.add, paddle.subtract, paddle.maximum, paddle.multiply)[number % 4](x, y)
     return [x]
@@ -66,7 +78,7 @@ def small_case(name: str, shape: list[int]) -> Work:
         return warm(build_small_case(framework(name), feed))
     rng, x, y = np.random.default_rng(0), feed["x"], feed["y"]
 
-    def straight() -> Any:
+    def straight() -> tuple[np.floating, Floats, Floats]:
         scale = (rng.random(shape, np.float32) >= P) * np.float32(1 / (1 - P))
         kept = x * scale
         share = (kept > y) * np.float32(1 / x.size)
@@ -96,9 +108,9 @@ def gradient_check(name: str, exhaustive: bool) -> Work:
     return warm(partial(case.check_grad, ["X"], "Out", exhaustive=exhaustive))
 
 
-def _element_by_element(paddle: Any, feed: dict[str, Any]) -> None:
-    def slope(paddle: Any, x: Any, y: Any) -> Any:
-        return paddle.static.gradients(paddle.mean(paddle.maximum(x, y)), x)
+def _element_by_element(paddle: ModuleType, feed: Feed) -> None:
+    def slope(paddle: ModuleType, x: Any, y: Any) -> list[Any]:
+        return list(paddle.static.gradients(paddle.mean(paddle.maximum(x, y)), x))
 
     [claimed], x = _built(paddle, slope, feed)(), feed["x"].reshape(-1)
     run = _built(paddle, lambda paddle, x, y: [paddle.maximum(x, y)], feed)
@@ -116,10 +128,10 @@ def long_program(name: str, length: int) -> Work:
     os.environ["FLAGS_enable_pir_in_executor"] = "1"  # noqa: SIM112
     translate = getattr(paddle.pir, "translate", lambda old: paddle.pir.translate_to_pir(old.desc))
 
-    def build(paddle: Any, x: Any, y: Any) -> Any:
-        return paddle.static.gradients(_chain(length, paddle, x, y), [x, y])
+    def build(paddle: ModuleType, x: Any, y: Any) -> list[Any]:
+        return list(paddle.static.gradients(_chain(length, paddle, x, y), [x, y]))
 
-    return lambda: translate(_built(paddle, build, normal_feed([4])).args[0])  # type: ignore[attr-defined]
+    return lambda: translate(_built(paddle, build, normal_feed([4])).args[0])
 
 
 _IN_PADDLE = """

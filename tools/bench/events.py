@@ -1,8 +1,7 @@
 """Timing work on a GPU with CUDA events. CuPy and PyTorch share the default stream."""
 
 import statistics
-from collections.abc import Callable, Mapping
-from typing import cast
+from collections.abc import Callable, Mapping, Sequence
 
 from minigraph.tracing import Backend
 from tools.bench.inference import Work
@@ -52,6 +51,10 @@ def medians(works: Mapping[str, Work], time: Callable[[Work], float | None]) -> 
         work()
     rounds = [[time(work) for work in works.values()] for _ in range(_ROUNDS)]
     return {
-        name: None if None in laps else statistics.median(cast(tuple[float, ...], laps))
-        for name, laps in zip(works, zip(*rounds, strict=True), strict=True)
+        name: _median(laps) for name, laps in zip(works, zip(*rounds, strict=True), strict=True)
     }
+
+
+def _median(laps: Sequence[float | None]) -> float | None:
+    timed = [lap for lap in laps if lap is not None]
+    return statistics.median(timed) if len(timed) == len(laps) else None

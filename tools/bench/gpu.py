@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from types import ModuleType
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -40,22 +41,22 @@ _TIMED = (*_WAYS, "torch", "copy")
 class Case(NamedTuple):
     bytes_per_element: int
     """What one pass reads and writes, in float32."""
-    ours: Callable[..., Any]
+    ours: Callable[..., Sequence[Symbol]]
     """Kernel calls on x, y, a mask and one number."""
-    in_torch: Callable[..., Any]
+    in_torch: Callable[[ModuleType, Any, Any], Any]
     """The forward op, on x and y."""
     gradients: int = 0
 
 
-def _torch_dropout(torch: Any, x: Any, y: Any) -> Any:
+def _torch_dropout(torch: ModuleType, x: Any, y: Any) -> Any:
     return torch.nn.functional.dropout(x, P)
 
 
-def _torch_maximum(torch: Any, x: Any, y: Any) -> Any:
+def _torch_maximum(torch: ModuleType, x: Any, y: Any) -> Any:
     return torch.maximum(x, y)
 
 
-def _torch_mean(torch: Any, x: Any, y: Any) -> Any:
+def _torch_mean(torch: ModuleType, x: Any, y: Any) -> Any:
     return x.mean()
 
 
@@ -91,12 +92,12 @@ def _planned(case: Case, arrays: list[Array], device: Device) -> Work:
     return partial(Plan(Trace(), case.ours(*given), device, given).run, given)
 
 
-def _tensor(torch: Any, array: Array) -> Any:
+def _tensor(torch: ModuleType, array: Array) -> Any:
     """In a rehearsal PyTorch runs on the host."""
     return torch.from_dlpack(array.get() if isinstance(array, DeviceArray) else array)
 
 
-def _in_torch(torch: Any, case: Case, x: Array, y: Array) -> Work:
+def _in_torch(torch: ModuleType, case: Case, x: Array, y: Array) -> Work:
     inputs = [_tensor(torch, a).requires_grad_(bool(case.gradients)) for a in (x, y)]
     forward = partial(case.in_torch, torch, *inputs)
     if not case.gradients:
@@ -106,17 +107,17 @@ def _in_torch(torch: Any, case: Case, x: Array, y: Array) -> Work:
     return partial(torch.autograd.grad, out, wanted, torch.ones_like(out), retain_graph=True)
 
 
-def _small_case_in_torch(torch: Any, feed: Mapping[str, Array]) -> Work:
+def _small_case_in_torch(torch: ModuleType, feed: Mapping[str, Array]) -> Work:
     x, y = (_tensor(torch, array).requires_grad_() for array in feed.values())
 
-    def work() -> Any:
+    def work() -> object:
         loss = torch.maximum(torch.nn.functional.dropout(x, P), y).unsqueeze(0).mean()
         return loss, torch.autograd.grad(loss, (x, y))
 
     return work
 
 
-def _large_case(case: Case, arrays: list[Array], place: Place, torch: Any) -> Seconds:
+def _large_case(case: Case, arrays: list[Array], place: Place, torch: ModuleType | None) -> Seconds:
     xp, (x, y, *_) = device_for(place).xp, arrays
     copy = partial(xp.empty(x.shape, x.dtype).data.copy_from_device_async, x.data, x.nbytes)
     works = _either_way(lambda: _planned(case, arrays, device_for(place))) | {"copy": copy}
@@ -124,7 +125,7 @@ def _large_case(case: Case, arrays: list[Array], place: Place, torch: Any) -> Se
     return medians(works, partial(device_seconds, xp, filler=copy))
 
 
-def _small_case(place: Place, torch: Any) -> Seconds:
+def _small_case(place: Place, torch: ModuleType | None) -> Seconds:
     xp = device_for(place).xp
     feed = {name: xp.asarray(array) for name, array in normal_feed([32, 64]).items()}
     works = _either_way(
@@ -151,7 +152,7 @@ def figures(seconds: Seconds, bytes_per_element: int | None) -> list[str]:
     return [*times, bandwidth, speed]
 
 
-def print_table(place: Place, torch: Any, elements: int) -> bool:
+def print_table(place: Place, torch: ModuleType | None, elements: int) -> bool:
     """Each row as soon as it is measured. Returns whether all of them ran."""
     xp, all_ran = device_for(place).xp, True
     titles = "Work", "Plain", "Tuned", "PyTorch", "Memcpy", "Of its bandwidth", "Times faster"
@@ -183,7 +184,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     is_real = parser.parse_args(arguments).place == "gpu"
     if is_real and not (gpus := find_gpus()).number:
         sys.exit(f"there is no GPU to measure: {gpus.why_none}")
-    torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
+    torch = importlib.import_module("torch") if importlib.util.find_spec("torch") else None
     place = CUDAPlace(0) if is_real else StandInPlace()
     if is_real:
         xp = device_for(place).xp

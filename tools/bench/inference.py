@@ -4,7 +4,8 @@ import importlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -14,7 +15,7 @@ Work = Callable[[], object]
 _for_good = ExitStack()
 
 
-def framework(name: str) -> Any:
+def framework(name: str) -> ModuleType:
     """One of "paddle", "minigraph" and "minigraph:legacy"."""
     module, _, ir = name.partition(":")
     paddle = importlib.import_module(module)
@@ -24,21 +25,21 @@ def framework(name: str) -> Any:
     return paddle
 
 
-def in_executor(name: str, prefix: str, feed: str, engine: str | None = None) -> Work:
+def in_executor(name: str, prefix: Path, feed: Path, engine: str | None = None) -> Work:
     paddle = framework(name)
     executor = paddle.static.Executor(paddle.CPUPlace())
-    program, _, fetches = paddle.static.load_inference_model(prefix, executor)
+    program, _, fetches = paddle.static.load_inference_model(str(prefix), executor)
     if engine:
         program, fetches, *_ = paddle.offload.apply(program, fetches, engine)
     return warm(partial(executor.run, program, dict(np.load(feed)), fetches))
 
 
-def in_onnx_runtime(path: str, feed: str) -> Work:
+def in_onnx_runtime(path: Path, feed: Path) -> Work:
     session = importlib.import_module("onnxruntime").InferenceSession(path)
     return warm(partial(session.run, None, dict(np.load(feed))))
 
 
-def warm(work: Callable[[], Any]) -> Work:
+def warm(work: Work) -> Work:
     for _ in range(3):
         work()
     return work

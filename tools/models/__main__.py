@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from tools.models.catalogue import MODELS
-from tools.models.checks import Failed, Trip
+from tools.models.checks import Trip
+from tools.models.commands import Failed
 from tools.models.offloading import Offloading
 from tools.models.optimizing import Optimizing
 

@@ -1,34 +1,22 @@
 """One real model through every command, and what they write through every peer."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from minigraph.models.arrays import read_npz
+from minigraph.models.arrays import as_npz, read_npz
+from minigraph.peers import Returned
+from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models.catalogue import RealModel
-from tools.models.peers import LEGACY_PEER, LIMIT, TARGETS, Job, Outputs, relative_error, run_in
+from tools.models.commands import DiffReport, Failed, InspectReport, minigraph, report
+from tools.models.jobs import Feed, Outputs, in_executor, in_jit, in_openvino
+from tools.models.peers import LEGACY_PEER, OPENVINO, TARGETS, model_peer, relative_error
 from tools.models.pictures import feed_for
 
+Runner = Callable[[Path, Feed], Outputs]
+
 _IN_OPENVINO = ("pir_ocrv5_det", "pir_ocrv5_rec")
-
-
-class Failed(Exception):
-    pass
-
-
-def minigraph(*arguments: object, status: int = 0) -> Any:
-    command = [sys.executable, "-m", "minigraph", *map(str, arguments), "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != status:
-        raise Failed(
-            f"{arguments[0]} exited with {done.returncode}: {done.stderr or done.stdout[:600]}"
-        )
-    return json.loads(done.stdout)
 
 
 class Trip:
@@ -36,32 +24,34 @@ class Trip:
 
     def __init__(self, model: RealModel, scratch: Path) -> None:
         self.name, self.scratch = model.name, scratch
-        self.facts = minigraph("inspect", model.folder())
-        self.source, self.feed = Path(self.facts["path"]), scratch / "feed.npz"
+        self.facts = report(InspectReport, "inspect", model.folder())
+        self.source, self.feed = Path(self.facts.path), scratch / "feed.npz"
         feed = feed_for(model.shapes)
-        np.savez(self.feed, **{end["name"]: feed[end["name"]] for end in self.facts["inputs"]})  # type: ignore[arg-type]
-        self.is_legacy = self.facts["format"] == "legacy"
+        self.feed.write_bytes(as_npz({x.name: feed[x.name] for x in self.facts.inputs}))
+        self.is_legacy = self.facts.format == "legacy"
         self.is_from_paddle_3 = not self.is_legacy or self.name == "slanet_plus"
         self.peer = TARGETS["3.3"] if self.is_from_paddle_3 else LEGACY_PEER
-        self.reference = self._in_peer(self.peer, "executor", self.source)
+        self.reference = self._in_peer(self.peer, in_executor, self.source)
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:
-        def in_release(target: str, how: str = "executor") -> Callable[[], str]:
-            return lambda: self._close(self._in_peer(TARGETS[target], how, self._json(target)))
+        def json_in(target: str, runner: Runner) -> str:
+            return self._close(self._in_peer(TARGETS[target], runner, self._json(target)))
+
+        def pdmodel_in(runner: Runner) -> str:
+            return self._close(self._in_peer(LEGACY_PEER, runner, self._pdmodel()))
 
         return {
-            "Ops": lambda: str(sum(self.facts["ops"].values())),
+            "Ops": lambda: str(sum(self.facts.ops.values())),
             "minigraph": self.runs,
             "There and back": self.comes_back,
-            **{f".json in {TARGETS[target]}": in_release(target) for target in TARGETS},
-            "jit.load in 3.3.1": in_release("3.3", "jit"),
-            ".pdmodel in 2.6.2": lambda: self._close(
-                self._in_peer(LEGACY_PEER, "executor", self._pdmodel())
-            ),
-            "jit.load in 2.6.2": lambda: self._close(
-                self._in_peer(LEGACY_PEER, "jit", self._pdmodel())
-            ),
+            **{
+                f".json in {release}": partial(json_in, target, in_executor)
+                for target, release in TARGETS.items()
+            },
+            "jit.load in 3.3.1": partial(json_in, "3.3", in_jit),
+            ".pdmodel in 2.6.2": partial(pdmodel_in, in_executor),
+            "jit.load in 2.6.2": partial(pdmodel_in, in_jit),
             "OpenVINO": self.runs_in_openvino,
             "Planted bug": self.finds_a_planted_bug,
         }
@@ -74,16 +64,16 @@ class Trip:
         back = self._pdmodel() if self.is_legacy else self._convert(self._pdmodel(), "back.json")
         there = self._json("3.3") if self.is_legacy else self._pdmodel()
         for other in (there, back):
-            found = minigraph("diff", self.source, other, "--grad", "--feed", self.feed)
-        if weak := [output["name"] for output in found["outputs"] if output["weakness"]]:
+            found = report(DiffReport, "diff", self.source, other, "--grad", "--feed", self.feed)
+        if weak := [output.name for output in found.outputs if output.weakness]:
             raise Failed(f"these outputs are weak evidence: {weak}")
-        forward = sum(row["phase"] == "forward" for row in found["ops"])
-        return f"{forward:,} + {len(found['ops']) - forward:,}"
+        forward = sum(op.phase == "forward" for op in found.ops)
+        return f"{forward:,} + {len(found.ops) - forward:,}"
 
     def runs_in_openvino(self) -> str:
         if self.name not in _IN_OPENVINO:
             return "not tried"
-        return self._close(self._in_peer("openvino", "openvino", self._pdmodel()))
+        return self._close(self._in_peer(OPENVINO, in_openvino, self._pdmodel()))
 
     def finds_a_planted_bug(self) -> str:
         """The middle batch norm gets another epsilon."""
@@ -96,10 +86,9 @@ class Trip:
         planted = self.scratch / "planted.json"
         planted.write_text(json.dumps(document))
         planted.with_suffix(".pdiparams").symlink_to(self._json("3.3").with_suffix(".pdiparams"))
-        first = minigraph("diff", self.source, planted, "--feed", self.feed, status=1)[
-            "first_difference"
-        ]
-        if first["other_location"] != f"op {number} of {planted}":
+        found = report(DiffReport, "diff", self.source, planted, "--feed", self.feed, status=1)
+        first = found.first_difference
+        if first is None or first.other_location != f"op {number} of {planted}":
             raise Failed(f"op {number} was changed, but diff names {first}")
         return "found"
 
@@ -116,13 +105,14 @@ class Trip:
             minigraph("convert", source, "-o", path, "--feed", self.feed, *options)
         return path
 
-    def _in_peer(self, peer: str, how: str, graph: Path) -> Outputs:
-        [outcome] = run_in(peer, how, [Job(graph, self.feed)])
-        if isinstance(outcome, str):
-            raise Failed(f"{peer} cannot run {graph.name}: {outcome}")
-        return outcome
+    def _in_peer(self, name: str, runner: Runner, graph: Path) -> Outputs:
+        with model_peer(name) as peer:
+            outcome = peer.run(runner, graph, read_npz(self.feed))
+        if not isinstance(outcome, Returned):
+            raise Failed(f"{name} cannot run {graph.name}: {outcome}")
+        return outcome.value
 
     def _close(self, outputs: Outputs) -> str:
-        if not (error := relative_error(outputs, self.reference)) <= LIMIT:
+        if not (error := relative_error(outputs, self.reference)) <= SAVED_MODEL_LIMIT:
             raise Failed(f"it is off by {error:.1e}")
         return f"{error:.0e}".replace("e-0", "e-") if error else "0"

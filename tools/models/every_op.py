@@ -16,48 +16,44 @@ from pathlib import Path
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.files import write_whole
 from minigraph.formats.listing import PIR_RELEASES
 from minigraph.formats.saving import encode
-from minigraph.models.arrays import as_npz
+from minigraph.peers import Returned
 from minigraph.testing.op_case import OpCase
+from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
+from tools.models.jobs import Outputs, in_executor
 from tools.models.op_cases import as_model, cases_by_op
-from tools.models.peers import LEGACY_PEER, LIMIT, TARGETS, Job, Outputs, relative_error, run_in
+from tools.models.peers import LEGACY_PEER, TARGETS, model_peer, relative_error
 
 VERSIONS = {LEGACY_PEER: 0, **dict(zip(TARGETS.values(), PIR_RELEASES, strict=True))}
 _USUAL = (dtypes.float32, dtypes.float64, dtypes.int32, dtypes.int64, dtypes.bool_)
 
 
-def verdicts(peer: str, cases: list[OpCase]) -> list[tuple[OpCase, str | None]]:
-    """Each case that can be saved, with what is wrong with it in `peer`."""
-    version, saved = VERSIONS[peer], []
-    with tempfile.TemporaryDirectory() as scratch:
+def verdicts(release: str, cases: list[OpCase]) -> list[tuple[OpCase, str | None]]:
+    """Each case that can be saved, with what is wrong with it in `release`."""
+    version, found = VERSIONS[release], []
+    with tempfile.TemporaryDirectory() as scratch, model_peer(release, timeout=5) as peer:
         for number, case in enumerate(cases):
             model, expected = as_model(case)
-            job = Job(
-                Path(scratch, f"{number}.{'json' if version else 'pdmodel'}"),
-                Path(scratch, f"{number}.npz"),
-            )
+            graph = Path(scratch, f"{number}.{'json' if version else 'pdmodel'}")
             try:
-                encode(model, job.graph, version).write()
+                encode(model, graph, version).write()
             except NotImplementedError:
                 continue
-            write_whole({job.feed: as_npz(case.feed)})
-            saved.append((case, job, list(expected.values())))
-        outcomes = run_in(peer, "executor", [job for _, job, _ in saved], seconds_each=5)
-    return [
-        (c, _fault(c, got, wanted)) for (c, _, wanted), got in zip(saved, outcomes, strict=True)
-    ]
+            outcome = peer.run(in_executor, graph, dict(case.feed))
+            if isinstance(outcome, Returned):
+                found.append((case, _fault(case, outcome.value, list(expected.values()))))
+            else:
+                found.append((case, " ".join(str(outcome).split())[-400:]))
+    return found
 
 
-def _fault(case: OpCase, outcome: Outputs | str, expected: Outputs) -> str | None:
-    if isinstance(outcome, str):
-        return outcome
+def _fault(case: OpCase, outcome: Outputs, expected: Outputs) -> str | None:
     if case.definition.signature.is_random:  # a seed gives other numbers there
         outcome, expected = ([np.zeros_like(x) for x in side] for side in (outcome, expected))
     error = relative_error(outcome, expected)
     types = ", ".join(f"{x.dtype}{list(x.shape)}" for x in outcome)
-    return None if error <= LIMIT else f"its {types} is off by {error:.1e}"
+    return None if error <= SAVED_MODEL_LIMIT else f"its {types} is off by {error:.1e}"
 
 
 def main() -> int:

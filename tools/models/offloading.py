@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import onnxruntime
 
 from minigraph.models.arrays import read_npz
+from tools.bench.inference import in_executor, in_onnx_runtime
 from tools.bench.race import Entry, race
 from tools.models.catalogue import RealModel
-from tools.models.checks import Failed, Trip, minigraph
+from tools.models.checks import Trip
+from tools.models.commands import Failed, OffloadReport, report
 from tools.models.peers import TARGETS
 
 _MOST_OVERHEAD = 1.1
@@ -22,7 +23,7 @@ class Offloading(Trip):
         (scratch / "other").mkdir()
         self._other = Trip(model._replace(shapes=model.other_shapes), scratch / "other")
         self._has_one_size = model.other_shapes == model.shapes
-        self._is_whole = not {"multiclass_nms3", "while"} & self.facts["ops"].keys()
+        self._is_whole = not {"multiclass_nms3", "while"} & self.facts.ops.keys()
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:
@@ -31,7 +32,7 @@ class Offloading(Trip):
             "At another size": partial(self.runs_exported, self._other),
             "Offloaded": partial(self.runs_offloaded, self),
             "At another size ": partial(self.runs_offloaded, self._other),
-            "Ops left": lambda: str(len(self._run(self)["engine"]["left_behind"])),
+            "Ops left": lambda: str(len(self._run(self).engine.left_behind)),
             "Time / ONNX Runtime's": partial(self.ratio, "alone", _MOST_OVERHEAD),
             "Time / Paddle's": partial(self.ratio, "paddle", 1),
         }
@@ -55,18 +56,18 @@ class Offloading(Trip):
             raise Failed(f"it takes {ratio:.2f} times as long")
         return f"{ratio:.2f}"
 
-    def _run(self, trip: Trip) -> Any:
-        options = ["--feed", trip.feed, "--out", self.scratch / "out.npz", "--force"]
-        return minigraph("run", self.source, "--engine", "onnxruntime", *options)
+    def _run(self, trip: Trip) -> OffloadReport:
+        options = ("--feed", trip.feed, "--out", self.scratch / "out.npz", "--force")
+        return report(OffloadReport, "run", self.source, "--engine", "onnxruntime", *options)
 
     @cached_property
     def _seconds(self) -> dict[str, float]:
-        work, prefix = "tools.bench.inference:in_executor", self._json("3.3").with_suffix("")
+        prefix = self._json("3.3").with_suffix("")
         entries = {
-            "ours": Entry(work, ["minigraph", prefix, self.feed, "onnxruntime"]),
-            "paddle": Entry(work, ["paddle", prefix, self.feed], TARGETS["3.3"]),
+            "ours": Entry(partial(in_executor, "minigraph", prefix, self.feed, "onnxruntime")),
+            "paddle": Entry(partial(in_executor, "paddle", prefix, self.feed), TARGETS["3.3"]),
         }
         if self._is_whole:
             exported = self._convert(self.source, "whole.onnx")
-            entries["alone"] = Entry("tools.bench.inference:in_onnx_runtime", [exported, self.feed])
+            entries["alone"] = Entry(partial(in_onnx_runtime, exported, self.feed))
         return {name: lap.seconds for name, lap in race(entries, rounds=15).items()}

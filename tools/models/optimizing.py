@@ -3,23 +3,24 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from minigraph.models.arrays import read_npz
-from tools.models.checks import Trip, minigraph
+from tools.models.checks import Trip
+from tools.models.commands import OptimizeReport, minigraph, report
+from tools.models.jobs import in_executor
 
 
 class Optimizing(Trip):
     @property
     def checks(self) -> dict[str, Callable[[], str]]:
         return {
-            "Ops": lambda: str(sum(self._plain["ops"]["before"].values())),
-            "After": lambda: str(sum(self._plain["ops"]["after"].values())),
+            "Ops": lambda: str(sum(self._plain.ops.before.values())),
+            "After": lambda: str(sum(self._plain.ops.after.values())),
             "Speed-up": lambda: _speed_up(self._plain),
             "In Paddle": lambda: self._close(
-                self._in_peer(self.peer, "executor", _graph(self._plain))
+                self._in_peer(self.peer, in_executor, _graph(self._plain))
             ),
-            "Fused": lambda: str(sum(self._fused["ops"]["after"].values())),
+            "Fused": lambda: str(sum(self._fused.ops.after.values())),
             "Its speed-up": lambda: _speed_up(self._fused),
             "In minigraph": self.runs_fused,
         }
@@ -30,21 +31,23 @@ class Optimizing(Trip):
         return self._close(list(read_npz(out).values()))
 
     @cached_property
-    def _plain(self) -> Any:
+    def _plain(self) -> OptimizeReport:
         return self._optimize("plain")
 
     @cached_property
-    def _fused(self) -> Any:
+    def _fused(self) -> OptimizeReport:
         return self._optimize("fused", "--keep-fused")
 
-    def _optimize(self, name: str, *options: str) -> Any:
+    def _optimize(self, name: str, *flags: str) -> OptimizeReport:
         out = (self.scratch / name).with_suffix(".pdmodel" if self.is_legacy else ".json")
-        return minigraph("optimize", self.source, "-o", out, "--feed", self.feed, *options)
+        return report(
+            OptimizeReport, "optimize", self.source, "-o", out, "--feed", self.feed, *flags
+        )
 
 
-def _graph(report: Any) -> Path:
-    return Path(report["written"][0])
+def _graph(optimized: OptimizeReport) -> Path:
+    return Path(optimized.written[0])
 
 
-def _speed_up(report: Any) -> str:
-    return f"{report['seconds']['before'] / report['seconds']['after']:.2f}"
+def _speed_up(optimized: OptimizeReport) -> str:
+    return f"{optimized.seconds.before / optimized.seconds.after:.2f}"

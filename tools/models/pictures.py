@@ -1,7 +1,5 @@
 """Input with text in it. On noise a text detector gives zeros, which pass any comparison."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +14,7 @@ _WORD = """
 """
 
 
-def feed_for(shapes: dict[str, tuple[int, ...]]) -> dict[str, NDArray[Any]]:
+def feed_for(shapes: dict[str, tuple[int, ...]]) -> dict[str, NDArray[np.float32]]:
     rng = np.random.default_rng(0)
     return {
         name: (
@@ -26,7 +24,7 @@ def feed_for(shapes: dict[str, tuple[int, ...]]) -> dict[str, NDArray[Any]]:
     }
 
 
-def _picture(height: int, width: int) -> NDArray[Any]:
+def _picture(height: int, width: int) -> NDArray[np.float64]:
     ink = np.array([[dot == "#" for dot in row] for row in _WORD.split()])
     zoom = min(width // (ink.shape[1] + 4), height // (ink.shape[0] + 4))
     word = np.kron(ink, np.ones((zoom, zoom)))

@@ -6,17 +6,19 @@
 import importlib
 import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-FEED = {
+FEED: dict[str, NDArray[np.generic]] = {
     "x": np.sin(np.arange(1, 7, dtype=np.float32)).reshape(2, 3),
     "steps": np.array([4], np.int64),
 }
 
 
-def branch_in_a_loop(paddle: Any, x: Any, steps: Any) -> Any:
+def branch_in_a_loop(paddle: ModuleType, x: Any, steps: Any) -> Any:
     values = paddle.nn.initializer.Assign(np.cos(np.arange(9, dtype=np.float32)).reshape(3, 3))
     weight = paddle.create_parameter([3, 3], "float32", attr=paddle.ParamAttr("w", values))
 
@@ -30,7 +32,7 @@ def branch_in_a_loop(paddle: Any, x: Any, steps: Any) -> Any:
     return paddle.static.nn.while_loop(lambda i, y: i < steps, body, start)
 
 
-def rows_and_lists(paddle: Any, x: Any, steps: Any) -> Any:
+def rows_and_lists(paddle: ModuleType, x: Any, steps: Any) -> Any:
     def body(i: Any, table: Any, seen: Any) -> Any:
         row = x[0] * paddle.cast(i, "float32")
         table = paddle.static.setitem(table, (slice(i, i + 1), slice(0, 3)), row)
@@ -47,7 +49,7 @@ def rows_and_lists(paddle: Any, x: Any, steps: Any) -> Any:
     return [paddle.static.setitem(table, (slice(None), 3), 2.5), last]
 
 
-def growing(paddle: Any, x: Any, steps: Any) -> Any:
+def growing(paddle: ModuleType, x: Any, steps: Any) -> Any:
     def body(i: Any, rows: Any) -> Any:
         return i + 1, paddle.concat([rows, rows[-1:] * 0.5])
 
@@ -55,12 +57,12 @@ def growing(paddle: Any, x: Any, steps: Any) -> Any:
     return paddle.static.nn.while_loop(lambda i, _: i < steps, body, start)
 
 
-MODELS: dict[str, Callable[..., Any]] = {
+MODELS: dict[str, Callable[[ModuleType, Any, Any], Any]] = {
     f.__name__: f for f in (branch_in_a_loop, rows_and_lists, growing)
 }
 
 
-def save(paddle: Any, name: str, prefix: str) -> list[Any]:
+def save(paddle: ModuleType, name: str, prefix: str) -> list[NDArray[np.generic]]:
     """Returns the outputs for `FEED`, from the files."""
     static, executor = paddle.static, paddle.static.Executor(paddle.CPUPlace())
     main, startup = static.Program(), static.Program()

@@ -6,9 +6,11 @@ where tests/samples/models comes from, less the call stacks in Paddle's .pdmodel
 
 import importlib
 import sys
+from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 FEED = {
     "picture": np.sin(np.arange(2 * 2 * 6 * 8, dtype=np.float32)).reshape(2, 2, 6, 8),
@@ -16,7 +18,7 @@ FEED = {
 }
 
 
-def build(paddle: Any) -> tuple[list[Any], list[Any]]:
+def build(paddle: ModuleType) -> tuple[list[Any], list[Any]]:
     """The inputs, which are not in the order of their names, and the outputs."""
     F, rng = paddle.nn.functional, np.random.RandomState(0)
 
@@ -38,7 +40,7 @@ def build(paddle: Any) -> tuple[list[Any], list[Any]]:
     return [picture, gain], [scores, features[:, 1:5] * 3.0 + 1.0]
 
 
-def save(paddle: Any, prefix: str) -> list[Any]:
+def save(paddle: ModuleType, prefix: str) -> list[NDArray[np.generic]]:
     """Returns the outputs for `FEED`, from the files."""
     static, executor = paddle.static, paddle.static.Executor(paddle.CPUPlace())
     main, startup = static.Program(), static.Program()

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rich.console import Console
 
+from minigraph.peers import PeerError
 from tools.peers.cases import FAMILIES, select
-from tools.peers.columns import COLUMNS, ColumnError, require_installed, run_column
+from tools.peers.columns import COLUMNS, require_installed, run_column
 from tools.peers.report import report
 from tools.peers.rows import ROWS
 from tools.peers.verdict import Outcomes, judge
@@ -33,13 +34,14 @@ def main(arguments: list[str] | None = None) -> int:
             require_installed(column)
         console.print(f"Running {len(cases)} cases on {', '.join(c.title for c in COLUMNS)}")
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results = list(pool.map(lambda column: run_column(column, options.pattern), COLUMNS))
-    except ColumnError as error:
+            results = list(pool.map(lambda column: run_column(column, cases), COLUMNS))
+    except PeerError as error:
         print(error, file=sys.stderr)
         return 2
 
     verdicts = [
-        judge(case, Outcomes(*(result[case.name] for result in results)), ROWS) for case in cases
+        judge(case, Outcomes(*outcomes), ROWS)
+        for case, *outcomes in zip(cases, *results, strict=True)
     ]
     report(console, verdicts, FAMILIES, options.all)
     return int(any(verdict.problems for verdict in verdicts))

@@ -22,8 +22,8 @@ class Case:
     script: Script
     source: str = ""
     """The call and its inputs, for a reader."""
-    ulps: int = 4
-    """Room for another order of operations. A float32 scalar is some 10**8 ulps off in float64."""
+    ulps: int | None = None
+    """In place of the usual `PEER_ULPS`. A float32 scalar is some 10**8 ulps off in float64."""
     right: Outcome | None = None
     """The answer by NumPy or by hand, for a case in which Paddle 3.3.1 cannot supply it."""
 

@@ -1,7 +1,7 @@
 """Writes the rows into docs/semantics.md: python -m tools.peers.docs"""
 
+from tools.interpreters import ROOT
 from tools.peers.cases import CASES
-from tools.peers.columns import ROOT
 from tools.peers.rows import ROWS, TABLES
 
 PAGE = ROOT / "docs" / "semantics.md"

@@ -1,7 +1,7 @@
-"""What a case gave, in a form that passes between interpreters with different NumPys."""
+"""What a case gave. Peers import this, so it imports nothing of minigraph."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ class Fetched(NamedTuple):
         return cls(dtype, array.shape, array.tobytes())
 
     @property
-    def values(self) -> NDArray[Any]:
+    def values(self) -> NDArray[np.generic]:
         if self.dtype == "bfloat16":
             wide = np.frombuffer(self.bits, np.uint16).astype(np.uint32) << 16
             return wide.view(np.float32).reshape(self.shape)
@@ -42,28 +42,6 @@ class Outcome(NamedTuple):
 
 
 CRASH, TIMEOUT = "crash", "timeout"
-
-
-def agree(a: Outcome, b: Outcome, ulps: int) -> bool:
-    """Whether the failures, dtypes and shapes are the same, and the values within `ulps`."""
-    if (a.failure, len(a.arrays)) != (b.failure, len(b.arrays)):
-        return False
-    return all(
-        x is y if x is None or y is None else _close(x, y, ulps)
-        for x, y in zip(a.arrays, b.arrays, strict=True)
-    )
-
-
-def _close(a: Fetched, b: Fetched, ulps: int) -> bool:
-    if (a.dtype, a.shape) != (b.dtype, b.shape):
-        return False
-    x, y = a.values, b.values
-    # Kernels round a 16-bit result once, from float32, so those leave no room for error either.
-    if x.dtype.kind not in "fc" or "16" in a.dtype:
-        return np.array_equal(x, y, equal_nan=x.dtype.kind == "f")
-    tolerance = ulps * float(np.finfo(x.dtype).eps)
-    with np.errstate(invalid="ignore"):
-        return bool(np.allclose(x, y, rtol=tolerance, atol=0, equal_nan=True))
 
 
 def describe(outcome: Outcome, most: int = 6) -> str:

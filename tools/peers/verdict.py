@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.verify.tolerances import EXACT, peer_tolerance
 from tools.peers.case import Case
-from tools.peers.outcome import CRASH, TIMEOUT, Outcome, agree, describe
+from tools.peers.outcome import CRASH, TIMEOUT, Fetched, Outcome, describe
 from tools.peers.rows import Row
 
 VARIES = "varies"
@@ -23,6 +27,26 @@ class Verdict(NamedTuple):
     outcomes: Outcomes
     row: Row | None
     problems: list[str]
+
+
+def agree(a: Outcome, b: Outcome, ulps: int | None) -> bool:
+    """Whether the failures, dtypes and shapes are the same, and the values within `ulps`."""
+    if (a.failure, len(a.arrays)) != (b.failure, len(b.arrays)):
+        return False
+    return all(
+        x is y if x is None or y is None else _close(x, y, ulps)
+        for x, y in zip(a.arrays, b.arrays, strict=True)
+    )
+
+
+def _close(a: Fetched, b: Fetched, ulps: int | None) -> bool:
+    if (a.dtype, a.shape) != (b.dtype, b.shape):
+        return False
+    x, y = a.values, b.values
+    if (tolerance := peer_tolerance(dtypes.as_dtype(a.dtype), ulps)) == EXACT:
+        return np.array_equal(x, y, equal_nan=x.dtype.kind in "fc")
+    with np.errstate(invalid="ignore"):
+        return bool(np.allclose(x, y, tolerance.rtol, tolerance.atol, equal_nan=True))
 
 
 def judge(case: Case, outcomes: Outcomes, rows: Sequence[Row]) -> Verdict:

@@ -1,18 +1,17 @@
 """Deciding whose fault a failure is, by running the same test in real Paddle."""
 
-import json
 import os
 import re
-import subprocess
 import tempfile
 import tomllib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from minigraph.migration.records import PaddleTest
+from minigraph.peers import Peer, Returned
 from minigraph.testing.as_paddle.checkout import import_paths
+from tools.upstream import jobs
 
 FOLLOWED = "3.3.1"
 """The release whose answers minigraph gives."""
@@ -66,12 +65,21 @@ def whose_fault(test: PaddleTest, ask_paddle: Callable[[str], Answer]) -> Findin
 def in_paddle(python: Path, checkout: Path, test: str) -> Answer:
     file, *names = test.split("::")
     paths = os.pathsep.join(map(str, import_paths(checkout / file)))
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "answer.json")
-        command = list(map(str, [python, Path(__file__).with_name("worker.py"), file, *names, out]))
-        with suppress(subprocess.TimeoutExpired):
-            environment = os.environ | {"PYTHONPATH": paths}
-            subprocess.run(
-                command, cwd=scratch, env=environment, capture_output=True, timeout=_SECONDS
-            )
-        return Answer(**json.loads(out.read_text())) if out.exists() else Answer("not run")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Peer(python, timeout=_SECONDS, env={"PYTHONPATH": paths}, cwd=scratch) as peer,
+    ):
+        if not isinstance(peer.run(jobs.load_test, file, *names), Returned):
+            return Answer("not run")
+        ran = peer.run(jobs.run_test)
+        if not isinstance(ran, Returned):
+            return Answer("failed", str(ran))
+        outcome, message, misfed = ran.value
+        mismatch = peer.run(jobs.dtype_mismatch)
+    if not isinstance(mismatch, Returned):
+        overlooked = ""
+    elif mismatch.value is None:
+        overlooked = "; ".join(misfed) if outcome == "passed" else ""
+    else:
+        overlooked = mismatch.value
+    return Answer("overlooked", overlooked) if overlooked else Answer(outcome, message)
