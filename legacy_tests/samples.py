@@ -3,6 +3,10 @@
 import numpy as np
 from parameterized import parameterized
 
+from minigraph.testing.tables.samples import precise, sample  # noqa: F401
+
+inf, nan = np.inf, np.nan
+
 HALVES = ("float16", "bfloat16")
 FLOATS = (*HALVES, "float32", "float64")
 COMPLEXES = ("complex64", "complex128")
@@ -27,27 +31,6 @@ def each(dtypes):
 
 def array_of(values, dtype):
     return np.asarray(values).astype(dtype)
-
-
-def sample(shape, dtype="float64"):
-    """Small numbers that keep away from 0, of both signs where the dtype has them."""
-
-    def signed(low, high):
-        return np.random.uniform(low, high, shape) * np.random.choice([-1, 1], shape)
-
-    if dtype == "bool":
-        values = signed(1, 2) > 0
-    elif dtype in INTEGERS:
-        values = np.abs(signed(1, 10)) if dtype == "uint8" else signed(1, 10)
-    else:
-        values = signed(0.5, 2) + 1j * signed(0.5, 2) if dtype in COMPLEXES else signed(0.5, 2)
-    return array_of(values, dtype)
-
-
-def precise(array):
-    """Floats in double precision, for a reference that does not share the op's rounding."""
-    name = array.dtype.name
-    return array.astype("complex128" if name in COMPLEXES else "f8" if name in FLOATS else name)
 
 
 def swamped_ones(count, dtype):

@@ -1,4 +1,4 @@
-"""Writes what follows from the ops' declarations: stubs, the API page and the schema snapshot.
+"""Writes what follows from the ops' declarations: stubs, two pages and the schema snapshot.
 
 With --check it writes nothing, and fails if one of them is out of date.
 """
@@ -19,10 +19,12 @@ import minigraph
 from minigraph.ir import fields
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.history import Changed, Departure, Difference, Fault
 from minigraph.ir.common.methods import Methods
 from minigraph.ir.exports import EXPORTS, Home
 from minigraph.ir.legacy import LegacyOp
-from minigraph.migration.inventory import forward_ops, signature_text
+from minigraph.migration.inventory import differences, forward_ops, signature_text
+from tools.peers.programs import programs
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "minigraph"
@@ -136,6 +138,29 @@ def api_page(page: str) -> str:
     return re.sub(r"(?m)(?<=^\| A tensor's methods \| ).*", f"`{'` `'.join(methods)}` |", page)
 
 
+def semantics_page(page: str) -> str:
+    """With a table of each kind of history entry between its two comments."""
+    for kind in (Changed, Fault, Departure):
+        answers = (
+            ["Since", "2.6.2", "3.3.1"] if kind is Changed else ["2.6.2", "3.3.1", "minigraph"]
+        )
+        rows = [["Op", "Difference", "Example", *answers], ["---"] * 6]
+        rows += [_row(entry, ops) for entry, ops in differences().items() if type(entry) is kind]
+        table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        opening = f"<!-- {kind.__name__}: written by `make generated` -->"
+        before, rest = page.split(opening)
+        page = f"{before}{opening}\n\n{table}\n{rest[rest.index('<!-- end -->') :]}"
+    return page
+
+
+def _row(entry: Difference, ops: list[str]) -> list[str]:
+    is_in_words = entry.example in (program.what for program in programs())
+    start = [", ".join(ops), entry.what, entry.example if is_in_words else f"`{entry.example}`"]
+    if isinstance(entry, Changed):
+        return [*start, "{}.{}".format(*entry.release), entry.before, entry.after]
+    return [*start, entry.paddle2, entry.paddle3, entry.minigraph]
+
+
 def schemas(snapshot: str) -> str:
     """It only gains lines, since saved models rely on those that it has."""
     comments = [line for line in snapshot.splitlines() if line.startswith("#")]
@@ -159,7 +184,11 @@ def generated() -> dict[Path, str]:
     stubs = dict(map(exports_stub, EXPORTS))
     stubs[PACKAGE / "ir/common/methods.pyi"] = "\n".join(methods_stub())
     stubs[PACKAGE / "ir/fields.pyi"] = "\n".join(fields_stub())
-    pages = {ROOT / "docs/api.md": api_page, ROOT / "legacy_tests/op_schemas.txt": schemas}
+    pages = {
+        ROOT / "docs/api.md": api_page,
+        ROOT / "docs/semantics.md": semantics_page,
+        ROOT / "legacy_tests/op_schemas.txt": schemas,
+    }
     return {path: _tidied(path, stub) for path, stub in stubs.items()} | {
         path: rewrite(path.read_text("utf-8")) for path, rewrite in pages.items()
     }

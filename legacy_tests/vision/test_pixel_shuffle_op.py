@@ -1,31 +1,30 @@
 import numpy as np
 
-import minigraph as paddle
-from legacy_tests.samples import cases, sample
-from minigraph.testing import OpTest
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
 
 
-def shuffled(x, r):
+def shuffled(X, upscale_factor, data_format="NCHW"):
+    x, r = X.transpose([data_format.index(letter) for letter in "NCHW"]), upscale_factor
     n, channels, height, width = x.shape
     out = np.empty((n, channels // r**2, height * r, width * r), x.dtype)
     for c, i, j in np.ndindex(out.shape[1:]):
         out[:, c, i, j] = x[:, (c * r + i % r) * r + j % r, i // r, j // r]
-    return out
+    return out.transpose(["NCHW".index(letter) for letter in data_format])
 
 
-class TestPixelShuffle(OpTest):
-    op_type = "pixel_shuffle"
-    python_api = paddle.nn.functional.pixel_shuffle
-
-    @cases(
-        channels_first=((2, 8, 2, 3), 2, "NCHW", "float64"),
-        channels_last=((1, 18, 2, 3), 3, "NHWC", "float16"),
-        zero_size=((0, 4, 1, 2), 2, "NCHW", "float32"),
-    )
-    def test_factor(self, shape, factor, data_format, dtype):
-        x, order = sample(shape, dtype), ["NCHW".index(letter) for letter in data_format]
-        self.inputs = {"X": x.transpose(order)}
-        self.attrs = {"upscale_factor": factor, "data_format": data_format}
-        self.outputs = {"Out": shuffled(x, factor).transpose(order)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
+TestPixelShuffle = op_cases(
+    "pixel_shuffle",
+    F.pixel_shuffle,
+    Case("channels first", X=(2, 8, 2, 3), upscale_factor=2).onnx(),
+    Case("channels last", X=(1, 2, 3, 18), upscale_factor=3, data_format="NHWC").onnx(),
+    Case("zero size", X=(0, 4, 1, 2), upscale_factor=2),
+    Case(X=(1, 3, 1, 4), upscale_factor=2).raises(ValueError, "3 channels"),
+    Case(X=(1, 1, 3, 4), upscale_factor=0).raises(ValueError, "positive"),
+    Case(X=(3, 4), upscale_factor=1).raises(ValueError, "4-D"),
+    Case(X=(3, 4), upscale_factor=1, data_format="NC").raises(ValueError, "data_format"),
+    Call("F.pixel_shuffle(x, 2)", x=(1, 8, 1, 2)).and_gradient(),
+    Call("F.pixel_shuffle(x, 2, 'NHWC')", x=(1, 1, 2, 8)).and_gradient(),
+    Call("F.pixel_shuffle(data([-1, 8, -1, 6]), 2)").infers([-1, 2, -1, 12]),
+    reference=shuffled,
+)

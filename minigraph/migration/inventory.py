@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.history import SHARED_HISTORY, Difference
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
@@ -37,6 +38,23 @@ class Part(StrEnum):
 
 def forward_ops(ir: type[D]) -> list[D]:
     return [op for _, op in sorted(ir.registry.items()) if op.forward_op is None]
+
+
+def differences() -> dict[Difference, list[str]]:
+    """Every difference in an answer that a history records, with the ops that have it."""
+    found: dict[Difference, list[str]] = {entry: [] for entry in SHARED_HISTORY}
+    for op in forward_ops(LegacyOp):
+        for entry in op.history:
+            if isinstance(entry, Difference):
+                found.setdefault(entry, []).append(op.name)
+    return found
+
+
+def difference_named(words: str) -> Difference:
+    found = [entry for entry in differences() if words in entry.what]
+    if len(found) != 1:
+        raise ValueError(f"one entry of the histories must say {words!r}, but {len(found)} do")
+    return found[0]
 
 
 class Port:

@@ -10,9 +10,14 @@ from minigraph.testing.idle_attributes import IdleAttributeWarning
 from minigraph.testing.op_test import OpTest, skip_check_grad_ci
 from minigraph.testing.pass_scan import PassAutoScanTest
 from minigraph.testing.program_config import OpConfig, ProgramConfig, TensorConfig
+from minigraph.testing.tables.classes import api_cases, op_cases
+from minigraph.testing.tables.rows import DTYPE, Call, Case
 from minigraph.testing.trial import get_places
 
 __all__ = [
+    "DTYPE",
+    "Call",
+    "Case",
     "EngineAutoScanTest",
     "EngineConfig",
     "IdleAttributeWarning",
@@ -22,9 +27,11 @@ __all__ = [
     "PassAutoScanTest",
     "ProgramConfig",
     "TensorConfig",
+    "api_cases",
     "convert_float_to_uint16",
     "convert_uint16_to_float",
     "get_places",
     "known_gap",
+    "op_cases",
     "skip_check_grad_ci",
 ]

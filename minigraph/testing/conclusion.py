@@ -15,7 +15,7 @@ from minigraph.static.run_log import NOT_COMPARED, Compared
 from minigraph.testing import options, rigour
 from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.trial import NOT_APPLICABLE, Trial
-from minigraph.testing.variants import Variant, dual_settings
+from minigraph.testing.variants import Variant, dual_settings, only_route
 
 
 @dataclass
@@ -64,6 +64,7 @@ def conclude(
     for scan in witness.trial.scans:
         scan.outcome, scan.test, scan.is_tuned = outcome, report.nodeid, tuned
 
+    is_apart = dual_settings(item.function) or only_route(item.function)
     example = None
     if witness.trial.example and results and options.results_file(item.config):
         old, new = witness.trial.example
@@ -75,7 +76,7 @@ def conclude(
         "example": example,
         "notes": notes,
         "case": case,
-        "op_route": None if dual_settings(item.function) else variant.route,
+        "op_route": None if is_apart else variant.route,
         "compared": [each.arrays for each in compared],
     }
 
@@ -119,6 +120,8 @@ def _broken_rules(
 
     trial = witness.trial
     broken = [*dict.fromkeys(trial.broken_rules), *rigour.ops_left_behind(witness.default_programs)]
+    if only_route(item.function):
+        return broken
     if isinstance(item.instance, AutoScanTest) and not dual_settings(item.function):
         broken += rigour.nothing_scanned(trial.scan_checks or report.skipped)
     elif item.cls and not dual_settings(item.function):
@@ -148,6 +151,7 @@ def _results(
     is_unrecorded = outcome != "passed" and all(map(_stands_anyway, results))
     op = getattr(item.instance, "op_type", None)
     is_routine = (reason or "").startswith(NOT_APPLICABLE)
+    is_routine |= outcome == "skipped" and bool(only_route(item.function))
     if is_unrecorded and not is_routine and isinstance(op, str) and op in legacy.LegacyOp.registry:
         place = variant.place.label
         results.append(Result(op, variant.route, place, outcome=outcome, reason=reason))

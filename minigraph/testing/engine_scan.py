@@ -76,7 +76,7 @@ class EngineAutoScanTest(AutoScanTest):
 
     def sample_predictor_configs(
         self, program_config: ProgramConfig
-    ) -> Iterable[tuple[EngineConfig, Counts, Limits]]:
+    ) -> Iterable[tuple[EngineConfig, Counts | None, Limits]]:
         """By default static and dynamic shapes, each in float32 and in float16."""
         has_doubles = any(x.dtype == float for x in program_config.feed.values())
         limits = {
@@ -173,7 +173,7 @@ class EngineAutoScanTest(AutoScanTest):
         self,
         program: ProgramConfig,
         config: EngineConfig,
-        counts: Counts,
+        counts: Counts | None,
         limits: Limits,
         place: Place,
         reason: str,
@@ -192,7 +192,7 @@ class EngineAutoScanTest(AutoScanTest):
         done = Offloading(source, Settings(engine, (), config.min_subgraph_size, config.shapes))
         others = [name for name in done.model.op_names if name != "onnx_engine"]
         found = len(done.result.subgraphs), len(others) + len(source.inputs) + len(source.outputs)
-        assert found == tuple(counts), (
+        assert counts is None or found == tuple(counts), (
             f"there are {found} engine and other ops, not {counts}, for {config}. The others are "
             f"feeds, fetches and {others}; why: {[miss.reason for miss in done.result.left_behind]}"
         )

@@ -41,6 +41,8 @@ class OpCase:
     """Whether `python_api` builds the legacy program too, which has other ops beside this one."""
     stray: dict[str, object] = field(default_factory=dict)
     """Attributes that the op does not have. Only a parameter of `python_api` can ask for one."""
+    open_inputs: frozenset[str] = frozenset()
+    """Those that are declared with every size open."""
 
     @classmethod
     def of(cls, test: Any) -> "OpCase":

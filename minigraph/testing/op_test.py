@@ -16,6 +16,7 @@ from minigraph.testing.judges import GradientJudge, ReferenceJudge, customized_j
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck, new_evidence
 from minigraph.testing.rigour import unexplained_tolerances
+from minigraph.testing.routes import Variations
 from minigraph.testing.trial import Trial, current_trial, get_places
 
 T = TypeVar("T", bound=type)
@@ -50,6 +51,7 @@ class OpTest(unittest.TestCase):
     """
 
     no_grad_check_reason: str | None = None
+    variations: Variations | None = None
 
     @classmethod
     def checks_an_op(cls, test: object) -> bool:
@@ -84,7 +86,9 @@ class OpTest(unittest.TestCase):
         for trial, case in self._applicable(place, "forward", other_modes):
             unchecked = case.output_names(no_check_set)
             judge = ReferenceJudge(case, unchecked, rtol, atol, equal_nan, bool(reason.strip()))
-            ParityCheck(trial, case, place, judge, None, check_pir).run()
+            ParityCheck(
+                trial, case, place, judge, None, check_pir, variations=self.variations
+            ).run()
             trial.broken_rules += unexplained_tolerances(judge.loosened, reason)
 
     def check_output_customized(
@@ -104,7 +108,10 @@ class OpTest(unittest.TestCase):
     ) -> None:
         """For random ops: `checker` asserts what it likes of the list of outputs."""
         for trial, case in self._applicable(place, "forward", other_modes):
-            ParityCheck(trial, case, place, customized_judge(checker), None, check_pir).run()
+            judge = customized_judge(checker)
+            ParityCheck(
+                trial, case, place, judge, None, check_pir, variations=self.variations
+            ).run()
 
     def check_grad(self, *args: Any, **options: Any) -> None:
         """`check_grad_with_place`, on every place that this test is to run on."""
@@ -145,7 +152,9 @@ class OpTest(unittest.TestCase):
             )
             request = gradients.request()
             judge = partial(gradients.judge, request)
-            ParityCheck(trial, case, place, judge, request, check_pir).run()
+            ParityCheck(
+                trial, case, place, judge, request, check_pir, variations=self.variations
+            ).run()
             trial.broken_rules += unexplained_tolerances(gradients.loosened, reason)
 
     @staticmethod

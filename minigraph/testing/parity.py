@@ -13,7 +13,7 @@ from minigraph.testing import routes
 from minigraph.testing.judges import Judge
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls, inexpressible
-from minigraph.testing.routes import Built, GradientRequest
+from minigraph.testing.routes import Built, GradientRequest, Variations
 from minigraph.testing.trial import Trial
 from minigraph.testing.weakness import LOOSE, weakness
 from minigraph.verify.compare import bit_difference, largest_error
@@ -41,6 +41,7 @@ class ParityCheck:
     check_pir: bool
     excuse: Callable[[OpCase, ApiCall], str | None] = inexpressible
     """Why a `python_api` that fails or differs says nothing about the op, if that is so."""
+    variations: Variations | None = None
 
     def run(self) -> None:
         with self._recording("legacy") as evidence:
@@ -62,6 +63,8 @@ class ParityCheck:
             is_loose = bool(verdicts) and all(verdict.lets_zeros_pass for verdict in verdicts)
             evidence.weakness = weak = weak or (LOOSE if is_loose else None)
             evidence.gradient_of = covered = self._slots_covered(legacy, baseline)
+            if not evidence.is_baseline:
+                self._check_variations("legacy", legacy, baseline, evidence)
 
         for route in self.trial.routes:
             if route != "legacy":
@@ -71,6 +74,15 @@ class ParityCheck:
                         raise NotApplicable("the test passes check_pir=False")
                     check = self._check_native if route == "pir" else self._check_translated
                     check(legacy, baseline, evidence)
+                    self._check_variations(route, legacy, baseline, evidence)
+
+    def _check_variations(
+        self, route: Route, legacy: Built, baseline: dict[str, HostArray], evidence: Result
+    ) -> None:
+        for how, built in (
+            self.variations(self.case, self.request, route) if self.variations else ()
+        ):
+            self._require_identical(f"{route} {how}", built, legacy, baseline, evidence)
 
     def _slots_covered(self, legacy: Built, results: dict[str, HostArray]) -> list[str]:
         """The inputs whose gradients have been checked on data that shows something."""

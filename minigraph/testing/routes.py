@@ -1,19 +1,20 @@
 """One case as a program, by each route."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph import pir, static
 from minigraph.core.places import Place
-from minigraph.core.types import HostArray
+from minigraph.core.types import OPEN, HostArray
 from minigraph.ir import legacy
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.rules import RULES
+from minigraph.migration.records import Route
 from minigraph.testing.op_case import Fed, OpCase
 from minigraph.testing.python_api import ApiCall, NotApplicable, api_calls
 
-_RANDOM_SEED = 123
+RANDOM_SEED = 123
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Built:
         return dict(zip(self.fetches, results, strict=True))
 
 
+Variations = Callable[[OpCase, GradientRequest | None, Route], Iterable[tuple[str, Built]]]
+"""Further programs for a route, each with a label, that must give the same bits as the case."""
+
+
 def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
     program = legacy.Program()
     if case.is_composite:
@@ -47,7 +52,7 @@ def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
         return built
     block = program.global_block()
     with static.program_guard(program, legacy.Program()):
-        tensors = _declare(case.feed)
+        tensors = _declare(case.feed, case.open_inputs)
         outputs = {
             name: block.create_var(f"{name}.out" if name in tensors else name)
             for name in case.output_names(list(case.output_slots))
@@ -72,7 +77,7 @@ def build_pir(case: OpCase, call: ApiCall, request: GradientRequest | None) -> B
 
 def _by_api(program: Any, case: OpCase, call: ApiCall, request: GradientRequest | None) -> Built:
     with static.program_guard(program, type(program)()):
-        tensors = _declare(case.feed)
+        tensors = _declare(case.feed, case.open_inputs)
         arguments = _substitute(call.arguments, tensors)
         assert case.python_api is not None
         try:
@@ -129,8 +134,11 @@ def translates_back(built: Built) -> bool:
     )
 
 
-def _declare(arrays: Mapping[str, HostArray]) -> dict[str, Any]:
-    return {name: static.data(name, array.shape, array.dtype) for name, array in arrays.items()}
+def _declare(arrays: Mapping[str, HostArray], open: Collection[str] = ()) -> dict[str, Operand]:
+    return {
+        name: static.data(name, [OPEN] * x.ndim if name in open else x.shape, x.dtype)
+        for name, x in arrays.items()
+    }
 
 
 def _substitute(value: Any, tensors: Mapping[str, Operand]) -> Any:
@@ -152,7 +160,7 @@ def _finish(
     outputs: dict[str, Any],
     request: GradientRequest | None,
 ) -> Built:
-    program.random_seed = _RANDOM_SEED
+    program.random_seed = RANDOM_SEED
     if request is None:
         return Built(program, case.feed, outputs)
     # Gradient flags are read when the backward graph is built, so these may follow the forward op.

@@ -3,7 +3,7 @@
 import unittest
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pytest
 
@@ -12,6 +12,8 @@ from minigraph.core.places import Place
 from minigraph.migration.records import ROUTES, Route
 from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.op_test import OpTest
+
+F = TypeVar("F", bound=Callable[..., None])
 
 
 class Variant(NamedTuple):
@@ -34,7 +36,23 @@ def dual_settings(test: object) -> pir_utils.DualTest | None:
     return settings if isinstance(settings, pir_utils.DualTest) else None
 
 
+def by_one_route(route: Route) -> Callable[[F], F]:
+    """Decorator for a method of an op test that is one item, and makes its own comparisons."""
+
+    def mark(test: F) -> F:
+        vars(test)["only_route"] = route
+        return test
+
+    return mark
+
+
+def only_route(test: object) -> Route | None:
+    return getattr(test, "only_route", None)
+
+
 def variants_of(test: object, cls: type | None, places: Places) -> list[Variant]:
+    if route := only_route(test):
+        return [Variant(route, place) for place in places()]
     is_op_test = cls is not None and issubclass(cls, OpTest) and cls.checks_an_op(test)
     routes: tuple[Route, ...] = ROUTES[:2] if dual_settings(test) else ROUTES if is_op_test else ()
     if not routes and cls is not None and issubclass(cls, AutoScanTest):

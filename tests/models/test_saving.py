@@ -16,9 +16,11 @@ from minigraph.kernels.devices import HOST
 from minigraph.models import running
 from minigraph.nn import functional as F
 from minigraph.pir_utils import test_with_pir_api
+from minigraph.testing.routes import build_legacy
+from minigraph.testing.tables.variations import through_a_file
 from minigraph.verify.compare import bit_difference
 from tools.models import small_net
-from tools.models.op_cases import as_model, cases_by_op
+from tools.models.op_cases import cases_by_op
 
 SUFFIXES = [".pdmodel", ".json"]
 
@@ -137,21 +139,15 @@ def test_an_output_s_name_is_kept_or_refused_in_a_pdmodel():
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_every_op_s_cases_come_back_bit_for_bit_or_are_refused(suffix):
-    path = Path(f"m{suffix}")
+def test_every_op_has_a_case_that_a_file_holds(suffix):
+    """Each table checks that its cases come back bit for bit, or are refused."""
     for op, cases in cases_by_op().items():
-        survivors = 0
-        for case in cases:
-            model, expected = as_model(case)
-            try:
-                encoded = encode(model, path)
-            except NotImplementedError:
-                continue
-            results = running.run(SavedModel.decoded(encoded.graph, path).load(), case.feed, HOST)
-            for name, array in expected.items():
-                assert bit_difference(results[name], array) is None, (op, case.attrs)
-            survivors += 1
-        assert survivors, f"no case of {op} can be saved"
+        loaded = ((case, through_a_file(case, Path(f"m{suffix}"))) for case in cases)
+        case, built = next(((case, built) for case, built in loaded if built), (None, None))
+        assert built, f"no case of {op} can be saved"
+        expected = build_legacy(case).run(paddle.CPUPlace())
+        for name, array in built.run(paddle.CPUPlace()).items():
+            assert bit_difference(array, expected[name]) is None, (op, case.attrs)
 
 
 def test_feed_ops_come_in_the_order_that_paddle_writes():

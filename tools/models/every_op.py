@@ -18,11 +18,14 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.formats.listing import PIR_RELEASES
 from minigraph.formats.saving import encode
+from minigraph.kernels.devices import HOST
+from minigraph.models import running
 from minigraph.peers import Returned
 from minigraph.testing.op_case import OpCase
+from minigraph.testing.tables.variations import as_model
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models.jobs import Outputs, in_executor
-from tools.models.op_cases import as_model, cases_by_op
+from tools.models.op_cases import cases_by_op
 from tools.models.peers import LEGACY_PEER, TARGETS, model_peer, relative_error
 
 VERSIONS = {LEGACY_PEER: 0, **dict(zip(TARGETS.values(), PIR_RELEASES, strict=True))}
@@ -34,7 +37,8 @@ def verdicts(release: str, cases: list[OpCase]) -> list[tuple[OpCase, str | None
     version, found = VERSIONS[release], []
     with tempfile.TemporaryDirectory() as scratch, model_peer(release, timeout=5) as peer:
         for number, case in enumerate(cases):
-            model, expected = as_model(case)
+            model = as_model(case)
+            expected = running.run(model, case.feed, HOST)
             graph = Path(scratch, f"{number}.{'json' if version else 'pdmodel'}")
             try:
                 encode(model, graph, version).write()

@@ -1,16 +1,11 @@
-"""The op tests' cases, each as a model that can be saved."""
+"""The op tests' cases, by op."""
 
 from collections import defaultdict
 from functools import cache
 from unittest import mock
 
-from minigraph.core.types import HostArray
-from minigraph.formats.model import Model, Output
-from minigraph.kernels.devices import HOST
-from minigraph.models import running
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck
-from minigraph.testing.routes import build_legacy
 from tools.mutants.suite import op_tests
 
 
@@ -29,15 +24,3 @@ def cases_by_op() -> dict[str, list[OpCase]]:
             if test.is_op_test:
                 test.failure()
     return dict(sorted(found.items()))
-
-
-def as_model(case: OpCase) -> tuple[Model, dict[str, HostArray]]:
-    """The op with its first output slot, and what that holds."""
-    built = build_legacy(case)
-    built.program.random_seed = 0  # files have no place for one
-    names = case.output_names(next(iter(case.output_slots)))
-    outputs = [
-        Output(built.fetches[n].name, built.fetches[n], built.fetches[n].type) for n in names
-    ]
-    model = Model(built.program, [built.program.find(name) for name in case.feed], outputs)
-    return model, running.run(model, case.feed, HOST)

@@ -12,6 +12,7 @@ from minigraph.static.isolation import isolated
 from minigraph.testing import OpTest
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.trial import Trial, current_trial
+from minigraph.testing.variants import only_route
 
 ROOT = Path(__file__).parents[2]
 
@@ -58,9 +59,9 @@ def op_tests() -> list[Test]:
 
 
 def tests_in(suite: unittest.TestSuite) -> Iterator[Test]:
-    """Without those that have a known gap: they fail whatever is planted."""
+    """Without those that have a known gap, which fail whatever is planted, and a table's calls."""
     for case in suite:
         if isinstance(case, unittest.TestSuite):
             yield from tests_in(case)
-        elif not gaps_of(case, getattr(case, case._testMethodName)):
+        elif not (gaps_of(case, test := getattr(case, case._testMethodName)) or only_route(test)):
             yield Test(case)

@@ -1,23 +1,19 @@
-"""What runs in each framework's own interpreter."""
+"""What runs in Paddle's own interpreter."""
 
 import importlib
+from collections.abc import Callable, Sequence
 
-from tools.peers.cases import CASES
-
-_BY_NAME = {case.name: case for case in CASES}
-
-
-def import_framework(module: str) -> None:
-    importlib.import_module(module).enable_static()
+import numpy as np
 
 
-def version_and_ir(module: str) -> tuple[str, bool]:
-    """The framework's version, and whether it builds PIR."""
-    paddle = importlib.import_module(module)
-    return paddle.__version__, isinstance(paddle.static.Program(), paddle.pir.Program)
+def import_paddle() -> None:
+    importlib.import_module("paddle").enable_static()
 
 
-def run_case(module: str, name: str) -> tuple[list[tuple[str, tuple[int, ...], bytes] | None], str]:
-    """The fields of the case's `Outcome`, as built-in values."""
-    arrays, failure = _BY_NAME[name].run(importlib.import_module(module))
-    return [x and (x.dtype, x.shape, x.bits) for x in arrays], failure
+def version() -> str:
+    return str(importlib.import_module("paddle").__version__)
+
+
+def ask(script: Callable[[object], Sequence[object]]) -> list[object]:
+    results = script(importlib.import_module("paddle"))
+    return [None if result is None else np.asarray(result) for result in results]

@@ -1,104 +1,82 @@
-"""Holding one case's four outcomes against each other and against the documented rows."""
+"""Holding a question's four answers against each other, and against the ops' histories."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from minigraph.core import dtypes
-from minigraph.verify.tolerances import EXACT, peer_tolerance
-from tools.peers.case import Case
-from tools.peers.outcome import CRASH, TIMEOUT, Fetched, Outcome, describe
-from tools.peers.rows import Row
+from minigraph.ir.common.history import Changed, Difference
+from minigraph.testing.tables.answers import Answer
+from tools.peers.frameworks import NEW, OLD
+from tools.peers.questions import Question
 
 VARIES = "varies"
-"""In a row, for a release whose outcome changes from run to run. It must still differ from ours."""
+"""In an entry, for an answer that changes from run to run."""
 
 
-class Outcomes(NamedTuple):
-    paddle2: Outcome
-    paddle3: Outcome
-    legacy: Outcome
-    pir: Outcome
+class Answers(NamedTuple):
+    paddle2: Answer
+    paddle3: Answer
+    legacy: Answer
+    pir: Answer
 
 
 class Verdict(NamedTuple):
-    case: Case
-    outcomes: Outcomes
-    row: Row | None
+    question: Question
+    answers: Answers
+    entry: Difference | None
+    """What explains the difference, if there is one."""
     problems: list[str]
 
 
-def agree(a: Outcome, b: Outcome, ulps: int | None) -> bool:
-    """Whether the failures, dtypes and shapes are the same, and the values within `ulps`."""
-    if (a.failure, len(a.arrays)) != (b.failure, len(b.arrays)):
-        return False
-    return all(
-        x is y if x is None or y is None else _close(x, y, ulps)
-        for x, y in zip(a.arrays, b.arrays, strict=True)
-    )
+def judge(questions: Sequence[Question], answers: Sequence[Answers]) -> list[Verdict]:
+    verdicts = list(map(_verdict, questions, answers))
+    in_use = {(id(v.question.row), id(v.entry)) for v in verdicts}
+    for question, _, _, problems in (verdict for verdict in verdicts if not verdict.problems):
+        idle = (entry for entry in question.known if (id(question.row), id(entry)) not in in_use)
+        problems += [f"it no longer differs by: {entry.what}" for entry in idle]
+    return verdicts
 
 
-def _close(a: Fetched, b: Fetched, ulps: int | None) -> bool:
-    if (a.dtype, a.shape) != (b.dtype, b.shape):
-        return False
-    x, y = a.values, b.values
-    if (tolerance := peer_tolerance(dtypes.as_dtype(a.dtype), ulps)) == EXACT:
-        return np.array_equal(x, y, equal_nan=x.dtype.kind in "fc")
-    with np.errstate(invalid="ignore"):
-        return bool(np.allclose(x, y, tolerance.rtol, tolerance.atol, equal_nan=True))
-
-
-def judge(case: Case, outcomes: Outcomes, rows: Sequence[Row]) -> Verdict:
-    covering = [row for row in rows if row.covers(case.name)]
-    row = covering[0] if covering else None
-    problems = [
-        *own_problems(case, outcomes.legacy, outcomes.pir, row),
-        *_peer_problems(case, outcomes, row),
-    ]
-    if len(covering) > 1:
-        problems.append(f"{len(covering)} rows claim it")
-    return Verdict(case, outcomes, row, problems)
-
-
-def own_problems(case: Case, legacy: Outcome, pir: Outcome, row: Row | None) -> Iterator[str]:
+def own_problems(question: Question, legacy: Answer, pir: Answer) -> Iterator[str]:
     """What can be found wrong with minigraph without Paddle."""
     if legacy != pir:
         yield "minigraph's two IRs differ"
-    if pir.failure in (CRASH, TIMEOUT):
-        yield f"minigraph ends in a {pir.failure}"
-    if case.right is not None and not agree(pir, case.right, case.ulps):
-        yield f"the right value is {describe(case.right)}"
-    if row is None:
-        return
-    if case.name == row.example:
-        if describe(pir) != row.minigraph:
-            yield f"the row's right value is {row.minigraph}"
-    elif case.right is None and not row.follows_paddle3:
-        yield "it departs from Paddle 3.3.1, so it needs a right value of its own"
+    if question.expected and not pir.agrees(question.expected, question.ulps):
+        yield f"the right value is {question.expected}"
+    if question.example_of and str(pir) != (right := _stated(question.example_of)[2]):
+        yield f"the history's right value is {right}"
 
 
-def _peer_problems(case: Case, outcomes: Outcomes, row: Row | None) -> Iterator[str]:
-    like_2, like_3 = (agree(outcomes.pir, peer, case.ulps) for peer in outcomes[:2])
-    if row is None:
-        if not (like_2 and like_3):
-            yield "no row documents this difference"
-        return
-    if row.follows_paddle3 and not like_3:
-        yield "the row says that minigraph follows Paddle 3.3.1"
-
-    old = ("2.6.2", outcomes.paddle2, row.paddle2)
-    new = ("3.3.1", outcomes.paddle3, row.paddle3)
-    release, peer, stated = old if row.follows_paddle3 else new
-    if like_2 if row.follows_paddle3 else like_3:
-        yield f"Paddle {release} no longer differs"
-    elif stated != VARIES and bool(peer.failure) != _is_failure(stated):
-        yield f"Paddle {release} differs in another way than the row's {stated}"
-    if case.name == row.example:
-        for release, peer, stated in (old, new):
-            if stated not in (describe(peer), VARIES):
-                yield f"the row says that Paddle {release} gives {stated}"
+def _verdict(question: Question, answers: Answers) -> Verdict:
+    problems = list(own_problems(question, answers.legacy, answers.pir))
+    example = question.example_of
+    entries = [example] if example else question.known
+    entry = next((each for each in entries if _explains(each, question, answers)), None)
+    agrees = all(answers.pir.agrees(peer, question.ulps) for peer in answers[:2])
+    if example:
+        for release, answer, stated in zip((OLD, NEW), answers, _stated(example), strict=False):
+            if stated not in (str(answer), VARIES):
+                problems.append(f"the history says that Paddle {release} gives {stated}")
+    if not entry and (example or not agrees):
+        problems.append(
+            f"it does not differ by: {example.what}" if example else "no history explains it"
+        )
+    if entry and not (example or question.expected or isinstance(entry, Changed)):
+        problems.append(f"it departs from Paddle {NEW}, so it needs a right value of its own")
+    return Verdict(question, answers, entry, problems)
 
 
-def _is_failure(description: str) -> bool:
-    return description.isalpha() and description not in ("None", "nothing")
+def _explains(entry: Difference, question: Question, answers: Answers) -> bool:
+    """Whether the release that the entry names differs, by failing if the entry's example does."""
+    like_2, like_3 = (answers.pir.agrees(peer, question.ulps) for peer in answers[:2])
+    at = 0 if isinstance(entry, Changed) else 1
+    stated = _stated(entry)[at]
+    is_a_failure = stated.isalpha() and stated not in ("None", "nothing")
+    differs = like_3 and not like_2 if isinstance(entry, Changed) else not like_3
+    return differs and (stated == VARIES or bool(answers[at].failure) == is_a_failure)
+
+
+def _stated(entry: Difference) -> tuple[str, str, str]:
+    """The example's answers in 2.6.2, 3.3.1 and minigraph."""
+    if isinstance(entry, Changed):
+        return entry.before, entry.after, entry.after
+    return entry.paddle2, entry.paddle3, entry.minigraph

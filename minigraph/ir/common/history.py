@@ -2,6 +2,7 @@
 
 An `example` is a Python expression, in which `float32([1, nan])` and its like are fed tensors, and
 `grad(y)` is their gradients. `make peers` holds each release of Paddle to the answers beside it.
+An example that needs a whole program names one of tools/peers/programs.py.
 """
 
 from collections.abc import Callable, Sequence
@@ -57,9 +58,9 @@ class Changed(NamedTuple):
 
     release: Release
     what: str
-    example: str = ""
-    before: str = ""
-    after: str = ""
+    example: str
+    before: str
+    after: str
     legacy: bool | Callable[[OpView], bool] = False
     pir: bool | Callable[[OpView], bool] = False
     """Which saved ops of each IR it affects. With neither, only the API function changed."""

@@ -40,6 +40,7 @@ class Signature:
         everything = self.parameters.values()
         self.inputs = [p.name for p in everything if not p.is_attribute]
         self.attributes = [p.name for p in everything if p.is_attribute]
+        self.required = [p.name for p in everything if p.default is REQUIRED]
         self.differentiable = [p.name for p in everything if p.kind in kinds.DIFFERENTIABLE]
 
     @classmethod

@@ -9,7 +9,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import innermost
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import OtherVersion
+from minigraph.ir.common.history import Changed, OtherVersion
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, WideInts, WideNumbers
@@ -95,7 +95,16 @@ correspond(
 )
 
 
-legacy_assign_value.record(OtherVersion(1))
+legacy_assign_value.record(
+    OtherVersion(1),
+    Changed(
+        (3, 0),
+        "`assign` keeps float64",
+        "paddle.assign(np.float64([0.1]))",
+        before="float32 [0.1]",
+        after="float64 [0.1]",
+    ),
+)
 
 
 def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers) -> Operand:

@@ -6,7 +6,7 @@ from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Checkpoint, NewAttr, NewInput
+from minigraph.ir.common.history import Changed, Checkpoint, Departure, Fault, NewAttr, NewInput
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Wide, WideInts
@@ -104,6 +104,34 @@ def _(build: Build, op: Pir.full | Pir.full_with_tensor) -> Operand:
 legacy_fill_constant.record(
     Checkpoint("the value may be a tensor", NewInput("ValueTensor")),
     Checkpoint("the place may be chosen", NewAttr("place_type", -1)),
+    Changed(
+        (3, 0),
+        "`full` of a bool is bool",
+        "paddle.full([2], True)",
+        before="float32 [1, 1]",
+        after="bool [True, True]",
+    ),
+    Fault(
+        "An int64 in `full`, `full_like` or `assign` passes through a float",
+        "paddle.full([1], 2**53 + 1, 'int64')",
+        paddle2="int64 [9007199254740992]",
+        paddle3="int64 [9007199254740992]",
+        minigraph="int64 [9007199254740993]",
+    ),
+    Fault(
+        "Translation to PIR ignores `str_value`",
+        "legacy `fill_constant` of float64, with `value=0.9, str_value='0.9'`",
+        paddle2="float64 [0.9]",
+        paddle3="float64 [0.8999999761581421]",
+        minigraph="float64 [0.9]",
+    ),
+    Departure(
+        "A fill value may be a string in PIR too",
+        "paddle.full([1], '0.5', 'float64')",
+        paddle2="float64 [0.5]",
+        paddle3="TypeError",
+        minigraph="float64 [0.5]",
+    ),
 )
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.ir.common.history import OtherVersion
+from minigraph.ir.common.history import Changed, Departure, OtherVersion
 from minigraph.ir.common.kinds import IntArray, Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Wide
@@ -116,3 +116,21 @@ def normal(
 def randn(shape: IntsLike, dtype: DTypeLike | None = None, name: str | None = None) -> Operand:
     require_one_shape(shape, dtype)
     return gaussian(shape, dtype=dtype, name=name)
+
+
+uniform_op.record(
+    Changed(
+        (3, 3),
+        "`uniform` starts at 0 by default",
+        "the least, mean and greatest of many draws of `uniform(shape)`",
+        before="float32 [-1, 0, 1]",
+        after="float32 [0, 0.5, 1]",
+    ),
+    Departure(
+        "A seed gives other numbers than Paddle's, the same ones in both IRs",
+        "paddle.uniform([2], min=0.0, seed=1)",
+        paddle2="float32 [0.13387664, 0.13640703]",
+        paddle3="float32 [0.13387664, 0.13640703]",
+        minigraph="float32 [0.3911128, 0.544619]",
+    ),
+)

@@ -1,5 +1,6 @@
 """expand, which broadcasts a tensor to a shape."""
 
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -33,3 +34,14 @@ def expand(x: Operand, shape: IntsLike, name: str | None = None) -> Operand:
 @to_onnx(expand_op, ONNX_DTYPES)
 def _(onnx: OnnxBuilder, op: Pir.expand) -> Wire:
     return onnx("Expand", op.x, onnx("Abs", onnx.ints(op.shape)))  # there a 1 keeps a size
+
+
+expand_op.record(
+    Changed(
+        (3, 0),
+        "`expand` takes a size of 0",
+        "paddle.expand(float32([1, 2, 3]), [0, 3])",
+        before="AssertionError",
+        after="float32 0x3 []",
+    )
+)

@@ -29,7 +29,21 @@ def _(x: Symbol, index: Symbol, out_grad: Symbol, axis: int) -> Symbol:
 
 gather_op.record(
     Checkpoint("the axis may be a tensor", NewInput("Axis")),
-    Changed((3, 0), "a negative index counts from the end, and is no error", pir=True),
+    Changed(
+        (3, 0),
+        "`gather` counts a negative index from the end",
+        "paddle.gather(float32([1, 2, 3]), int64([-1]))",
+        before="IndexError",
+        after="float32 [3]",
+        pir=True,
+    ),
+    Changed(
+        (3, 1),
+        "`gather` has the right gradient along an axis after the first",
+        "grad(paddle.gather(float32(counting(2, 2)), int64([1]), 1))",
+        before="float32 2x2 [0, 1, 0, 1]",
+        after="float32 2x2 [0, 1, 0, 2]",
+    ),
 )
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -152,3 +153,14 @@ def _(onnx: OnnxBuilder, op: Pir.pad) -> Wire:
 def _(onnx: OnnxBuilder, op: Pir.pad3d) -> Wire:
     widths = onnx.fixed(op.paddings, "paddings")
     return _in_onnx(onnx, op, _volume_axes(op.x, op.data_format), widths, op.mode)
+
+
+pad_op.record(
+    Changed(
+        (3, 0),
+        "`pad` takes widths for only the last axes",
+        "F.pad(float32(counting(1, 1, 1, 2)), [1, 0])",
+        before="ValueError",
+        after="float32 1x1x1x3 [0, 1, 2]",
+    )
+)

@@ -2,6 +2,7 @@
 
 from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -43,3 +44,14 @@ same_in_onnx(pir_shape64, "Shape", ONNX_DTYPES)
 @to_onnx(shape_op, ONNX_DTYPES)
 def _(onnx: OnnxBuilder, op: Pir.shape) -> Wire:
     return onnx.cast(onnx("Shape", op.input), dtypes.int32)
+
+
+shape_op.record(
+    Changed(
+        (3, 0),
+        "`shape` is int64",
+        "paddle.shape(float32(counting(2, 3)))",
+        before="int32 [2, 3]",
+        after="int64 [2, 3]",
+    )
+)

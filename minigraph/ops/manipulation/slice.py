@@ -10,6 +10,7 @@ from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -114,3 +115,14 @@ def _(onnx: OnnxBuilder, op: Pir.slice) -> Wire:
         is_last = onnx("And", onnx("Equal", starts, [-1]), onnx("Equal", ends, [0]))
         ends = onnx("Where", onnx("And", goes, is_last), [FAR], ends)
     return onnx("Squeeze", onnx("Slice", op.input, starts, ends, op.axes), op.decrease_axis)
+
+
+slice_op.record(
+    Changed(
+        (3, 0),
+        "A slice that starts after its end is empty",
+        "paddle.slice(float32([1, 2, 3]), [0], [2], [1])",
+        before="ValueError",
+        after="float32 []",
+    )
+)

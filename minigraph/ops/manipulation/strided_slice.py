@@ -193,9 +193,20 @@ def _may_end_before_the_front(op: Pir.strided_slice) -> bool:
 legacy_strided_slice.record(
     Changed(
         (3, 0),
-        "with a negative stride, an end that is out of range takes in the first element",
+        "With a negative stride, an end of -1 is the last element, as in Python; the legacy op "
+        "keeps its older meaning",
+        "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-1], [-1])",
+        before="float32 [3, 2, 1]",
+        after="float32 []",
+    ),
+    Changed(
+        (3, 0),
+        "With a negative stride, an end before the front takes in the first element",
+        "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-9], [-1])",
+        before="float32 [3, 2]",
+        after="float32 [3, 2, 1]",
         pir=_may_end_before_the_front,
-    )
+    ),
 )
 
 

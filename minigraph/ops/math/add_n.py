@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from minigraph.ir.common.building import Build, Gradients, OpView
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -39,3 +40,14 @@ def add_n(inputs: Operand | Sequence[Operand], name: str | None = None) -> Opera
 @to_onnx(add_n_op)
 def _(onnx: OnnxBuilder, op: Pir.add_n) -> Wire:
     return onnx("Sum", *op.inputs)
+
+
+add_n_op.record(
+    Changed(
+        (3, 0),
+        "`add_n` keeps a zero-size shape",
+        "paddle.add_n([float32(counting(0, 3)), float32(counting(0, 3))])",
+        before="float32 0",
+        after="float32 0x3 []",
+    )
+)

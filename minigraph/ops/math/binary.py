@@ -10,7 +10,9 @@ from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import (
     Changed,
     Checkpoint,
+    Departure,
     Entry,
+    Fault,
     ModifyAttr,
     NewAttr,
     OtherVersion,
@@ -19,7 +21,7 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
-from minigraph.ir.legacy import legacy_op
+from minigraph.ir.legacy import LegacyOp, legacy_op
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, same_in_onnx, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
@@ -134,7 +136,24 @@ def _comparison(name: str, forward: BinaryKernel) -> PirOp[..., Symbol]:
 
 _SCALED = Checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
 _UNSCALED = OtherVersion(1)
-_TIES = Changed((3, 1), "nan is passed on, and a tie shares the gradient", legacy=True, pir=True)
+_EXTREMA = [
+    Changed(
+        (3, 1),
+        "At a tie, `maximum` and `minimum` share the gradient",
+        "grad(paddle.maximum(float32([1]), float32([1])))",
+        before="float32 [0]; float32 [1]",
+        after="float32 [0.5]; float32 [0.5]",
+    ),
+    Changed(
+        (3, 1),
+        "`maximum` and `minimum` pass on a nan from either side",
+        "paddle.maximum(float32([nan, 1]), float32([1, nan]))",
+        before="float32 [1, nan]",
+        after="float32 [nan, nan]",
+        legacy=True,
+        pir=True,
+    ),
+]
 
 pir_add = _define("elementwise_add", "add", k.add, k.add_grads, _SCALED)
 pir_subtract = _define("elementwise_sub", "subtract", k.subtract, k.subtract_grads, _SCALED)
@@ -142,8 +161,12 @@ pir_multiply = _define("elementwise_mul", "multiply", k.multiply, k.multiply_gra
 pir_divide = _define("elementwise_div", "divide", k.divide, k.divide_grads, _SCALED)
 pir_floor_divide = _define("elementwise_floordiv", "floor_divide", k.floor_divide, None, _UNSCALED)
 pir_remainder = _define("elementwise_mod", "remainder", k.remainder, k.remainder_grads, _UNSCALED)
-pir_maximum = _define("elementwise_max", "maximum", k.maximum, k.maximum_grads, _UNSCALED, _TIES)
-pir_minimum = _define("elementwise_min", "minimum", k.minimum, k.minimum_grads, _UNSCALED, _TIES)
+pir_maximum = _define(
+    "elementwise_max", "maximum", k.maximum, k.maximum_grads, _UNSCALED, *_EXTREMA
+)
+pir_minimum = _define(
+    "elementwise_min", "minimum", k.minimum, k.minimum_grads, _UNSCALED, *_EXTREMA
+)
 pir_elementwise_pow = _define(
     "elementwise_pow", "elementwise_pow", k.elementwise_pow, k.elementwise_pow_grads, _SCALED
 )
@@ -271,3 +294,57 @@ same_in_onnx(pir_greater_equal, "GreaterOrEqual", ONNX_NUMBERS)
 @to_onnx(pir_not_equal, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: Pir.not_equal) -> Wire:
     return onnx("Not", onnx("Equal", op.x, op.y))
+
+
+LegacyOp.named("elementwise_div").record(
+    Changed(
+        (3, 0),
+        "`divide` makes floats of integers",
+        "paddle.divide(int32([7]), int32([2]))",
+        before="int32 [3]",
+        after="float32 [3.5]",
+    ),
+    Changed(
+        (3, 0),
+        "`divide` takes an integer zero as a float zero",
+        "paddle.divide(int32([1]), int32([0]))",
+        before="EnforceNotMet",
+        after="float32 [inf]",
+    ),
+)
+LegacyOp.named("elementwise_mod").record(
+    Changed(
+        (3, 0),
+        "`remainder` has a gradient",
+        "grad(float32([1.5, 2.25, 7]) % float32([0.5, 2, 4]))",
+        before="None; None",
+        after="float32 [1, 2, 3]; float32 [-3, -2, -3]",
+    )
+)
+LegacyOp.named("elementwise_pow").record(
+    Fault(
+        "An integer power passes through a float",
+        "int64([3]) ** int64([39])",
+        paddle2="int64 [4052555153018976256]",
+        paddle3="int64 [4052555153018976256]",
+        minigraph="int64 [4052555153018976267]",
+    )
+)
+LegacyOp.named("elementwise_mul").record(
+    Departure(
+        "`subtract` and `multiply` take the small integers that `add` takes",
+        "paddle.multiply(int8([6, 2]), int8([2, 1]))",
+        paddle2="TypeError",
+        paddle3="RuntimeError",
+        minigraph="int8 [12, 2]",
+    )
+)
+LegacyOp.named("elementwise_floordiv").record(
+    Departure(
+        "An integer `//` or `%` by zero is a ValueError",
+        "paddle.floor_divide(int32([1]), int32([0]))",
+        paddle2="EnforceNotMet",
+        paddle3="EnforceNotMet",
+        minigraph="ValueError",
+    )
+)

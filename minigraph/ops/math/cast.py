@@ -3,6 +3,7 @@
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Changed
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import Link, correspond
@@ -70,3 +71,14 @@ def _(onnx: OnnxBuilder, op: Pir.cast) -> Wire:
     is_narrow = op.dtype in (dtypes.uint8, dtypes.int8, dtypes.int16)
     onnx.require(not (is_narrow and op.x.dtype.is_inexact), "ONNX does not say how it wraps")
     return onnx.cast(op.x, op.dtype)
+
+
+legacy_cast.record(
+    Changed(
+        (3, 2),
+        "`cast` to 16 bits rounds to nearest",
+        "float32([0.1, 0.3, 70000]).astype('float16')",
+        before="float16 [0.1, 0.2998, inf]",
+        after="float16 [0.1, 0.3, inf]",
+    )
+)

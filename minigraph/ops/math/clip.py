@@ -9,7 +9,7 @@ from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Checkpoint, NewInput
+from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewInput
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
@@ -39,7 +39,43 @@ def _(x: Symbol, out_grad: Symbol, min: Scalar, max: Scalar) -> Symbol:
 
 clip_op.record(
     Checkpoint("the bounds may be tensors", NewInput("Min"), NewInput("Max")),
-    Changed((3, 1), "an element that equals a bound has a gradient", legacy=True, pir=True),
+    Changed(
+        (3, 1),
+        "`clip` has a gradient at its bounds",
+        "grad(float32([0, 1]).clip(0, 1))",
+        before="float32 [0, 0]",
+        after="float32 [1, 2]",
+        legacy=True,
+        pir=True,
+    ),
+    Changed(
+        (3, 2),
+        "A float bound makes `clip` of integers float32",
+        "int32([-4, 0, 4]).clip(-1.5, 1.5)",
+        before="int32 [-1, 0, 1]",
+        after="float32 [-1.5, 0, 1.5]",
+    ),
+    Changed(
+        (3, 1),
+        "A missing bound leaves a float64 `clip` open",
+        "float64([1e300]).clip(0)",
+        before="float64 [3.4028234663852886e+38]",
+        after="float64 [1e+300]",
+    ),
+    Fault(
+        "`clip`'s bounds and `hardsigmoid`'s numbers are narrowed to float32",
+        "float64([0]).clip(0.1)",
+        paddle2="float64 [0.10000000149011612]",
+        paddle3="float64 [0.10000000149011612]",
+        minigraph="float64 [0.1]",
+    ),
+    Fault(
+        "`clip` with no upper bound lowers the largest integers",
+        "int32([2**31 - 1]).clip(0)",
+        paddle2="int32 [2147483520]",
+        paddle3="int32 [2147483520]",
+        minigraph="int32 [2147483647]",
+    ),
 )
 
 

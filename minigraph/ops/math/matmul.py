@@ -1,7 +1,7 @@
 """Matrix products: matmul_v2, the older matmul with its alpha, and the flattening mul."""
 
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.history import Checkpoint, Fault, NewAttr
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.context import emit
@@ -144,3 +144,14 @@ def _(onnx: OnnxBuilder, op: Pir.matmul_with_flatten) -> Wire:
         return product
     shape = onnx("Concat", onnx("Shape", op.x, end=rows), onnx("Shape", op.y, start=inner), axis=0)
     return onnx("Reshape", product, shape)
+
+
+matmul_op.record(
+    Fault(
+        "`matmul` has no gradient for a transposed vector, or for some batches of unequal rank",
+        "grad(paddle.matmul(float32([1, 2]), float32(counting(2, 2)), True))",
+        paddle2="RuntimeError",
+        paddle3="RuntimeError",
+        minigraph="float32 [5, 11]; float32 2x2 [1, 2, 2, 4]",
+    )
+)

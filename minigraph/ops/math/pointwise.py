@@ -4,6 +4,7 @@ from typing import Literal
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
+from minigraph.ir.common.history import Changed, Fault
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, RegularOp, op
@@ -80,3 +81,32 @@ def sqrt(x: Operand, name: str | None = None, *, out: None = None) -> Operand:
 same_in_onnx(abs_op, "Abs", ONNX_NUMBERS)
 same_in_onnx(exp_op, "Exp")
 same_in_onnx(sqrt_op, "Sqrt")
+
+
+sqrt_op.record(
+    Changed(
+        (3, 0),
+        "`sqrt`, `tanh` and `sigmoid` make float32 of integers",
+        "paddle.sqrt(int32([1, 4]))",
+        before="TypeError",
+        after="float32 [1, 2]",
+    ),
+    Changed(
+        (3, 0),
+        "`sqrt` and `tanh` take complex numbers",
+        "paddle.sqrt(complex64([1+2j]))",
+        before="TypeError",
+        after="complex64 [(1.2720196+0.7861514j)]",
+    ),
+)
+
+
+exp_op.record(
+    Fault(
+        "A complex128 `exp` has a float32's precision",
+        "paddle.exp(complex128([1j]))",
+        paddle2="complex128 [(0.5403022766113281+0.8414709568023682j)]",
+        paddle3="complex128 [(0.5403022766113281+0.8414709568023682j)]",
+        minigraph="complex128 [(0.5403023058681398+0.8414709848078965j)]",
+    )
+)

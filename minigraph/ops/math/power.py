@@ -3,6 +3,7 @@
 from minigraph.core import dtypes
 from minigraph.core.dtypes import INDICES, DType
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed, Departure, Fault
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.common.transaction import api
@@ -123,3 +124,35 @@ def power(x: TensorLike, y: TensorLike, name: str | None = None) -> Operand:
 @to_onnx(pir_pow)
 def _(onnx: OnnxBuilder, op: Pir.pow) -> Wire:
     return onnx("Pow", op.x, op.y)
+
+
+legacy_pow.record(
+    Changed(
+        (3, 0),
+        "The gradient of a power is 0 where the power is constant",
+        "grad(paddle.pow(float32([0, 2]), 0))",
+        before="float32 [nan, 0]",
+        after="float32 [0, 0]",
+    ),
+    Fault(
+        "`pow` truncates the exponent of an integer tensor",
+        "paddle.pow(int32([4, 9]), 0.5)",
+        paddle2="int32 [1, 1]",
+        paddle3="int32 [1, 1]",
+        minigraph="float32 [2, 3]",
+    ),
+    Fault(
+        "A negative power of an integer hangs",
+        "paddle.pow(int32([1, -1, 2]), -1)",
+        paddle2="timeout",
+        paddle3="timeout",
+        minigraph="int32 [1, -1, 0]",
+    ),
+    Departure(
+        "`pow` promotes a tensor and a number as `**` does",
+        "paddle.pow(bool_([True, True]), 2)",
+        paddle2="NotImplementedError",
+        paddle3="TypeError",
+        minigraph="int64 [1, 1]",
+    ),
+)

@@ -3,10 +3,10 @@
 import math
 from typing import Annotated
 
-from minigraph.core.dtypes import float16, float32, float64
+from minigraph.core.dtypes import FLOATS, float16, float32, float64
 from minigraph.core.errors import require_default
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import BugfixWithBehaviorChanged, Changed, Checkpoint
+from minigraph.ir.common.history import BugfixWithBehaviorChanged, Changed, Checkpoint, Fault
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
 from minigraph.ir.context import emit
@@ -84,7 +84,7 @@ def hardswish(x: Operand, name: str | None = None) -> Operand:
     return emit(hardswish_op, x, name=name)
 
 
-@op("leaky_relu", legacy=LegacyForm(ignores=IS_TEST), negative_slope="alpha")
+@op("leaky_relu", dtypes=FLOATS, legacy=LegacyForm(ignores=IS_TEST), negative_slope="alpha")
 def leaky_relu_op(x: Symbol, *, negative_slope: Annotated[float, Wide(since=4)] = 0.02) -> Symbol:
     return unary.leaky_relu(x, negative_slope)
 
@@ -102,7 +102,22 @@ def _as_a_maximum(build: Build, op: Legacy.leaky_relu) -> Operand | None:
 
 leaky_relu_op.record(
     Checkpoint("it was max(x, alpha * x)", BugfixWithBehaviorChanged(_as_a_maximum)),
-    Changed((3, 3), "the slope has a double's precision", pir=lambda op: op.x.dtype is float64),
+    Changed(
+        (3, 3),
+        "`leaky_relu` keeps a float64 slope",
+        "F.leaky_relu(float64([-1]), 0.1)",
+        before="float64 [-0.10000000149011612]",
+        after="float64 [-0.1]",
+        pir=lambda op: op.x.dtype is float64,
+    ),
+    Fault(
+        "`fc` with the activation `leaky_relu` crashes, raises or gives a wrong number",
+        "paddle.static.nn.fc(float32([[-1]]), 1, 1, paddle.nn.initializer.Constant(1), None, "
+        "'leaky_relu')",
+        paddle2="float32 1x1 [-0.02]",
+        paddle3="varies",
+        minigraph="float32 1x1 [-0.02]",
+    ),
 )
 
 
@@ -209,3 +224,14 @@ def _(onnx: OnnxBuilder, op: Pir.gelu) -> Wire:
     else:
         curve = onnx("Erf", onnx("Div", op.x, math.sqrt(2)))
     return onnx("Mul", onnx("Mul", op.x, onnx("Add", curve, 1)), 0.5)
+
+
+gelu_op.record(
+    Fault(
+        "`gelu` of -inf is nan",
+        "F.gelu(float32([-inf]))",
+        paddle2="float32 [nan]",
+        paddle3="float32 [nan]",
+        minigraph="float32 [0]",
+    )
+)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from minigraph.ir.common.history import Fault
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -138,3 +139,23 @@ def _(onnx: OnnxBuilder, op: Pir.batch_norm_) -> tuple[Wire, ...]:
         return onnx("BatchNormalization", x, scale, bias, *statistics, epsilon=float(op.epsilon))
 
     return channels_first(onnx, op.x, op.data_format, normalized), op.mean, op.variance
+
+
+batch_norm_op.record(
+    Fault(
+        "Training `batch_norm` on one element for each channel returns the input",
+        "F.batch_norm(float32([[3]]), paddle.zeros([1]), paddle.ones([1]), paddle.ones([1]), "
+        "paddle.zeros([1]), True)",
+        paddle2="float32 1x1 [3]",
+        paddle3="float32 1x1 [3]",
+        minigraph="float32 1x1 [0]",
+    ),
+    Fault(
+        "Outside training, the gradient of `batch_norm` ignores `use_global_stats=False`",
+        "grad(F.batch_norm(float32([[1], [3]]), paddle.zeros([1]), paddle.ones([1]), "
+        "paddle.ones([1]), paddle.zeros([1]), epsilon=0.0, use_global_stats=False))",
+        paddle2="float32 2x1 [1, 2]",
+        paddle3="float32 2x1 [1, 2]",
+        minigraph="float32 2x1 [0, 0]",
+    ),
+)

@@ -1,6 +1,6 @@
 """conv2d, and depthwise_conv2d, which is the same op under the name that picks Paddle's kernel."""
 
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.history import Changed, Checkpoint, NewAttr
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.declaration import LegacyForm, op
@@ -88,3 +88,14 @@ def onnx_conv2d(
 @to_onnx(depthwise_conv2d_op)
 def _(onnx: OnnxBuilder, op: Pir.conv2d) -> Wire:
     return onnx_conv2d(onnx, op)
+
+
+conv2d_op.record(
+    Changed(
+        (3, 1),
+        "Convolution and pooling may take or give an empty tensor",
+        "F.conv2d(float32(counting(0, 1, 1, 5)), float32([[[[2]]]]))",
+        before="ValueError",
+        after="float32 0x1x1x5 []",
+    )
+)

@@ -3,6 +3,7 @@
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.history import Changed, Departure, Fault
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -222,3 +223,49 @@ def _ones_along(x: Operand, axes: tuple[int, ...]) -> Operand:
 def _(onnx: OnnxBuilder, op: Pir.dropout) -> Wire:
     onnx.require(op.is_test, "it is in training")
     return op.x if _upscales(op.mode) else onnx("Mul", op.x, 1 - onnx.fixed(op.p, "probability"))
+
+
+legacy_dropout.record(
+    Changed(
+        (3, 0),
+        "`dropout` with p = 0 has a gradient",
+        "grad(F.dropout(float32(counting(2, 3)), 0.0, mode='upscale_in_train'))",
+        before="nothing",
+        after="float32 2x3 [1, 2, 3, 4, 5, 6]",
+    ),
+    Changed(
+        (3, 0),
+        "`dropout` with `axis` takes p = 1",
+        "F.dropout(float32([1, 2]), 1.0, 0)",
+        before="ZeroDivisionError",
+        after="float32 [0, 0]",
+    ),
+    Fault(
+        "Dropout's p is narrowed to float32",
+        "F.dropout(float64([[1]]), 0.1, training=False, mode='downscale_in_infer')",
+        paddle2="float64 1x1 [0.8999999761581421]",
+        paddle3="float64 1x1 [0.8999999761581421]",
+        minigraph="float64 1x1 [0.9]",
+    ),
+    Fault(
+        "Inference dropout with `downscale_in_infer` fails below rank 2",
+        "F.dropout(float32([4]), 0.25, training=False, mode='downscale_in_infer')",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 [3]",
+    ),
+    Departure(
+        "`clone(for_test=True)` works in PIR too",
+        "the values in `dropout(ones, axis=None)` after `clone(for_test=True)`",
+        paddle2="float32 [1]",
+        paddle3="TypeError",
+        minigraph="float32 [1]",
+    ),
+    Departure(
+        "`clone(for_test=True)` switches off dropout with `axis`",
+        "the values in `dropout(ones, axis=0)` after `clone(for_test=True)`",
+        paddle2="float32 [0, 2]",
+        paddle3="TypeError",
+        minigraph="float32 [1]",
+    ),
+)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
+from minigraph.ir.common.history import Fault
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -169,3 +170,28 @@ def _(onnx: OnnxBuilder, op: Pir.pool2d) -> Wire:
             onnx.require(pads and pads[:2] == pads[2:], "it counts padding that is uneven")
             how |= {"count_include_pad": 1}
     return channels_first(onnx, op.x, op.data_format, lambda x: onnx(type, x, **how))
+
+
+pool2d_op.record(
+    Fault(
+        "Max pooling never goes below the lowest float32",
+        "F.max_pool2d(float32([[[[-inf, -inf]]]]), (1, 2))",
+        paddle2="float32 1x1x1x1 [-3.4028235e+38]",
+        paddle3="float32 1x1x1x1 [-3.4028235e+38]",
+        minigraph="float32 1x1x1x1 [-inf]",
+    ),
+    Fault(
+        "Max pooling loses a nan that is not last in its window",
+        "F.max_pool2d(float32([[[[nan, 1]]]]), (1, 2))",
+        paddle2="float32 1x1x1x1 [1]",
+        paddle3="float32 1x1x1x1 [1]",
+        minigraph="float32 1x1x1x1 [nan]",
+    ),
+    Fault(
+        "An adaptive max `pool2d` op slides a fixed window instead",
+        "the op `pool2d`, adaptive and max, from [1, 2, 3, 4, 5] to 2 elements",
+        paddle2="float32 1x1x1x2 [2, 3]",
+        paddle3="float32 1x1x1x2 [2, 3]",
+        minigraph="float32 1x1x1x2 [3, 5]",
+    ),
+)

@@ -2,7 +2,7 @@
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import OtherVersion
+from minigraph.ir.common.history import Departure, Fault, OtherVersion
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -85,7 +85,39 @@ def _(
     return gradient(softmax, label, softmax_grad, loss_grad, soft_label, ignore_index, axis)
 
 
-cross_entropy_op.record(OtherVersion(1))
+cross_entropy_op.record(
+    OtherVersion(1),
+    Fault(
+        "The cross-entropy's gradient assumes that soft labels sum to 1",
+        "grad(F.softmax_with_cross_entropy(float32([[0, 0]]), paddle.assign(np.float32([[0.5, "
+        "1.5]])), True))",
+        paddle2="float32 1x2 [0, -1]",
+        paddle3="float32 1x2 [0, -1]",
+        minigraph="float32 1x2 [0.5, -0.5]",
+    ),
+    Fault(
+        "No gradient flows through the softmax that the cross-entropy returns",
+        "grad(F.softmax_with_cross_entropy(float32([[0, 0]]), int64([[0]]), "
+        "return_softmax=True)[1])",
+        paddle2="nothing",
+        paddle3="float32 1x2 [0, 0]",
+        minigraph="float32 1x2 [-0.25, 0.25]",
+    ),
+    Departure(
+        "A hard label may lack the axis of classes in PIR too",
+        "F.softmax_with_cross_entropy(float32([[0, 0]]), int64([0]))",
+        paddle2="float32 1x1 [0.6931472]",
+        paddle3="ValueError",
+        minigraph="float32 1x1 [0.6931472]",
+    ),
+    Departure(
+        "A label that is no class is a ValueError",
+        "F.softmax_with_cross_entropy(float32([[0, 0]]), int64([[2]]))",
+        paddle2="IndexError",
+        paddle3="IndexError",
+        minigraph="ValueError",
+    ),
+)
 
 
 @export("nn.functional")
@@ -118,3 +150,14 @@ def softmax_with_cross_entropy(
 @to_onnx(softmax_op, ranks=range(1, 64))
 def _(onnx: OnnxBuilder, op: Pir.softmax) -> Wire:
     return onnx("Softmax", op.x, axis=op.axis)
+
+
+softmax_op.record(
+    Fault(
+        "`softmax` and its cross-entropy raise every logit to within 64 of the largest",
+        "F.softmax(float32([0, -inf]))",
+        paddle2="float32 [1, 1.6038109e-28]",
+        paddle3="float32 [1, 1.6038109e-28]",
+        minigraph="float32 [1, 0]",
+    )
+)

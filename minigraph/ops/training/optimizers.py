@@ -1,6 +1,6 @@
 """sgd and adam. In PIR they are pure: their results reach the scope through `set_parameter`."""
 
-from minigraph.ir.common.history import Checkpoint, NewAttr, NewInput, NewOutput
+from minigraph.ir.common.history import Checkpoint, Fault, NewAttr, NewInput, NewOutput
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.declaration import LegacyForm, Spelled, op
 from minigraph.kernels.creation import filling
@@ -89,5 +89,12 @@ adam_op.record(
         NewInput("Moment2Max"),
         NewOutput("Moment2MaxOut"),
         NewAttr("amsgrad", False),
-    )
+    ),
+    Fault(
+        "Adam's betas and `weight_decay` are narrowed to float32",
+        "a float64 1 with gradient 1, after a step of `Adam(learning_rate=1.0, epsilon=1.0)`",
+        paddle2="float64 [0.4999982714545578]",
+        paddle3="float64 [0.4999982714545578]",
+        minigraph="float64 [0.5]",
+    ),
 )

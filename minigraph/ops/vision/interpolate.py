@@ -12,7 +12,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported_value
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build, OpView
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Entry, Fault
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.storage import Mark, Wide
@@ -97,11 +97,25 @@ def _is_short(factor: float) -> bool:
     return factor * 256 % 1 == 0
 
 
-_DOUBLE_SCALE = Changed(
-    (3, 3),
-    "the scale has a double's precision, which can make the result a pixel smaller",
-    pir=lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
-)
+_HISTORY: list[Entry] = [
+    Changed(
+        (3, 3),
+        "The scale has a double's precision, which can make the result a pixel smaller",
+        "paddle.shape(F.upsample(float32(counting(1, 1, 1, 5)), scale_factor=[1, 2 - "
+        "1e-10])).astype('int32')",
+        before="int32 [1, 1, 1, 10]",
+        after="int32 [1, 1, 1, 9]",
+        pir=lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
+    ),
+    Fault(
+        "A scale that is a float32, as in older files, gives the size that the program declares",
+        "paddle.shape(F.upsample(float32(counting(1, 1, 1, 5)), scale_factor=[1, "
+        "float(np.float32(1.4))])).astype('int32')",
+        paddle2="int32 [1, 1, 1, 7]",
+        paddle3="int32 [1, 1, 1, 6]",
+        minigraph="int32 [1, 1, 1, 7]",
+    ),
+]
 
 
 def _portable(
@@ -134,7 +148,7 @@ def _define(method: str) -> RegularOp[..., Symbol]:
         data_format="data_layout",
     )(_resize)
     resize.grad("x")(_resize_grad)
-    resize.record(_DOUBLE_SCALE)
+    resize.record(*_HISTORY)
     for definition in (resize, resize.legacy):
         definition.saved_as(partial(_portable, definition))
     return resize
@@ -236,3 +250,14 @@ def upsample(
     """`interpolate` by another name."""
     how = (mode, align_corners, align_mode, data_format)
     return interpolate(x, size, scale_factor, *how, name=name)
+
+
+BY_METHOD["bilinear"].record(
+    Fault(
+        "Bilinear interpolation of float64 has float64 weights",
+        "F.upsample(float64([[[[0, 3]]]]), [1, 3], mode='bilinear', align_mode=1)",
+        paddle2="float64 1x1x1x3 [0, 2.0000000596046448, 3]",
+        paddle3="float64 1x1x1x3 [0, 2.0000000596046448, 3]",
+        minigraph="float64 1x1x1x3 [0, 2, 3]",
+    )
+)

@@ -55,7 +55,12 @@ def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression)
 
 legacy_multiclass_nms.record(
     Changed(
-        (3, 0), "its successor gives no rows, not [[-1]], when nothing is detected", legacy=True
+        (3, 0),
+        "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
+        "`multiclass_nms3`, where no score passes the threshold",
+        before="float32 1x1 [-1]",
+        after="float32 0x6 []",
+        legacy=True,
     )
 )
 

@@ -1,0 +1,143 @@
+"""Running a Python expression as a program, in Paddle or in minigraph. It imports neither.
+
+An expression sees `paddle`, `F`, `np`, `nan`, `inf`, `dtype`, its inputs as fed tensors, and:
+
+    float32([1, 2])     a fed tensor, and likewise for each dtype; `bool_` for bool
+    counting(2, 3)      the array [[1, 2, 3], [4, 5, 6]]
+    data([-1, 3])       a tensor that is not fed
+    grad(y)             each inexact fed tensor's gradient, where y's elements weigh 1, 2, 3...
+
+bfloat16 goes in as its bits, in uint16.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Framework = Any
+"""The module `paddle` or `minigraph`."""
+Array = Any
+
+_DTYPES = "bool_ uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
+
+
+def tensor(values: object, dtype: str = "float32") -> Array:
+    if dtype != "bfloat16":
+        return np.asarray(values).astype(dtype)
+    bits = np.asarray(values, np.float32).view(np.uint32).astype(np.uint64)
+    nearest_even = (bits + 0x7FFF + (bits // 2**16) % 2) // 2**16
+    return np.asarray(nearest_even).astype(np.uint16)
+
+
+def counting(*shape: int, dtype: str = "float32") -> Array:
+    """1, 2, 3 and so on: all distinct, and summed without rounding."""
+    return tensor(np.arange(1, math.prod(shape) + 1).reshape(shape), dtype)
+
+
+@contextmanager
+def fresh_programs(paddle: Framework, place: object = None) -> Iterator[Callable[..., list[Array]]]:
+    """Yields `run(fetches, **feed)` for a new main program, whose startup it runs once."""
+    static = paddle.static
+    main, startup = static.Program(), static.Program()
+    executor = static.Executor(place or paddle.CPUPlace())
+    pending = [startup]
+
+    def run(fetches: Sequence[object], program: object = main, /, **feed: Array) -> list[Array]:
+        if pending:
+            executor.run(pending.pop())
+        present = [fetch for fetch in fetches if fetch is not None]
+        arrays = iter(executor.run(program, feed=feed, fetch_list=present))
+        return [None if fetch is None else next(arrays) for fetch in fetches]
+
+    with (
+        static.scope_guard(static.Scope()),
+        static.program_guard(main, startup),
+        paddle.utils.unique_name.guard(),
+    ):
+        yield run
+
+
+def declare(paddle: Framework, name: str, like: Array, is_open: bool = False) -> Any:
+    fed = paddle.static.data(name, [-1] * like.ndim if is_open else like.shape, like.dtype.name)
+    fed.stop_gradient = not (like.dtype.kind in "fc" or like.dtype == np.uint16)
+    return fed
+
+
+class _Gradient(NamedTuple):
+    target: Any
+    weights: object = None
+
+
+class Expression:
+    def __init__(
+        self, source: str, inputs: Mapping[str, Array], dtype: str, is_open: bool = False
+    ) -> None:
+        self.source, self.inputs, self.dtype, self.is_open = source, inputs, dtype, is_open
+
+    def build(self, paddle: Framework) -> tuple[Any, dict[str, Array], list[Any]]:
+        """In the default programs: its value, its feed, and the fed tensors."""
+        feed: dict[str, Array] = {}
+        tensors = []
+
+        def fed(name: str, array: Array) -> object:
+            feed[name] = array
+            tensors.append(declare(paddle, name, array, self.is_open))
+            return tensors[-1]
+
+        def literal(dtype: str, values: object) -> object:
+            return fed(f"fed_{len(feed)}", tensor(values, dtype))
+
+        def data(shape: list[int], dtype: str = self.dtype) -> object:
+            return paddle.static.data(paddle.utils.unique_name.generate("data"), shape, dtype)
+
+        names = {name: partial(literal, name.rstrip("_")) for name in _DTYPES.split()} | {
+            "paddle": paddle,
+            "F": paddle.nn.functional,
+            "np": np,
+            "dtype": self.dtype,
+            "nan": np.nan,
+            "inf": np.inf,
+            "counting": counting,
+            "data": data,
+            "grad": _Gradient,
+            **{name: fed(name, array) for name, array in self.inputs.items()},
+        }
+        return eval(self.source, names), feed, tensors
+
+    def run(self, paddle: Framework, place: object = None) -> tuple[list[Any], list[Array]]:
+        """Its tensors, and their values. Both have None for a gradient that does not exist."""
+        paddle.seed(1)
+        with fresh_programs(paddle, place) as run:
+            value, feed, _ = self.build(paddle)
+            if not isinstance(value, _Gradient):
+                fetches = list(value) if isinstance(value, list | tuple) else [value]
+                return fetches, run(fetches, **feed)
+            [result] = run([value.target], **feed)
+        dtype = "bfloat16" if result.dtype == np.uint16 else result.dtype.name
+        given = value.weights
+        weights = counting(*result.shape, dtype=dtype) if given is None else tensor(given, dtype)
+        with fresh_programs(paddle, place) as run:
+            (target, _), feed, tensors = self.build(paddle)
+            seed = paddle.static.data("weights", target.shape, weights.dtype.name)
+            wanted = [fed for fed in tensors if not fed.stop_gradient]
+            gradients = paddle.static.gradients([target], wanted, [seed])
+            return gradients, run([target, *gradients], **feed, weights=weights)[1:]
+
+
+def evaluate(
+    source: str, inputs: Mapping[str, Array], dtype: str, paddle: Framework
+) -> list[Array]:
+    return Expression(source, inputs, dtype).run(paddle)[1]
+
+
+def run_script(script: Callable[..., Sequence[object]], paddle: Framework) -> Sequence[object]:
+    """`script(paddle, run)`, in programs of its own."""
+    paddle.seed(1)
+    with fresh_programs(paddle) as run:
+        return script(paddle, run)

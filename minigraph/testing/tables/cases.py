@@ -1,0 +1,171 @@
+"""From a `Case` to the fields of an `OpTest`, and its checks."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from minigraph.core import dtypes
+from minigraph.core.places import Place
+from minigraph.core.types import HostArray
+from minigraph.ir.common import kinds
+from minigraph.ir.legacy import LegacyOp
+from minigraph.migration.inventory import Port
+from minigraph.testing import routes
+from minigraph.testing.op_case import OpCase
+from minigraph.testing.op_test import OpTest
+from minigraph.testing.python_api import api_calls
+from minigraph.testing.tables.rows import DTYPE, Case
+from minigraph.testing.tables.samples import Sampler, as_data, precise
+from minigraph.testing.tables.variations import variations
+
+Held = HostArray | list[HostArray]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a table says of its op."""
+
+    op: LegacyOp
+    python_api: Callable[..., object] | None
+    reference: Callable[..., object] | None
+    sampler: Sampler
+    differentiated: list[str]
+
+    def fields(self, row: Case, dtype: str) -> SimpleNamespace:
+        """Those of an `OpTest`. Each call draws new data."""
+        slots = {
+            name: self._slot(name, given, dtype)
+            for name, given in row.arguments.items()
+            if name in self.op.signature.inputs
+        }
+        attrs = {n: dtype if v is DTYPE else v for n, v in row.arguments.items() if n not in slots}
+        return SimpleNamespace(
+            op_type=self.op.name,
+            python_api=row.python_api or self.python_api,
+            inputs=_named(slots),
+            attrs=attrs,
+            outputs=_named(self._expected(row, slots, attrs, dtype)),
+        )
+
+    def _is_a_list(self, slot: str) -> bool:
+        return self.op.signature.parameters[slot].kind is kinds.tensors
+
+    def _slot(self, name: str, given: object, dtype: str) -> Held:
+        if isinstance(given, list) and self._is_a_list(name):
+            return [as_data(item, dtype, self.sampler) for item in given]
+        return as_data(given, dtype, self.sampler)
+
+    def _expected(
+        self, row: Case, slots: dict[str, Held], attrs: dict[str, object], dtype: str
+    ) -> dict[str, Held]:
+        outputs: object = row.expected
+        if row.error or (row.checker and not outputs):
+            outputs = as_data(0, dtype)  # which nothing is compared with
+        elif not outputs:
+            exact = {
+                n: [*map(precise, x)] if type(x) is list else precise(np.asarray(x))
+                for n, x in slots.items()
+            }
+            outputs = self._reference(exact, attrs | (row.meant or {}))
+        if not isinstance(outputs, Mapping):
+            in_order = outputs if isinstance(outputs, tuple) else (outputs,)
+            outputs = dict(zip(self.op.outputs, in_order, strict=False))
+        return {slot: _held(given, dtype) for slot, given in outputs.items()}
+
+    def _reference(self, slots: Mapping[str, object], others: Mapping[str, object]) -> object:
+        """It gets, by name, those arguments that it has parameters for."""
+        if self.reference is None:
+            raise ValueError("the table has no reference, so this case needs gives(...)")
+        given = {**slots, **others}
+        with np.errstate(all="ignore"):
+            if isinstance(self.reference, np.ufunc):
+                return self.reference(*(given[name] for name in slots))
+            parameters = inspect.signature(self.reference).parameters
+            if all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
+                given = {name: value for name, value in given.items() if name in parameters}
+            return self.reference(**given)
+
+    def check(self, test: OpTest, row: Case, dtype: str) -> None:
+        vars(test).update(vars(self.fields(row, dtype)))
+        case = OpCase.of(test)
+        data = [
+            n for n, x in case.feed.items() if x.dtype.name == dtype and self._is_data(row, case, n)
+        ]
+        test.variations = partial(variations, frozenset(() if row.has_fixed_sizes else data))
+        if row.checker:
+            test.check_output_customized(row.checker)
+        else:
+            has_nan = any((x != x).any() for x in case.expected.values())
+            test.check_output(equal_nan=has_nan, **row.tolerance or {})
+        self._check_gradients(test, row, case, dtype)
+
+    def _is_data(self, row: Case, case: OpCase, name: str) -> bool:
+        """As opposed to the sizes and axes that optional slots hold."""
+        required = [slot for slot in case.inputs if slot in self.op.signature.required]
+        return name in case.input_names(required)
+
+    def _check_gradients(self, test: OpTest, row: Case, case: OpCase, dtype: str) -> None:
+        outputs = self.differentiated
+        if row.given_gradients:
+            expected = [
+                x for held in row.given_gradients.values() for x in _listed(_held(held, dtype))
+            ]
+            results = [case.expected[name] for name in case.output_names(outputs)]
+            weights = (
+                [np.ones(x.shape) for x in results]
+                if row.weights is None
+                else _listed(_held(row.weights, dtype))
+            )
+            test.check_grad(
+                list(row.given_gradients),
+                outputs,
+                user_defined_grads=expected,
+                user_defined_grad_outputs=weights,
+            )
+            return
+
+        def is_inexact(array: HostArray) -> bool:
+            return dtypes.as_dtype(array.dtype).is_inexact
+
+        slots = [
+            slot
+            for slot in Port(self.op).gradient_slots
+            if slot in case.inputs and all(is_inexact(case.feed[n]) for n in case.input_names(slot))
+        ]
+        wanted = slots if row.wanted is None else list(row.wanted)
+        is_smooth = is_inexact(next(iter(case.expected.values())))
+        if wanted and is_smooth and not row.checker:
+            test.check_grad(wanted, outputs, no_grad_set=sorted({*slots} - {*wanted}))
+
+    def check_refusal(self, row: Case, dtype: str, place: Place) -> None:
+        """By the legacy op, and by the API function under PIR."""
+        assert row.error
+        case = OpCase.of(self.fields(row, dtype))
+        with pytest.raises(row.error, match=row.match):
+            routes.build_legacy(case).run(place)
+        if case.python_api:
+            with pytest.raises(row.error, match=row.match):
+                routes.build_pir(case, next(api_calls(case)), None).run(place)
+
+
+def _held(given: object, dtype: str) -> Held:
+    """A list of arrays is a slot of several tensors, and a list of numbers is one."""
+    if isinstance(given, list) and any(isinstance(item, np.ndarray) for item in given):
+        return [as_data(item, dtype) for item in given]
+    return as_data(given, dtype)
+
+
+def _listed(held: Held) -> list[HostArray]:
+    return held if isinstance(held, list) else [held]
+
+
+def _named(slots: Mapping[str, Held]) -> dict[str, object]:
+    return {
+        slot: [(f"{slot}{n}", x) for n, x in enumerate(held)] if isinstance(held, list) else held
+        for slot, held in slots.items()
+    }

@@ -1,0 +1,131 @@
+"""Making a test class of a table, with a method for each row and dtype."""
+
+import unittest
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from minigraph.core import dtypes
+from minigraph.ir.legacy import LegacyOp
+from minigraph.migration.inventory import Port
+from minigraph.testing import routes
+from minigraph.testing.op_case import OpCase
+from minigraph.testing.op_test import OpTest
+from minigraph.testing.tables.calls import TypedCall
+from minigraph.testing.tables.cases import Subject
+from minigraph.testing.tables.onnx import TableScan
+from minigraph.testing.tables.rows import Call, Case, Row
+from minigraph.testing.tables.samples import Sampler, sample
+from minigraph.testing.trial import get_places
+from minigraph.testing.variants import by_one_route
+
+Method = Callable[[OpTest], None]
+
+
+class Table(OpTest):
+    no_grad_check_reason = "each row says which gradients it has"
+    calls: ClassVar[Sequence[TypedCall]]
+    """For `make peers`."""
+
+
+def op_cases(
+    op_type: str,
+    python_api: Callable[..., object] | None,
+    *rows: Case | Call,
+    reference: Callable[..., object] | None = None,
+    sampler: Sampler = sample,
+    differentiated: str = "",
+) -> type[Table]:
+    """A test class for a legacy op. The first case runs in every dtype that the op declares.
+
+    `reference` gives the outputs in NumPy, from slots and attributes by name. `sampler` makes the
+    data for a shape. Gradients are those of the `differentiated` outputs, by default the first.
+    """
+    op = LegacyOp.named(op_type)
+    subject = Subject(op, python_api, reference, sampler, differentiated.split() or [op.outputs[0]])
+    cases = [row for row in rows if isinstance(row, Case)]
+    if not cases or cases[0].error:
+        raise ValueError("a table needs a Case that the op takes, before any other")
+    first = cases[0] = cases[0] if cases[0].dtypes else cases[0].on(op.dtypes)
+    usual = "float64" if dtypes.float64 in op.dtypes else op.dtypes[-1].name
+
+    methods: dict[str, Method] = {}
+    for row in cases:
+        for dtype in row.dtypes or [usual]:
+            _add(methods, row, dtype, _case_method(subject, row, dtype))
+    if len(op.dtypes) < len(dtypes.ALL):
+        methods["test_other_dtypes_are_refused"] = _dtypes_method(subject, first)
+    if Port(op).has_onnx_rule:
+        methods["test_onnx"] = _onnx_method(subject, cases, usual)
+    table = _with_calls(op_type, methods, [row for row in rows if isinstance(row, Call)])
+    return type(table.__name__, (table,), {"op_type": op_type})
+
+
+def api_cases(*rows: Call) -> type[Table]:
+    """A test class for calls that belong to no one op."""
+    return _with_calls("calls", {}, rows)
+
+
+def _with_calls(name: str, methods: dict[str, Method], rows: Sequence[Call]) -> type[Table]:
+    every = [each for row in rows for each in row.expanded()]
+    calls = [TypedCall(row, dtype) for row in every for dtype in row.dtypes or ["float32"]]
+    for call in calls:
+        _add(methods, call.row, call.dtype, _call_method(call))
+    return type(f"Table_{name}", (Table,), {**methods, "calls": calls})
+
+
+def _add(methods: dict[str, Method], row: Row, dtype: str, method: Method) -> None:
+    def names() -> Iterator[str]:
+        yield (name := f"test_{row.name}{f'_{dtype}' if row.dtypes else ''}")
+        yield from (f"{name}_{number}" for number in range(2, len(methods) + 2))
+
+    methods[next(name for name in names() if name not in methods)] = method
+
+
+def _case_method(subject: Subject, row: Case, dtype: str) -> Method:
+    @by_one_route("pir")
+    def refusal(test: OpTest) -> None:
+        for place in get_places():
+            subject.check_refusal(row, dtype, place)
+
+    return refusal if row.error else lambda test: subject.check(test, row, dtype)
+
+
+def _call_method(call: TypedCall) -> Method:
+    @by_one_route("pir")
+    def method(test: OpTest) -> None:
+        for place in get_places():
+            call.check(place)
+
+    return method
+
+
+def _dtypes_method(subject: Subject, row: Case) -> Method:
+    @by_one_route("legacy")
+    def method(test: unittest.TestCase) -> None:
+        for dtype in (dtype.name for dtype in dtypes.ALL if dtype not in subject.op.dtypes):
+            with np.errstate(all="ignore"):
+                case = OpCase.of(subject.fields(row.raises(TypeError), dtype))
+            with test.assertRaises(TypeError, msg=f"the op does not declare {dtype}"):
+                routes.build_legacy(case)
+
+    return method
+
+
+def _onnx_method(subject: Subject, rows: Sequence[Case], usual: str) -> Method:
+    @by_one_route("pir_translated")
+    def method(test: OpTest) -> None:
+        plain = "float32" if usual == "float64" else usual
+        cases = [
+            (row, OpCase.of(subject.fields(row, _for_an_engine(row, plain))))
+            for row in rows
+            if (not row.error and not row.checker) or row.in_onnx is not None
+        ]
+        TableScan(cases).run_test()
+
+    return method
+
+
+def _for_an_engine(row: Case, plain: str) -> str:
+    return plain if not row.dtypes or plain in row.dtypes else row.dtypes[-1]
