@@ -2,18 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 BARE := .venv/bare
 INSTALL := $(BIN)/uv pip install --quiet --python
+LOCKED := --constraint requirements.lock
 PYTEST := $(BIN)/pytest -q -n auto
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 SUITE := legacy_tests pir_tests
 
 # "cuda12" or "cuda13" wherever nvidia-smi answers.
 CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
-FOR_THE_SUITE := --editable ".[test$(CUDA:%=,%)]"
+FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: generated dashboard browser-test mutants pir test lint fuzz scan upstream peers models bench wheels gpu-check gpu-bench
+.PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
+	bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -28,6 +30,11 @@ dashboard: .venv/suite
 	$(BIN)/minigraph dashboard results/*.json --coverage results/coverage.out \
 		--html results/dashboard.html && \
 	echo "The page is results/dashboard.html" && exit $$status
+
+## This list.
+help:
+	@awk '/^## / { about = substr($$0, 4) } \
+		/^[a-z-]+:/ && about { printf "%-13s %s\n", substr($$1, 1, length($$1) - 1), about; about = "" }' Makefile
 
 ## Plants migration bugs one at a time, and reports which the tests catch.
 mutants: .venv/suite
@@ -50,6 +57,7 @@ test: lint $(BARE)/installed
 	$(MAKE) gpu-check PLACE=standin PYTHON=$(BIN)/python TESTS=legacy_tests RESULTS=.pytest_cache
 	tools/check_install.sh $(BIN)/uv
 
+## ruff, the generated files, mypy and the layers.
 lint: .venv/checks
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -57,7 +65,7 @@ lint: .venv/checks
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-## The stubs, the API page and the schema snapshot, from the ops' declarations.
+## Rewrites the stubs, the docs' tables and the schema snapshot from the ops' declarations.
 generated: .venv/checks
 	$(BIN)/python -m tools.generate
 
@@ -95,6 +103,17 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 ## Our times beside Paddle's and NumPy's, in one run.
 bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 	$(BIN)/python -m tools.bench
+
+## The tests, on the lowest version of each dependency that pyproject.toml allows.
+lowest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(INSTALL) .venv/lowest --resolution lowest-direct --editable ".[test]"
+	.venv/lowest/bin/pytest -q -n auto
+
+## Pins the newest versions in requirements.lock, which every other target installs.
+lock: | $(BIN)/uv
+	echo uv | $(BIN)/uv pip compile --quiet --upgrade --universal --no-header --no-annotate \
+		$(addprefix --extra ,upstream lint nvrtc browser) -o requirements.lock pyproject.toml -
 
 ## What a GPU machine without a network may lack, unpacked, to copy there with the checkout.
 GPU_PYTHON := 3.12
@@ -136,27 +155,27 @@ gpu-bench:
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/pip install --quiet --disable-pip-version-check $(LOCKED) uv
 
-.venv/suite: pyproject.toml | $(BIN)/uv
+.venv/suite: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) .venv $(FOR_THE_SUITE)
 	touch $@
 
-$(BARE)/installed: pyproject.toml | $(BIN)/uv
+$(BARE)/installed: pyproject.toml requirements.lock | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	$(INSTALL) $(@D) $(FOR_THE_SUITE)
 	touch $@
 
 .venv/checks: .venv/suite
-	$(INSTALL) .venv --editable ".[lint,$(or $(CUDA),nvrtc)]"
+	$(INSTALL) .venv $(LOCKED) --editable ".[lint,$(or $(CUDA),nvrtc)]"
 	touch $@
 
 .venv/browser: .venv/suite
-	$(INSTALL) .venv --editable ".[browser]"
+	$(INSTALL) .venv $(LOCKED) --editable ".[browser]"
 	touch $@
 
 .venv/upstream: .venv/suite
-	$(INSTALL) .venv --editable ".[upstream]"
+	$(INSTALL) .venv $(LOCKED) --editable ".[upstream]"
 	touch $@
 
 .peers/%/for-tests: .peers/%/installed
