@@ -69,5 +69,6 @@ def from_table(file: Path) -> Iterator[Question]:
 def every_question() -> Iterator[Question]:
     for file in sorted((ROOT / "legacy_tests").rglob("test_*.py")):
         yield from from_table(file)
-    yield from from_programs()
+    examples = {entry.example for entry in differences()}
+    yield from (question for question in from_programs() if question.name not in examples)
     yield from from_histories()

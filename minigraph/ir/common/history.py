@@ -2,7 +2,7 @@
 
 An `example` is a Python expression, in which `float32([1, nan])` and its like are fed tensors, and
 `grad(y)` is their gradients. `make peers` holds each release of Paddle to the answers beside it.
-An example that needs a whole program names one of tools/peers/programs.py.
+An example that needs a whole program names one of tools/peers/programs/.
 """
 
 from collections.abc import Callable, Sequence
