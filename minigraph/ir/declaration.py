@@ -172,7 +172,7 @@ def _legacy_op(
 
 def _spelling(parameter: Parameter, given: str | Spelled | None) -> Spelled:
     if given is None:
-        is_slot = parameter.kind in kinds.DIFFERENTIABLE
+        is_slot = parameter.kind in kinds.SLOTS
         given = _camel_case(parameter.name) if is_slot else parameter.name
     return Spelled(given) if isinstance(given, str) else given
 
@@ -197,7 +197,7 @@ def _legacy_parameters(parameter: Parameter, spelled: Spelled) -> list[Parameter
         for slot in slots
     ]
     marks = tuple(m for m in parameter.marks if not (isinstance(m, Wide) and m.since))
-    return [*overrides, Parameter(name, kind, default, kind not in kinds.DIFFERENTIABLE, marks)]
+    return [*overrides, Parameter(name, kind, default, kind not in kinds.SLOTS, marks)]
 
 
 def _link(legacy: LegacyOp, spelled: Spelled) -> Link:

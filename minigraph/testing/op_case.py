@@ -75,8 +75,9 @@ class OpCase:
 
     @property
     def dtype(self) -> DType:
-        """That of the op's first input or, for an op that needs none, of its first output."""
-        first = next(iter(self.definition.signature.parameters.values()))
+        """That of the op's first input of data or, if it needs none, of its first output."""
+        parameters = self.definition.signature.parameters.values()
+        first = next(p for p in parameters if p.kind is not kinds.predicate)
         if self.is_composite:
             return dtypes.as_dtype(next(iter(self.expected.values())).dtype)
         is_required = not first.is_attribute and first.default is REQUIRED

@@ -176,6 +176,7 @@ def seeds_of(op: LegacyOp) -> list[Arguments]:
     """A tensor that is required, and that an entry does not give, is 2x3."""
     plain: dict[kinds.Kind, object] = {
         kinds.tensor: _MATRIX,
+        kinds.predicate: Data((2, 3), "bool"),
         kinds.tensors: [_MATRIX] * MOST_RESULTS,
     }
     required = [p for p in op.signature.parameters.values() if p.default is REQUIRED]

@@ -181,7 +181,7 @@ IntsOrTensors = Sequence[int | Operand] | Operand
 Symbols = Sequence[Symbol]
 Numbers = tuple[complex, ...]
 Predicate = Annotated[Symbol, predicate]
-"""A tensor that chooses a path, and so has no gradient."""
+"""A tensor that chooses between others, and so has no gradient."""
 
 # These two are typed as a kernel gets them: as numbers, even if a tensor supplies them.
 Scalar = Annotated[float, scalar]
@@ -208,3 +208,5 @@ BY_ANNOTATION: dict[object, Kind] = {
 
 DIFFERENTIABLE = (tensor, optional_tensor, tensors)
 """A gradient never flows into a shape, an axis or a scalar, even one given as a tensor."""
+SLOTS = (*DIFFERENTIABLE, predicate)
+"""What only a tensor can give."""
