@@ -52,8 +52,10 @@ from minigraph.ops.manipulation.shape import shape
 from minigraph.ops.manipulation.slice import slice
 from minigraph.ops.manipulation.stack import stack
 from minigraph.ops.manipulation.strided_slice import strided_slice
+from minigraph.ops.manipulation.tile import tile
 from minigraph.ops.manipulation.transpose import transpose
 from minigraph.ops.manipulation.views import flatten, reshape, squeeze, unsqueeze
+from minigraph.ops.manipulation.where import where
 from minigraph.ops.math.add_n import add_n
 from minigraph.ops.math.binary import (
     add,
@@ -75,6 +77,7 @@ from minigraph.ops.math.binary import remainder as floor_mod
 from minigraph.ops.math.binary import remainder as mod
 from minigraph.ops.math.cast import cast
 from minigraph.ops.math.clip import clip
+from minigraph.ops.math.log import log
 from minigraph.ops.math.logic import logical_and, logical_not, logical_or, logical_xor
 from minigraph.ops.math.matmul import matmul
 from minigraph.ops.math.pointwise import abs, exp, sqrt
@@ -137,6 +140,7 @@ __all__ = [
     "is_compiled_with_cuda",
     "less_equal",
     "less_than",
+    "log",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -180,12 +184,14 @@ __all__ = [
     "sum",
     "tanh",
     "tensor",
+    "tile",
     "transpose",
     "uint8",
     "uniform",
     "unsqueeze",
     "utils",
     "vision",
+    "where",
     "zeros",
     "zeros_like",
 ]

@@ -660,6 +660,10 @@ class Pir:
     class swish:
         x: Operand
 
+    class tile:
+        x: Operand
+        repeat_times: IntsOrTensors
+
     class transpose:
         x: Operand
         perm: Ints

@@ -49,6 +49,38 @@ def expand_grad(xp: Backend, x: Shaped, out_grad: Array) -> Array:
     return narrow(unbroadcast(xp, widen(out_grad), x.shape), x)
 
 
+def _tiling(shape: Shape, times: MaybeInts) -> tuple[Shape, Shape]:
+    """The sizes and their repeats, of which the shorter list gains leading ones."""
+    if any(count is not None and count < 0 for count in times):
+        raise ValueError(f"repeat_times cannot be negative, but is {list(times)}")
+    repeats = tuple(OPEN if count is None else count for count in times)
+    return (1,) * (len(times) - len(shape)) + shape, (1,) * (len(shape) - len(times)) + repeats
+
+
+def _tiled(shape: Shape, times: MaybeInts) -> Shape:
+    return tuple(map(shapes.size, zip(*_tiling(shape, times), strict=True)))
+
+
+def _interleaved(outer: Shape, inner: Shape) -> Shape:
+    return tuple(size for pair in zip(outer, inner, strict=True) for size in pair)
+
+
+@kernel(lambda x, times: TensorType(x.dtype, _tiled(x.shape, times)))
+def tile(xp: Backend, x: Array, repeat_times: Ints) -> Array:
+    sizes, repeats = _tiling(x.shape, repeat_times)
+    once = x.reshape(_interleaved((1,) * len(sizes), sizes))
+    return xp.broadcast_to(once, _interleaved(repeats, sizes)).reshape(_tiled(sizes, repeats))
+
+
+@kernel(like_first(INEXACT))
+def tile_grad(xp: Backend, x: Shaped, out_grad: Array, repeat_times: Ints) -> Array:
+    sizes, repeats = _tiling(x.shape, repeat_times)
+    copies = widen(out_grad).reshape(_interleaved(repeats, sizes))
+    return narrow(unbroadcast(xp, copies, _interleaved((1,) * len(sizes), sizes)), x).reshape(
+        x.shape
+    )
+
+
 def _shuffle(shape: Shape, factor: int, data_format: str) -> tuple[Shape, Shape]:
     """The input's shape with its channels as (channels, factor, factor), and the result's."""
     if data_format not in ("NCHW", "NHWC"):

@@ -63,6 +63,9 @@ def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array
 exp = _function(INEXACT, lambda xp, x: xp.exp(x))
 exp_grad = _chained(lambda xp, out: out)
 
+log = _function(INEXACT, lambda xp, x: xp.log(x))
+log_grad = _gradient(lambda xp, x, grad: grad / conjugate(x))
+
 sqrt = _function(INEXACT, lambda xp, x: xp.sqrt(x))
 sqrt_grad = _chained(lambda xp, out: 0.5 / out)
 
