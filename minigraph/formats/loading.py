@@ -24,7 +24,7 @@ from minigraph.formats.model import Model, Weights
 from minigraph.formats.pir_assembly import PirAssembler
 from minigraph.formats.stores import DISK, Store
 
-_OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
+OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
 
 
 class Replaced(BadFile):
@@ -121,7 +121,7 @@ def _require_inference(listing: Listing) -> None:
     remedy = "export it with paddle.jit.save or static.save_inference_model"
     for type in listing.op_counts:
         name = type.rpartition(".")[2].rstrip("_")
-        if name.endswith("_grad") or name in _OPTIMIZERS:
+        if name.endswith("_grad") or name in OPTIMIZERS:
             raise ValueError(f"it is a training program, with ops such as {type}; {remedy}")
     if not listing.outputs:
         raise ValueError(f"it has no fetch op, so it is not an inference model; {remedy}")

@@ -154,7 +154,9 @@ class Subject:
 
 
 def _held(given: object, dtype: str) -> Held:
-    """A list of arrays is a slot of several tensors, and a list of numbers is one."""
+    """A list of arrays is a slot of several tensors, a list of numbers is one, and () is none."""
+    if isinstance(given, tuple) and not given:
+        return []
     if isinstance(given, list) and any(isinstance(item, np.ndarray) for item in given):
         return [as_data(item, dtype) for item in given]
     return as_data(given, dtype)

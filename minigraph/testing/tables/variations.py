@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from minigraph.formats.loading import SavedModel
+from minigraph.formats.loading import OPTIMIZERS, SavedModel
 from minigraph.formats.model import Model, Output
 from minigraph.formats.saving import encode
 from minigraph.migration.records import Route
@@ -24,7 +24,8 @@ def variations(
         built = routes.build_legacy(replace(case, open_inputs=open_inputs), request)
         yield "with open sizes", routes.translated(built) if is_translated else built
     path = Path("case.json" if is_translated else "case.pdmodel")
-    if not request and (loaded := through_a_file(case, path)):
+    is_training = request or case.definition.name in OPTIMIZERS  # which the loader refuses
+    if not is_training and (loaded := through_a_file(case, path)):
         yield f"from a {path.suffix}", loaded
 
 
