@@ -1,14 +1,19 @@
+"""A case gives the height and width of its output, and `meant` what SAME comes to."""
+
 import math
 
 import numpy as np
 
-import minigraph as paddle
-from legacy_tests.nn.window_samples import laid_out, margins
-from legacy_tests.samples import FLOATS, cases, each, index_tensor, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.nn.window_samples import fixed, from_layout, margins, refused, to_layout
+from legacy_tests.samples import FLOATS, index_tensor, inf, nan
+from minigraph import _C_ops
+from minigraph.testing import Call, Case, op_cases
 
-PADDED = {"ksize": [3, 2], "strides": [2, 1], "paddings": [1, 1]}
-ROUNDED_UP = {"ksize": [2, 3], "strides": [2, 2], "ceil_mode": True, "data_format": "NHWC"}
+LAST, SAME = {"data_format": "NHWC"}, {"padding_algorithm": "SAME"}
+PADDED, COUNTED = {"strides": [2, 1], "paddings": [1, 1]}, {"exclusive": False}
+HALVING = {"strides": [2, 2]}
+ROUNDED_UP = HALVING | LAST | {"ceil_mode": True, "X": (1, 5, 4, 2)}
+ROW, OPEN_IMAGE = (1, 1, 1, 4), "data([-1, 3, 8, -1])"
 
 
 def window(stop, axis, length, size, attrs):
@@ -24,99 +29,114 @@ def window(stop, axis, length, size, attrs):
     return slice(max(covered.start, 0), covered.stop), count
 
 
-def pooled(x, size, attrs):
+def pooled(X, size, pooling_type, **attrs):
+    x = from_layout(X, attrs)
     out = np.empty((*x.shape[:2], *size))
     for i, j in np.ndindex(*size):
         ys, height = window(i, 0, x.shape[2], size[0], attrs)
         xs, width = window(j, 1, x.shape[3], size[1], attrs)
-        pixels = precise(x)[..., ys, xs]
-        is_max = attrs["pooling_type"] == "max"
+        pixels, is_max = x[..., ys, xs], pooling_type == "max"
         out[..., i, j] = pixels.max((2, 3)) if is_max else pixels.sum((2, 3)) / (height * width)
-    return out
+    return to_layout(out, attrs)
 
 
-class Pooling(OpTest):
-    op_type = "pool2d"
-    python_api = paddle._C_ops.pool2d
-
-    def prepare(self, x, size, attrs, meaning=None):
-        """`size` is the output's, and `meaning` what the attributes come to explicitly."""
-        self.attrs = attrs | {"pooling_type": self.pooling_type}
-        self.inputs = {"X": laid_out(x, attrs)}
-        self.outputs = {"Out": laid_out(pooled(x, size, self.attrs | (meaning or {})), attrs)}
-
-    def check(self, *case):
-        self.prepare(*case)
-        self.check_output()
-        self.check_grad(["X"], "Out")
+def pool(type, label, ksize, size, X=(1, 2, 5, 4), meant=None, **attrs):
+    row = Case(f"{type} {label}", X=X, pooling_type=type, ksize=ksize, **attrs)
+    return row.means(size=size, **meant or {})
 
 
-class TestAveragePool(Pooling):
-    pooling_type = "avg"
-
-    @each(FLOATS)
-    def test_dtype(self, dtype):
-        self.check(sample((2, 2, 5, 4), dtype), (3, 5), PADDED)
-
-    @cases(
-        defaults=((4, 2), {"ksize": [2, 3]}),
-        padding_counts=((3, 5), PADDED | {"exclusive": False}),
-        overhang_does_not_count=((3, 2), ROUNDED_UP | {"exclusive": False}),
-        only_the_padding_before_counts=(
-            (3, 5),
-            PADDED | {"paddings": [0, 2, 1, 1], "exclusive": False},
-        ),
-        window_beyond_the_image=((1, 2), {"ksize": [6, 2], "strides": [2, 2]}),
-        whole_image=((1, 1), {"ksize": [-1, -1], "paddings": [1, 1], "global_pooling": True}),
-        adaptive=((3, 2), {"ksize": [3, 2], "paddings": [1, 1], "adaptive": True}),
-        adaptive_upwards=((1, 7), {"ksize": index_tensor([1, 7]), "adaptive": True}),
-        adaptive_and_global=((5, 4), {"ksize": [1, 1], "adaptive": True, "global_pooling": True}),
-    )
-    def test_windows(self, size, attrs):
-        self.check(sample((1, 2, 5, 4)), size, attrs)
-
-    def test_same(self):
-        attrs = {"ksize": [3, 3], "strides": [2, 2], "padding_algorithm": "SAME"}
-        self.check(sample((1, 1, 5, 4)), (3, 2), attrs, {"paddings": [1, 1, 0, 1]})
-
-    def test_a_sum_beyond_float16(self):
-        self.check(np.full((1, 1, 2, 3), 40000, "float16"), (1, 2), {"ksize": [2, 2]})
-
-    def test_empty_batch(self):
-        self.check(sample((0, 2, 5, 4)), (3, 5), PADDED)
+def of_either(type):
+    is_max, same = type == "max", SAME | {"meant": {"paddings": [1, 1, 0, 1]}}
+    counted, uneven = PADDED | COUNTED, {"paddings": [0, 2, 1, 1], "strides": [2, 1]}
+    whole = {"paddings": [1, 1], "global_pooling": True}
+    return [
+        pool(type, "padded", [3, 2], (3, 3), strides=[2, 1], paddings=[1, 0]).onnx(),
+        pool(type, "padding counts", [3, 2], (3, 5), (1, 5, 4, 2), **counted, **LAST).onnx(),
+        pool(type, "large", [4, 4], (2, 3), **counted).onnx(is_max or "static"),
+        pool(type, "only padding before counts", [3, 2], (3, 5), **uneven, **COUNTED).onnx(is_max),
+        pool(type, "same", [3, 3], (3, 2), **HALVING, **same).onnx(),
+        pool(type, "rounded up", [2, 3], (3, 2), **ROUNDED_UP).onnx("static"),
+        pool(type, "beyond the image", [6, 2], (1, 2), **HALVING, **COUNTED).onnx(),
+        pool(type, "global", [2, 2] if is_max else [-1, -1], (1, 1), **whole).onnx(),
+        pool(type, "adaptive to one", [1, 1], (1, 1), adaptive=True).onnx(),
+        pool(type, "adaptive evenly", [5, 2], (5, 2), adaptive=True).onnx("static"),
+        pool(type, "adaptive", [3, 2], (3, 2), adaptive=True, paddings=[1, 1]).onnx(False),
+        pool(type, "empty batch", [3, 2], (3, 5), (0, 2, 5, 4), **PADDED),
+    ]
 
 
-class TestMaxPool(Pooling):
-    pooling_type = "max"
+def negative(dtype):
+    distinct = -1 - np.random.permutation(80).reshape(2, 2, 5, 4)
+    return (distinct / (7 if dtype == "float64" else 8)).astype(dtype)
 
-    @each(FLOATS)
-    def test_padding_never_wins(self, dtype):
-        negative = -1 - np.random.permutation(80).reshape(2, 2, 5, 4)
-        self.check((negative / (7 if dtype == "float64" else 8)).astype(dtype), (3, 5), PADDED)
 
-    @cases(
-        rounded_up=((3, 2), ROUNDED_UP),
-        whole_image=((1, 1), {"ksize": [2, 2], "global_pooling": True}),
-        adaptive=((3, 2), {"ksize": [3, 2], "adaptive": True}),
-    )
-    def test_windows(self, size, attrs):
-        self.check(sample((1, 2, 5, 4)), size, attrs)
+def winners(label, image, gradient):
+    row = pool("max", label, [2, 2], (1, 2), [[image]])
+    return row.gradients(X=[[gradient]], weights=[[[[1, 2]]]])
 
-    def test_empty_batch(self):
-        self.check(sample((0, 2, 5, 4)), (3, 5), PADDED)
 
-    @cases(
-        tie_goes_to_the_first=([[0, 2, 1], [2, 2, 2]], [[0, 3, 0], [0, 0, 0]]),
-        tie_of_all=([[2, 2, 2], [2, 2, 2]], [[1, 2, 0], [0, 0, 0]]),
-        zeros=([[0, 0, 0], [0, 0, 0]], [[1, 2, 0], [0, 0, 0]]),
-        nan_spreads_and_has_none=([[np.nan, 1, 2], [0, 0, 0]], [[0, 0, 2], [0, 0, 0]]),
-    )
-    def test_gradient(self, image, gradient):
-        self.prepare(np.array([[image]], "float64"), (1, 2), {"ksize": [2, 2]})
-        self.check_output(equal_nan=True)
-        self.check_grad(
-            ["X"],
-            "Out",
-            user_defined_grads=[np.array([[gradient]], "float64")],
-            user_defined_grad_outputs=[np.array([[[[1.0, 2.0]]]])],
-        )
+def call(source):
+    x = fixed(2, 4, 5, 4) if "NHWC" in source else fixed(2, 4, 4, 5)
+    return Call(source, x=x).and_gradient()
+
+
+def of_a_row(source, expected):
+    return Call(source, x=ROW).gives([[[expected]]]).open_sizes()
+
+
+def of_a_pair(values, expected):
+    return Call("F.max_pool2d(x, (1, 2))", x=[[[values]]]).gives([[[[expected]]]])
+
+
+TestPool2D = op_cases(
+    "pool2d",
+    _C_ops.pool2d,
+    pool("avg", "padded all round", [3, 2], (3, 5), (2, 2, 5, 4), **PADDED),
+    pool("max", "padding never wins", [3, 2], (3, 5), negative, **PADDED).on(FLOATS),
+    *of_either("avg"),
+    *of_either("max"),
+    pool("avg", "defaults", [2, 3], (4, 2)),
+    pool("avg", "overhang does not count", [2, 3], (3, 2), **ROUNDED_UP, **COUNTED),
+    pool("avg", "beyond the image and exclusive", [6, 2], (1, 2), **HALVING),
+    pool("avg", "adaptive upwards", index_tensor([1, 7]), (1, 7), adaptive=True),
+    pool("avg", "adaptive and global", [1, 1], (5, 4), adaptive=True, global_pooling=True),
+    pool("avg", "of a sum beyond float16", [2, 2], (1, 2), [[[[4e4] * 3] * 2]]).on("float16"),
+    winners("tie goes to the first", [[0, 2, 1], [2, 2, 2]], [[0, 3, 0], [0, 0, 0]]),
+    winners("tie of all", [[2, 2, 2], [2, 2, 2]], [[1, 2, 0], [0, 0, 0]]),
+    winners("zeros", [[0, 0, 0], [0, 0, 0]], [[1, 2, 0], [0, 0, 0]]),
+    winners("nan spreads and has none", [[nan, 1, 2], [0, 0, 0]], [[0, 0, 2], [0, 0, 0]]),
+    call("F.max_pool2d(x, 3, 2, 1)"),
+    call("F.max_pool2d(x, 2, ceil_mode=True, data_format='NHWC')"),
+    call("F.max_pool2d(x * 0, 2, 1)"),
+    call("F.avg_pool2d(x, 2, 1, 1)"),
+    call("F.avg_pool2d(x, 2, 2, (1, 0), True, False)"),
+    call("F.avg_pool2d(x, 2, 1, 'SAME', exclusive=False)"),
+    call("F.avg_pool2d(x, (5, 2))"),
+    call("F.adaptive_avg_pool2d(x, (3, 4))"),
+    call("F.adaptive_avg_pool2d(x, 1, 'NHWC')"),
+    of_a_row("F.max_pool2d(x, (1, 2))", [2, 4]),
+    of_a_row("F.max_pool2d(x, (1, 3), ceil_mode=True)", [3, 4]),
+    of_a_row("F.avg_pool2d(x, (1, 2), 1, 'SAME')", [1.5, 2.5, 3.5, 4]),
+    of_a_row("F.avg_pool2d(x, (1, 2), padding=(0, 1), exclusive=False)", [0.5, 2.5, 2]),
+    of_a_row("F.adaptive_avg_pool2d(x, 1)", [2.5]),
+    of_a_row("F.max_pool2d(x, (1, 2), 2, [0, 0, 2, 0])", [-inf, 2, 4]).differs("lowest float32"),
+    of_a_row("F.avg_pool2d(x, (1, 2), padding=[0, 0, 2, 0])", [nan, 1.5, 3.5]),
+    of_a_row("F.max_pool2d(x, 2**31 - 1)", [4]),  # which must cost no more than the image
+    Call("F.adaptive_avg_pool2d(x, (None, 1), 'NHWC')", x=(1, 2, 2, 1)).gives([[[[1.5]], [[3.5]]]]),
+    Call("F.max_pool2d(x, (1, 6), 1)", x=(1, 1, 1, 5)).differs("take or give an empty tensor"),
+    Call("F.avg_pool2d(x, (1, 2), 2, (0, 1), True)", x=(1, 1, 1, 5)),
+    of_a_pair([-inf, -inf], -inf).differs("lowest float32"),
+    of_a_pair([nan, 1], nan).differs("Max pooling loses a nan"),
+    Call(f"F.max_pool2d({OPEN_IMAGE}, 2)").infers([-1, 3, 4, -1]),
+    Call(f"F.adaptive_avg_pool2d({OPEN_IMAGE}, 5)").infers([-1, 3, 5, 5]),
+    Call(f"F.adaptive_avg_pool2d({OPEN_IMAGE}, data([2], 'int64'))").infers([-1, 3, -1, -1]),
+    refused("F.max_pool2d({x}, 1, data_format='AnyLayout')", "but is 'AnyLayout'"),
+    refused("F.max_pool2d(data([32]), 2)", "must have 4 dimensions"),
+    refused("F.avg_pool2d({x}, 0)", "kernel_size must be 2 positive sizes"),
+    refused("F.max_pool2d({x}, 2, 2, 'VALID', ceil_mode=True)", "cannot go with padding='VALID'"),
+    refused("paddle._C_ops.pool2d({x}, [1, 1], pooling_type='min')", "pooling_type must be"),
+    refused("F.adaptive_avg_pool2d(data([1, 1, -1, 2]), [None, 1])", "cannot keep an open size"),
+    refused("F.max_pool2d({x}, 2, return_mask=True)", "return_mask", NotImplementedError),
+    refused("F.avg_pool2d({x}, 2, divisor_override=2)", "divisor_override", NotImplementedError),
+    reference=pooled,
+)

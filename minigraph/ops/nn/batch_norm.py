@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Fault
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -25,6 +26,7 @@ def is_frozen(is_test: bool, use_global_stats: bool, trainable_statistics: bool)
 @op(
     "batch_norm_",
     "out mean_out variance_out saved_mean saved_variance reserve_space",
+    dtypes=FLOATS,
     legacy=LegacyForm(
         outputs="Y MeanOut VarianceOut SavedMean SavedVariance ReserveSpace",
         in_place={"MeanOut": "Mean", "VarianceOut": "Variance"},

@@ -1,5 +1,6 @@
 """conv2d, and depthwise_conv2d, which is the same op under the name that picks Paddle's kernel."""
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Changed, Checkpoint, NewAttr
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -33,9 +34,12 @@ def _gradients(
     return convolution.conv2d_x_grad(*args), convolution.conv2d_filter_grad(*args)
 
 
-conv2d_op = op("conv2d", legacy=LegacyForm(outputs="Output", ignores=IS_TEST))(_convolve)
+conv2d_op = op("conv2d", dtypes=FLOATS, legacy=LegacyForm(outputs="Output", ignores=IS_TEST))(
+    _convolve
+)
 depthwise_conv2d_op = op(
     "depthwise_conv2d",
+    dtypes=FLOATS,
     legacy=LegacyForm(outputs="Output", order="dilations groups", ignores=IS_TEST),
     api_order="input filter strides paddings padding_algorithm groups dilations data_format",
 )(_convolve)

@@ -1,5 +1,6 @@
 """conv2d_transpose."""
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Checkpoint, NewAttr
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
@@ -20,6 +21,7 @@ from minigraph.tracing import Ints, Symbol
 
 @op(
     "conv2d_transpose",
+    dtypes=FLOATS,
     legacy=LegacyForm(outputs="Output", ignores=IS_TEST),
     api_order="x filter strides paddings output_padding output_size padding_algorithm groups "
     "dilations data_format",

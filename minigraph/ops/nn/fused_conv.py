@@ -1,5 +1,6 @@
 """fused_conv2d_add_act, which the passes make of a convolution and the ops after it."""
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
@@ -15,6 +16,7 @@ _UNSPLIT: dict[str, object] = {"split_channels": []}
 @op(
     "fused_conv2d_add_act",
     "output outputs",
+    dtypes=FLOATS,
     legacy=LegacyForm(fixes=_UNSPLIT, ignores={"is_test": True}),
     fixes=_UNSPLIT,
     ignores={"exhaustive_search": False, "workspace_size_MB": 32},

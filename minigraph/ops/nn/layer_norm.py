@@ -19,7 +19,10 @@ from minigraph.tracing import Symbol, tensors_in
 
 
 @op(
-    "layer_norm", "out mean variance", legacy=LegacyForm(outputs="Y Mean Variance", ignores=IS_TEST)
+    "layer_norm",
+    "out mean variance",
+    dtypes=dtypes.FLOATS,
+    legacy=LegacyForm(outputs="Y Mean Variance", ignores=IS_TEST),
 )
 def layer_norm_op(
     x: Symbol,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common.history import Fault
@@ -33,7 +34,7 @@ def _is_max(pooling_type: str) -> bool:
 _Steps = Annotated[Ints, Wide(since=2)]
 
 
-@op("pool2d", legacy=LegacyForm(ignores=IS_TEST), kernel_size="ksize")
+@op("pool2d", dtypes=FLOATS, legacy=LegacyForm(ignores=IS_TEST), kernel_size="ksize")
 def pool2d_op(
     x: Symbol,
     kernel_size: IntArray,

@@ -1,5 +1,6 @@
 """sgd and adam. In PIR they are pure: their results reach the scope through `set_parameter`."""
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Checkpoint, Fault, NewAttr, NewInput, NewOutput
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.declaration import LegacyForm, Spelled, op
@@ -15,6 +16,7 @@ _SWITCHES = "lazy_mode min_row_size_to_use_multithread multi_precision use_globa
 @op(
     "sgd_",
     "param_out",
+    dtypes=FLOATS,
     legacy=LegacyForm(
         api_order="Param LearningRate Grad MasterParam multi_precision", fixes=_NO_MASTER_COPY
     ),
@@ -29,6 +31,7 @@ def sgd_op(param: Symbol, learning_rate: Symbol, grad: Symbol) -> Symbol:
 @op(
     "adam_",
     "param_out moment1_out moment2_out moment2_max_out beta1_pow_out beta2_pow_out",
+    dtypes=FLOATS,
     legacy=LegacyForm(
         api_order="Param Grad LearningRate Moment1 Moment2 Moment2Max? Beta1Pow Beta2Pow "
         "MasterParam SkipUpdate Beta1Tensor|beta1 Beta2Tensor|beta2 EpsilonTensor|epsilon "
