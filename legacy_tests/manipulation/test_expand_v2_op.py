@@ -1,56 +1,39 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import (
-    HALVES,
-    INEXACT,
-    cases,
-    each,
-    index_tensor,
-    index_tensors,
-    sample,
-    swamped_ones,
+from legacy_tests.samples import HALVES, swamped_ones
+from minigraph.testing import Call, Case, op_cases
+
+
+def overridden(label, **slots):
+    return Case(label, X=(1, 2), shape=[-2, 2], **slots).means(repeats=(3, 1))
+
+
+TestExpandV2 = op_cases(
+    "expand_v2",
+    paddle.expand,
+    Case("added, kept and stretched", X=(3, 1), shape=[2, -1, 4]).means(repeats=(2, 1, 4)).onnx(),
+    Case("unchanged", X=(2, 3), shape=[2, 3]).means(repeats=(1, 1)),
+    Case("from 0-D", X=(), shape=[3]).means(repeats=(3,)),
+    Case("0-D", X=(), shape=[]).means(repeats=()),
+    Case("from nothing", X=(0, 1), shape=[-1, 2]).means(repeats=(1, 2)),
+    Case("to nothing", X=(1, 2), shape=[0, 2]).means(repeats=(0, 1)),
+    overridden("list", expand_shapes_tensor=[np.int32([3]), np.int64(-1)]),
+    overridden(
+        "tensor first", Shape=np.int32([3, -1]), expand_shapes_tensor=[np.int32([4]), np.int64(2)]
+    ).onnx(),
+    Case("gradient adds in float32", X=(1, 2), shape=[6, 2])
+    .means(repeats=(6, 1))
+    .on(HALVES)
+    .gradients(lambda dtype: np.stack([swamped_ones(4, dtype)] * 2, 1), X=[[4, 4]]),
+    Call("paddle.expand(x, [2, -1, 3])", x=(1, 2, 1)).and_gradient(),
+    Call("paddle.expand(x, [3])", x=()).and_gradient(),
+    Call("paddle.expand(x, [2, 3])", x=(2, 3)).and_gradient(),
+    Call("paddle.expand(x, [int32([2]), 3, 4])", x=(3, 4)).and_gradient(),
+    Call("paddle.expand(x, [0, 3])", x=(3,)).differs("`expand` takes a size of 0"),
+    Call("data([-1, 8, -1, 6]).expand([2, 3, int32([8]), -1, 6])").infers([2, 3, 8, -1, 6]),
+    Call("data([3, 4]).expand([6, 4])").raises(ValueError, "only a size of 1"),
+    Call("data([3, 4]).expand([4])").raises(ValueError, "fewer dimensions"),
+    Call("data([3, 4]).expand([-1, 3, 4])").raises(ValueError, "keeps a dimension"),
+    reference=lambda X, repeats: np.tile(X, repeats),
 )
-from minigraph.testing import OpTest
-
-
-class TestExpandV2(OpTest):
-    op_type = "expand_v2"
-    python_api = paddle.expand
-
-    def check(self, x, target, repeats, **inputs):
-        self.inputs, self.attrs = {"X": x, **inputs}, {"shape": target}
-        self.outputs = {"Out": np.tile(x, repeats)}
-        self.check_output()
-        if x.dtype.name in INEXACT:
-            self.check_grad(["X"], "Out")
-
-    @cases(
-        added_kept_and_stretched=((3, 1), "float64", [2, -1, 4], (2, 1, 4)),
-        unchanged=((2, 3), "bool", [2, 3], (1, 1)),
-        from_zero_d=((), "complex128", [3], (3,)),
-        zero_d=((), "float32", [], ()),
-        from_nothing=((0, 1), "float64", [-1, 2], (1, 2)),
-        to_nothing=((1, 2), "float32", [0, 2], (0, 1)),
-    )
-    def test_shape(self, shape, dtype, target, repeats):
-        self.check(sample(shape, dtype), target, repeats)
-
-    @cases(
-        list=({"expand_shapes_tensor": index_tensors(3, -1)},),
-        tensor_before_list=(
-            {"Shape": index_tensor([3, 2]), "expand_shapes_tensor": index_tensors(4, 2)},
-        ),
-    )
-    def test_inputs_override_the_attribute(self, inputs):
-        self.check(sample((1, 2)), [-2, 2], (3, 1), **inputs)
-
-    @each(HALVES)
-    def test_gradient_adds_in_float32(self, dtype):
-        x, weights = sample((1, 2), dtype), np.stack([swamped_ones(4, dtype)] * 2, 1)
-        self.inputs, self.attrs = {"X": x}, {"shape": [6, 2]}
-        self.outputs = {"Out": np.tile(x, (6, 1))}
-        expected = np.full((1, 2), 4, dtype)
-        self.check_grad(
-            ["X"], "Out", user_defined_grads=[expected], user_defined_grad_outputs=[weights]
-        )

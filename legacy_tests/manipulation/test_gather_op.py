@@ -1,51 +1,50 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import INEXACT, cases, index_tensor, sample
-from minigraph.testing import OpTest
+from minigraph.testing import Call, Case, op_cases
 
 
-def gathered(x, index, axis):
-    before = (slice(None),) * (axis % x.ndim)
-    if index.ndim == 0:
-        return x[*before, int(index)]
-    return np.concatenate([x[*before, :0], *(x[*before, i, None] for i in index.ravel())], axis)
+def gathered(X, Index, axis=0):
+    before = (slice(None),) * (axis % X.ndim)
+    if Index.ndim == 0:
+        return X[*before, int(Index)]
+    return np.concatenate([X[*before, :0], *(X[*before, i, None] for i in Index.ravel())], axis)
 
 
-class TestGather(OpTest):
-    op_type = "gather"
-    python_api = paddle.gather
+def pick(label, shape, index, axis=0):
+    return Case(label, X=shape, Index=np.int64(index), axis=axis, overwrite=False)
 
-    @cases(
-        repeats_of_many_lengths=((5, 2), "float64", [3, 0, 3, 1, 3, 0, 3, 1, 3, 0, 4], 0),
-        middle_axis=((2, 3, 4), "float64", [2, 0, 2], 1),
-        negative_axis_and_index=((2, 3, 4), "bfloat16", [-1, 3, -4], -1),
-        column=((3, 2), "complex64", [[2], [0]], 0),
-        zero_d_index=((2, 3), "bool", 1, 1),
-        zero_d_result=((3,), "float64", 2, 0),
-        no_indices=((3, 2), "float32", [], 0),
-        zero_size=((0, 2), "float32", [], 0),
-    )
-    def test_index(self, shape, dtype, index, axis):
-        x, index = sample(shape, dtype), index_tensor(index, "int64")
-        self.inputs, self.attrs = {"X": x, "Index": index}, {"axis": axis, "overwrite": False}
-        self.outputs = {"Out": gathered(x, index, axis)}
-        self.check_output()
-        if dtype in INEXACT:
-            self.check_grad(["X"], "Out")
 
-    def test_tensor_overrides_the_axis(self):
-        x, index = sample((3, 3)), index_tensor([2, 1])
-        self.inputs = {"X": x, "Index": index, "Axis": index_tensor([1])}
-        self.outputs = {"Out": gathered(x, index, 1)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
+def outside(index, match):
+    return Call(f"x.gather(int64({index}))", x=(3, 4)).open_sizes().raises(ValueError, match)
 
-    def test_gradient_adds_in_float32(self):
-        x, index = sample((1,), "float16"), index_tensor([0] * 4)
-        weights = np.array([4096, 1, -4096, 1], "float16")
-        self.inputs, self.outputs = {"X": x, "Index": index}, {"Out": x.repeat(4)}
-        expected = np.array([2], "float16")
-        self.check_grad(
-            ["X"], "Out", user_defined_grads=[expected], user_defined_grad_outputs=[weights]
-        )
+
+TestGather = op_cases(
+    "gather",
+    paddle.gather,
+    pick("repeats of many lengths", (5, 2), [3, 0, 3, 1, 3, 0, 3, 1, 3, 0, 4]),
+    Case("middle axis", X=(2, 3, 4), Index=np.int32([2, 0, 2, -1]), axis=1).onnx(),
+    pick("negative axis and index", (2, 3, 4), [-1, 3, -4], axis=-1),
+    pick("column", (3, 2), [[2], [0]]).onnx(),
+    pick("0-D index", (2, 3), 1, axis=1),
+    pick("0-D result", (3,), 2),
+    pick("no indices", (3, 2), []),
+    pick("zero size", (0, 2), []),
+    Case(X=(3, 3), Index=np.int32([2, 1]), Axis=np.int32([1])).means(axis=1),
+    pick("gradient adds in float32", (1,), [0] * 4)
+    .on("float16")
+    .gradients([4096, 1, -4096, 1], X=[2]),
+    Call("paddle.gather(x, int32([2, 0, 2, 2]))", x=(3, 4)).and_gradient(),
+    Call("paddle.gather(x, int32(2))", x=(3, 4)).and_gradient(),
+    Call("paddle.gather(x, int32([[2], [0]]))", x=(3, 4)).and_gradient(),
+    Call("paddle.gather(x, int64([2, 0, 2]), 1)", x=(2, 3)),
+    Call("grad(paddle.gather(x, int64([1]), 1))", x=(2, 2)).differs("axis after the first"),
+    Call("paddle.gather(x, int64([-1]))", x=(3,)).differs("counts a negative index"),
+    Call("paddle.gather(x, int64([3]))", x=(3,)).raises(ValueError).differs("Any other mistake"),
+    Call("data([-1, 8, -1, 6]).gather(int64([0, 0]), 2)").infers([-1, 8, 2, 6]),
+    Call("data([3, 4]).gather(data([2, 2], 'int64'))").raises(ValueError, "one column"),
+    Call("data([]).gather(int64([0, 0]))").raises(ValueError, "0-D"),
+    outside([0, 3], r"index 3 is out of range; it must be in \[-3, 2\]"),
+    outside([-4], "index -4 is out of range"),
+    reference=gathered,
+)

@@ -1,98 +1,63 @@
 import numpy as np
+from numpy import s_
 
 import minigraph as paddle
-from legacy_tests.samples import ALL_DTYPES, cases, each, sample
-from minigraph.testing import OpTest
+from minigraph.testing import Case, op_cases
 
 
-def listed(name, numbers):
-    return [(f"{name}{n}", np.array([number], "int32")) for n, number in enumerate(numbers)]
+def set_value(x, tensor, starts, ends, steps, axes, decrease_axes, none_axes, shape, values):
+    where = starts, ends, steps, axes, decrease_axes, none_axes
+    if tensor is None:
+        return paddle._C_ops.set_value(x, *where, shape, values)
+    return paddle._C_ops.set_value_with_tensor(x, tensor, *where)
 
 
-class TestSetValue(OpTest):
-    op_type = "set_value"
-
-    def check(self, key, value, x=None, tensors=False, **attrs):
-        x = sample((4, 3, 5)) if x is None else x
-        out = x.copy()
-        out[key] = value
-        self.inputs, self.outputs, self.attrs = {"Input": x}, {"Out": out}, attrs
-        if isinstance(value, np.ndarray):
-            self.inputs["ValueTensor"] = value
-            self.python_api = paddle._C_ops.set_value_with_tensor
-        else:
-            numbers = {"shape": list(np.shape(value)), "values": np.ravel(value).tolist()}
-            self.attrs |= numbers
-            self.python_api = lambda x, _, *rest: paddle._C_ops.set_value(x, *rest, **numbers)
-        differentiable = list(self.inputs) * (x.dtype.kind == "f")
-        for name in ("starts", "ends", "steps") if tensors else ():
-            self.inputs[f"{name.title()}TensorList"] = listed(name, attrs.pop(name))
-        self.check_output()
-        if differentiable:
-            self.check_grad(differentiable, "Out")
-
-    @each(ALL_DTYPES)
-    def test_dtype(self, dtype):
-        x, value = sample((3, 2), dtype), sample(2, dtype)
-        self.check(slice(1, 3), value, x, axes=[0], starts=[1], ends=[3], steps=[1])
-
-    @cases(
-        tensor=(False, sample((2, 1, 1))),
-        numbers=(False, [[[0.1]], [[-0.7]]]),
-        tensor_in_tensor_bounds=(True, sample((2, 3, 2))),
-        number_in_tensor_bounds=(True, 0.3),
-    )
-    def test_strides(self, tensors, value):
-        where = {"axes": [2, 0], "starts": [1, -4], "ends": [-1, 4], "steps": [2, 3]}
-        self.check(np.s_[-4:4:3, :, 1:-1:2], value, tensors=tensors, **where)
-
-    @cases(tensor=(sample((4, 1, 1)),), numbers=([[[0.1]], [[0.2]], [[0.3]], [[0.4]]],))
-    def test_an_axis_goes_and_another_comes(self, value):
-        where = {"axes": [1], "starts": [-1], "ends": [0], "steps": [1]}
-        self.check(np.s_[:, -1, :, None], value, **where, decrease_axes=[1], none_axes=[3])
-
-    @cases(tensor=(sample((4, 1)),), numbers=([[0.1], [0.2], [0.3], [0.4]],))
-    def test_an_axis_goes(self, value):
-        where = {"axes": [1], "starts": [1], "ends": [2], "steps": [1]}
-        self.check(np.s_[:, 1], value, **where, decrease_axes=[1])
-
-    def test_zero_d(self):
-        self.check((), sample(()), sample(()), axes=[], starts=[], ends=[], steps=[])
-
-    def test_zero_size(self):
-        self.check(
-            slice(0, 1), sample(3), sample((0, 3)), axes=[0], starts=[0], ends=[1], steps=[1]
-        )
-
-    def test_empty_value(self):
-        where = {"axes": [1], "starts": [0], "ends": [2], "steps": [1]}
-        self.check(np.s_[:, :2], sample((0, 2)), sample((0, 3)), **where)
-
-    def test_no_numbers_keep_their_shape(self):
-        x, numbers = sample((0, 3)), {"shape": [0, 2], "values": []}
-        self.python_api = lambda x, _, *rest: paddle._C_ops.set_value(x, *rest, **numbers)
-        self.inputs, self.outputs = {"Input": x}, {"Out": x}
-        self.attrs = {"axes": [1], "starts": [0], "ends": [2], "steps": [1]} | numbers
-        self.check_output()
-
-    def test_a_large_integer_stays_exact(self):
-        self.check(0, 2**53 + 1, np.zeros(2, "int64"), axes=[0], starts=[0], ends=[1], steps=[1])
+def assigned(Input, key, ValueTensor=None, shape=(), values=()):
+    out = Input.copy()
+    out[key] = np.reshape(values, shape) if ValueTensor is None else ValueTensor
+    return out
 
 
-class TestIncrement(OpTest):
-    op_type = "increment"
-    python_api = paddle._C_ops.increment
+def put(label, key, where, Input=(4, 3, 5), **value):
+    return Case(label, Input=Input, **where, **value).means(key=key)
 
-    @cases(
-        int32=(np.int32([2**24]), 3),
-        int64=(np.array(0), 2**53 + 1),
-        float32=(np.float32([0.5]), -2.0),
-        float64=(np.array([0.5]), 0.1),
-    )
-    def test_step(self, x, step):
-        self.inputs, self.attrs, self.outputs = (
-            {"X": x},
-            {"step": step},
-            {"Out": np.array(x + step)},
-        )
-        self.check_output()
+
+def along(axis, start, end, **more):
+    return {"axes": [axis], "starts": [start], "ends": [end], "steps": [1], **more}
+
+
+BOUNDS = {"starts": [1, -4], "ends": [-1, 4], "steps": [2, 3]}
+LISTS = {f"{name.title()}TensorList": list(np.int32(b)[:, None]) for name, b in BOUNDS.items()}
+STRIDED = s_[-4:4:3, :, 1:-1:2]
+DROP, SWAP = along(1, 1, 2, decrease_axes=[1]), along(1, -1, 0, decrease_axes=[1], none_axes=[3])
+FOUR = [0.1, 0.2, 0.3, 0.4]
+
+TestSetValue = op_cases(
+    "set_value",
+    set_value,
+    put("rows", s_[1:3], along(0, 1, 3), (3, 2), ValueTensor=(2,)),
+    put("strides", STRIDED, BOUNDS, axes=[2, 0], ValueTensor=(2, 1, 1)),
+    put("strides, numbers", STRIDED, BOUNDS, axes=[2, 0], shape=[2, 1, 1], values=[0.1, -0.7]),
+    put("tensor bounds", STRIDED, LISTS, axes=[2, 0], ValueTensor=(2, 3, 2)),
+    put("tensor bounds, a number", STRIDED, LISTS, axes=[2, 0], shape=[], values=[0.3]),
+    put("an axis goes", s_[:, 1], DROP, ValueTensor=(4, 1)),
+    put("an axis goes, numbers", s_[:, 1], DROP, shape=[4, 1], values=FOUR),
+    put("one goes and one comes", s_[:, -1, :, None], SWAP, ValueTensor=(4, 1, 1)),
+    put("one goes and one comes, numbers", s_[:, -1, :, None], SWAP, shape=[4, 1, 1], values=FOUR),
+    put("0-D", (), {"axes": [], "starts": [], "ends": [], "steps": []}, (), ValueTensor=()),
+    put("zero size", s_[:1], along(0, 0, 1), (0, 3), ValueTensor=(3,)),
+    put("empty value", s_[:, :2], along(1, 0, 2), (0, 3), ValueTensor=(0, 2)),
+    put("no numbers keep their shape", s_[:, :2], along(1, 0, 2), (0, 3), shape=[0, 2], values=[]),
+    put("exact integer", 0, along(0, 0, 1), (2,), shape=[], values=[2**53 + 1]).on("int64"),
+    reference=assigned,
+)
+
+TestIncrement = op_cases(
+    "increment",
+    paddle._C_ops.increment,
+    Case(X=[0.5], step=-2.0),
+    Case(X=[0.5], step=0.1),
+    Case(X=[2**24], step=3).on("int32"),
+    Case(X=0, step=2**53 + 1).on("int64"),
+    reference=lambda X, step: X + X.dtype.type(step),
+)

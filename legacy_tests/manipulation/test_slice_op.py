@@ -1,8 +1,7 @@
-import numpy as np
+from numpy import int32, int64, s_
 
 import minigraph as paddle
-from legacy_tests.samples import INEXACT, cases, index_tensor, index_tensors, sample
-from minigraph.testing import OpTest
+from minigraph.testing import Call, Case, op_cases
 
 
 def slice_and_decrease(x, axes, starts, ends, infer_flags, decrease_axis):
@@ -11,53 +10,41 @@ def slice_and_decrease(x, axes, starts, ends, infer_flags, decrease_axis):
     return paddle._C_ops.slice(x, axes, starts, ends, infer_flags, decrease_axis)
 
 
-class TestSlice(OpTest):
-    op_type = "slice"
-    python_api = slice_and_decrease
+def cut(label, key, axes, starts, ends, drop=(), **slots):
+    attrs = {"axes": axes, "starts": starts, "ends": ends, "decrease_axis": list(drop)}
+    flags = {} if slots else {"infer_flags": [1] * len(axes)}
+    return Case(label, Input=(3, 4, 5), **slots, **attrs, **flags).means(key=key)
 
-    def check(self, key, attrs, dtype="float64", **inputs):
-        x = sample((3, 4, 5), dtype)
-        self.inputs, self.attrs, self.outputs = {"Input": x, **inputs}, attrs, {"Out": x[key]}
-        self.check_output()
-        if dtype in INEXACT:
-            self.check_grad(["Input"], "Out")
 
-    @cases(
-        two_axes=(np.s_[1:2, :, 2:4], [2, 0], [2, 1], [4, 2], [], "float64"),
-        negative=(np.s_[:, -3:-1], [1], [-3], [-1], [], "bfloat16"),
-        clamped=(np.s_[:], [0], [-9], [2**63 - 1], [], "int32"),
-        nothing=(np.s_[:, :0], [1], [3], [1], [], "float32"),
-        decreased=(np.s_[1:2, 2], [0, 1], [1, 2], [2, 3], [1], "float64"),
-        last_element=(np.s_[:, -1], [1], [-1], [0], [1], "float64"),
-        last_to_zero_is_empty_otherwise=(np.s_[:, :0], [1], [-1], [0], [], "bool"),
-        to_zero_d=(np.s_[0, 1, 2], [0, 1, 2], [0, 1, 2], [1, 2, 3], [0, 1, 2], "float64"),
-    )
-    def test_attributes(self, key, axes, starts, ends, decrease_axis, dtype):
-        attrs = {"axes": axes, "starts": starts, "ends": ends, "decrease_axis": decrease_axis}
-        self.check(key, attrs | {"infer_flags": [1] * len(axes)}, dtype)
+def overridden(label, **slots):
+    return cut(label, s_[1, :, 2:4], [0, 2], [0, 0], [3, 3], drop=[0], **slots)
 
-    @cases(
-        tensors=({"StartsTensor": index_tensor([1, -3]), "EndsTensor": index_tensor([2, 4])},),
-        lists=({"StartsTensorList": index_tensors(1, -3), "EndsTensorList": index_tensors(2, 4)},),
-        tensor_before_list=(
-            {
-                "StartsTensor": index_tensor([1, 2], "int64"),
-                "StartsTensorList": index_tensors(0, 0),
-                "EndsTensor": index_tensor([2, 4]),
-            },
-        ),
-    )
-    def test_inputs_override_the_attributes(self, inputs):
-        inputs = {
-            slot: [(slot + name, array) for name, array in given] if "List" in slot else given
-            for slot, given in inputs.items()
-        }
-        attrs = {"axes": [0, 2], "starts": [0, 0], "ends": [3, 3], "decrease_axis": [0]}
-        self.check(np.s_[1, :, 2:4], attrs, **inputs)
 
-    def test_zero_size(self):
-        x = sample((3, 0))
-        self.inputs, self.outputs = {"Input": x}, {"Out": x[1:2]}
-        self.attrs = {"axes": [0], "starts": [1], "ends": [2]}
-        self.check_output()
-        self.check_grad(["Input"], "Out")
+ENDS, END_LIST, ZEROS = int32([2, 4]), [int32([2]), int64(4)], [int32([0]), int64(0)]
+LAST = {"StartsTensor": int32([-1]), "EndsTensor": int32([0])}
+
+TestSlice = op_cases(
+    "slice",
+    slice_and_decrease,
+    cut("two axes", s_[1:2, :, 2:4], [2, 0], [2, 1], [4, 2]),
+    cut("negative", s_[:, -3:-1, -2:], [1, 2], [-3, -2], [-1, 99]).onnx(),
+    cut("clamped", s_[:], [0], [-9], [2**63 - 1]),
+    cut("nothing", s_[:, :0], [1], [3], [1]),
+    cut("decreased", s_[1:2, 2], [0, 1], [1, 2], [2, 3], drop=[1]),
+    cut("last element", s_[:, -1], [1], [-1], [0], drop=[1]).onnx(),
+    cut("last element by tensors", s_[:, -1], [1], [], [], drop=[1], **LAST).onnx(),
+    cut("last to 0 is empty otherwise", s_[:, :0], [1], [-1], [0]),
+    cut("to 0-D", s_[0, 1, 2], [0, 1, 2], [0, 1, 2], [1, 2, 3], drop=[0, 1, 2]),
+    overridden("tensors", StartsTensor=int32([1, -3]), EndsTensor=ENDS),
+    overridden("lists", StartsTensorList=[int32([1]), int64(-3)], EndsTensorList=END_LIST),
+    overridden("tensor first", StartsTensor=int64([1, 2]), StartsTensorList=ZEROS, EndsTensor=ENDS),
+    Case("zero size", Input=(3, 0), axes=[0], starts=[1], ends=[2]).means(key=s_[1:2]),
+    Call("paddle.slice(x, [0, 1], [1, -3], [2, -1])", x=(3, 4)).and_gradient(),
+    Call("paddle.slice(x, [-1], [-9], [9])", x=(3, 4)).and_gradient(),
+    Call("paddle.slice(x, [0, 1], int32([1, 2]), [3, 3])", x=(3, 4)).and_gradient(),
+    Call("paddle.slice(x, [0, 1], [0, int32([1])], [2, 4])", x=(3, 4)).and_gradient(),
+    Call("paddle.slice(x, [0], [2], [1])", x=(3,)).differs("starts after its end"),
+    Call("data([3, 4]).slice([0, 1], [0], [1, 1])").raises(ValueError, "1 starts for 2 axes"),
+    Call("data([3, 4]).slice([1, -1], [0, 0], [1, 1])").raises(ValueError, "must be distinct"),
+    reference=lambda Input, key: Input[key],
+)

@@ -1,24 +1,19 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import INEXACT, cases, sample, view_outputs
-from minigraph.testing import OpTest
+from minigraph.testing import Call, Case, op_cases
 
-
-class TestTranspose2(OpTest):
-    op_type = "transpose2"
-    python_api = paddle.transpose
-
-    @cases(
-        cycle=((2, 3, 4), [1, 2, 0], "...ijk->...jki", "float64"),
-        equal_sizes_and_negative_axes=((2, 2, 2), [-1, 0, -2], "ijk->kij", "float32"),
-        zero_d=((), [], "...->...", "float64"),
-        zero_size=((0, 3), [1, 0], "ij->ji", "int32"),
-    )
-    def test_permutation(self, shape, perm, formula, dtype):
-        x = sample(shape, dtype)
-        self.inputs, self.attrs = {"X": x}, {"axis": perm, "data_format": "AnyLayout"}
-        self.outputs = view_outputs(x, shape) | {"Out": np.einsum(formula, x)}
-        self.check_output()
-        if dtype in INEXACT:
-            self.check_grad(["X"], "Out")
+TestTranspose2 = op_cases(
+    "transpose2",
+    paddle.transpose,
+    Case(X=(2, 3, 4), axis=[1, 2, 0], data_format="AnyLayout").means(formula="ijk->jki").onnx(),
+    Case(X=(2, 2, 2), axis=[-1, 0, -2]).means(formula="ijk->kij").onnx(),
+    Case("0-D", X=(), axis=[]).means(formula="->"),
+    Case("zero size", X=(0, 3), axis=[1, 0]).means(formula="ij->ji"),
+    Call("paddle.transpose(x, [1, 2, 0])", x=(2, 3, 2)).and_gradient(),
+    Call("paddle.transpose(x, [-1, 0])", x=(2, 3)).and_gradient(),
+    Call("paddle.transpose(x, [])", x=()).and_gradient(),
+    Call("data([-1, 8, -1, 6]).transpose([3, 2, 1, 0])").infers([6, -1, 8, -1]),
+    Call("data([3, 4]).transpose([0, -2])").raises(ValueError, "each axis"),
+    reference=lambda X, formula: (np.einsum(formula, X), np.empty((0, *X.shape), X.dtype)),
+)

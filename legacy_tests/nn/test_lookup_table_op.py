@@ -1,8 +1,9 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import cases, index_tensor, sample
-from minigraph.testing import OpTest
+from minigraph.testing import Call, Case, op_cases
+
+IDS = np.int32([2, 0])
 
 
 def embedding(ids, table, padding_idx):
@@ -12,49 +13,52 @@ def embedding(ids, table, padding_idx):
     return paddle._C_ops.embedding(ids, table, padding_idx)
 
 
-class Lookups:
-    def prepare(self, table, ids, padding):
-        rows = [np.zeros_like(table[0]) if i == padding else table[i] for i in ids.ravel()]
-        self.inputs = {"W": table, "Ids": self.as_input(ids)}
-        self.attrs = {"padding_idx": padding, "is_sparse": True}
-        self.outputs = {"Out": np.array(rows, table.dtype).reshape(*ids.shape, table.shape[1])}
-
-    @cases(
-        repeated=([[3, 0, 3], [1, 3, 3]], -1, "float64"),
-        padding=([2, 3, 2, 0], 2, "float64"),
-        padding_outside_the_table=([7, 3], 7, "bfloat16"),
-        zero_d=(1, -1, "float32"),
-        no_ids=([], -1, "float32"),
-    )
-    def test_ids(self, ids, padding, dtype):
-        self.prepare(sample((4, 3), dtype), index_tensor(ids, "int64"), padding)
-        self.check_output()
-        self.check_grad(["W"], "Out")
-
-    @cases(no_columns=((4, 0), (2,)), no_ids_in_a_matrix=((4, 3), (2, 0)))
-    def test_zero_size(self, table_shape, ids_shape):
-        self.prepare(sample(table_shape), np.ones(ids_shape, "int64"), -1)
-        self.check_output()
-        self.check_grad(["W"], "Out")
-
-    def test_gradient_adds_in_float32(self):
-        self.prepare(sample((1, 1), "float16"), index_tensor([0] * 4), -1)
-        weights, expected = np.array([[4096], [1], [-4096], [1]], "f2"), np.array([[2]], "f2")
-        self.check_grad(
-            ["W"], "Out", user_defined_grads=[expected], user_defined_grad_outputs=[weights]
-        )
+def looked_up(W, ids, padding_idx):
+    rows = [np.zeros_like(W[0]) if i == padding_idx else W[i] for i in ids.ravel()]
+    return np.array(rows, W.dtype).reshape(*ids.shape, W.shape[1])
 
 
-class TestLookupTableV2(Lookups, OpTest):
-    op_type = "lookup_table_v2"
-    python_api = embedding
+def lookups(as_input):
+    def find(label, ids, padding=-1, table=(4, 3), dtype="int64"):
+        ids = np.array(ids, dtype)
+        row = Case(label, W=table, Ids=as_input(ids), padding_idx=padding, is_sparse=True)
+        return row.means(ids=ids)
 
-    def as_input(self, ids):
-        return ids
+    return [
+        find("repeated", [[3, 0, 3], [1, 3, 3]]).onnx(weights="W"),
+        find("int32 ids", [[2, 0], [1, 1]], dtype="int32").onnx(weights="W"),
+        find("padding", [2, 3, 2, 0], padding=2),
+        find("padding outside the table", [7, 3], padding=7).on("bfloat16"),
+        find("0-D", 1),
+        find("no ids", []),
+        find("no ids in a matrix", [[], []]),
+        find("no columns", [1, 1], table=(4, 0)),
+        find("gradient adds in float32", [0] * 4, table=(1, 1), dtype="int32")
+        .on("float16")
+        .gradients([[4096], [1], [-4096], [1]], W=[[2]]),
+    ]
 
 
-class TestLookupTable(Lookups, OpTest):
-    op_type = "lookup_table"
+def outside(source, match):
+    return Call(source, x=(3, 4)).open_sizes().raises(ValueError, match)
 
-    def as_input(self, ids):
-        return ids[..., None]
+
+TestLookupTableV2 = op_cases(
+    "lookup_table_v2",
+    embedding,
+    *lookups(lambda ids: ids),
+    Case(W=(3, 4), Ids=IDS, padding_idx=0).means(ids=IDS).onnx(False, weights="W"),
+    Call("F.embedding(int32([[2, 0], [2, 2]]), x)", x=(3, 4)).and_gradient(),
+    Call("F.embedding(int32([2, 0, 1]), x, padding_idx=-1)", x=(3, 4)).and_gradient(),
+    Call("F.embedding(int32([1]), data([-1, 3]), 5)").infers([1, 3]),
+    Call("F.embedding(int64([1]), x)", x=(1, 3)).raises(ValueError),
+    Call("F.embedding(int64([0, 0]), data([4]))").raises(ValueError, "2-D"),
+    Call("F.embedding(int64([0, 0]), data([3, 4]), -4)").raises(ValueError, "no row"),
+    outside("F.embedding(int64([-1]), x)", "index -1 is out of range"),
+    outside("F.embedding(int64([1, 3]), x, 1)", "index 3 is out of range"),
+    reference=looked_up,
+)
+
+TestLookupTable = op_cases(
+    "lookup_table", None, *lookups(lambda ids: ids[..., None]), reference=looked_up
+)

@@ -1,28 +1,25 @@
 import numpy as np
 
-import minigraph as paddle
-from legacy_tests.samples import cases, index_tensor
-from minigraph.testing import OpTest
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
 
+DEEP = 2**24 + 1
 
-class TestOneHotV2(OpTest):
-    op_type = "one_hot_v2"
-    python_api = paddle.nn.functional.one_hot
-
-    @cases(
-        column=(index_tensor([[3], [0]], "int64"), 4, {}),
-        zero_d=(index_tensor(1), 4, {}),
-        no_ids=(index_tensor([]), 4, {}),
-        tensor_overrides_depth=(index_tensor([1, 3]), 5, {"depth_tensor": index_tensor([4])}),
-    )
-    def test_ids(self, ids, depth, inputs):
-        self.inputs = {"X": ids, **inputs}
-        self.attrs = {"depth": depth, "dtype": 5, "allow_out_of_range": False}
-        self.outputs = {"Out": np.eye(4, dtype="float32")[ids]}
-        self.check_output()
-
-    def test_depth_beyond_what_a_float32_counts(self):
-        depth = 2**24 + 1
-        self.inputs, self.attrs = {"X": index_tensor([])}, {"depth": depth}
-        self.outputs = {"Out": np.zeros((0, depth), "float32")}
-        self.check_output()
+TestOneHotV2 = op_cases(
+    "one_hot_v2",
+    F.one_hot,
+    Case("column", X=[[3], [0]], depth=4, dtype=5, allow_out_of_range=False),
+    Case("0-D", X=1, depth=4),
+    Case("no ids", X=[], depth=4),
+    Case("tensor overrides depth", X=[1, 3], depth_tensor=np.int32([4]), depth=5).means(depth=4),
+    Case("beyond what a float32 counts", X=[], depth=DEEP).gives(np.zeros((0, DEEP), "float32")),
+    Call("F.one_hot(int64([[2], [0]]), 3)"),
+    Call("F.one_hot(int64(1), 3)"),
+    Call("F.one_hot(int64([1, 0]), int32([2]))"),
+    Call("F.one_hot(int32([1]), int32([2]))").infers([1, -1]),
+    *(Call(f"F.one_hot(int64([{i}]), 3)").raises(ValueError) for i in (3, -1)),
+    Call("F.one_hot(int64([3]), 3)").open_sizes().raises(ValueError, "index 3 is out of range"),
+    Call("F.one_hot(data([2], 'int64'), 0)").raises(ValueError, "positive"),
+    Call("F.one_hot(data([2], 'int64'))").raises(NotImplementedError, "num_classes=-1"),
+    reference=lambda X, depth: np.eye(depth, dtype="float32")[X],
+)

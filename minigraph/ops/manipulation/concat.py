@@ -8,6 +8,7 @@ from minigraph.core.array_types import is_array
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Departure
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -122,6 +123,17 @@ def _(build: Build, op: Legacy.split) -> list[Operand]:
     sections = [-1] * len(op.SectionsTensorList) or op.sections
     axis = {"AxisTensor": None, **_axis.write(build, _from_the_front(_axis.read(op), op.X))}
     return build(legacy_split, **vars(op) | {"sections": sections} | axis)
+
+
+legacy_split.record(
+    Departure(
+        "One tensor may hold all the sections of a `split`",
+        "paddle.split(float32([1, 2, 3]), int64([1, 2]))",
+        paddle2="TypeError",
+        paddle3="TypeError",
+        minigraph="float32 [1]; float32 [2, 3]",
+    )
+)
 
 
 @export("paddle", method=True)

@@ -2,7 +2,7 @@
 
 from minigraph.core.errors import require_default
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Checkpoint, NewInput
+from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewInput
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -43,6 +43,13 @@ gather_op.record(
         "grad(paddle.gather(float32(counting(2, 2)), int64([1]), 1))",
         before="float32 2x2 [0, 1, 0, 1]",
         after="float32 2x2 [0, 1, 0, 2]",
+    ),
+    Fault(
+        "After a `None` in a subscript, a 1-D tensor indexes the wrong axis",
+        "float32(counting(2, 2))[None, :, int32([1])]",
+        paddle2="float32 1x1x2 [3, 4]",
+        paddle3="float32 1x1x2 [3, 4]",
+        minigraph="float32 1x2x1 [2, 4]",
     ),
 )
 

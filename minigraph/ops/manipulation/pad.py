@@ -162,5 +162,12 @@ pad_op.record(
         "F.pad(float32(counting(1, 1, 1, 2)), [1, 0])",
         before="ValueError",
         after="float32 1x1x1x3 [0, 1, 2]",
-    )
+    ),
+    Changed(
+        (3, 0),
+        "`pad` takes `pad_from_left_axis`",
+        "F.pad(float32([[1]]), [1, 0, 0, 0], pad_from_left_axis=False)",
+        before="TypeError",
+        after="float32 1x2 [0, 1]",
+    ),
 )

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from minigraph.core.dtypes import FLOATS, INDICES
 from minigraph.ir.common.building import Build, Gradients
 from minigraph.ir.common.history import Checkpoint, NewAttr, NewInput, OtherVersion
 from minigraph.ir.common.kinds import IntArray, Numbers, Symbols
@@ -213,7 +214,7 @@ def assign_item(x: Operand, index: object, value: TensorLike | Sequence[object])
     overwrite(x, setitem(x, index, value))
 
 
-@op("increment", differentiable=False, value="step")
+@op("increment", dtypes=INDICES + FLOATS, differentiable=False, value="step")
 def increment_op(x: Symbol, *, value: float = 1.0) -> Symbol:
     k.require_one_element(x)
     return unary.scale(x, 1, value, True)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Departure
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -124,5 +124,12 @@ slice_op.record(
         "paddle.slice(float32([1, 2, 3]), [0], [2], [1])",
         before="ValueError",
         after="float32 []",
-    )
+    ),
+    Departure(
+        "A NumPy integer may be an index",
+        "float32([1, 2, 3])[np.int64(1)]",
+        paddle2="IndexError",
+        paddle3="IndexError",
+        minigraph="float32 2",
+    ),
 )

@@ -10,7 +10,7 @@ from functools import partial
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Fault
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -206,6 +206,20 @@ legacy_strided_slice.record(
         before="float32 [3, 2]",
         after="float32 [3, 2, 1]",
         pir=_may_end_before_the_front,
+    ),
+    Changed(
+        (3, 0),
+        "A subscript with an index and a step has a gradient, and the index may be a tensor",
+        "grad(float32(counting(2, 2))[0, ::2])",
+        before="ValueError",
+        after="float32 2x2 [1, 0, 0, 0]",
+    ),
+    Fault(
+        "Beside a step, a tensor index of -1 selects nothing",
+        "float32(counting(2, 2))[::2, int32(-1)]",
+        paddle2="float32 [2]",
+        paddle3="float32 1x0 []",
+        minigraph="float32 [2]",
     ),
 )
 

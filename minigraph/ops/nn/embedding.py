@@ -133,6 +133,7 @@ def _(build: Build, op: Legacy.lookup_table_grad) -> Operand:
     legacy=LegacyForm(
         "one_hot_v2", fixes={"dtype": dtypes.float32.code, "allow_out_of_range": False}
     ),
+    dtypes=lookup.one_hot.dtypes,
     differentiable=False,
     num_classes=Spelled("depth_tensor|depth", -1),
 )
