@@ -16,7 +16,7 @@ from minigraph.kernels.devices import Device, device_of, download
 from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
 from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.trace import Trace, calls_behind
-from minigraph.runtime.unrolling import unroller
+from minigraph.runtime.unrolling import Unroller
 from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Results, Symbol, by_value, kernel
 
 iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
@@ -75,26 +75,34 @@ def branch(
     condition: Symbol,
     then: Callable[[], Sequence[Symbol]],
     otherwise: Callable[[], Sequence[Symbol]],
+    unroller: Unroller | None,
 ) -> list[Symbol]:
+    """With an `unroller`, the condition is computed now and only the taken branch is lowered."""
     require_condition(condition)
-    if inliner := unroller.get():
-        return list(then() if inliner.is_true(condition) else otherwise())
+    if unroller:
+        return list(then() if unroller.is_true(condition) else otherwise())
     yes, no = Routine(then, ()), Routine(otherwise, ())
     return list(_branch(by_value(condition), yes.captured, no.captured, _stream(yes, no), yes, no))
 
 
-def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool) -> list[Symbol]:
+def loop(
+    condition: Symbol,
+    initial: Sequence[Symbol],
+    body: Body,
+    rewinds: bool,
+    unroller: Unroller | None,
+) -> list[Symbol]:
     """`body` gives the next condition, and then the next values.
 
     A loop that `rewinds` is the backward pass of another: its first value counts down, and each
     iteration draws the random numbers of the matching forward one.
     """
     require_condition(condition)
-    if inliner := unroller.get():
+    if unroller:
         for number in _iterations():
-            if not inliner.is_true(condition):
+            if not unroller.is_true(condition):
                 return list(initial)
-            with inliner.iteration(inliner.value(initial[0]) - 1 if rewinds else number):
+            with unroller.iteration(unroller.value(initial[0]) - 1 if rewinds else number):
                 condition, *initial = body.run(*initial)
     types = [x.type for x in initial]
     types = all_joined(types, list(body.types or types), is_loop=True)
@@ -111,12 +119,12 @@ def loop(condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool
     return list(_loop(by_value(condition), initial, routine.captured, stream, routine, rewinds))
 
 
-def choose(index: Symbol, options: Sequence[Symbol]) -> Symbol:
+def choose(index: Symbol, options: Sequence[Symbol], unroller: Unroller | None) -> Symbol:
     """The second of two `options` if `index` is 1, and the first if it is 0."""
     if len(options) != 2:
         raise NotImplementedError(f"it must choose between two inputs, not {len(options)}")
     dtypes.require(index.dtype, dtypes.INDICES, "the mask")
-    [chosen] = branch(is_one(by_value(index)), lambda: options[1:], lambda: options[:1])
+    [chosen] = branch(is_one(by_value(index)), lambda: options[1:], lambda: options[:1], unroller)
     return chosen
 
 

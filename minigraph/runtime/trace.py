@@ -34,10 +34,10 @@ class Trace:
     iterations: tuple[int, ...] = ()
     """The current iteration of each loop that is being unrolled, outermost first."""
 
-    def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
+    def apply(self, op: Any, args: dict[str, Any], **supplied: object) -> tuple[Any, ...]:
         """The results of an op of either IR, given its arguments as tensors."""
         location, _, stream = op.origin
-        results: tuple[Any, ...] = op.definition.apply(args, stream, self.run_count)
+        results: tuple[Any, ...] = op.definition.apply(args, stream, self.run_count, **supplied)
         if self.iterations:
             location = InIteration.of(location, self.iterations)
         self.record(op.definition.name, location, results)

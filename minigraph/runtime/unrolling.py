@@ -2,12 +2,10 @@
 
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.errors import InIteration, blame, user_location
-from minigraph.core.scoping import bound
 from minigraph.core.types import TensorType
 from minigraph.kernels.devices import Device, to_host
 from minigraph.kernels.philox import in_iteration
@@ -30,22 +28,22 @@ class Unroller(Trace):
         super().__init__()
         self.conditions: list[Symbol] = []
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
+        self._is_in_idle_op = False
         self._stream_inputs = stream_inputs(seed, 0)
         self._arrays: dict[Symbol, Array] = {}
 
-    def apply(self, op: Any, args: dict[str, Any]) -> tuple[Any, ...]:
-        stays = op in self._idle or (op.block.parent is not None and unroller.get() is None)
-        with bound(unroller, None if stays else self):
-            try:
-                return super().apply(op, args)
-            except ValueError as error:
-                if "cause" not in vars(error):
-                    blame(
-                        error,
-                        op.definition.name,
-                        InIteration.of(op.origin.location, self.iterations),
-                    )
-                raise
+    def apply(self, op: Any, args: dict[str, Any], **supplied: object) -> tuple[Any, ...]:
+        if op.block.parent is None:
+            self._is_in_idle_op = op in self._idle
+        if op.definition.signature.can_unroll and not self._is_in_idle_op:
+            supplied["unroller"] = self
+        try:
+            return super().apply(op, args, **supplied)
+        except ValueError as error:
+            if "cause" not in vars(error):
+                location = InIteration.of(op.origin.location, self.iterations)
+                blame(error, op.definition.name, location)
+            raise
 
     def is_true(self, condition: Symbol) -> bool:
         self.conditions.append(condition)
@@ -80,9 +78,6 @@ class Unroller(Trace):
             yield
         finally:
             self.run_count, self.iterations = outer
-
-
-unroller: ContextVar[Unroller | None] = ContextVar("unroller", default=None)
 
 
 @kernel(lambda *_: TensorType(dtypes.int64, ()), on_host=True)

@@ -83,15 +83,22 @@ class Definition(Generic[P, R_co]):
         return {*self.signature.parameters, *storage.fixed, *storage.ignored, *HINTS, *NEUTRAL}
 
     def apply(
-        self, args: Mapping[str, object], stream: int | None, run_count: Symbol = RUN_COUNT
+        self,
+        args: Mapping[str, object],
+        stream: int | None,
+        run_count: Symbol = RUN_COUNT,
+        **supplied: object,
     ) -> tuple[Any, ...]:
-        """One symbolic result for each output: a `Symbol`, or a list of them."""
+        """One symbolic result for each output: a `Symbol`, or a list of them.
+
+        What is `supplied` goes to the lowering too, but is no argument of the op.
+        """
         lower: Callable[..., object] = self.lower
         if self.signature.bundles:
             args = self.signature.bundled(args)
-        if stream is None:
-            return as_tuple(lower(**args))
-        return as_tuple(lower(**args, stream=Stream.of_op(stream, run_count)))
+        if stream is not None:
+            supplied["stream"] = Stream.of_op(stream, run_count)
+        return as_tuple(lower(**args, **supplied))
 
     def gradient(self, rule: GradientRule) -> GradientRule:
         """Decorator: the gradient is made of other ops, by this rule."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self, get_origin
 from minigraph.core.errors import suggestion
 from minigraph.ir.common import kinds
 from minigraph.kernels.philox import Stream
+from minigraph.runtime.unrolling import Unroller
 
 REQUIRED = inspect.Parameter.empty
 
@@ -34,9 +35,10 @@ class Signature:
         parameters: Iterable[Parameter],
         is_random: bool = False,
         bundles: Sequence[Bundle] = (),
+        can_unroll: bool = False,
     ) -> None:
         self.parameters = {parameter.name: parameter for parameter in parameters}
-        self.is_random, self.bundles = is_random, bundles
+        self.is_random, self.bundles, self.can_unroll = is_random, bundles, can_unroll
         everything = self.parameters.values()
         self.inputs = [p.name for p in everything if not p.is_attribute]
         self.attributes = [p.name for p in everything if p.is_attribute]
@@ -47,12 +49,15 @@ class Signature:
     def of(cls, lower: Callable[..., object]) -> Self:
         """Positional parameters are inputs and keyword-only ones are attributes.
 
-        A parameter `stream: Stream` is neither: it makes the op a random one.
+        A parameter `stream: Stream` is neither: it makes the op a random one. Nor is
+        `unroller: Unroller | None = None`, which a branch or a loop gets when it is to be unrolled.
         """
-        parameters, bundles, is_random = list[Parameter](), [], False
+        parameters, bundles, is_random, can_unroll = list[Parameter](), [], False, False
         for declared in _declared(lower):
             if declared.annotation is Stream:
                 is_random = True
+            elif declared.annotation == Unroller | None:
+                can_unroll = True
             elif declared.annotation not in kinds.BY_ANNOTATION and _fields(declared.annotation):
                 bundle = declared.annotation
                 bundles.append(Bundle(declared.name, bundle, _fields(bundle)))
@@ -60,7 +65,7 @@ class Signature:
             else:
                 is_attribute = declared.kind is declared.KEYWORD_ONLY
                 parameters.append(_parameter(lower, declared, is_attribute))
-        return cls(parameters, is_random, bundles)
+        return cls(parameters, is_random, bundles, can_unroll)
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, Any]:
         """Every parameter's checked value, in order. Attributes may follow inputs by position."""

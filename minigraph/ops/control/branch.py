@@ -21,12 +21,15 @@ from minigraph.ops.control.flow_gradients import (
 )
 from minigraph.runtime import control
 from minigraph.runtime.control import Body
+from minigraph.runtime.unrolling import Unroller
 from minigraph.tracing import Symbol
 
 
 @pir_op("pd_op.if", variadic=True)
-def pir_if(cond: Predicate, *, true_block: Body, false_block: Body) -> list[Symbol]:
-    return control.branch(cond, true_block.run, false_block.run)
+def pir_if(
+    cond: Predicate, *, true_block: Body, false_block: Body, unroller: Unroller | None = None
+) -> list[Symbol]:
+    return control.branch(cond, true_block.run, false_block.run, unroller)
 
 
 @pir_if.gradient
@@ -48,12 +51,14 @@ def _(build: FlowBuild, op: Pir.if_) -> list[Operand]:
 
 
 @legacy_op("conditional_block", fixes={"is_scalar_condition": True})
-def legacy_conditional_block(Cond: Predicate, Input: Symbols, *, sub_block: Body) -> list[Symbol]:
+def legacy_conditional_block(
+    Cond: Predicate, Input: Symbols, *, sub_block: Body, unroller: Unroller | None = None
+) -> list[Symbol]:
     def skipped() -> list[Symbol]:
         unset = sub_block.types[sub_block.carried :]
         return [*Input[: sub_block.carried], *map(control.placeholder, unset)]
 
-    return control.branch(Cond, lambda: sub_block.run(*Input), skipped)
+    return control.branch(Cond, lambda: sub_block.run(*Input), skipped, unroller)
 
 
 @legacy_conditional_block.gradient
@@ -97,8 +102,8 @@ def placeholder(build: Build, type: TensorType) -> Operand:
 
 
 @legacy_op("select_input")
-def legacy_select_input(X: Symbols, Mask: Predicate) -> Symbol:
-    return control.choose(Mask, X)
+def legacy_select_input(X: Symbols, Mask: Predicate, *, unroller: Unroller | None = None) -> Symbol:
+    return control.choose(Mask, X, unroller)
 
 
 @legacy_select_input.gradient

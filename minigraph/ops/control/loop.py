@@ -23,14 +23,20 @@ from minigraph.ops.control.flow_gradients import (
 )
 from minigraph.runtime import control
 from minigraph.runtime.control import Body
+from minigraph.runtime.unrolling import Unroller
 from minigraph.tracing import Symbol
 
 
 @pir_op("pd_op.while", variadic=True)
 def pir_while(
-    cond: Predicate, inputs: Symbols, *, body: Body, rewinds: Annotated[bool, Mark.UNSAVED] = False
+    cond: Predicate,
+    inputs: Symbols,
+    *,
+    body: Body,
+    rewinds: Annotated[bool, Mark.UNSAVED] = False,
+    unroller: Unroller | None = None,
 ) -> list[Symbol]:
-    return control.loop(cond, inputs, body, rewinds)
+    return control.loop(cond, inputs, body, rewinds, unroller)
 
 
 @pir_while.gradient
@@ -57,6 +63,7 @@ def legacy_while(
     *,
     sub_block: Body,
     rewinds: Annotated[bool, Mark.UNSAVED] = False,
+    unroller: Unroller | None = None,
 ) -> list[Symbol]:
     count = sub_block.carried - 1
 
@@ -64,7 +71,7 @@ def legacy_while(
         *results, flag = sub_block.run(*carried, *X[count:])
         return [flag, *results]
 
-    results = control.loop(Condition, X[:count], Body(step), rewinds)
+    results = control.loop(Condition, X[:count], Body(step), rewinds, unroller)
     return [*results, filling.full_like(Condition, False, dtypes.bool_)]
 
 
