@@ -1,15 +1,16 @@
 """Each mistake gets an error that names its cause, and leaves programs and scope as they were."""
 
 from contextlib import contextmanager
+from operator import attrgetter
 
 import numpy as np
 import pytest
 from helpers import data, run, start
 
 import minigraph as paddle
+from legacy_tests.test_mistaken_calls import IN_BUILDING, IN_RUNNING
 from minigraph import static
 from minigraph.framework import in_pir_mode
-from minigraph.nn import initializer
 from minigraph.pir_utils import IrGuard, OldIrGuard, test_with_pir_api
 
 X = np.ones((2, 3), "float32")
@@ -155,77 +156,26 @@ def test_an_unknown_fetch_name():
         run("%99", x=X)
 
 
-@pytest.mark.parametrize(
-    ("mistake", "error", "message"),
-    [
-        (lambda x: paddle.mean(x, 2), ValueError, r"mean: axis 2 is out of range.*\[-2, 1\]"),
-        (
-            lambda x: paddle.sum(x, [1, -1]),
-            ValueError,
-            r"sum: the axes \[1, -1\] name an axis twice",
-        ),
-        (lambda x: x @ X.astype("float64"), ValueError, "matmul: inner sizes differ"),
-        (lambda x: paddle.mean(x, name=3), TypeError, "name must be a str"),
-        (lambda x: paddle.nn.functional.dropout(x, 2.0, axis=0), ValueError, "between 0 and 1"),
-        (lambda x: static.nn.fc(x, 2, activation="sine"), ValueError, "fc: the activation must be"),
-        (lambda x: static.nn.fc(x, 2, 2), ValueError, "cannot split the shape"),
-        (lambda x: static.nn.fc(x, 2, weight_attr=[None, None]), ValueError, "2 weight attributes"),
-        (lambda x: static.nn.fc(x, 2, weight_attr=3), TypeError, "expected a ParamAttr"),
-        (lambda x: static.nn.fc(x.program.find("open"), 2), ValueError, "features need a size"),
-        (lambda x: static.data("y", [-2]), ValueError, "-1 if it is open"),
-        (lambda x: static.data("y", [1.5]), TypeError, "a shape is a list of ints"),
-        (lambda x: static.data("y", [1], "float128"), TypeError, "not a supported dtype"),
-        (lambda x: static.data("y", [1], lod_level=1), ValueError, "lod_level must be 0"),
-        (lambda x: static.data(None, [1]), TypeError, "name must be a str"),
-        (lambda x: static.create_parameter([-1], "float32"), ValueError, "needs a size"),
-        (lambda x: static.create_parameter([1], "float32", attr="x"), ValueError, "already has"),
-        (
-            lambda x: static.create_parameter([1], "float32", default_initializer=0),
-            TypeError,
-            "initializer's classes",
-        ),
-        (
-            lambda x: static.create_parameter([2], "float32", attr=initializer.Assign([1.0])),
-            ValueError,
-            r"has shape \[1\]",
-        ),
-        (lambda x: paddle.optimizer.SGD().minimize(x), ValueError, "must have one element"),
-    ],
-)
+def make(call, **tensors):
+    names = {"paddle": paddle, "F": paddle.nn.functional, "np": np}
+    eval(compile(call.label, "model.py", "eval"), names | tensors)
+
+
+@pytest.mark.parametrize("call", IN_BUILDING, ids=attrgetter("name"))
 @test_with_pir_api
-def test_a_bad_call_leaves_no_trace_and_names_the_line(mistake, error, message):
-    x = data("x", X)
-    static.data("open", [2, -1])
-    with refused(error, rf"(?s){message}.*at .*test_mistakes.py:\d+$"):
-        mistake(x)
+def test_a_bad_call_leaves_no_trace_and_names_the_line(call):
+    x, with_open_size = data("x", X), static.data("open", [2, -1])
+    with refused(call.error, rf"(?s){call.match}.*at .*model.py:1$"):
+        make(call, x=x, data=lambda shape: with_open_size)
     assert static.nn.fc(x, 1).name == "fc_0.tmp_0"
 
 
-@pytest.mark.parametrize(
-    ("mistake", "message"),
-    [
-        (lambda: static.Executor(0), "a place is CPUPlace"),
-        (lambda: paddle.CUDAPlace("0"), "a device id is an int"),
-        (lambda: static.Executor().run("main"), "program must be a Program"),
-        (lambda: static.Executor().run(feed=[X]), "feed must map names to arrays"),
-        (lambda: static.Executor().run(feed={0: X}), "a feed's key is a name"),
-        (lambda: static.Executor().run(fetch_list=[None]), "a fetch must be a tensor"),
-        (lambda: static.Executor().run(scope={}), "expected a Scope"),
-        (lambda: static.program_guard(None).__enter__(), "main_program must be a Program"),
-    ],
-)
+@pytest.mark.parametrize("call", IN_RUNNING, ids=attrgetter("name"))
 @test_with_pir_api
-def test_an_argument_of_the_wrong_type(mistake, message):
-    training_step()
-    with refused(TypeError, message):
-        mistake()
-
-
-def test_a_gpu_that_is_not_there():
-    with pytest.raises(ValueError, match=r"cannot run on GPU 99: (CuPy|this machine has)"):
-        static.Executor(paddle.CUDAPlace(99))
-    with pytest.raises(ValueError, match="cannot be negative"):
-        paddle.CUDAPlace(-1)
+def test_a_bad_run_leaves_no_trace(call):
+    loss = training_step()
+    with refused(call.error, call.match):
+        make(call, x=loss)
 
 
 @test_with_pir_api
@@ -237,30 +187,9 @@ def test_a_loss_without_parameters():
 
 
 @test_with_pir_api
-def test_an_argument_of_the_wrong_kind_is_both_errors_that_paddle_raises():
-    for error in (TypeError, ValueError):
-        with pytest.raises(error, match="start_axis must be an int"):
-            paddle.flatten(data("x", X), 1.0)
-
-
-@test_with_pir_api
 def test_saving_a_gradient(tmp_path):
     [gradient] = static.gradients(paddle.tanh(x := data("x", X)), x)
     for fetch in (gradient, gradient * 2):
         with pytest.raises(ValueError, match="is a gradient or an update, or is computed from"):
             static.save_inference_model(tmp_path / "model", [x], [fetch], None)
     assert not list(tmp_path.iterdir())
-
-
-@test_with_pir_api
-def test_eager_mode_s_numpy():
-    x = data("x", X)
-    with refused(TypeError, "there is no eager mode"):
-        x.numpy()
-
-
-def test_a_place_by_name():
-    with pytest.raises(ValueError, match="cannot run on GPU 99"):
-        static.Executor("gpu:99")
-    with pytest.raises(ValueError, match="not 'tpu'"):
-        static.Executor("tpu")
