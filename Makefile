@@ -99,6 +99,7 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
 	$(BIN)/python -m tools.models.every_op
+	$(BIN)/python -m tools.peers --releases
 
 ## Our times beside Paddle's and NumPy's, in one run.
 bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
