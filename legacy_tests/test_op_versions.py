@@ -32,7 +32,7 @@ def complaint(op, lines):
         explained = {getattr(step, "name", None) for step in steps}
         if changed := {part.split("=")[0] for part in parts(text) ^ parts(now)} - explained:
             return f"no checkpoint of {op.name} after version {version} has {sorted(changed)}"
-    return None if op.version in recorded else f"add to op_schemas.txt: {op.version} {now}"
+    return None if op.version in recorded else f"run `make generated` to add: {op.version} {now}"
 
 
 def parts(text):
@@ -61,5 +61,5 @@ def test_a_change_is_caught_until_a_checkpoint_explains_it(monkeypatch):
     op.checkpoint("a slope", NewAttr("slope", 1.0))
     assert "after version 0 has ['Y']" in complaint(op, lines)
     op.checkpoint("a second input", NewInput("Y"))
-    lines.append(complaint(op, lines).removeprefix("add to op_schemas.txt: "))
+    lines.append(complaint(op, lines).removeprefix("run `make generated` to add: "))
     assert complaint(op, lines) is None

@@ -12,6 +12,7 @@ from minigraph.ir.common.history import (
 )
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar
 from minigraph.ir.common.kinds import Symbols as Tensors
+from minigraph.ir.common.storage import Wide
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import Link, correspond
@@ -53,6 +54,7 @@ __all__ = [
     "Tensor",
     "TensorType",
     "Tensors",
+    "Wide",
     "api",
     "broadcasting",
     "correspond",

@@ -9,25 +9,26 @@ from minigraph.ir import pir
 from minigraph.static.isolation import isolated
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
     return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
 
 
-@pytest.mark.pir
-def test_the_readme_s_example_runs():
-    [example] = examples("README.md")
-    with isolated(pir.Program):
-        exec(example, names := {})
-    assert names["in_pir"].ir == "PIR"
+def test_contributing_quotes_the_source():
+    blocks = re.findall(
+        r"^```py\n# (.*?)\n(.*?)^```", (ROOT / "CONTRIBUTING.md").read_text(), re.M | re.S
+    )
+    assert len(blocks) == 4
+    for path, block in blocks:
+        assert all(part in (ROOT / path).read_text() for part in block.split("    ...\n")), path
 
 
 @pytest.mark.pir
 def test_the_guide_s_tests_pass(pytester):
     pytester.makepyfile(test_guide="\n".join(examples("docs/testing.md")))
-    pytester.runpytest("--place", "cpu").assert_outcomes(passed=8)
+    pytester.runpytest("--place", "cpu").assert_outcomes(passed=25)
 
 
 @pytest.mark.pir

@@ -1,4 +1,4 @@
-"""docs/porting.md, executed; and the drafts that `minigraph port` writes."""
+"""docs/porting.md and docs/tutorial.md, executed; and the drafts that `minigraph port` writes."""
 
 import re
 import shlex
@@ -12,8 +12,13 @@ from minigraph.cli import app
 
 pytestmark = pytest.mark.pir
 
-GUIDE = (Path(__file__).parents[1] / "docs/porting.md").read_text("utf-8")
-BLOCKS = re.findall(r"^```(python|console)\n(.*?)^```", GUIDE, re.M | re.S)
+
+def blocks_of(page):
+    text = (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+    return re.findall(r"^```(python|console)\n(.*?)^```", text, re.M | re.S)
+
+
+BLOCKS = blocks_of("porting.md")
 
 
 @pytest.fixture
@@ -23,8 +28,13 @@ def shell(pytester, restoring_registry):
 
     def run(command):
         program, *arguments = shlex.split(command)
-        for name in [name for name in sys.modules if re.match("my_ops|(port|test)_hard_", name)]:
+        for name in [
+            name for name in sys.modules if re.match("my_ops|(port|test)_(hard_|dropout)", name)
+        ]:
             del sys.modules[name]
+        if program == "python":
+            result = pytester.runpython(*arguments)
+            return result.ret, result.stdout.str()
         with restoring_registry():
             if program == "pytest":
                 result = pytester.runpytest(*arguments)
@@ -43,9 +53,10 @@ def append(block):
     return path
 
 
-def test_the_guide_does_what_it_shows(shell):
+def follow(blocks, shell):
+    """Writes each file and runs each command. Returns the files, and the commands' statuses."""
     touched, statuses = set(), []
-    for language, block in BLOCKS:
+    for language, block in blocks:
         if language == "python":
             touched.add(append(block))
             continue
@@ -53,8 +64,17 @@ def test_the_guide_does_what_it_shows(shell):
             status, output = shell(command)
             statuses.append(status)
             assert [line for line in shown if line not in output] == [], output
-    assert statuses == [0, 0, 1, 0, 0, 0]
-    assert len(touched) == 2
+    return touched, statuses
+
+
+def test_the_guide_does_what_it_shows(shell):
+    touched, statuses = follow(BLOCKS, shell)
+    assert (len(touched), statuses) == (2, [0, 0, 1, 0, 0, 0])
+
+
+def test_the_tutorial_does_what_it_shows(shell):
+    assert follow(blocks_of("tutorial.md"), shell)[1] == [0, 0, 0, 0, 1, 1]
+    assert "dropout" in Path("page.html").read_text("utf-8")
 
 
 def test_the_guide_s_first_tests_pass_in_a_new_process(pytester):

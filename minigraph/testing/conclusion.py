@@ -151,7 +151,8 @@ def _results(
     is_unrecorded = outcome != "passed" and all(map(_stands_anyway, results))
     op = getattr(item.instance, "op_type", None)
     is_routine = (reason or "").startswith(NOT_APPLICABLE)
-    is_routine |= outcome == "skipped" and bool(only_route(item.function))
+    if only_route(item.function):  # a table's scan has records of its own
+        is_routine |= outcome == "skipped" or bool(trial.scans)
     if is_unrecorded and not is_routine and isinstance(op, str) and op in legacy.LegacyOp.registry:
         place = variant.place.label
         results.append(Result(op, variant.route, place, outcome=outcome, reason=reason))

@@ -8,7 +8,6 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.ir.legacy import LegacyOp
-from minigraph.migration.inventory import Port
 from minigraph.testing import routes
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.op_test import OpTest
@@ -56,7 +55,7 @@ def op_cases(
             _add(methods, row, dtype, _case_method(subject, row, dtype))
     if len(op.dtypes) < len(dtypes.ALL):
         methods["test_other_dtypes_are_refused"] = _dtypes_method(subject, first)
-    if Port(op).has_onnx_rule:
+    if any(row.in_onnx is not None for row in cases):
         methods["test_onnx"] = _onnx_method(subject, cases, usual)
     table = _with_calls(op_type, methods, [row for row in rows if isinstance(row, Call)])
     return type(table.__name__, (table,), {"op_type": op_type})
