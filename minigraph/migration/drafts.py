@@ -71,7 +71,7 @@ def _signature(arguments: list[Argument], spelling: str) -> str:
         return [argument.declared(getattr(argument, spelling)) for argument in chosen]
 
     attributes = declared(True)
-    return ", ".join(declared(False) + ["*"] * bool(attributes) + attributes)
+    return ", ".join([*declared(False), "*", *attributes] if attributes else declared(False))
 
 
 def drafts(port: Port, needs_test: bool) -> dict[str, str]:

@@ -148,8 +148,10 @@ class EngineAutoScanTest(AutoScanTest):
                 for scan, op in zip(scans, done.source.program.global_block().ops, strict=True):
                     scan.count(str(op.origin.location) in taken, error)
                 outcomes.append(bool(done.result.subgraphs))
-        tally.checked += [program] * bool(outcomes)
-        tally.taken += [program] * any(outcomes)
+        if outcomes:
+            tally.checked.append(program)
+        if any(outcomes):
+            tally.taken.append(program)
 
     def _scans(self, place: Place, tally: _Tally, program: ProgramConfig) -> Iterator[Scan]:
         """One for each of its ops, on record before anything can fail."""

@@ -67,7 +67,8 @@ class OpCase:
         output_slots = {slot: slot for slot in slots} | collect(test.outputs, expected)
         # Paddle's tests of adam and sgd name a result here that their op does not have.
         api_outputs = list(getattr(test, "python_out_sig", None) or ())
-        api_outputs *= set(api_outputs) <= {*slots, *expected}
+        if not set(api_outputs) <= {*slots, *expected}:
+            api_outputs = []
         api = unbound_api(test)
         return cls(
             definition, feed, inputs, attrs, output_slots, expected, api, api_outputs, is_composite
@@ -111,8 +112,9 @@ class OpCase:
         return asked or {dtypes.as_dtype(array.dtype) for array in self.feed.values()}
 
     def _dtype_attributes(self) -> dict[str, DType]:
+        if self.is_composite:
+            return {}
         parameters = [p for p in self.definition.signature.parameters.values() if is_dtype(p.kind)]
-        parameters *= not self.is_composite
         values = {p.name: p.kind(self.attrs.get(p.name, p.default)) for p in parameters}
         return {name: dtype for name, dtype in values.items() if dtype is not None}
 

@@ -22,11 +22,17 @@ from minigraph.testing.trial import Trial, current_trial, get_places
 T = TypeVar("T", bound=type)
 
 _OTHER_MODES = frozenset(
-    {
-        *("check_dygraph", "check_prim", "check_prim_pir", "only_check_prim", "check_cinn"),
-        *("check_symbol_infer", "check_pir_onednn", "check_auto_parallel"),
+    [
+        "check_dygraph",
+        "check_prim",
+        "check_prim_pir",
+        "only_check_prim",
+        "check_cinn",
+        "check_symbol_infer",
+        "check_pir_onednn",
+        "check_auto_parallel",
         "inplace_atol",
-    }
+    ]
 )
 """Paddle's switches for modes that minigraph does not have. They are accepted, and do nothing."""
 
@@ -142,7 +148,11 @@ class OpTest(unittest.TestCase):
             if not inputs or not outputs:
                 raise ValueError("check_grad needs at least one input and one output")
             gradients = GradientJudge(
-                *(case, place, inputs, outputs, case.input_names(no_grad_set)),
+                case,
+                place,
+                inputs,
+                outputs,
+                frozen=case.input_names(no_grad_set),
                 given_gradients=user_defined_grads,
                 given_cotangents=user_defined_grad_outputs,
                 step=numeric_grad_delta,

@@ -10,10 +10,23 @@ from minigraph.kernels.devices import chosen_place
 from minigraph.testing.as_paddle.missing import Missing
 from minigraph.testing.as_paddle.visit import current_visit, reach_in_a_test
 
-_NOT_BUILT_WITH = (
-    *("rocm", "xpu", "ipu", "npu", "mlu", "cinn", "mkldnn", "onednn", "custom_device"),
-    *("distribute", "dist", "nccl", "mpi", "flashattn", "cudnn_frontend"),
-)
+_NOT_BUILT_WITH = [
+    "rocm",
+    "xpu",
+    "ipu",
+    "npu",
+    "mlu",
+    "cinn",
+    "mkldnn",
+    "onednn",
+    "custom_device",
+    "distribute",
+    "dist",
+    "nccl",
+    "mpi",
+    "flashattn",
+    "cudnn_frontend",
+]
 _TUNING = ("disable_autotune", "enable_autotune", "set_autotune_range", "update_autotune_status")
 
 __all__ = [

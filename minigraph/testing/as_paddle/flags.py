@@ -9,15 +9,12 @@ from minigraph.testing.as_paddle.visit import current_visit, reach_in_a_test
 
 _PIR = "FLAGS_enable_pir_api"
 
-OFF = {
-    f"FLAGS_{name}"
-    for name in (
-        *("use_mkldnn", "use_onednn", "use_cinn", "check_nan_inf", "use_stride_kernel"),
-        *("enable_pir_in_executor", "enable_new_ir_in_executor", "pir_apply_inplace_pass"),
-        *("prim_all", "prim_forward", "prim_backward", "use_fast_math", "use_autotune"),
-        *("gemm_use_half_precision_compute_type", "print_extra_attrs"),
-    )
-}
+_OFF = (
+    "use_mkldnn use_onednn use_cinn check_nan_inf use_stride_kernel enable_pir_in_executor "
+    "enable_new_ir_in_executor pir_apply_inplace_pass prim_all prim_forward prim_backward "
+    "use_fast_math use_autotune gemm_use_half_precision_compute_type print_extra_attrs"
+)
+OFF = {f"FLAGS_{name}" for name in _OFF.split()}
 _HINTS: dict[str, object] = {
     "FLAGS_cudnn_deterministic": True,
     "FLAGS_embedding_deterministic": True,

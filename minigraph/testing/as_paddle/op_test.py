@@ -26,8 +26,18 @@ __all__ = ["OpTest"]
 
 _CHECKS = ("check_output", "check_grad")
 _BY_PRECEDENCE = [
-    *("complex128", "complex64", "float64", "float32", "float16", "int64", "int32", "uint16"),
-    *("int16", "int8", "uint8", "bool"),
+    "complex128",
+    "complex64",
+    "float64",
+    "float32",
+    "float16",
+    "int64",
+    "int32",
+    "uint16",
+    "int16",
+    "int8",
+    "uint8",
+    "bool",
 ]
 
 

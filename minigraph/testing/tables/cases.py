@@ -93,9 +93,9 @@ class Subject:
     def check(self, test: OpTest, row: Case, dtype: str) -> None:
         vars(test).update(vars(self.fields(row, dtype)))
         case = OpCase.of(test)
-        data = [
-            n for n, x in case.feed.items() if x.dtype.name == dtype and self._is_data(row, case, n)
-        ]
+        # Optional slots hold sizes and axes, whose own length must be known.
+        required = case.input_names([s for s in case.inputs if s in self.op.signature.required])
+        data = [name for name in required if case.feed[name].dtype.name == dtype]
         test.variations = partial(variations, frozenset(() if row.has_fixed_sizes else data))
         if row.checker:
             test.check_output_customized(row.checker)
@@ -103,11 +103,6 @@ class Subject:
             has_nan = any((x != x).any() for x in case.expected.values())
             test.check_output(equal_nan=has_nan, **row.tolerance or {})
         self._check_gradients(test, row, case, dtype)
-
-    def _is_data(self, row: Case, case: OpCase, name: str) -> bool:
-        """As opposed to the sizes and axes that optional slots hold."""
-        required = [slot for slot in case.inputs if slot in self.op.signature.required]
-        return name in case.input_names(required)
 
     def _check_gradients(self, test: OpTest, row: Case, case: OpCase, dtype: str) -> None:
         outputs = self.differentiated
