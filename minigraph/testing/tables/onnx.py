@@ -12,6 +12,9 @@ from minigraph.testing.engine_scan import Counts, EngineAutoScanTest, EngineConf
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.program_config import OpConfig, ProgramConfig, TensorConfig
 from minigraph.testing.tables.rows import Case
+from minigraph.verify.tolerances import engine_scan_limit
+
+_DOUBLES = {dtypes.float64, dtypes.complex128}
 
 
 class TableScan(EngineAutoScanTest):
@@ -23,7 +26,7 @@ class TableScan(EngineAutoScanTest):
     def __init__(self, cases: Sequence[tuple[Case, OpCase]]) -> None:
         super().__init__()
         self._rows = {
-            _program(row, case): row
+            _program(row, case): (row, case)
             for row, case in cases
             if row.in_onnx is not None or _is_ordinary(case)
         }
@@ -34,12 +37,14 @@ class TableScan(EngineAutoScanTest):
     def sample_predictor_configs(
         self, program_config: ProgramConfig
     ) -> Iterator[tuple[EngineConfig, Counts | None, Limits]]:
-        configs = iter(super().sample_predictor_configs(program_config))
-        if self._rows[program_config].in_onnx is not None:
-            yield from configs
-        else:
-            config, _, limits = next(configs)
-            yield config, None, limits
+        row, case = self._rows[program_config]
+        for config, counts, limits in super().sample_predictor_configs(program_config):
+            if config.precision == "float32" and case.dtypes_named() & _DOUBLES:
+                limits = (engine_scan_limit(dtypes.float64),) * 2
+            if row.in_onnx is None:
+                yield config, None, limits
+                return
+            yield config, counts, limits
 
     def open_axes(self, program_config: ProgramConfig) -> Shapes:
         return {n: range(x.ndim) for n, x in program_config.feed.items() if x.dtype.kind == "f"}
@@ -47,7 +52,7 @@ class TableScan(EngineAutoScanTest):
     def expected_counts(self, program_config: ProgramConfig, config: EngineConfig) -> Counts:
         is_half, is_open = config.precision == "float16", bool(config.open_axes)
         only = {"static": not is_open, "open": is_open, "single": not is_half, "half": is_half}
-        taken = self._rows[program_config].in_onnx
+        taken = self._rows[program_config][0].in_onnx
         ends = len(program_config.inputs) + len(program_config.outputs)
         return (1, ends) if (only[taken] if isinstance(taken, str) else taken) else (0, ends + 1)
 
