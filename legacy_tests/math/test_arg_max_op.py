@@ -1,45 +1,45 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import array_of, cases, each
-from minigraph.testing import OpTest
+from legacy_tests.samples import nan
+from minigraph.testing import Call, Case, op_cases
 
-X = np.array([[1.0, 5, 2], [4, 3, 6]])
+X = [[1, 5, 2], [4, 3, 6]]
+CUBE = [[[6, 11], [4, 10], [2, 8]], [[1, 7], [9, 3], [0, 5]]]
+TIES = [[1, 3, 3], [-1, -0.0, 0], [nan, -2, -1], [2, nan, 1], [nan] * 3]
+int32, int64 = np.int32, np.int64
 
 
 def argmax(x, axis, keepdims, flatten, dtype):
     return paddle.argmax(x, None if flatten else axis, keepdims, dtype or "int64")
 
 
-class TestArgMax(OpTest):
-    op_type = "arg_max"
-    python_api = argmax
-
-    def check(self, x, out, out_dtype="int64", **attrs):
-        self.inputs, self.attrs, self.outputs = {"X": x}, attrs, {"Out": np.array(out, out_dtype)}
-        self.check_output()
-
-    @each(("uint8", "bfloat16", "float32"))
-    def test_dtype(self, dtype):
-        self.check(array_of(X, dtype), [1, 2], axis=1)
-
-    @cases(
-        first=(X, [1, 0, 1], {"axis": 0}),
-        negative_kept=(X, [[1], [2]], {"axis": -1, "keepdims": True}),
-        tensor=(X, [1, 2], {"axis": np.array([1])}),
-        flattened=(X, 5, {"axis": 1, "flatten": True}),
-        flattened_and_kept=(X, [[5]], {"axis": 0, "flatten": True, "keepdims": True}),
-        zero_d=(np.array(2.0), 0, {"axis": -1}),
-        beside_an_empty_axis=(np.ones((0, 3, 2)), np.ones((0, 2)), {"axis": 1}),
-        no_dtype_means_int64=(X, [1, 2], {"axis": 1, "dtype": -1}),
-        int64_stays_exact=(np.array([2**53, 2**53 + 1]), 1, {"axis": 0}),
-    )
-    def test_form(self, x, out, attrs):
-        self.check(x, out, **attrs)
-
-    def test_int32_result(self):
-        self.check(X, [1, 2], "int32", axis=1, dtype=2)
-
-    def test_the_first_of_a_tie_wins_and_nan_never(self):
-        x = [[1, 3, 3], [-1, -0.0, 0], [np.nan, -2, -1], [2, np.nan, 1], [np.nan] * 3]
-        self.check(np.array(x), [1, 1, 2, 0, 0], axis=1)
+TestArgMax = op_cases(
+    "arg_max",
+    argmax,
+    Case(X=X, axis=1).gives(int64([1, 2])),
+    Case(X=X, axis=0).gives(int64([1, 0, 1])),
+    Case(X=CUBE, axis=-2).gives(int64([[0, 0], [1, 0]])).onnx(),
+    Case(X=X, axis=-1, keepdims=True).gives(int64([[1], [2]])),
+    Case(X=X, axis=np.array([1])).gives(int64([1, 2])),
+    Case(X=X, axis=1, flatten=True).gives(int64(5)).onnx(False),
+    Case(X=X, axis=0, flatten=True, keepdims=True).gives(int64([[5]])),
+    Case("0-D", X=2, axis=-1).gives(int64(0)),
+    Case("beside an empty axis", X=(0, 3, 2), axis=1).gives(np.ones((0, 2), int64)),
+    Case("no dtype means int64", X=X, axis=1, dtype=-1).gives(int64([1, 2])),
+    Case("an int32 result", X=X, axis=1, dtype=2).gives(int32([1, 2])),
+    Case("a tie", X=[[1, 3, 3]], axis=1, keepdims=True, dtype="int32").gives(int32([[1]])).onnx(),
+    Case("stays exact", X=[2**53, 2**53 + 1], axis=0).gives(1).on("int64"),
+    Case("the first of a tie wins, and nan never", X=TIES, axis=1).gives(int64([1, 1, 2, 0, 0])),
+    *(Call(f"x.argmax({how})", x=CUBE) for how in ("", "keepdim=True", "-2", "int64([1])")),
+    Call("x.argmax()", x=[[1, 2], [5, 0]]).gives(int64(2)).open_sizes(),
+    Call("x.argmax(0, True, 'int32')", x=X).gives(int32([[1, 0, 1]])).open_sizes(),
+    Call("x.argmax(1)", x=[[1, 3, 3], [nan, 1, 2]]),
+    Call("x.argmax()", x=2),
+    Call("data([-1, 3, 4]).argmax(1)").infers([-1, 4]),
+    Call("x.argmax(1)", x=(1, 0)).raises(ValueError).differs("`argmax` of nothing"),
+    Call("x.argmax()", x=(0,)).raises(ValueError, "has no maximum").open_sizes(),
+    Call("data([2, 0]).argmax()").raises(ValueError, "has no maximum"),
+    Call("data([2, 3]).argmax(1.0)").raises(TypeError, "axis must be an int"),
+    Call("data([2, 3]).argmax(dtype='float32')").raises(TypeError, "the result"),
+)

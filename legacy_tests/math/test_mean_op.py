@@ -1,45 +1,23 @@
+"""The mean of everything. `paddle.mean` builds `reduce_mean`, which is in test_reduce_ops.py."""
+
 import numpy as np
-from parameterized import parameterized
 
 import minigraph as paddle
-from legacy_tests.samples import HALVES, INEXACT, array_of, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import HALVES, nan
+from minigraph.testing import Case, op_cases
 
-
-class TestMean(OpTest):
-    op_type = "mean"
-    python_api = paddle._C_ops.mean_all
-
-    def check(self, x):
-        self.inputs, self.outputs = {"X": x}, {"Out": np.array(precise(x).mean(), x.dtype)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    @parameterized.expand(INEXACT)
-    def test_dtype(self, dtype):
-        self.check(sample((10, 11), dtype))
-
-    @parameterized.expand([("0d", ()), ("1d", (7,)), ("6d", (2, 3, 1, 2, 2, 3))])
-    def test_shape(self, _, shape):
-        self.check(sample(shape))
-
-    def test_public_function_without_an_axis(self):
-        self.python_api = paddle.mean
-        self.check(sample((3, 4)))
-
-    def test_mean_of_nothing_is_nan(self):
-        self.inputs, self.outputs = {"X": sample((2, 0))}, {"Out": np.array(np.nan)}
-        self.check_output(equal_nan=True)
-        self.check_grad(["X"], "Out", user_defined_grads=[np.empty((2, 0))])
-
-    @parameterized.expand(HALVES)
-    def test_total_and_count_may_exceed_float16(self, dtype):
-        x = array_of(np.full(2**16, 3.0), dtype)
-        self.inputs, self.outputs = {"X": x}, {"Out": array_of(3.0, dtype)}
-        self.check_output()
-        self.check_grad(
-            ["X"],
-            "Out",
-            user_defined_grads=[np.full(x.shape, 2.0**-6)],
-            user_defined_grad_outputs=[np.array(2.0**10)],
-        )
+TestMean = op_cases(
+    "mean",
+    paddle._C_ops.mean_all,
+    Case(X=(10, 11)).onnx(),
+    Case("0-D", X=()),
+    Case("1-D", X=(7,)),
+    Case("6-D", X=(2, 3, 1, 2, 2, 3)),
+    Case("the public function without an axis", X=(3, 4)).via(paddle.mean),
+    Case("the mean of nothing", X=(2, 0)).gives(nan).gradients(X=np.empty((2, 0))),
+    Case("a total and a count beyond float16", X=[3] * 2**16)
+    .gives(3)
+    .gradients(X=[2**-6] * 2**16, weights=2**10)
+    .on(HALVES),
+    reference=lambda X: X.sum() / X.size,
+)

@@ -4,152 +4,178 @@ import cmath
 import math
 
 import numpy as np
-from parameterized import parameterized, parameterized_class
 
 import minigraph as paddle
-from legacy_tests.samples import HALVES, array_of, cases, each, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import COMPLEXES, FLOATS, INDICES, inf, nan
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
 
-F = paddle.nn.functional
-inf, nan = np.inf, np.nan
 # On both sides of every kink, and exact in every dtype.
 SPREAD = np.array([[-6.5, -3.5, -2.75, -1.25], [-0.375, 0.125, 0.875, 2.25], [3.25, 4.5, 5.5, 7]])
+ULPS = 64  # Paddle's exp, erf and tanh are a few from NumPy's, and gradients subtract their results
+
+
+def spread(dtype):
+    return (SPREAD + 0.25j * np.flip(SPREAD) if dtype in COMPLEXES else SPREAD).astype(dtype)
+
+
+def spread_with_roots(dtype):
+    return spread(dtype) if dtype in COMPLEXES else abs(spread(dtype))
+
+
+EVERY_DTYPE = Case(X=spread)
+
+
+def pointwise(op_type, python_api, function, *rows, first=EVERY_DTYPE):
+    def reference(X, **attrs):
+        out = np.reshape([function(value, **attrs) for value in X.ravel().tolist()], X.shape)
+        return out if X.dtype.kind == "c" else out.real.astype(X.dtype)
+
+    shapes = Case("0-D", X=1.5).onnx(), Case("zero size", X=(2, 0)).onnx("open")
+    return op_cases(op_type, python_api, first.onnx(), *shapes, *rows, reference=reference)
+
+
+def at(*points, **attrs):
+    """Each point is an argument, its result and its slope."""
+    x, out, slopes = np.array(points, "float64").T
+    case = Case("kinks and extremes", X=x, **attrs).gives(out)
+    return case.gradients(X=3 * slopes, weights=[3] * len(x))
+
+
+def smooth(source):
+    call = Call(source, x=[-1.5, -0.25, 0, 0.5, 1.75, nan]).on("float32", "float64")
+    return call.and_gradient().within(ULPS), Call(source, x=0.5).within(ULPS)
+
+
+def piecewise(source, *kinks):
+    for x in (np.float32(SPREAD), np.float64([*kinks, nan])):
+        yield Call(source, x=x).and_gradient().within(ULPS)
+
+
+def not_floats(name, integers=(), complexes=()):
+    """With the entries of the history by which Paddle differs for each."""
+    yield Call(f"{name}(int32([1, 4]))").within(ULPS).differs(*integers)
+    call = Call(f"{name}(complex64([1 + 2j]))").within(ULPS)
+    yield call.differs(*complexes).and_gradient(differs=complexes)
+
+
+INTEGERS_SINCE_3 = ["make float32 of integers"]
+COMPLEXES_SINCE_3 = ["`sqrt` and `tanh` take complex numbers"]
 
 
 def logistic(x):
     return 1 / (1 + math.e**-x)
 
 
-def exact_gelu(x):
+def gelu(x, approximate=False):
+    if approximate:
+        return x * (1 + math.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2
     return x * math.erfc(-x / math.sqrt(2)) / 2
 
 
-def tanh_gelu(x):
-    return x * (1 + math.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2
-
-
-class PointwiseCase:
-    def check(self, x, reference, **attrs):
-        out = np.array([reference(v) for v in precise(x).ravel().tolist()]).reshape(x.shape)
-        self.inputs, self.attrs, self.outputs = {"X": x}, attrs, {"Out": out}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def check_points(self, *points, **attrs):
-        """Each point is an argument, its result and its slope."""
-        x, out, slopes = np.array(points, "float64").T
-        self.inputs, self.attrs, self.outputs = {"X": x}, attrs, {"Out": out}
-        self.check_output(equal_nan=True)
-        self.check_grad(
-            ["X"],
-            "Out",
-            user_defined_grads=[3 * slopes],
-            user_defined_grad_outputs=[np.full(len(x), 3.0)],
-        )
-
-
-@parameterized_class(
-    ("op_type", "python_api", "reference", "points"),
-    [
-        ("abs", paddle.abs, abs, [(0, 0, 0), (nan, nan, nan)]),
-        ("exp", paddle.exp, math.exp, [(-inf, 0, 0), (800, inf, inf), (nan, nan, nan)]),
-        ("sqrt", paddle.sqrt, math.sqrt, [(0, 0, inf), (-1, nan, nan), (nan, nan, nan)]),
-        ("tanh", F.tanh, math.tanh, [(-inf, -1, 0), (800, 1, 0), (nan, nan, nan)]),
-        ("sigmoid", F.sigmoid, logistic, [(-800, 0, 0), (inf, 1, 0), (nan, nan, nan)]),
-        ("silu", F.silu, lambda x: x * logistic(x), [(-800, 0, 0), (800, 800, 1), (0, 0, 0.5)]),
-        ("swish", F.swish, lambda x: x * logistic(x), [(-800, 0, 0), (800, 800, 1), (0, 0, 0.5)]),
-        ("gelu", F.gelu, exact_gelu, [(-inf, 0, 0), (inf, inf, 1), (0, 0, 0.5), (nan, nan, nan)]),
-        ("relu6", F.relu6, lambda x: min(max(x, 0), 6), [(0, 0, 0), (6, 6, 0), (nan, nan, 0)]),
-        (
-            "hard_swish",
-            F.hardswish,
-            lambda x: 0.0 if x < -3 else x if x > 3 else x * (x + 3) / 6,
-            [(-3, 0, 0), (3, 3, 1), (inf, inf, 1), (nan, nan, nan)],
-        ),
-        (
-            "hard_sigmoid",
-            F.hardsigmoid,
-            lambda x: min(max(x / 5 + 0.5, 0), 1),
-            [(-2.5, 0, 0), (2.5, 1, 0), (nan, nan, 0)],
-        ),
-    ],
-    class_name_func=lambda cls, _, fields: f"{cls.__name__}_{fields['op_type']}",
+TestAbs = pointwise(
+    "abs",
+    paddle.abs,
+    abs,
+    at((0, 0, 0), (nan, nan, nan)),
+    Case("stays exact", X=[-(2**53) - 1, 0, 7]).gives([2**53 + 1, 0, 7]).on("int64"),
+    Case("is real", X=[3 + 4j, -1j]).gives(np.float32([5, 1])).on("complex64"),
+    *piecewise("paddle.abs(x)", 0),
+    *not_floats("paddle.abs"),
+    Call("abs(complex64([3 + 4j]))").gives([5]).open_sizes().differs("Python's `abs`"),
+    first=EVERY_DTYPE.on(INDICES, FLOATS, "complex128"),
 )
-class TestFunction(PointwiseCase, OpTest):
-    @each(("float16", "float32", "float64"))
-    def test_dtype(self, dtype):
-        x = np.abs(SPREAD) if self.op_type == "sqrt" else SPREAD
-        self.check(array_of(x, dtype), type(self).reference)
-
-    def test_0d_and_zero_size(self):
-        self.check(np.array(1.5), type(self).reference)
-        self.check(np.ones((2, 0)), type(self).reference)
-
-    def test_kinks_and_extremes(self):
-        self.check_points(*self.points)
-
-
-class TestComplex(PointwiseCase, OpTest):
-    @parameterized.expand(
-        [
-            ("abs", paddle.abs, abs),
-            ("exp", paddle.exp, cmath.exp),
-            ("sqrt", paddle.sqrt, cmath.sqrt),
-            ("tanh", F.tanh, cmath.tanh),
-            ("sigmoid", F.sigmoid, logistic),
-            ("silu", F.silu, lambda x: x * logistic(x)),
+TestExp = pointwise(
+    "exp",
+    paddle.exp,
+    cmath.exp,
+    at((-inf, 0, 0), (800, inf, inf), (nan, nan, nan)),
+    *smooth("paddle.exp(x)"),
+    *not_floats("paddle.exp"),
+    Call("paddle.exp(complex128([1j]))").gives(np.exp([1j])).differs("A complex128 `exp`"),
+    Call("paddle.exp(x, out=x)", x=(2,)).raises(NotImplementedError, "out="),
+)
+TestSqrt = pointwise(
+    "sqrt",
+    paddle.sqrt,
+    cmath.sqrt,
+    at((0, 0, inf), (-1, nan, nan), (nan, nan, nan)),
+    Case(X=[[1j, 2]]).on("complex64").onnx(False),
+    *smooth("paddle.sqrt(x)"),
+    *not_floats("paddle.sqrt", INTEGERS_SINCE_3, COMPLEXES_SINCE_3),
+    first=Case(X=spread_with_roots),
+)
+TestTanh = pointwise(
+    "tanh",
+    F.tanh,
+    cmath.tanh,
+    at((-inf, -1, 0), (800, 1, 0), (nan, nan, nan)),
+    *smooth("paddle.tanh(x)"),
+    *not_floats("paddle.tanh", INTEGERS_SINCE_3, COMPLEXES_SINCE_3),
+    Call("paddle.scale(x, act='tanh')", x=SPREAD.tolist()).within(ULPS),
+)
+TestSigmoid = pointwise(
+    "sigmoid",
+    F.sigmoid,
+    logistic,
+    at((-800, 0, 0), (inf, 1, 0), (nan, nan, nan)),
+    *smooth("F.sigmoid(x)"),
+    *not_floats("F.sigmoid", INTEGERS_SINCE_3),
+    Call("paddle.scale(x, act='sigmoid')", x=SPREAD.tolist()).within(ULPS),
+)
+SILU = (lambda x: x * logistic(x)), at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5))
+TestSwish = pointwise("swish", F.swish, *SILU, *smooth("F.swish(x)"))
+TestSilu = pointwise(
+    "silu",
+    F.silu,
+    *SILU,
+    *smooth("F.silu(x)"),
+    Call("F.silu(data([2]), True)").raises(NotImplementedError, "inplace=True"),
+)
+TestGelu = pointwise(
+    "gelu",
+    F.gelu,
+    gelu,
+    at((-inf, 0, 0), (inf, inf, 1), (0, 0, 0.5), (nan, nan, nan)),
+    at((-800, 0, 0), (800, 800, 1), (nan, nan, nan), approximate=True),
+    Case(X=spread, approximate=True).on(FLOATS).onnx(),
+    *(Case(X=x, approximate=True) for x in (1.5, (2, 0))),
+    *smooth("F.gelu(x)"),
+    *smooth("F.gelu(x, True)"),
+    Call("F.gelu(x)", x=[-inf]).gives([0]).differs("`gelu` of -inf"),
+    Call("F.gelu(data([2]), 'erf')").raises(ValueError, "must be a bool, 'tanh' or 'none'"),
+)
+TestRelu6 = pointwise(
+    "relu6",
+    F.relu6,
+    lambda x: min(max(x, 0), 6),
+    at((0, 0, 0), (6, 6, 0), (nan, nan, 0)),
+    *piecewise("F.relu6(x)", 0, 6),
+    Call("F.relu6(data([2], 'int64'))").raises(TypeError, "int64"),
+)
+TestHardSwish = pointwise(
+    "hard_swish",
+    F.hardswish,
+    lambda x: 0 if x.real < -3 else x if x.real > 3 else x * (x + 3) / 6,
+    at((-3, 0, 0), (3, 3, 1), (inf, inf, 1), (nan, nan, nan)),
+    Case("does not overflow", X=[40000]).on("float16"),
+    Case("the real part picks the piece", X=[-4 + 1j, -1 + 5j, 2 - 1j, 4 + 2j]).on("complex128"),
+    *piecewise("F.hardswish(x)", -3, 3),
+)
+TestHardSigmoid = pointwise(
+    "hard_sigmoid",
+    F.hardsigmoid,
+    lambda x, slope=0.2, offset=0.5: min(max(slope * x + offset, 0), 1),
+    at((-2.5, 0, 0), (2.5, 1, 0), (nan, nan, 0)),
+    Case("rising", X=spread, slope=0.3, offset=0.1).onnx(),
+    Case("falling", X=spread, slope=-0.15, offset=0.7).on("bfloat16"),
+    *piecewise("F.hardsigmoid(x, 0.25, 0.5)", -2, 2),
+    Call("F.hardsigmoid(x)", x=[-2.875, -0.625, 0.125, 1.375]).and_gradient().within(ULPS),
+    *(
+        Call(source, x=[1]).gives([y]).on("float64").open_sizes().differs("`hardsigmoid`")
+        for source, y in [
+            ("F.hardsigmoid(x)", 0.1666667 + 0.5),
+            ("F.hardsigmoid(x, 0.1, 0.0)", 0.1),
         ]
-    )
-    def test_function(self, op_type, python_api, reference):
-        self.op_type, self.python_api = op_type, python_api
-        self.check(sample((2, 3), "complex128"), reference)
-
-
-class TestAbs(PointwiseCase, OpTest):
-    op_type = "abs"
-    python_api = paddle.abs
-
-    def test_int64_stays_exact(self):
-        self.inputs = {"X": np.array([-(2**53) - 1, 0, 7])}
-        self.outputs = {"Out": np.array([2**53 + 1, 0, 7])}
-        self.check_output()
-
-
-class TestHardSwish(PointwiseCase, OpTest):
-    op_type = "hard_swish"
-    python_api = F.hardswish
-
-    def test_a_large_half_does_not_overflow(self):
-        self.check(np.array([40000], "float16"), lambda x: x)
-
-    def test_the_real_part_of_a_complex_number_chooses_the_piece(self):
-        x = np.array([-4 + 1j, -1 + 5j, 2 - 1j, 4 + 2j])
-        self.inputs, self.outputs = {"X": x}, {"Out": x * np.array([0, *(x[1:3] + 3) / 6, 1])}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-
-class TestHardSigmoid(PointwiseCase, OpTest):
-    op_type = "hard_sigmoid"
-    python_api = F.hardsigmoid
-
-    @cases(rising=(0.3, 0.1, "float64"), falling=(-0.15, 0.7, "bfloat16"))
-    def test_line(self, slope, offset, dtype):
-        x = array_of(SPREAD, dtype)
-        self.check(x, lambda v: min(max(slope * v + offset, 0), 1), slope=slope, offset=offset)
-
-
-class TestTanhGelu(PointwiseCase, OpTest):
-    op_type = "gelu"
-    python_api = F.gelu
-
-    @each((*HALVES, "float64"))
-    def test_dtype(self, dtype):
-        self.check(array_of(SPREAD, dtype), tanh_gelu, approximate=True)
-
-    def test_0d_and_zero_size(self):
-        self.check(np.array(1.5), tanh_gelu, approximate=True)
-        self.check(np.ones((2, 0)), tanh_gelu, approximate=True)
-
-    def test_extremes(self):
-        self.check_points((-800, 0, 0), (800, 800, 1), (nan, nan, nan), approximate=True)
+    ),
+)

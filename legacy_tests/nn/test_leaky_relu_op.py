@@ -1,8 +1,10 @@
 from legacy_tests.samples import FLOATS, inf, nan
 from minigraph.nn import functional as F
-from minigraph.testing import Case, op_cases
+from minigraph.testing import Call, Case, op_cases
 
 KINKS = [0.0, -0.0, nan, inf, -inf]
+MIXED = [[-1.5, 0.125, 2], [0.75, -0.25, -3]]
+WIDE_SLOPE = "`leaky_relu` keeps a float64 slope"
 
 TestLeakyRelu = op_cases(
     "leaky_relu",
@@ -17,5 +19,9 @@ TestLeakyRelu = op_cases(
     .gives(KINKS)
     .gradients(X=[3, 3, 0, 3, 0.75], weights=[3] * 5)
     .on(FLOATS),
+    *(Call("F.leaky_relu(x, 0.25)", x=x).and_gradient() for x in (MIXED, -0.125, (0, 3))),
+    *(Call("F.leaky_relu(x)", x=x).and_gradient() for x in ([-1, 0, 1], [nan], [-inf, inf])),
+    *(Call(f"F.leaky_relu(x, {slope})", x=MIXED).and_gradient() for slope in (3.0, -0.5)),
+    Call("F.leaky_relu(float64([-1]), 0.1)").differs(WIDE_SLOPE).and_gradient(differs=WIDE_SLOPE),
     reference=lambda X, alpha=0.02: X.clip(min=0) + alpha * X.clip(max=0),
 )

@@ -1,41 +1,23 @@
-import numpy as np
+from legacy_tests.samples import FLOATS, inf, nan
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
 
-import minigraph as paddle
-from legacy_tests.samples import FLOATS, cases, each, precise, sample
-from minigraph.testing import OpTest
+MIXED = [[-1.5, 0.125, 2], [0.75, -0.25, -3]]
 
-
-class TestRelu(OpTest):
-    op_type = "relu"
-    python_api = paddle.nn.functional.relu
-
-    def check(self, x, expected, **gradients):
-        self.inputs, self.outputs = {"X": x}, {"Out": expected}
-        self.check_output()
-        self.check_grad(["X"], "Out", **gradients)
-
-    @each(FLOATS)
-    def test_dtype(self, dtype):
-        x = sample((3, 4), dtype)
-        self.check(x, precise(x).clip(min=0))
-
-    @cases(zero_d=(np.array(1.5),), negative_zero_d=(np.array(-1.5),), zero_size=(np.ones((2, 0)),))
-    def test_shape(self, x):
-        self.check(x, x.clip(min=0))
-
-    @each(FLOATS)
-    def test_kink_nan_and_infinities(self, dtype):
-        self.check(
-            np.array([0.0, -0.0, np.nan, np.inf, -np.inf], dtype),
-            np.array([0, 0, 0, np.inf, 0]),
-            user_defined_grads=[np.array([0.0, 0.0, 0.0, 3.0, 0.0])],
-            user_defined_grad_outputs=[np.full(5, 3.0)],
-        )
-
-    def test_negative_side_blocks_an_infinite_gradient(self):
-        self.check(
-            np.array([-1.0, -1.0, 1.0]),
-            np.array([0.0, 0.0, 1.0]),
-            user_defined_grads=[np.array([0.0, 0.0, np.inf])],
-            user_defined_grad_outputs=[np.array([np.inf, np.nan, np.inf])],
-        )
+TestRelu = op_cases(
+    "relu",
+    F.relu,
+    Case(X=(3, 4)).onnx(),
+    Case(X=1.5).onnx(),
+    Case(X=-1.5),
+    Case(X=(2, 0)).onnx("open"),
+    Case("kink, nan and infinities", X=[0.0, -0.0, nan, inf, -inf])
+    .gives([0, 0, 0, inf, 0])
+    .gradients(X=[0, 0, 0, 3, 0], weights=[3] * 5)
+    .on(FLOATS),
+    Case("blocks any gradient", X=[-1, -1, 1]).gradients(X=[0, 0, inf], weights=[inf, nan, inf]),
+    *(Call("F.relu(x)", x=x).and_gradient() for x in (MIXED, 0.125, (0, 3))),
+    *(Call("F.relu(x)", x=x).and_gradient() for x in ([-1, 0, 1], [nan], [-inf, inf])),
+    Call("paddle.scale(x, 2.0, act='relu')", x=MIXED).and_gradient(),
+    reference=lambda X: X.clip(min=0),
+)

@@ -1,41 +1,36 @@
 import numpy as np
 
-import minigraph as paddle
-from legacy_tests.samples import FLOATS, cases, each, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import inf, nan
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
+
+CUBE = np.array([[[1, 7], [19, -23], [-17, -17]], [[-9, -5], [15, 19], [13, -15]]]) / 32
+EXTREMES = [[1000, 1000], [-1000, -1000], [-inf, 3], [nan, 3], [-inf, -inf]]
+EVEN, METHOD = [0.5, 0.5], "a `softmax` method"
+ULPS = 64  # Paddle's exp is a few from NumPy's, and the gradient subtracts its results
 
 
-class TestSoftmax(OpTest):
-    op_type = "softmax"
-    python_api = paddle.nn.functional.softmax
+def exactly(label, x, out, **attrs):
+    return Case(label, X=x, **attrs).gives(out).within("no slack at 0", atol=0).gradients_of()
 
-    def check(self, x, **attrs):
-        weights = np.exp(precise(x))
-        out = weights / weights.sum(attrs.get("axis", -1), keepdims=True)
-        self.inputs, self.attrs, self.outputs = {"X": x}, attrs, {"Out": np.asarray(out)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
 
-    @each(FLOATS)
-    def test_dtype(self, dtype):
-        self.check(sample((2, 3, 4), dtype), axis=1)
-
-    @cases(
-        last_by_default=((3, 3), {}),
-        most_negative=((3, 3), {"axis": -2}),
-        zero_d=((), {"axis": 0}),
-        no_classes=((2, 0), {}),
-    )
-    def test_axis(self, shape, attrs):
-        self.check(sample(shape), **attrs)
-
-    def test_each_row_has_its_own_scale(self):
-        x = [[1000, 1000], [-1000, -1000], [-np.inf, 3], [np.nan, 3], [-np.inf, -np.inf]]
-        out = [[0.5, 0.5], [0.5, 0.5], [0, 1], [np.nan, np.nan], [np.nan, np.nan]]
-        self.inputs, self.outputs = {"X": np.array(x)}, {"Out": np.array(out)}
-        self.check_output(atol=0, equal_nan=True)
-
-    def test_halves_accumulate_in_float32(self):
-        self.inputs, self.attrs = {"X": np.zeros((4096, 2), "float16")}, {"axis": 0}
-        self.outputs = {"Out": np.full((4096, 2), 1 / 4096)}
-        self.check_output(atol=0)
+TestSoftmax = op_cases(
+    "softmax",
+    F.softmax,
+    Case(X=(2, 3, 4), axis=1).onnx(),
+    Case("the last axis by default", X=(2, 3, 3)).onnx(),
+    Case(X=(3, 3), axis=-2),
+    Case("0-D", X=(), axis=0).onnx(False),
+    Case("no classes", X=(2, 0)),
+    exactly("each row has its own scale", EXTREMES, [EVEN, EVEN, [0, 1], [nan] * 2, [nan] * 2]),
+    exactly("sums in float32", [[0, 0]] * 4096, [[2**-12] * 2] * 4096, axis=0).on("float16"),
+    *(Call(f"F.softmax(x{axis})", x=CUBE).and_gradient().within(ULPS) for axis in ("", ", 1")),
+    Call("F.softmax(x)", x=3).and_gradient(),
+    Call("F.softmax(x, 0, 'float32')", x=CUBE).within(ULPS),
+    Call("int64([3, 3]).softmax(0, dtype)").gives(EVEN).on("float64").open_sizes().differs(METHOD),
+    Call("F.softmax(x)", x=[1000, 1001]).within(ULPS),
+    Call("F.softmax(x)", x=[0, -inf]).gives([1, 0]).differs("within 64 of the largest"),
+    Call("paddle.scale(x, act='softmax')", x=[[0.125, 0.875], [-2.875, 1.5]]).within(ULPS),
+    Call("data([2, 3]).softmax(2)").raises(ValueError, "axis 2 is out of range"),
+    reference=lambda X, axis=-1: np.exp(X) / np.exp(X).sum(axis, keepdims=True),
+)

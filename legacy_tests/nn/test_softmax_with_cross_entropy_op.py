@@ -1,102 +1,107 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import FLOATS, cases, each, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import inf, nan
+from minigraph.nn import functional as F
+from minigraph.testing import Call, Case, op_cases
 
-inf, nan = np.inf, np.nan
+int64 = np.int64
+X = np.array([[0.125, 0.875, -2.875], [-2.125, -1.125, 1.875]])
+SOFT = [[0.25, 0, 0.75], [0.5, 1, 0.125]]  # which need not sum to 1
+PROBABILITIES = [[0.3, 0.15, 0.9], [0.55, 0.2, 0.7], [0.85, 0.4, 0.25]]
+CLASSES = int64([[2], [1], [0]])
 
 
-def softmax_and_loss(logits, label, soft_label, use_softmax, is_stable, ignore_index, axis):
+def python_api(logits, label, soft_label, use_softmax, is_stable, ignore_index, axis):
     if not use_softmax:
         how = soft_label, use_softmax, is_stable, ignore_index, axis
         return paddle._C_ops.cross_entropy_with_softmax(logits, label, *how)
-    return paddle.nn.functional.softmax_with_cross_entropy(
-        logits, label, soft_label, ignore_index, return_softmax=True, axis=axis
-    )[::-1]
+    how = {"return_softmax": True, "axis": axis}
+    return F.softmax_with_cross_entropy(logits, label, soft_label, ignore_index, **how)[::-1]
 
 
-class TestSoftmaxWithCrossEntropy(OpTest):
-    op_type = "softmax_with_cross_entropy"
-    python_api = softmax_and_loss
+def reference(Logits, Label, soft_label=False, use_softmax=True, ignore_index=-100, axis=-1):
+    weights = np.exp(Logits)
+    softmax = weights / weights.sum(axis, keepdims=True) if use_softmax else Logits
+    if soft_label:
+        return softmax, -(Label * np.log(softmax)).sum(axis, keepdims=True)
+    counts = Label != ignore_index
+    return softmax, -np.log(np.take_along_axis(softmax, Label * counts, axis)) * counts
 
-    def check(self, logits, label, **attrs):
-        axis, weights = attrs.get("axis", -1), np.exp(precise(logits))
-        softmax = weights / weights.sum(axis, keepdims=True)
-        if not attrs.get("use_softmax", True):
-            softmax = precise(logits)
-        if attrs.get("soft_label"):
-            loss = -(precise(label) * np.log(softmax)).sum(axis, keepdims=True)
-        else:
-            counts = label != attrs.get("ignore_index", -100)
-            loss = -np.log(np.take_along_axis(softmax, label * counts, axis)) * counts
-        self.inputs, self.attrs = {"Logits": logits, "Label": label}, attrs
-        self.outputs = {"Softmax": softmax, "Loss": loss}
-        self.check_output()
-        self.check_grad(["Logits"], ["Softmax", "Loss"])
 
-    @each(FLOATS)
-    def test_dtype(self, dtype):
-        self.check(sample((3, 4), dtype), np.array([[3], [0], [1]]))
+def case(label, logits, classes, **attrs):
+    return Case(label, Logits=logits, Label=classes, **attrs)
 
-    @cases(
-        ignored_by_default=((2, 3), [[-100], [2]], "int32", {}),
-        a_class_is_ignored=((3, 3), [[1], [2], [0]], "uint8", {"ignore_index": 1}),
-        middle_axis=((2, 3, 2), [[[2, 0]], [[255, 1]]], "int64", {"axis": 1, "ignore_index": 255}),
-        negative_axis=((3, 3), [[2, 0, 0]], "int8", {"axis": -2}),
-        one_sample=((3,), [1], "int64", {"numeric_stable_mode": False, "use_softmax": True}),
-        no_samples=((0, 3), np.ones((0, 1)), "int64", {}),
-    )
-    def test_hard_labels(self, shape, label, dtype, attrs):
-        self.check(sample(shape), np.array(label, dtype), **attrs)
 
-    @cases(last_axis=("float16", -1), first_axis=("float64", 0))
-    def test_soft_labels_need_not_sum_to_1(self, dtype, axis):
-        label = np.array([[0.25, 0, 0.75], [0.5, 1, 0.125]], dtype)
-        self.check(sample((2, 3), dtype), label, soft_label=True, ignore_index=1, axis=axis)
+def given(label, probabilities, classes, **attrs):
+    return case(f"probabilities, {label}", probabilities, classes, use_softmax=False, **attrs)
 
-    def test_extreme_logits(self):
-        logits = np.array([[1000, 0], [-inf, 3], [-inf, -inf], [nan, 0]])
-        self.inputs = {"Logits": logits, "Label": np.array([[1], [1], [-100], [1]])}
-        self.outputs = {
-            "Softmax": np.array([[1, 0], [0, 1], [nan, nan], [nan, nan]]),
-            "Loss": np.array([[1000], [0], [0], [nan]]),
-        }
-        self.check_output(equal_nan=True)
-        self.check_grad(
-            ["Logits"],
-            "Loss",
-            user_defined_grads=[np.array([[3, -3], [0, 0], [0, 0], [nan, nan]])],
-            user_defined_grad_outputs=[np.full((4, 1), 3.0)],
-        )
 
-    def test_halves_accumulate_in_float32(self):
-        label = np.array([[36000, 30000]], "float16")
-        self.check(np.zeros((1, 2), "float16"), label, soft_label=True)
+def by_the_loss(row, weight, gradient):
+    weights = [np.zeros(np.shape(gradient)), np.full((len(gradient), 1), weight, "float64")]
+    return row.gradients(weights, Logits=gradient)
 
-    @cases(
-        hard=("float64", [[2], [1], [0]], {"ignore_index": 1}),
-        soft=("float64", [[0.25, 0, 1]] * 3, {"soft_label": True, "axis": 0}),
-        half=("float16", [[2], [1], [0]], {}),
-        no_samples=("float32", np.ones((0, 1), "int64"), {}),
-    )
-    def test_probabilities_for_logits(self, dtype, label, attrs):
-        probabilities = np.random.uniform(0.1, 1, (len(label), 3)).astype(dtype)
-        self.check(probabilities, np.array(label), use_softmax=False, **attrs)
 
-    def test_a_probability_of_0_counts_only_for_the_label(self):
-        given = np.array([[0, 0.5], [0, 1], [nan, 1]])
-        self.inputs = {"Logits": given, "Label": np.array([[1], [0], [0]])}
-        self.attrs = {"use_softmax": False}
-        self.outputs = {"Softmax": given, "Loss": np.array([[np.log(2)], [inf], [nan]])}
-        self.check_output(equal_nan=True)
-        self.check_grad(
-            ["Logits"],
-            "Loss",
-            user_defined_grads=[np.array([[0, -2], [-inf, 0], [nan, 0]])],
-            user_defined_grad_outputs=[np.ones((3, 1))],
-        )
+def loss(arguments, then="", **inputs):
+    """Paddle's exp is a few ulps from NumPy's, and the gradient subtracts its results."""
+    return Call(f"F.softmax_with_cross_entropy({arguments}){then}", **inputs).within(64)
 
-    def test_the_terms_of_half_probabilities_add_up_in_float32(self):
-        label = np.array([[5000, -5000]], "float16")
-        self.check(np.array([[0.25, 0.3]], "float16"), label, soft_label=True, use_softmax=False)
+
+def soft(label):
+    return f"x, paddle.assign(np.float32({label})), True"
+
+
+FAR_APART = [[1000, 0], [-inf, 3], [-inf, -inf], [nan, 0]]
+EXTREMES = case("extremes", FAR_APART, int64([[1], [1], [-100], [1]]))
+ZEROS = given("0 counts only for the label", [[0, 0.5], [0, 1], [nan, 1]], int64([[1], [0], [0]]))
+
+TestSoftmaxWithCrossEntropy = op_cases(
+    "softmax_with_cross_entropy",
+    python_api,
+    case("hard", (3, 4), int64([[3], [0], [1]])),
+    case("ignored by default", (2, 3), np.int32([[-100], [2]])),
+    case("a class is ignored", (3, 3), np.uint8([[1], [2], [0]]), ignore_index=1),
+    case("middle axis", (2, 3, 2), int64([[[2, 0]], [[255, 1]]]), axis=1, ignore_index=255),
+    case("negative axis", (3, 3), np.int8([[2, 0, 0]]), axis=-2),
+    case("one sample", (3,), int64([1]), numeric_stable_mode=False, use_softmax=True),
+    case("no samples", (0, 3), CLASSES[:0]),
+    case("soft", (2, 3), SOFT, soft_label=True, ignore_index=1, axis=-1).on("float16"),
+    case("soft, first axis", (2, 3), SOFT, soft_label=True, ignore_index=1, axis=0),
+    case("sums in float32", [[0, 0]], [[36000, 30000]], soft_label=True).on("float16"),
+    by_the_loss(EXTREMES, 3, [[3, -3], [0, 0], [0, 0], [nan, nan]]).gives(
+        Softmax=[[1, 0], [0, 1], [nan, nan], [nan, nan]], Loss=[[1000], [0], [0], [nan]]
+    ),
+    given("hard", PROBABILITIES, CLASSES, ignore_index=1),
+    given("hard", PROBABILITIES, CLASSES).on("float16"),
+    given("soft", PROBABILITIES, [[0.25, 0, 1]] * 3, soft_label=True, axis=0),
+    given("no samples", (0, 3), CLASSES[:0]).on("float32"),
+    given("sums in float32", [[0.25, 0.3]], [[5000, -5000]], soft_label=True).on("float16"),
+    by_the_loss(ZEROS, 1, [[0, -2], [-inf, 0], [nan, 0]]),
+    loss("x, int64([[2], [0]])", x=X).and_gradient(),
+    loss("x, int64([[1], [0]]), ignore_index=1", x=X).and_gradient(),
+    loss("x, int64([[1, -100, 0]]), axis=0", x=X).and_gradient(),
+    loss("x, int64([[0]])", x=[[0, 100]]).gives([[100]]).differs("within 64 of the largest"),
+    Call("F.softmax_with_cross_entropy(float64([[0, 0], [0, 0]]), int64([1, 0]))")
+    .gives(np.log([[2], [2]]))
+    .differs("may lack the axis of classes")
+    .and_gradient(np.array([[0.5, -0.5], [-1, 1]]), differs="may lack the axis of classes"),
+    loss(soft([[0.25, 0.75]]), x=[[1, 0]]).and_gradient(),
+    loss(soft([[0.5, 1.5]]), x=[[0, 0]]).and_gradient([[0.5, -0.5]], differs="labels sum to 1"),
+    loss("x, int64([[0]]), return_softmax=True", "[1]", x=[[0, 0]]).and_gradient(
+        [[-0.25, 0.25]], differs="No gradient flows through the softmax"
+    ),
+    loss("data([-1, 3, 4]), data([-1, 4], 'int64'), axis=1").infers([-1, 1, 4]),
+    loss("x, int64([[2]])", x=[[0, 0]]).raises(ValueError).differs("A label that is no class"),
+    *(
+        loss(f"x, int64({label})", x=X).raises(ValueError, r"neither in \[0, 3\)").open_sizes()
+        for label in ([[0], [3]], [[-1], [0]])
+    ),
+    loss("x, int64([[0]])", x=X).raises(ValueError, r"must have the shape \[2, 1\]").open_sizes(),
+    loss("data([2, 3]), data([2, 3])").raises(TypeError, "a hard label"),
+    loss("data([2, 3]), int64([[0], [0]]), True").raises(TypeError, "one dtype"),
+    loss("data([2, 3]), int64([[0], [0]]), axis=0").raises(ValueError, r"the shape \[1, 3\]"),
+    loss("data([2, 3]), int64([[0], [0]]), False, 2**70").raises(ValueError, "does not fit"),
+    loss("data([]), int64(0)").raises(ValueError, "need an axis of classes"),
+    reference=reference,
+    differentiated="Softmax Loss",
+)

@@ -26,7 +26,12 @@ from minigraph.tracing import Symbol
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-@op("clip", min=Spelled("Min|min", -_LARGEST), max=Spelled("Max|max", _LARGEST))
+@op(
+    "clip",
+    dtypes=k.clip.dtypes,
+    min=Spelled("Min|min", -_LARGEST),
+    max=Spelled("Max|max", _LARGEST),
+)
 def clip_op(x: Symbol, min: Scalar, max: Scalar) -> Symbol:
     require_real(min=min, max=max)
     return k.clip(x, min, max)

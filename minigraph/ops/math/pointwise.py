@@ -83,6 +83,17 @@ same_in_onnx(exp_op, "Exp")
 same_in_onnx(sqrt_op, "Sqrt")
 
 
+abs_op.record(
+    Changed(
+        (3, 0),
+        "Python's `abs` takes a tensor",
+        "abs(float32([-2]))",
+        before="TypeError",
+        after="float32 [2]",
+    )
+)
+
+
 sqrt_op.record(
     Changed(
         (3, 0),

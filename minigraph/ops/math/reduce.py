@@ -35,7 +35,7 @@ _AXES = Link(
 _NO_DTYPES = LegacyOptions(ignores={"in_dtype": -1}, fixes={"out_dtype": -1})
 
 
-@legacy_op("mean")
+@legacy_op("mean", dtypes=dtypes.INEXACT)
 def legacy_mean(X: Symbol) -> Symbol:
     return reduction.mean(X, (), False)
 
@@ -58,7 +58,7 @@ def _(x: Symbol, out_grad: Symbol) -> Symbol:
 correspond(legacy_mean, pir_mean_all, x="X")
 
 
-@legacy_op("reduce_mean", **_NO_DTYPES)
+@legacy_op("reduce_mean", **_NO_DTYPES | {"dtypes": dtypes.INEXACT})
 def legacy_reduce_mean(
     X: Symbol, *, dim: IntArray = (0,), keep_dim: bool = False, reduce_all: bool = False
 ) -> Symbol:
@@ -158,7 +158,7 @@ def sum(
     return emit(pir_sum, x, () if axis is None else axis, dtype, keepdim, name=name)
 
 
-@legacy_op("reduce_max", **_NO_DTYPES)
+@legacy_op("reduce_max", **_NO_DTYPES | {"dtypes": reduction.max_over.dtypes})
 def legacy_reduce_max(
     X: Symbol, *, dim: IntArray = (0,), keep_dim: bool = False, reduce_all: bool = False
 ) -> Symbol:
@@ -219,7 +219,7 @@ def _argmax(x: Symbol, axis: Scalar, keepdims: bool, flatten: bool, dtype: DType
     return reduction.argmax(x, () if flatten else (by_value(axis),), keepdims, dtype)
 
 
-@legacy_op("arg_max", differentiable=False)
+@legacy_op("arg_max", differentiable=False, dtypes=reduction.argmax.dtypes)
 def legacy_arg_max(
     X: Symbol,
     *,
@@ -364,6 +364,20 @@ legacy_reduce_sum.record(
 
 
 legacy_reduce_mean.record(
+    Changed(
+        (3, 0),
+        "A reduction's axis may be a 0-D tensor",
+        "paddle.mean(float32([[1, 2]]), int32(1))",
+        before="IndexError",
+        after="float32 [1.5]",
+    ),
+    Changed(
+        (3, 2),
+        "`mean` takes a dtype",
+        "paddle.mean(int64([1, 2]), dtype='float32')",
+        before="TypeError",
+        after="float32 1.5",
+    ),
     Changed(
         (3, 0),
         "The `mean` of a 0-D tensor over axis 0 has a gradient",

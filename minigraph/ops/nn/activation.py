@@ -127,7 +127,7 @@ def leaky_relu(x: Operand, negative_slope: float = 0.01, name: str | None = None
     return emit(leaky_relu_op, x, negative_slope, name=name)
 
 
-@op("hardsigmoid", legacy=LegacyForm("hard_sigmoid", ignores=IS_TEST))
+@op("hardsigmoid", dtypes=FLOATS, legacy=LegacyForm("hard_sigmoid", ignores=IS_TEST))
 def hardsigmoid_op(x: Symbol, *, slope: float = 0.2, offset: float = 0.5) -> Symbol:
     return k.hard_sigmoid(x, slope, offset)
 
@@ -145,7 +145,7 @@ def hardsigmoid(
     return emit(hardsigmoid_op, x, slope, offset, name=name)
 
 
-@op("gelu", legacy=LegacyForm(ignores=IS_TEST))
+@op("gelu", dtypes=FLOATS, legacy=LegacyForm(ignores=IS_TEST))
 def gelu_op(x: Symbol, *, approximate: bool = False) -> Symbol:
     return (k.tanh_gelu if approximate else k.gelu)(x)
 

@@ -2,7 +2,7 @@
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Departure, Fault, OtherVersion
+from minigraph.ir.common.history import Changed, Departure, Fault, OtherVersion
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -18,7 +18,7 @@ from minigraph.ops.math.pointwise import IS_TEST
 from minigraph.tracing import Symbol
 
 
-@op("softmax", legacy=LegacyForm(ignores=IS_TEST | {"data_format": None}))
+@op("softmax", dtypes=dtypes.FLOATS, legacy=LegacyForm(ignores=IS_TEST | {"data_format": None}))
 def softmax_op(x: Symbol, *, axis: int = -1) -> Symbol:
     return k.softmax(x, axis)
 
@@ -50,6 +50,7 @@ _ALWAYS_STABLE = {"numeric_stable_mode": True}
 @op(
     "cross_entropy_with_softmax",
     "softmax loss",
+    dtypes=dtypes.FLOATS,
     legacy=LegacyForm("softmax_with_cross_entropy", ignores=_ALWAYS_STABLE),
     api_order="input label soft_label use_softmax numeric_stable_mode ignore_index axis",
     ignores=_ALWAYS_STABLE,
@@ -153,11 +154,18 @@ def _(onnx: OnnxBuilder, op: Pir.softmax) -> Wire:
 
 
 softmax_op.record(
+    Changed(
+        (3, 2),
+        "Tensors have a `softmax` method",
+        "float32([3, 3]).softmax(0)",
+        before="AttributeError",
+        after="float32 [0.5, 0.5]",
+    ),
     Fault(
         "`softmax` and its cross-entropy raise every logit to within 64 of the largest",
         "F.softmax(float32([0, -inf]))",
         paddle2="float32 [1, 1.6038109e-28]",
         paddle3="float32 [1, 1.6038109e-28]",
         minigraph="float32 [1, 0]",
-    )
+    ),
 )
