@@ -131,7 +131,8 @@ def api_page(page: str) -> str:
         *public_names(importlib.import_module("minigraph.testing")),
     ]
     rows = [
-        f"| `{module}` | `{'` `'.join(sorted(names))}` |\n" for module, names in sorted(modules)
+        f"| `{module}` | `{'` `'.join(sorted(names))}` |\n"
+        for module, names in sorted(dict(modules).items())
     ]
     methods = sorted(name for name in vars(Methods) if not name.startswith("_"))
     page = re.sub(r"(^\| `minigraph[\w.]*` \| `.*\n)+", "".join(rows), page, flags=re.M)
