@@ -1,11 +1,16 @@
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import FLOATS, cases, each, index_tensor, index_tensors, precise, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import HALVES, inf
+from minigraph.testing import Call, Case, op_cases
+
+ints, floats = partial(np.array, dtype="int32"), partial(np.array, dtype="float32")
+ALMOST_2 = [2 - 1e-10, 1.0]
+TWO_SIZES = {"SizeTensor": [ints([4]), np.int64(3)], "OutSize": ints([2, 2])}
 
 
 def sources(k, old, new, scale, interp_method, align_corners, align_mode):
@@ -24,181 +29,206 @@ def sources(k, old, new, scale, interp_method, align_corners, align_mode):
     return [(min(math.floor(at), old - 1), 1 - at % 1), (min(math.floor(at) + 1, old - 1), at % 1)]
 
 
-def resized(x, size, spacing, data_layout, **how):
-    x = precise(np.moveaxis(x, -1, 1) if data_layout == "NHWC" else x)
-    out = np.zeros((*x.shape[:2], *size), x.dtype)
+def resized(X, interp_method, align_corners, align_mode, size, spacing=(0, 0, 0), **others):
+    """`size` is the result's, and `spacing` the scale if that is what spaces its pixels."""
+    channels = -1 if others.get("data_layout") == "NHWC" else 1
+    x, how = np.moveaxis(X, channels, 1), (interp_method, align_corners, align_mode)
+    out = np.zeros((*x.shape[:2], *size))
     for pixel in np.ndindex(*size):
-        axes = zip(pixel, x.shape[2:], size, spacing or [None] * len(size), strict=True)
-        for corner in itertools.product(*(sources(*axis, **how) for axis in axes)):
+        axes = zip(pixel, x.shape[2:], size, spacing, strict=False)
+        for corner in itertools.product(*(sources(*axis, *how) for axis in axes)):
             position, weights = zip(*corner, strict=True)
             out[(..., *pixel)] += math.prod(weights) * x[(..., *position)]
-    return np.moveaxis(out, 1, -1) if data_layout == "NHWC" else out
+    return np.moveaxis(out, 1, channels).astype(X.dtype)
 
 
-def floats(*values):
-    return np.array(values, "float32")
+def case(method, label, size, spacing=(0, 0, 0), X=(1, 1, 3, 5), **arguments):
+    """The attributes ask for `size`, unless a scale or a tensor is to give it."""
+    usual = {"interp_method": method, "align_corners": False, "align_mode": 0}
+    if not any(name == "scale" or name[0].isupper() for name in arguments):
+        usual |= zip(("out_d", "out_h", "out_w")[-len(size) :], size, strict=True)
+    return Case(label, X=X, **usual | arguments).means(size=size, spacing=spacing)
 
 
-class Interpolation:
-    """What all four ops have in common."""
-
-    def prepare(self, x, size, spacing=None, **arguments):
-        """`size` is the result's, and `spacing` the scale if that is what spaces its pixels."""
-        how = {"data_layout": "NCHW", "interp_method": self.op_type.split("_")[0]}
-        how |= {"align_corners": False, "align_mode": 0}
-        self.inputs = {"X": x} | {k: v for k, v in arguments.items() if k[0].isupper()}
-        self.attrs = how | {k: v for k, v in arguments.items() if k not in self.inputs}
-        self.outputs = {"Out": resized(x, size, spacing, **{k: self.attrs[k] for k in how})}
-
-    def check(self, *args, **arguments):
-        self.prepare(*args, **arguments)
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_channels_last(self):
-        self.check(sample((2, 3, 4, 2)), (5, 3), out_h=5, out_w=3, data_layout="NHWC")
-
-    def test_empty_batch(self):
-        self.check(sample((0, 2, 3, 4)), (2, 5), out_h=2, out_w=5)
-
-    def test_aligned_corners(self):
-        self.check(sample((1, 2, 3, 5)), (5, 4), out_h=5, out_w=4, align_corners=True)
-
-    @cases(
-        nearest=({"interp_method": "nearest"},),
-        centres_aligned=({"interp_method": "bilinear", "align_mode": 0},),
-        first_pixels_aligned=({"interp_method": "bilinear", "align_mode": 1},),
-    )
-    def test_the_attribute_chooses_the_method(self, attrs):
-        self.check(sample((1, 1, 3, 2)), (4, 5), out_h=4, out_w=5, **attrs)
+nearest, bilinear = partial(case, "nearest"), partial(case, "bilinear")
 
 
-class Current(Interpolation):
-    def test_scale_spaces_the_pixels(self):
-        scale = [1.7, 0.9]
-        self.check(sample((1, 2, 4, 5)), (6, 4), scale, scale=scale, out_h=2, out_w=2)
-
-    def test_scale_is_a_double(self):
-        scale = [2 - 1e-10, 1.0]
-        self.check(sample((1, 1, 5, 2)), (9, 2), scale, scale=scale)
-
-    def test_scale_tensor_is_a_double(self):
-        scale = [2 - 1e-10, 1.0]
-        self.check(sample((1, 1, 5, 2)), (9, 2), scale, Scale=np.array(scale))
-
-    def test_scale_tensor_before_the_attribute(self):
-        given = floats(1.75, 0.75)
-        self.check(sample((1, 1, 5, 5)), (8, 3), given.tolist(), Scale=given, scale=[2.0, 2.0])
-
-    def test_size_tensor_leaves_the_scale_to_space_the_pixels(self):
-        size = index_tensor([7, 3])
-        self.check(sample((1, 1, 3, 4)), (7, 3), [2, 2], OutSize=size, scale=[2.0, 2.0])
-
-    def test_list_of_sizes_before_everything(self):
-        others = {"OutSize": index_tensor([2, 2]), "Scale": floats(3), "scale": [2.0, 2.0]}
-        self.check(sample((1, 1, 3, 4)), (5, 3), SizeTensor=index_tensors(5, 3), **others)
-
-    def test_half_precision(self):
-        self.check(sample((1, 2, 3, 4), "float16"), (7, 9), out_h=7, out_w=9)
-
-    def test_volume(self):
-        sizes = {"out_d": 3, "out_h": 2, "out_w": 5}
-        self.check(sample((1, 2, 2, 3, 2)), (3, 2, 5), interp_method="nearest", **sizes)
+def common(method):
+    to, other = partial(case, method), "bilinear" if method == "nearest" else "nearest"
+    yield to("ratios that float32 holds", (8, 4), X=(1, 2, 3, 5))
+    yield to("first pixels aligned", (7, 4), align_mode=1).onnx()
+    yield to("corners aligned", (5, 4), align_corners=True).onnx(method == "bilinear")
+    yield to("channels last", (5, 3), X=(2, 3, 4, 2), data_layout="NHWC").onnx()
+    yield to("to one column", (9, 1)).onnx()
+    yield to("empty batch", (2, 5), X=(0, 2, 3, 4))
+    for mode in (0, 1):
+        yield case(other, f"the attribute chooses {other} {mode}", (4, 7), align_mode=mode)
 
 
-class TestNearestInterpV2(Current, OpTest):
-    op_type = "nearest_interp_v2"
-    python_api = paddle._C_ops.nearest_interp
+def current(method):
+    def by(label, scale, size, **arguments):
+        return case(method, label, size, scale, scale=scale, **arguments)
 
-    @each(["uint8", "int32"])
-    def test_integers(self, dtype):
-        self.prepare(sample((1, 1, 2, 3), dtype), (4, 6), scale=[2.0, 2.0])
-        self.check_output()
+    to, tall = partial(case, method), (1, 1, 5, 2)
+    yield from common(method)
+    yield by("powers of two", [2.0, 4.0], (6, 8), X=(1, 1, 3, 2)).onnx()
+    yield by("whole scale", [3.0, 1.0], (9, 5)).onnx()
+    yield by("scale that gives whole sizes", [0.5, 1.5], (2, 3), X=(1, 1, 4, 2)).onnx("static")
+    yield by("scale spaces the pixels", [1.7, 0.9], (5, 4), out_h=2, out_w=2).onnx(False)
+    yield by("scale is a double", ALMOST_2, (9, 2), X=tall)
+    yield by("size tensor leaves the spacing", [2.0, 2.0], (7, 3), OutSize=ints([7, 3]))
+    yield to("size tensor", (9, 4), OutSize=ints([9, 4])).onnx()
+    yield to("scale tensor is a double", (9, 2), ALMOST_2, X=tall, Scale=np.array(ALMOST_2))
+    yield to("scale tensor first", (5, 3), [1.75, 0.75], Scale=floats([1.75, 0.75]), scale=[2, 2])
+    yield to("list of sizes first", (4, 3), **TWO_SIZES, Scale=floats([3]), scale=[2, 2]).onnx()
+    yield nearest("volume", (3, 2, 5), X=(1, 2, 2, 3, 2))
 
-    def test_float32_rounding_chooses_the_pixel(self):
-        """41 * (2 / 82) is 1, but in float32 a little less."""
-        x = sample((1, 1, 1, 2))
-        self.prepare(x, (1, 82), out_h=1, out_w=82)
-        self.outputs = {"Out": np.repeat(x, [42, 40], axis=3)}
-        self.check_output()
+    # Positive, since a sum that cancels is many ulps from the same sum in another order.
+    def call(arguments):
+        return Call(f"F.interpolate(x, {arguments}, mode={method!r})", x=(1, 2, 3, 5))
 
-    def test_the_double_chooses_the_pixel(self):
-        """17 / 1.7 is 10, but with 1.7 as a float32 a little less."""
-        self.check(sample((1, 1, 1, 11)), (1, 18), [1.0, 1.7], scale=[1.0, 1.7])
-
-    def test_an_integer_scale_beyond_int32_takes_only_the_first_pixel(self):
-        scale, size = [2**32 + 2] * 2, index_tensor([4, 4])
-        self.check(sample((1, 1, 2, 2)), (4, 4), scale, OutSize=size, scale=scale)
-
-    def test_gradient_adds_in_float32(self):
-        self.prepare(sample((1, 1, 1, 1), "bfloat16"), (1, 3), out_h=1, out_w=3)
-        out_grad = np.array([[[[4096, 1, -4096]]]], "bfloat16")
-        self.check_grad(
-            ["X"],
-            "Out",
-            user_defined_grads=[np.ones((1, 1, 1, 1))],
-            user_defined_grad_outputs=[out_grad],
-        )
+    sizes = "[7, 3]", "[1, 1]", "int32([4, 7])", "[int32([4]), 3]", "[5, 3], data_format='NHWC'"
+    for arguments in (*sizes, "scale_factor=[1.75, 0.75]", "scale_factor=1.125"):
+        yield call(arguments).and_gradient()
+    yield call("scale_factor=float32([1.5, 2.5])")
 
 
-class TestBilinearInterpV2(Current, OpTest):
-    op_type = "bilinear_interp_v2"
-    python_api = paddle._C_ops.bilinear_interp
-
-    @each(FLOATS[1:3])
-    def test_dtype(self, dtype):
-        self.check(sample((1, 2, 3, 4), dtype), (7, 3), out_h=7, out_w=3)
-
-    @cases(
-        to_one_pixel=((3, 4), (1, 1), {"out_h": 1, "out_w": 1}),
-        from_one_pixel=((1, 1), (2, 3), {"out_h": 2, "out_w": 3, "align_corners": True}),
-        same_shape_at_any_scale=((3, 4), (3, 4), {"scale": [1.2, 1.2]}),
-    )
-    def test_shape(self, old, new, attrs):
-        self.check(sample((1, 1, *old)), new, **attrs)
-
-    def test_one_scale_for_both_axes(self):
-        self.check(sample((1, 1, 3, 5)), (4, 7), [1.5, 1.5], Scale=floats(1.5))
-
-    def test_float32_scale_multiplies_in_float32(self):
-        scale = floats(0.7, 1.4).tolist()
-        self.check(sample((1, 1, 10, 5)), (7, 7), scale, scale=scale)
-
-    def test_scale_tensor_multiplies_exactly(self):
-        scale = floats(0.7, 1.4)
-        self.check(sample((1, 1, 10, 5)), (6, 6), scale.tolist(), Scale=scale)
+def retired(method):
+    to = partial(case, method)
+    yield from common(method)
+    yield to("whole scale", (6, 10), scale=2.0, out_h=2, out_w=2)
+    yield to("negative scale beyond int32", (4, 3), scale=2 - 2**32, out_h=4, out_w=3)
+    yield to("scale only gives the size", (4, 7), scale=1.4)
+    yield to("scale with channels last", (7, 7), X=(1, 5, 5, 2), scale=1.4, data_layout="NHWC")
+    yield to("scale tensor first", (4, 7), Scale=floats([1.5]), scale=2.0)
+    yield to("size tensor first", (4, 3), OutSize=ints([4, 3]), scale=2.0).onnx()
+    yield to("list of sizes first", (4, 3), **TWO_SIZES).onnx()
+    yield Case(X=(1, 1, 1, 1, 1), scale=2).raises(ValueError, "X must be 4-D")
+    yield Case(X=(1, 1, 1, 1), Scale=(2,)).raises(ValueError, "Scale must have one element")
 
 
-class Retired(Interpolation):
-    @cases(
-        whole_scale=((6, 10), {"scale": 2.0, "out_h": 2, "out_w": 2}),
-        negative_scale_beyond_int32=((4, 3), {"scale": 2 - 2**32, "out_h": 4, "out_w": 3}),
-        scale_only_gives_the_size=((4, 7), {"scale": 1.4}),
-        scale_tensor=((4, 7), {"Scale": floats(1.5), "scale": 2.0}),
-        size_tensor=((4, 3), {"OutSize": index_tensor([4, 3]), "scale": 2.0}),
-        list_of_sizes=(
-            (4, 3),
-            {"SizeTensor": index_tensors(4, 3), "OutSize": index_tensor([2, 2])},
-        ),
-    )
-    def test_size(self, size, arguments):
-        self.check(sample((1, 1, 3, 5)), size, **arguments)
+def doubled(source, size, *differences, is_open=True):
+    """`size` is what is known before a run, if the width is fixed and the height open."""
+    yield Call(source.format("data([-1, 2, -1, 3])")).infers([-1, 2, *size])
+    row = Call(source.format("x"), x=(1, 2, 2, 3)).gives(lambda x: x.repeat(2, 2).repeat(2, 3))
+    yield (row.open_sizes() if is_open else row).differs(*differences)
 
 
-class TestNearestInterp(Retired, OpTest):
-    op_type = "nearest_interp"
+def interpolate(arguments, x=(1, 2, 3, 4)):
+    return Call(f"F.interpolate(x, {arguments})", x=x)
 
 
-class TestBilinearInterp(Retired, OpTest):
-    op_type = "bilinear_interp"
+def shape_after(scale):
+    source = f"paddle.shape(F.upsample(x, scale_factor={scale})).astype('int32')"
+    return Call(source, x=(1, 1, 1, 5))
 
 
-class TestBilinearBytes(OpTest):
-    op_type = "bilinear_interp_v2"
-    python_api = paddle._C_ops.bilinear_interp
+def mistakes():
+    for arguments, error, message in [
+        ("[1, 1], 2", ValueError, "either size or scale_factor"),
+        ("[1, 1], mode='cubic'", ValueError, "mode must be one of"),
+        ("[1, 1], align_corners=True", ValueError, "align_corners does not apply"),
+        ("[1, 1], align_mode=2", ValueError, "align_mode must be 0 or 1"),
+        ("[1, 1], data_format='NCDHW'", ValueError, "data_format must be 'NCHW' or"),
+        ("[1, 1, 1]", ValueError, "size must have 2 entries"),
+        ("[0, 1]", ValueError, r"2 positive ints, but is \[0, 1\]"),
+        ("scale_factor=0.1", ValueError, r"2 positive ints, but is \[0, 0\]"),
+        ("scale_factor=nan", ValueError, r"2 positive numbers, but is \[nan"),
+        ("scale_factor=[2]", ValueError, r"2 positive numbers, but is \[2.0\]"),
+        ("scale_factor=float32(counting(2, 3))", ValueError, "2 positive numbers"),
+        ("scale_factor=1e300", ValueError, "is too large"),
+        ("data([2])", TypeError, "a tensor for size"),
+        ("scale_factor='2'", TypeError, "scale_factor must be a number"),
+        ("[1, 1], mode='bicubic'", NotImplementedError, "mode='bicubic'"),
+        ("[1, 1], antialias=True", NotImplementedError, "antialias"),
+        ("None, 2, recompute_scale_factor=True", NotImplementedError, "recompute_scale_factor"),
+    ]:
+        yield interpolate(arguments).raises(error, message).open_sizes()
 
-    def test_a_mean_is_truncated(self):
-        self.inputs = {"X": np.array([[[[0, 255]]]], "uint8")}
-        self.attrs = {"out_h": 1, "out_w": 5}
-        self.outputs = {"Out": np.array([[[[0, 63, 127, 191, 255]]]], "uint8")}
-        self.check_output()
+
+def stretched(how, *pixels):
+    source = f"F.upsample(x, [1, 4], mode='bilinear', data_format='NHWC', {how})"
+    return Call(source, x=[[[[0], [12]]]]).gives([[[[n] for n in pixels]]]).on("float64")
+
+
+HUGE, SINGLES = [2**32 + 2] * 2, floats([0.7, 1.4])
+
+TestNearestInterpV2 = op_cases(
+    "nearest_interp_v2",
+    paddle._C_ops.nearest_interp,
+    *current("nearest"),
+    # 41 * (2 / 82) is 1, but in float32 a little less.
+    nearest("float32 rounding chooses the pixel", (1, 82), X=[[[[1, 2]]]]).gives(
+        [[[[1] * 42 + [2] * 40]]]
+    ),
+    # 17 / 1.7 is 10, but with 1.7 as a float32 a little less.
+    nearest("the double chooses the pixel", (1, 18), [1, 1.7], X=(1, 1, 1, 11), scale=[1.0, 1.7]),
+    nearest("integer scale beyond int32", (4, 4), HUGE, OutSize=ints([4, 4]), scale=HUGE),
+    nearest("gradient adds in float32", (1, 3), X=(1, 1, 1, 1))
+    .gradients(X=[[[[1]]]], weights=[[[[4096, 1, -4096]]]])
+    .on("bfloat16"),
+    *doubled("F.interpolate({}, (4, 6))", (4, 6)),
+    *doubled("F.interpolate({}, int64([4, 6]))", (-1, -1), is_open=False),
+    *doubled("F.interpolate({}, [int64(4), 6])", (-1, 6), "Ops take more dtypes"),
+    *doubled("F.interpolate({}, scale_factor=2)", (-1, 6)),
+    *doubled("F.upsample({}, scale_factor=[2, 2.0], mode='NEAREST')", (-1, 6)),
+    *doubled("F.interpolate({}, None, float64([2]))", (-1, -1), "`scale_factor` may be float64"),
+    interpolate("[3, 2, 5], data_format='NCDHW'", x=(1, 1, 2, 3, 2)).and_gradient(),
+    interpolate("[2, 2, 1], data_format='ndhwc'", x=(1, 1, 2, 1, 3))
+    .gives(lambda x: x.repeat(2, 1))
+    .on("float64"),
+    Call("F.upsample(x, scale_factor=2)", x=(1, 2, 3, 5)).on("int32"),
+    Call("F.upsample(x, [1, 82])", x=(1, 1, 1, 2)),
+    Call("F.upsample(x, [1, 2])", x=(0, 2, 3, 5)).differs("Zero-size operands work"),
+    # An inf stays at its pixel.
+    Call("grad(F.upsample(x, None, s), [[[[inf, 1, 1, 1], [1] * 4]]])", x=(1, 1, 1, 2), s=[2, 2])
+    .gives([[[[inf, 4]]]], None)
+    .differs("None for `scale_factor`"),
+    shape_after("[1, 2 - 1e-10]").differs("scale has a double's precision"),
+    shape_after("float32([1, 1.4])").differs("scale has a double's precision"),
+    shape_after("[1, float(np.float32(1.4))]")
+    .gives(ints([1, 1, 1, 7]))
+    .differs("A scale that is a float32"),
+    *mistakes(),
+    interpolate("[4]", x=(1, 2, 3)).raises(ValueError, "but is 3-D"),
+    reference=resized,
+)
+
+TestBilinearInterpV2 = op_cases(
+    "bilinear_interp_v2",
+    paddle._C_ops.bilinear_interp,
+    *current("bilinear"),
+    bilinear("weights are rounded", (7, 3), X=(1, 2, 3, 4)).on(HALVES, "float32"),
+    bilinear("to one pixel", (1, 1)),
+    bilinear("from one pixel", (2, 3), X=(1, 1, 1, 1), align_corners=True),
+    bilinear("same shape at any scale", (3, 4), X=(1, 1, 3, 4), scale=[1.2, 1.2]),
+    bilinear("one scale for both axes", (4, 7), [1.5, 1.5], Scale=floats([1.5])),
+    bilinear("float32 product", (7, 7), SINGLES.tolist(), X=(1, 1, 10, 5), scale=SINGLES.tolist()),
+    bilinear("exact product", (6, 6), SINGLES.tolist(), X=(1, 1, 10, 5), Scale=SINGLES),
+    Case("a mean is truncated", X=[[[[0, 255]]]], out_h=1, out_w=5)
+    .gives([[[[0, 63, 127, 191, 255]]]])
+    .on("uint8"),
+    Case(X=(2, 2), interp_method="nearest").raises(ValueError, "but is 2-D"),
+    Case(X=(1, 1, 1, 1, 1)).raises(ValueError, "takes a 4-D tensor"),
+    Case(X=(1, 1, 0, 2), out_h=1, out_w=1).raises(ValueError, "has no pixels"),
+    Case(X=(1, 1, 2, 2), out_h=1, out_w=1).raises(TypeError, "int32").on("int32"),
+    Case(X=(1, 1, 2, 2), data_layout="AnyLayout").raises(ValueError, "the layout must be"),
+    Case(X=(1, 1, 2, 2), interp_method="area").raises(NotImplementedError, "interp_method='area'"),
+    *(
+        interpolate(f"[5, 9], mode='bilinear', {how}", x=(1, 2, 3, 5)).and_gradient()
+        for how in ("align_corners=True", "align_mode=1")
+    ),
+    stretched("", 0, 3, 9, 12),
+    stretched("align_mode=1", 0, 6, 12, 12),
+    stretched("align_corners=True", 0, 4, 8, 12).differs("has float64 weights"),
+    Call("F.upsample(x, [1, 3], mode='bilinear', align_mode=1)", x=[[[[0, 3]]]])
+    .gives([[[[0, 2, 3]]]])
+    .within(4)
+    .differs("has float64 weights")
+    .and_gradient([[[[5 / 3, 13 / 3]]]], differs="has float64 weights")
+    .on("float64"),
+    reference=resized,
+)
+
+TestNearestInterp = op_cases("nearest_interp", None, *retired("nearest"), reference=resized)
+TestBilinearInterp = op_cases("bilinear_interp", None, *retired("bilinear"), reference=resized)

@@ -1,8 +1,10 @@
+from itertools import pairwise
+
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import FLOATS, cases, each, precise
-from minigraph.testing import OpTest
+from legacy_tests.samples import nan
+from minigraph.testing import Call, Case, op_cases
 
 DEFAULTS = {
     "score_threshold": 0.25,
@@ -47,98 +49,98 @@ def detections(boxes, scores, attrs):
     return sorted(best(found, attrs["keep_top_k"]), key=lambda pair: pair[0])
 
 
-def outputs(images):
-    """From a list for each image of (index, class, score, box)."""
-    rows = [row for image in images for row in image]
-    return {
-        "Out": np.array([[label, score, *box] for _, label, score, box in rows]).reshape(-1, 6),
-        "Index": np.array([row[0] for row in rows], "int32").reshape(-1, 1),
-        "NmsRoisNum": np.array([len(image) for image in images], "int32"),
-    }
-
-
-def crowd(*shape):
-    corners = np.random.uniform(0, 2, (*shape, 2))
-    return np.concatenate([corners, corners + np.random.uniform(1, 4, (*shape, 2))], -1)
-
-
-def tied_scores(*shape):
-    return np.random.randint(1, 8, shape) / 8
-
-
-class Suppression:
-    """What both ops have in common."""
-
-    def check(self, boxes, scores, **attrs):
-        self.inputs, self.attrs = {"BBoxes": boxes, "Scores": scores}, DEFAULTS | attrs
-        images = []
-        for n, (own, rated) in enumerate(zip(precise(boxes), precise(scores), strict=True)):
-            found = detections(np.stack([own] * len(rated)), rated, self.attrs)
-            images.append([(n * len(own) + i, c, rated[c, i], own[i]) for c, i in found])
-        self.outputs = {k: v for k, v in outputs(images).items() if k in self.slots}
-        self.check_output()
-
-    @cases(
-        best_of_each_class=({"nms_top_k": 3, "background_label": 1},),
-        best_of_each_image=({"keep_top_k": 5, "normalized": False},),
-        shrinking_threshold=({"nms_threshold": 0.9, "nms_eta": 0.7},),
-        nothing_detected=({"score_threshold": 0.875},),
-    )
-    def test_attributes(self, attrs):
-        self.check(crowd(2, 20), tied_scores(2, 3, 20), **attrs)
-
-    @cases(at=(0.0,), just_past=(1e-12,))
-    def test_thresholds_beside_the_values(self, step):
-        """The second box overlaps the first by 0.5, and the third scores 0.25."""
-        boxes = np.array([[[0.0, 0, 2, 2], [0, 0, 2, 1], [5, 5, 6, 6]]])
-        scores = np.array([[[0.9, 0.8, 0.25]]])
-        self.check(boxes, scores, score_threshold=0.25 - step, nms_threshold=0.5 - step)
-
-    def test_zero_score_is_not_above_a_zero_threshold(self):
-        self.check(crowd(1, 1), np.array([[[0.0], [0.5]]]), score_threshold=0.0)
-
-    def test_nan_score_is_no_detection(self):
-        self.check(crowd(1, 2), np.array([[[np.nan, 0.5]]]))
-
-    def test_threshold_shrinks_in_double_precision(self):
-        boxes = np.array([[[0.0, 0, 2, 2], [0, 0, 2, 1]]])
-        self.check(boxes, np.array([[[0.9, 0.8]]]), nms_threshold=1.0, nms_eta=0.5 - 1e-12)
-
-
-class TestMulticlassNms3(Suppression, OpTest):
-    op_type = "multiclass_nms3"
-    python_api = paddle._C_ops.multiclass_nms3
-    slots = ("Out", "Index", "NmsRoisNum")
-
-    @each(FLOATS)
-    def test_dtype(self, dtype):
-        self.check(crowd(2, 8).astype(dtype), tied_scores(2, 2, 8).astype(dtype))
-
-    def test_areas_beyond_float16(self):
-        self.check((crowd(1, 8) * 300).astype("float16"), tied_scores(1, 1, 8).astype("float16"))
-
-    def test_degenerate_boxes(self):
-        """The two points overlap by 0 / 0, which is not at most the threshold."""
-        boxes = np.array([[[1.0, 1, 1, 1], [1, 1, 1, 1], [9, 9, 7, 7], [6, 6, 10, 10]]])
-        self.check(boxes, np.array([[[0.9, 0.8, 0.7, 0.6]]]))
-
-    @cases(no_images=(0, 4), no_boxes=(2, 0))
-    def test_empty(self, batch, count):
-        self.check(crowd(batch, count), tied_scores(batch, 2, count))
-
-    def test_a_box_for_each_class_and_region(self):
-        boxes, scores, counts = crowd(14, 3), tied_scores(14, 3), np.array([8, 0, 6], "int32")
-        self.inputs = {"BBoxes": boxes, "Scores": scores, "RoisNum": counts}
-        self.attrs = DEFAULTS | {"keep_top_k": 6}
-        images = []
-        for start, stop in [(0, 8), (8, 8), (8, 14)]:
-            found = detections(boxes[start:stop].swapaxes(0, 1), scores[start:stop].T, self.attrs)
+def suppressed(BBoxes, Scores, RoisNum=None, **attrs):
+    images = []  # for each, its rows of (index, class, score, *box)
+    if RoisNum is None:
+        for n, (own, rated) in enumerate(zip(BBoxes, Scores, strict=True)):
+            found = detections(np.stack([own] * len(rated)), rated, attrs)
+            images.append([(n * len(own) + i, c, rated[c, i], *own[i]) for c, i in found])
+    else:
+        classes = Scores.shape[1]
+        for start, stop in pairwise([0, *RoisNum.cumsum()]):
+            found = detections(BBoxes[start:stop].swapaxes(0, 1), Scores[start:stop].T, attrs)
             pairs = sorted((c, start + i) for c, i in found)
-            images.append([(3 * i + c, c, scores[i, c], boxes[i, c]) for c, i in pairs])
-        self.outputs = outputs(images)
-        self.check_output()
+            images.append([(classes * i + c, c, Scores[i, c], *BBoxes[i, c]) for c, i in pairs])
+    rows = np.reshape([row for image in images for row in image], (-1, 7))
+    return rows[:, 1:], rows[:, :1].astype("int32"), np.int32([*map(len, images)])
 
 
-class TestMulticlassNms(Suppression, OpTest):
-    op_type = "multiclass_nms"
-    slots = ("Out",)
+def crowd(*shape, zoom=1):
+    def boxes(dtype):
+        corners = np.random.uniform(0, 2, (*shape, 2))
+        ends = corners + np.random.uniform(1, 4, corners.shape)
+        return (zoom * np.concatenate([corners, ends], -1)).astype(dtype)
+
+    return boxes
+
+
+def tied_scores(shape, dtype):
+    return (np.random.randint(1, 8, shape) / 8).astype(dtype)
+
+
+def case(label, boxes, scores, **arguments):
+    return Case(label, BBoxes=boxes, Scores=scores, **DEFAULTS | arguments)
+
+
+def call(boxes, scores, more=""):
+    return Call(f"paddle.vision.ops.multiclass_nms(b, s, 0.1, -1, -1{more})", b=boxes, s=scores)
+
+
+MANY = crowd(2, 20), (2, 3, 20)
+# The second box overlaps the first by 0.5.
+THREE = [[[0, 0, 2, 2], [0, 0, 2, 1], [5, 5, 6, 6]]], [[[0.9, 0.8, 0.25]]]
+# The two points overlap by 0 / 0, which is not at most the threshold.
+DEGENERATE = [[[1, 1, 1, 1], [1, 1, 1, 1], [9, 9, 7, 7], [6, 6, 10, 10]]]
+
+COMMON = [
+    case("ties", crowd(2, 8), (2, 2, 8)),
+    case("best of each class", *MANY, nms_top_k=3, background_label=1),
+    case("best of each image", *MANY, keep_top_k=5, normalized=False),
+    case("shrinking threshold", *MANY, nms_threshold=0.9, nms_eta=0.7),
+    case("nothing detected", *MANY, score_threshold=0.875),
+    case("at the thresholds", *THREE, score_threshold=0.25, nms_threshold=0.5),
+    case("just past them", *THREE, score_threshold=0.25 - 1e-12, nms_threshold=0.5 - 1e-12),
+    case("threshold shrinks in double precision", *THREE, nms_threshold=1.0, nms_eta=0.5 - 1e-12),
+    case("zero is not above a zero threshold", crowd(1, 1), [[[0], [0.5]]], score_threshold=0.0),
+    case("nan is no detection", crowd(1, 2), [[[nan, 0.5]]]),
+]
+
+TestMulticlassNms = op_cases(
+    "multiclass_nms", None, *COMMON, reference=suppressed, sampler=tied_scores
+)
+
+TestMulticlassNms3 = op_cases(
+    "multiclass_nms3",
+    paddle._C_ops.multiclass_nms3,
+    *COMMON,
+    case("areas beyond float16", crowd(1, 8, zoom=300), (1, 1, 8)).on("float16"),
+    case("degenerate boxes", DEGENERATE, [[[0.9, 0.8, 0.7, 0.6]]]),
+    case("no images", crowd(0, 4), (0, 2, 4)),
+    case("no boxes", crowd(2, 0), (2, 2, 0)),
+    case("regions", crowd(14, 3), (14, 3), RoisNum=np.int32([8, 0, 6]), keep_top_k=6),
+    # By default class 0 is the background.
+    call([[[0, 0, 4, 4], [0, 0, 4, 3], [5, 5, 6, 6]]], [[[1, 1, 1], [0.5, 0.75, 0.25], [1, 0, 0]]])
+    .gives(
+        [[1, 0.75, 0, 0, 4, 3], [1, 0.25, 5, 5, 6, 6], [2, 1, 0, 0, 4, 4]],
+        np.int32([[1], [2], [0]]),
+        np.int32([3]),
+    )
+    .ours_alone(),
+    Call(
+        "paddle.vision.ops.multiclass_nms(data([-1, -1, 4]), data([3, -1, -1]), 0.1, -1, -1)"
+    ).infers([-1, 6], [-1, 1], [3]),
+    *(
+        call(*arguments).raises(error, message).open_sizes()
+        for *arguments, error, message in [
+            ((1, 5, 4), (5,), ValueError, "scores must be 2-D or 3-D"),
+            ((1, 5, 4), (1, 2, 6), ValueError, r"bboxes must have the shape \[1, 6, 4\]"),
+            ((2, 3, 4), (3, 2), ", rois_num=int32([2])", ValueError, "bboxes must have the shape"),
+            ((2, 3, 4), (2, 3), ", rois_num=int32([2, 1])", ValueError, "there are 2 regions"),
+            ((1, 5, 4), (1, 2, 5), ", rois_num=data([1])", TypeError, "rois_num"),
+            ((1, 5, 8), (1, 2, 5), NotImplementedError, "polygons"),
+            ((5, 2, 4), (5, 2), NotImplementedError, "LoD"),
+        ]
+    ),
+    reference=suppressed,
+    sampler=tied_scores,
+)

@@ -25,7 +25,7 @@ Scale = tuple[float, ...]
 Factor = float | np.floating
 
 _LARGEST_SIZE = 2**31 - 1
-_DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
+DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
 
 
 def spatial_axes(rank: int, layout: str) -> range:
@@ -100,13 +100,13 @@ class Sampling(NamedTuple):
     align_mode: int
 
     def check(self, x: Symbol) -> None:
-        if self.method not in _DTYPES:
-            raise unsupported_value("interp_method", self.method, f"it must be in {list(_DTYPES)}")
+        if self.method not in DTYPES:
+            raise unsupported_value("interp_method", self.method, f"it must be in {list(DTYPES)}")
         if self.method == "bilinear" and x.ndim != 4:
             raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
         if self.align_mode not in (0, 1):
             raise ValueError(f"align_mode must be 0 or 1, but is {self.align_mode}")
-        dtypes.require(x.dtype, _DTYPES[self.method])
+        dtypes.require(x.dtype, DTYPES[self.method])
 
     def spacing(self, dtype: np.dtype[Any], old: int, new: int, factor: Factor | None) -> Any:
         """How far apart, in an axis of `old` pixels, the `new` ones are taken."""
@@ -184,7 +184,7 @@ def _infer_resize(
     return TensorType(x.dtype, _resized(x.shape, size, how.layout))
 
 
-@kernel(Rule(_infer_resize, _DTYPES["nearest"]))
+@kernel(Rule(_infer_resize, DTYPES["nearest"]))
 def resize(xp: Backend, x: Array, size: Ints, tensor: Arrays, scale: Scale, how: Sampling) -> Array:
     """Pixels are 1 / scale apart in `x`; without a scale, as far as the two sizes make them."""
     passes = _passes(xp, x, _resized(x.shape, size, how.layout), tensor, scale, how)
@@ -206,7 +206,7 @@ def _infer_resize_grad(
     return x.type
 
 
-@kernel(Rule(_infer_resize_grad, _DTYPES["nearest"]))
+@kernel(Rule(_infer_resize_grad, DTYPES["nearest"]))
 def resize_grad(
     xp: Backend, x: Shaped, out_grad: Array, tensor: Arrays, scale: Scale, how: Sampling
 ) -> Array:

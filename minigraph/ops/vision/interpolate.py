@@ -12,7 +12,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported_value
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build, OpView
-from minigraph.ir.common.history import Changed, Entry, Fault
+from minigraph.ir.common.history import Changed, Departure, Entry, Fault
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.storage import Mark, Wide
@@ -115,6 +115,20 @@ _HISTORY: list[Entry] = [
         paddle3="int32 [1, 1, 1, 6]",
         minigraph="int32 [1, 1, 1, 7]",
     ),
+    Departure(
+        "A tensor for `scale_factor` may be float64",
+        "F.upsample(float32([[[[1]]]]), scale_factor=float64([2]))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x2x2 [1, 1, 1, 1]",
+    ),
+    Departure(
+        "`gradients` gives None for `scale_factor`, and does not leave it out of the list",
+        "grad(F.upsample(float32([[[[1]]]]), scale_factor=float32([2])))",
+        paddle2="float32 1x1x1x1 [10]",
+        paddle3="float32 1x1x1x1 [10]",
+        minigraph="float32 1x1x1x1 [10]; None",
+    ),
 ]
 
 
@@ -143,6 +157,7 @@ def _define(method: str) -> RegularOp[..., Symbol]:
         f"{method}_interp",
         "output",
         legacy=LegacyForm(f"{method}_interp_v2", outputs="Out"),
+        dtypes=resampling.DTYPES[method],
         size_tensor=Spelled("SizeTensor", prepare=_as_int32),
         scale_tensor="Scale",
         data_format="data_layout",

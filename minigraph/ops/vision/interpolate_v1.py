@@ -92,7 +92,8 @@ def _size(build: Build, op: "Legacy.nearest_interp") -> dict[str, object]:
 
 
 def _retire(method: str, successor: RegularOp[..., Symbol]) -> None:
-    legacy = legacy_op(f"{method}_interp", retired=True, ignores={"out_d": None})(_forward)
+    name, taken = f"{method}_interp", resampling.DTYPES[method]
+    legacy = legacy_op(name, retired=True, dtypes=taken, ignores={"out_d": None})(_forward)
     legacy_grad = legacy.gradient_op("X")(_backward)
 
     @to_pir(legacy, successor)

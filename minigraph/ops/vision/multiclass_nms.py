@@ -1,5 +1,6 @@
 """multiclass_nms3, and the retired multiclass_nms, which has only its first output."""
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Changed
 from minigraph.ir.common.operand import Operand
@@ -14,7 +15,13 @@ from minigraph.kernels.vision.suppression import Suppression
 from minigraph.tracing import Symbol, tensors_in
 
 
-@op("multiclass_nms3", "out index nms_rois_num", differentiable=False, bboxes="BBoxes")
+@op(
+    "multiclass_nms3",
+    "out index nms_rois_num",
+    dtypes=FLOATS,
+    differentiable=False,
+    bboxes="BBoxes",
+)
 def multiclass_nms3_op(
     bboxes: Symbol, scores: Symbol, rois_num: Symbol | None = None, *, rules: Suppression
 ) -> tuple[Symbol, ...]:
@@ -47,7 +54,7 @@ def multiclass_nms(
     return emit(multiclass_nms3_op, bboxes, scores, rois_num, *rules, name=name)
 
 
-@legacy_op("multiclass_nms", differentiable=False, retired=True)
+@legacy_op("multiclass_nms", dtypes=FLOATS, differentiable=False, retired=True)
 def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression) -> Symbol:
     """The images' rows follow one another, without the LoD by which Paddle tells them apart."""
     return suppression.multiclass_nms(BBoxes, Scores, [], rules)[0]
@@ -57,7 +64,7 @@ legacy_multiclass_nms.record(
     Changed(
         (3, 0),
         "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
-        "`multiclass_nms3`, where no score passes the threshold",
+        "the op `multiclass_nms` where no score passes the threshold",
         before="float32 1x1 [-1]",
         after="float32 0x6 []",
         legacy=True,

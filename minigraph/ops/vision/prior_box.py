@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common import kinds
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
@@ -18,7 +19,13 @@ def _reals(name: str, given: object) -> Reals:
     return tuple(float(kinds.accept(f"each of {name}", kinds.real, n)) for n in numbers)
 
 
-@op("prior_box", "out var", legacy=LegacyForm(outputs="Boxes Variances"), differentiable=False)
+@op(
+    "prior_box",
+    "out var",
+    legacy=LegacyForm(outputs="Boxes Variances"),
+    dtypes=FLOATS,
+    differentiable=False,
+)
 def prior_box_op(
     input: Symbol,
     image: Symbol,

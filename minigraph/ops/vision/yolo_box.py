@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Checkpoint, NewAttr
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -12,7 +13,7 @@ from minigraph.kernels.vision.boxes import YoloHead
 from minigraph.tracing import Symbol
 
 
-@op("yolo_box", "boxes scores", differentiable=False)
+@op("yolo_box", "boxes scores", dtypes=FLOATS, differentiable=False)
 def yolo_box_op(x: Symbol, img_size: Symbol, *, head: YoloHead) -> tuple[Symbol, ...]:
     return boxes.yolo_box(x, img_size, head)
 
