@@ -1,97 +1,93 @@
-"""The cases that every elementwise op shares. A test class mixes them into `OpTest`."""
+"""The rows that the elementwise ops share."""
 
 import numpy as np
-from parameterized import parameterized
 
-from legacy_tests.samples import INEXACT, array_of, precise, sample
+from legacy_tests.samples import FLOATS, sample
+from minigraph.peers.expressions import counting
+from minigraph.testing import Call, Case
 
-inf, nan = np.inf, np.nan
+ZERO_SIZE, HALF = "Zero-size operands work", "The CPU computes in float16"
+TIES, NANS = "At a tie, `maximum`", "pass on a nan from either side"
 
+EACH_DTYPE = Case("both stretch in", X=(4, 1, 6), Y=(5, 6))
 BROADCASTS = [
-    ("same_shape", (13, 17), (13, 17)),
-    ("both_0d", (), ()),
-    ("x_0d", (), (3, 4)),
-    ("y_0d", (3, 4), ()),
-    ("y_of_one_element", (2, 3, 4), (1,)),
-    ("y_shorter", (3, 3, 3), (3,)),
-    ("x_shorter", (3, 3), (3, 3, 3)),
-    ("both_stretch", (2, 1, 4, 1), (3, 1, 5)),
-    ("zero_size", (0, 3), (0, 3)),
-    ("zero_size_stretches_y", (2, 0, 3), (1, 3)),
-    ("zero_size_stretches_x", (3, 1), (0,)),
+    Case("same shape", X=(13, 17), Y=(13, 17)).onnx(),
+    Case("both 0-D", X=(), Y=()),
+    Case("x is 0-D", X=(), Y=(3, 4)),
+    Case("y is 0-D", X=(3, 4), Y=()).onnx(),
+    Case("y has one element", X=(2, 3, 4), Y=(1,)),
+    Case("y is shorter", X=(3, 3, 3), Y=(3,)),
+    Case("x is shorter", X=(3, 3), Y=(3, 3, 3)),
+    Case("both stretch", X=(2, 1, 4, 1), Y=(3, 1, 5)),
+    Case("zero size", X=(0, 3), Y=(0, 3)),
+    Case("zero size stretches y", X=(2, 0, 3), Y=(1, 3)),
+    Case("zero size stretches x", X=(3, 1), Y=(0,)),
 ]
-
-# The last column is the shape that the shorter operand stands for. Where sizes are equal, a
-# wrong alignment gives wrong values rather than an error.
-ALIGNMENTS = [
-    ("y_leads", (3, 3, 3), (3,), 0, (3, 1, 1)),
-    ("y_in_the_middle", (2, 2, 2), (2,), 1, (1, 2, 1)),
-    ("y_trails", (3, 3, 3), (3,), 2, (1, 1, 3)),
-    ("y_is_a_matrix_and_x_stretches", (2, 1, 4, 5), (3, 4), 1, (1, 3, 4, 1)),
-    ("x_leads", (3, 3), (3, 3, 3), 0, (3, 3, 1)),
-    ("x_in_the_middle", (2,), (2, 2, 2), 1, (1, 2, 1)),
-    ("y_0d", (2, 3), (), 1, (1, 1)),
-    ("zero_size", (3, 0), (3,), 0, (3, 1)),
-    ("y_of_zero_size", (0, 3), (0,), 0, (0, 1)),
+SHAPES = [
+    *BROADCASTS,
+    # Where sizes are equal, a wrong alignment gives wrong values rather than an error.
+    Case("y leads", X=(3, 3, 3), Y=(3,), axis=0).onnx(weights="Y"),
+    Case("y in the middle", X=(2, 2, 2), Y=(2,), axis=1),
+    Case("y trails", X=(3, 3, 3), Y=(3,), axis=2),
+    Case("y is a matrix and x stretches", X=(2, 1, 4, 5), Y=(3, 4), axis=1),
+    Case("x leads", X=(3, 3), Y=(3, 3, 3), axis=0),
+    Case("x in the middle", X=(2,), Y=(2, 2, 2), axis=1),
+    Case("axis with a 0-D y", X=(2, 3), Y=(), axis=1),
+    Case("axis with an empty x", X=(3, 0), Y=(3,), axis=0),
+    Case("axis with an empty y", X=(0, 3), Y=(0,), axis=0),
 ]
+SHAPES_WITHOUT_ONNX = [Case(row.label, **row.arguments) for row in SHAPES]
+ONE_GRADIENT = [Case(f"only {s}", X=(2, 1, 4), Y=(3, 1)).gradients_of(s) for s in "XY"]
 
 
-class ElementwiseCase:
-    """A class gives `op_type`, `python_api`, and its NumPy `reference`."""
+def aligned(function):
+    """A reference in which the shorter operand's dimensions start at `axis`."""
 
-    differentiable = INEXACT
-    result_dtype = None
+    def reference(X, Y, axis=-1):
+        def placed(short, rank):
+            return short[(None,) * axis + (...,) + (None,) * (rank - axis - short.ndim)]
 
-    def operands(self, x_shape, y_shape, dtype="float64"):
-        return sample(x_shape, dtype), sample(y_shape, dtype)
+        if axis == -1:
+            return function(X, Y)
+        return function(placed(X, Y.ndim), Y) if X.ndim < Y.ndim else function(X, placed(Y, X.ndim))
 
-    def expected(self, x, y):
-        out = type(self).reference(precise(x), precise(y))
-        return np.asarray(out).astype(self.result_dtype or x.dtype)
-
-    def check(self, x, y, out=None, **attrs):
-        self.inputs, self.attrs = {"X": x, "Y": y}, attrs
-        self.outputs = {"Out": self.expected(x, y) if out is None else out}
-        self.check_output()
-        if x.dtype.name in self.differentiable:
-            self.check_grad(["X", "Y"], "Out")
-
-    def check_dtype(self, dtype):
-        self.check(*self.operands((4, 1, 6), (5, 6), dtype))
-
-    def check_alignment(self, x_shape, y_shape, axis, padded):
-        x, y = self.operands(x_shape, y_shape)
-        aligned = (x.reshape(padded), y) if x.ndim < y.ndim else (x, y.reshape(padded))
-        self.check(x, y, self.expected(*aligned), axis=axis)
-
-    def check_table(self, dtype, rows):
-        """Each row is x, y and the result, then perhaps the derivatives in x and in y."""
-        x, y, out, *grads = zip(*rows, strict=True)
-        self.inputs = {"X": array_of(x, dtype), "Y": array_of(y, dtype)}
-        self.outputs = {"Out": array_of(out, self.result_dtype or dtype)}
-        self.check_output(equal_nan=True)
-        if grads:
-            self.check_grad(
-                ["X", "Y"],
-                "Out",
-                user_defined_grads=[array_of(grad, dtype) for grad in grads],
-                user_defined_grad_outputs=[array_of(np.ones(len(rows)), dtype)],
-            )
+    return reference
 
 
-class ShapeCases(ElementwiseCase):
-    @parameterized.expand(BROADCASTS)
-    def test_broadcast(self, _, x_shape, y_shape):
-        self.check(*self.operands(x_shape, y_shape))
-
-    @parameterized.expand(ALIGNMENTS)
-    def test_axis(self, _, *alignment):
-        self.check_alignment(*alignment)
+def points(label, *rows):
+    """Each row is x, y and the result, then perhaps the derivatives in x and in y."""
+    x, y, out, *grads = map(list, zip(*rows, strict=True))
+    case = Case(label, X=x, Y=y).gives(out)
+    return case.gradients(X=grads[0], Y=grads[1]) if grads else case.gradients_of()
 
 
-class DifferentiableCases(ShapeCases):
-    @parameterized.expand([("X", "Y"), ("Y", "X")])
-    def test_gradient_of_only(self, wanted, frozen):
-        x, y = self.operands((2, 1, 4), (3, 1))
-        self.inputs, self.outputs = {"X": x, "Y": y}, {"Out": self.expected(x, y)}
-        self.check_grad([wanted], "Out", no_grad_set={frozen})
+def bases(shape, dtype):
+    """Numbers that have every power."""
+    values = sample(shape, dtype)
+    return np.asarray(abs(values)) if dtype in FLOATS else values
+
+
+def eighths(*shape):
+    """Odd eighths of both signs, whose sums and products are exact in any order."""
+    return (14 * counting(*shape, dtype="float64") % 48 - 23) / 8
+
+
+def powers_of_two(*shape):
+    """They divide exactly, and no odd eighth ties with one."""
+    return 2 ** (counting(*shape, dtype="float64") % 3 - 1)
+
+
+def broadcast_calls(function, x_values=eighths, has_gradient=True, gradient_differs=()):
+    """`paddle.<function>` on equal, stretched, 0-D and empty shapes."""
+    for x, y in [((2, 3), (2, 3)), ((2, 1, 3), (4, 1)), ((), ()), ((), (2, 3)), ((0, 3), (3,))]:
+        known = [ZERO_SIZE] if 0 in x else []
+        call = Call(f"paddle.{function}(x, y)", x=x_values(*x), y=powers_of_two(*y)).differs(*known)
+        yield call.and_gradient(differs=known or gradient_differs) if has_gradient else call
+
+
+def unary_calls(source, *empty_differs):
+    """An expression of x and its gradient, on a matrix, a 0-D tensor and an empty one."""
+    for shape in [(2, 3), (), (0, 3)]:
+        known = empty_differs if 0 in shape else ()
+        call = Call(source, x=eighths(*shape).astype("float32"))
+        yield call.differs(*known).and_gradient(differs=known)

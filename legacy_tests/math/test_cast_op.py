@@ -1,45 +1,62 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import ALL_DTYPES, COMPLEXES, INEXACT, cases, each, precise, sample
-from minigraph.testing import OpTest, convert_float_to_uint16, convert_uint16_to_float
+from legacy_tests.math.elementwise_cases import unary_calls
+from legacy_tests.samples import ALL_DTYPES, COMPLEXES, inf, nan, sample
+from minigraph.testing import (
+    DTYPE,
+    Call,
+    Case,
+    OpTest,
+    convert_float_to_uint16,
+    convert_uint16_to_float,
+    op_cases,
+)
 
 
-class TestCast(OpTest):
+def converted(X, out_dtype):
+    values = X if out_dtype in COMPLEXES else X.real
+    return (values.astype("int64") % 256 if out_dtype == "uint8" else values).astype(out_dtype)
+
+
+def with_a_zero(dtype):
+    return np.append(sample(7, dtype), np.zeros(1, dtype))
+
+
+def cast(label, x, target, out=None):
+    case = Case(f"{label} to {target} from", X=x, in_dtype=DTYPE, out_dtype=target)
+    return case if out is None else case.gives(np.array(out, target))
+
+
+TestCast = op_cases(
+    "cast",
+    paddle.cast,
+    *(cast("", with_a_zero, target).on(ALL_DTYPES) for target in ALL_DTYPES),
+    cast("truncates", [-2.9, -0.9, 0.9, 2.9], "int32", [-2, 0, 0, 2]).on("float32"),
+    cast("wraps", [2**32 + 5, 2**31], "int32", [5, -(2**31)]).on("int64"),
+    cast("exact", [2**24 + 1], "float64", [2**24 + 1]).on("int32"),
+    cast("exact", [2.0**62], "int64", [2**62]).on("float64"),
+    cast("nan is true", [nan, inf, -0.0, 1e-300], "bool", [1, 1, 0, 1]).on("float64"),
+    cast("imaginary is true", [1j, 0j], "bool", [1, 0]).on("complex64"),
+    cast("0-D", (), "float32").on("float64"),
+    cast("zero size", (2, 0), "float32").on("float64"),
+    *(cast("engine", [0, 3, 300], to).on("int32").onnx() for to in ("float32", "bool")),
+    cast("engine", [1, 3], "complex64").on("int32").onnx(False),
+    *unary_calls("paddle.cast(x, 'float64')"),
+    Call("x.astype('float64')", x=(4,)).and_gradient(),
+    Call("x.astype('int32')", x=[-1.75, 0.5, 2.5]),
+    Call("x.astype('bool')", x=[0, 0.5, nan]),
+    Call("int32([-1, 300]).astype('uint8')"),
+    Call("complex64([1 + 2j]).astype('float32')"),
+    Call("x.astype('float16')", x=[0.1, 0.3, 70000]).differs("rounds to nearest"),
+    Call("x.astype('bfloat16')", x=[0.1, 0.3]).differs("rounds to nearest"),
+    reference=converted,
+)
+
+
+class TestCastInPaddlesForm(OpTest):
     op_type = "cast"
     python_api = paddle.cast
-
-    def check(self, x, expected):
-        self.inputs, self.outputs = {"X": x}, {"Out": expected}
-        self.attrs = {"in_dtype": x.dtype.name, "out_dtype": expected.dtype.name}
-        self.check_output()
-        if x.dtype.name in INEXACT and expected.dtype.name in INEXACT:
-            self.check_grad(["X"], "Out")
-
-    @each(ALL_DTYPES)
-    def test_to_every_dtype_from(self, source):
-        x = np.append(sample(7, source), np.zeros(1, source))
-        for target in ALL_DTYPES:
-            values = precise(x) if target in COMPLEXES else precise(x).real
-            if target == "uint8":
-                values = values.astype("int64") % 256
-            self.check(x, values.astype(target))
-
-    @cases(
-        floats_truncate=([-2.9, -0.9, 0.9, 2.9], "float32", [-2, 0, 0, 2], "int32"),
-        integers_wrap=([2**32 + 5, 2**31], "int64", [5, -(2**31)], "int32"),
-        large_integers_stay_exact=([2**24 + 1], "int32", [2**24 + 1], "float64"),
-        large_floats_stay_exact=([2.0**62], "float64", [2**62], "int64"),
-        nan_is_true=([np.nan, np.inf, -0.0, 1e-300], "float64", [1, 1, 0, 1], "bool"),
-        imaginary_is_true=([1j, 0j], "complex64", [1, 0], "bool"),
-    )
-    def test_values(self, values, source, expected, target):
-        self.check(np.array(values, source), np.array(expected, target))
-
-    @cases(zero_d=((),), zero_size=((2, 0),))
-    def test_shape(self, shape):
-        x = sample(shape)
-        self.check(x, x.astype("float32"))
 
     def test_bfloat16_as_uint16_with_legacy_dtype_codes(self):
         bits = convert_float_to_uint16(sample((3, 4)))

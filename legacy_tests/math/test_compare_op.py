@@ -1,65 +1,53 @@
-import operator
-
 import numpy as np
-from parameterized import parameterized, parameterized_class
 
 import minigraph as paddle
-from legacy_tests.math.elementwise_cases import ElementwiseCase, inf, nan
-from legacy_tests.samples import ALL_DTYPES, COMPLEXES, array_of
-from minigraph.testing import OpTest
+from legacy_tests.math.elementwise_cases import aligned, broadcast_calls
+from legacy_tests.samples import COMPLEXES, inf, nan
+from minigraph.testing import Call, Case, op_cases
 
 
-@parameterized_class(
-    ("op_type", "python_api", "reference"),
-    [
-        ("equal", paddle.equal, operator.eq),
-        ("not_equal", paddle.not_equal, operator.ne),
-        ("less_than", paddle.less_than, operator.lt),
-        ("less_equal", paddle.less_equal, operator.le),
-        ("greater_than", paddle.greater_than, operator.gt),
-        ("greater_equal", paddle.greater_equal, operator.ge),
-    ],
-)
-class TestCompare(ElementwiseCase, OpTest):
-    differentiable = ()
-    result_dtype = "bool"
+def few_values(shape, dtype):
+    """So few that less, equal and greater all occur."""
+    return np.asarray(np.random.randint(-1, 2, shape)).astype(dtype)
 
-    def operands(self, x_shape, y_shape, dtype="float64"):
-        """From so few values that less, equal and greater all occur."""
-        return [array_of(np.random.randint(-1, 2, shape), dtype) for shape in (x_shape, y_shape)]
 
-    def check_every_pair(self, values):
-        self.check(values[:, None], values)
+def three_values(dtype):
+    """Complex numbers are ordered by their real parts, and then by their imaginary ones."""
+    return np.array([-1 + 5j, 2 - 1j, 2 + 1j] if dtype in COMPLEXES else [-1, 0, 2]).astype(dtype)
 
-    @parameterized.expand(ALL_DTYPES)
-    def test_dtype(self, dtype):
-        # Complex numbers are ordered by their real parts, and then by their imaginary ones.
-        values = [-1 + 5j, 2 - 1j, 2 + 1j] if dtype in COMPLEXES else [-1, 0, 2]
-        self.check_every_pair(array_of(values, dtype))
 
-    @parameterized.expand(
-        [
-            ("inf_nan_and_signed_zeros", [-inf, -0.0, 0.0, inf, nan]),
-            ("adjacent_doubles", [1.0, np.nextafter(1.0, 2.0)]),
-            ("int64_beyond_a_double", [2**53, 2**53 + 1]),
-        ]
+def every_pair(label, values):
+    return Case(label, X=[[value] for value in values], Y=values)
+
+
+def table(name, symbol, function, *rows):
+    x, y = np.float32([[1, 2, 3, nan, inf], [2, 2, 2, nan, inf]])
+    forms = f"paddle.{name}(x, y), x {symbol} y, x.{name}(y), x {symbol} 2"
+    return op_cases(
+        name,
+        getattr(paddle, name),
+        Case("every pair", X=lambda dtype: three_values(dtype)[:, None], Y=three_values).onnx(),
+        every_pair("inf, nan and signed zeros", [-inf, -0.0, 0.0, inf, nan]),
+        every_pair("adjacent doubles", [1.0, np.nextafter(1.0, 2.0)]),
+        every_pair("beyond a double", [2**53, 2**53 + 1]).on("int64"),
+        Case(X=[1, 2, 3], Y=[2]).on("int32").onnx(),
+        Case("both 0-D", X=(), Y=()),
+        Case("zero size", X=(2, 0, 3), Y=(1, 3)),
+        Case("y in the middle", X=(3, 3, 3), Y=[-1, 0, 1], axis=1),
+        Case("x in the middle", X=[-1, 0, 1], Y=(3, 3, 3), axis=1),
+        # As float32s, 0.1 is a little more and 0.7 a little less.
+        Case("axis keeps a double", X=[[0.1, 0.1], [0.7, 0.7]], Y=[0.1, 0.7], axis=0),
+        Case("axis with zero size", X=(0, 2), Y=(0,), axis=0),
+        Call(forms, x=x, y=y).gives(*[function(x, y)] * 3, function(x, 2)),
+        *rows,
+        reference=aligned(function),
+        sampler=few_values,
     )
-    def test_values(self, _, values):
-        self.check_every_pair(np.array(values))
 
-    @parameterized.expand([("both_0d", (), ()), ("zero_size", (2, 0, 3), (1, 3))])
-    def test_shape(self, _, x_shape, y_shape):
-        self.check(*self.operands(x_shape, y_shape))
 
-    @parameterized.expand([("y_shorter", False), ("x_shorter", True)])
-    def test_axis(self, _, swapped):
-        cube, row = self.operands((3, 3, 3), ())[0], np.array([-1.0, 0.0, 1.0])
-        order = -1 if swapped else 1
-        self.check(*(cube, row)[::order], self.expected(*(cube, row[:, None])[::order]), axis=1)
-
-    @parameterized.expand([("doubles", [0.1, 0.7]), ("zero_size", [])])
-    def test_axis_leaves_y_as_it_is(self, _, values):
-        """As float32s, 0.1 is a little more and 0.7 a little less."""
-        y = np.array(values)
-        x = np.stack([y, y], 1)
-        self.check(x, y, self.expected(x, y[:, None]), axis=0)
+TestEqual = table("equal", "==", np.equal)
+TestNotEqual = table("not_equal", "!=", np.not_equal)
+TestLess = table("less_than", "<", np.less, *broadcast_calls("less_than", has_gradient=False))
+TestLessEqual = table("less_equal", "<=", np.less_equal)
+TestGreater = table("greater_than", ">", np.greater)
+TestGreaterEqual = table("greater_equal", ">=", np.greater_equal)

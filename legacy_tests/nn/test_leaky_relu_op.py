@@ -22,6 +22,13 @@ TestLeakyRelu = op_cases(
     *(Call("F.leaky_relu(x, 0.25)", x=x).and_gradient() for x in (MIXED, -0.125, (0, 3))),
     *(Call("F.leaky_relu(x)", x=x).and_gradient() for x in ([-1, 0, 1], [nan], [-inf, inf])),
     *(Call(f"F.leaky_relu(x, {slope})", x=MIXED).and_gradient() for slope in (3.0, -0.5)),
-    Call("F.leaky_relu(float64([-1]), 0.1)").differs(WIDE_SLOPE).and_gradient(differs=WIDE_SLOPE),
+    *(
+        Call(f"F.leaky_relu(x{given})", x=[-3, 0, 3])
+        .gives([-3 * slope, 0, 3])
+        .and_gradient([slope, 2, 3], differs=WIDE_SLOPE)
+        .on("float64")
+        .differs(WIDE_SLOPE)
+        for given, slope in [("", 0.01), (", 0.1", 0.1), (", -0.3", -0.3), (", 1.7", 1.7)]
+    ),
     reference=lambda X, alpha=0.02: X.clip(min=0) + alpha * X.clip(max=0),
 )

@@ -18,6 +18,7 @@ TestRelu = op_cases(
     Case("blocks any gradient", X=[-1, -1, 1]).gradients(X=[0, 0, inf], weights=[inf, nan, inf]),
     *(Call("F.relu(x)", x=x).and_gradient() for x in (MIXED, 0.125, (0, 3))),
     *(Call("F.relu(x)", x=x).and_gradient() for x in ([-1, 0, 1], [nan], [-inf, inf])),
+    Call("F.relu(x)", x=[-2, 0, 3]).on("float64").gives([0, 0, 3]).and_gradient([0, 0, 3]),
     Call("paddle.scale(x, 2.0, act='relu')", x=MIXED).and_gradient(),
     reference=lambda X: X.clip(min=0),
 )

@@ -26,6 +26,13 @@ SHARED_HISTORY += [
     ),
     Changed(
         (3, 0),
+        "Functions promote complex and 0-D operands, as operators do",
+        "paddle.multiply(int32([3]), float64(3))",
+        before="TypeError",
+        after="float64 [9]",
+    ),
+    Changed(
+        (3, 0),
         "An integer tensor does not mix with another integer or float dtype",
         "int32([3]) + float32([2])",
         before="int32 [5]",

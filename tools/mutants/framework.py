@@ -4,7 +4,7 @@ from tools.mutants.edits import Edit
 
 BACKWARD = ("pir_tests/test_backward.py",)
 TRANSLATION = ("pir_tests/test_translation.py",)
-ELEMENTWISE = ("pir_tests/test_elementwise_api.py",)
+DTYPES = ("legacy_tests/math/test_dtypes.py",)
 STREAMS = ("pir_tests/test_random_streams.py",)
 
 EDITS = [
@@ -70,7 +70,7 @@ EDITS = [
         "minigraph.core.dtypes:promote",
         "float64 if float64 in (a, b) else float32",
         "float32",
-        ELEMENTWISE,
+        DTYPES,
     ),
     Edit(
         "promotion, validation",
@@ -78,7 +78,7 @@ EDITS = [
         "minigraph.ops.math.promotion:_common_dtype",
         "dtypes.promote_weakly(",
         "dtypes.promote(",
-        ELEMENTWISE,
+        DTYPES,
     ),
     Edit(
         "promotion, validation",
@@ -86,7 +86,7 @@ EDITS = [
         "minigraph.core.dtypes:require",
         "dtype not in supported",
         "False",
-        ELEMENTWISE,
+        DTYPES,
     ),
     Edit(
         "promotion, validation",

@@ -16,7 +16,7 @@ from minigraph.ops.creation.assign import assign_op
 from minigraph.tracing import Symbol
 
 
-@op("add_n", legacy="sum", inputs="X")
+@op("add_n", legacy="sum", dtypes=reduction.add_n.dtypes, inputs="X")
 def add_n_op(inputs: Symbols) -> Symbol:
     return reduction.add_n(inputs)
 
@@ -49,5 +49,19 @@ add_n_op.record(
         "paddle.add_n([float32(counting(0, 3)), float32(counting(0, 3))])",
         before="float32 0",
         after="float32 0x3 []",
-    )
+    ),
+    Changed(
+        (3, 0),
+        "`add_n` gives every term its gradient when one is repeated",
+        "grad(paddle.add_n([x := float32([1]), x, float32([10])]))",
+        before="float32 [2]; None",
+        after="float32 [2]; float32 [1]",
+    ),
+    Changed(
+        (3, 1),
+        "`add_n` accumulates 16-bit floats in float32",
+        "paddle.add_n([float16([4096]), float16([1]), float16([-4096])])",
+        before="float16 [0]",
+        after="float16 [1]",
+    ),
 )

@@ -17,7 +17,13 @@ from minigraph.ops.math.scale import scale_op
 from minigraph.tracing import Symbol
 
 
-@op("matmul", legacy="matmul_v2", transpose_x="trans_x", transpose_y="trans_y")
+@op(
+    "matmul",
+    legacy="matmul_v2",
+    dtypes=linalg.matmul.dtypes,
+    transpose_x="trans_x",
+    transpose_y="trans_y",
+)
 def matmul_op(
     x: Symbol, y: Symbol, *, transpose_x: bool = False, transpose_y: bool = False
 ) -> Symbol:
@@ -44,7 +50,13 @@ def matmul(
     return emit(matmul_op, *promoted(x, y), transpose_x, transpose_y, name=name)
 
 
-@legacy_op("matmul", legacy_only="alpha", retired=True, fixes={"head_number": 1})
+@legacy_op(
+    "matmul",
+    dtypes=linalg.matmul.dtypes,
+    legacy_only="alpha",
+    retired=True,
+    fixes={"head_number": 1},
+)
 def legacy_matmul(
     X: Symbol,
     Y: Symbol,
@@ -103,6 +115,7 @@ def _(build: Build, op: Legacy.matmul_grad) -> tuple[Operand, ...]:
 @op(
     "matmul_with_flatten",
     legacy=LegacyForm("mul", fixes={"scale_x": 1.0, "scale_y": [1.0], "scale_out": 1.0}),
+    dtypes=linalg.flat_matmul.dtypes,
 )
 def flat_matmul_op(
     x: Symbol, y: Symbol, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1

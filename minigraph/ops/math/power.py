@@ -23,7 +23,7 @@ from minigraph.ops.math.promotion import is_number, promoted, with_number
 from minigraph.tracing import Symbol
 
 
-@legacy_op("pow", api_order="X FactorTensor|factor")
+@legacy_op("pow", api_order="X FactorTensor|factor", dtypes=unary.pow_scalar.dtypes)
 def legacy_pow(X: Symbol, FactorTensor: Symbol | None = None, *, factor: complex = 1.0) -> Symbol:
     return unary.pow_scalar(X, overridden(factor, FactorTensor))
 
