@@ -11,11 +11,27 @@ X, Y = {"trans_x": True}, {"trans_y": True}
 OLD_X, OLD_Y = {"transpose_X": True}, {"transpose_Y": True}
 SWAMPED = swamped_ones(30, "float64")
 A, B, WEIGHTS = (counting(*s, dtype="float64") for s in [(2, 1, 4, 3), (3, 2, 4), (2, 3, 3, 2)])
+NO_GRADIENT, ZERO_SIZE = "no gradient for a transposed vector", "Zero-size operands work"
+PRODUCTS = [
+    ((2, 3), (3, 4), ""),
+    ((3,), (3,), ""),
+    ((3,), (2, 3, 4), ""),
+    ((2, 4, 3), (3,), ""),
+    ((2, 4, 3), (3, 2), ""),
+    ((2, 1, 4, 3), (1, 3, 3, 2), ""),
+    ((3, 2), (3, 4), ", True"),
+    ((2, 3), (4, 3), ", False, True"),
+    ((2, 3, 2), (2, 4, 3), ", True, True"),
+]
 
 
 def product(formula, x, y, **attrs):
     """The reference is this formula of einsum's."""
     return Case(formula, X=x, Y=y, **attrs).means(formula=formula)
+
+
+def of_nothing(**shapes):
+    return Call("paddle.matmul(x, y)", **shapes).differs(ZERO_SIZE).and_gradient(differs=ZERO_SIZE)
 
 
 def einsum(X, Y, formula, alpha=1):
@@ -62,14 +78,25 @@ TestMatmulV2 = op_cases(
     # Halves accumulate in float32, and so does their gradient over the batch.
     product("k,kj->j", [*SWAMPED], [[1, 1]] * 32).on(HALVES).gradients_of(),
     product("bik,kj->bij", [[[x]] for x in SWAMPED], [[1, 1]]).on(HALVES).gradients(Y=[[30, 30]]),
+    *(Call(f"paddle.matmul(x, y{flags})", x=x, y=y).and_gradient() for x, y, flags in PRODUCTS),
+    Call("x @ y", x=(2, 3), y=(3, 2)).and_gradient(),
+    Call("x.matmul(y)", x=(2, 3), y=(3, 2)),
+    Call("paddle.matmul(complex64([[1 + 2j, -3j]]), complex64([[2 - 1j], [1j]]))").and_gradient(),
+    Call("paddle.matmul(x, y, True)", x=(2,), y=(2, 2)).and_gradient(
+        [5, 11], [[1, 2], [2, 4]], differs=NO_GRADIENT
+    ),
+    Call("x @ y", x=(2, 1, 1, 1), y=(3, 1, 1)).and_gradient(
+        [[[[14]]], [[[32]]]], [[[9]], [[12]], [[15]]], differs=NO_GRADIENT
+    ),
     Call("paddle.matmul(x, y, True, True)", x=A, y=B)
     .gives(np.einsum("aki,bjk->abij", A[:, 0], B))
     .and_gradient(
         np.einsum("abij,bjk->aki", WEIGHTS, B)[:, None],
         np.einsum("abij,aki->bjk", WEIGHTS, A[:, 0]),
-        differs="no gradient for a transposed vector",
+        differs=NO_GRADIENT,
     ),
-    Call("paddle.matmul(x, y)", x=(2, 0), y=(0, 3)).gives([[0] * 3] * 2).differs("Zero-size oper"),
+    of_nothing(x=(2, 0), y=(0, 3)).gives([[0] * 3] * 2),
+    of_nothing(x=(0, 3), y=(3, 2)),
     Call("paddle.matmul(x, y)", x=1, y=[1]).raises(ValueError, "operands need a dimension"),
     Call("x.matmul(y)", x=(2, 3), y=(2, 2)).raises(ValueError, "inner sizes differ").open_sizes(),
     reference=einsum,
