@@ -3,6 +3,8 @@
 import numpy as np
 from parameterized import parameterized
 
+from minigraph.peers.expressions import counting
+from minigraph.testing import Call
 from minigraph.testing.tables.samples import precise, sample  # noqa: F401
 
 inf, nan = np.inf, np.nan
@@ -50,20 +52,13 @@ def index_tensors(*values):
     ]
 
 
-def view_outputs(x, shape):
-    """The outputs of an op that gives `x` another shape and records the old one."""
-    return {"Out": x.reshape(shape), "XShape": np.empty((0, *x.shape), x.dtype)}
+def view_outputs(X, shape):
+    """The outputs of an op that gives `X` another shape and records the old one."""
+    return {"Out": X.reshape(shape), "XShape": np.empty((0, *X.shape), X.dtype)}
 
 
-def philox_words(count, seed=0):
-    """The 32-bit words that a test's only random op draws, given its `seed` attribute."""
-    key = np.array([seed, 2**64 - 1] if seed else [123, 0], np.uint64)
-    pairs = [divmod(int(raw), 2**32) for raw in np.random.Philox(key=key).random_raw(count)]
-    return np.array([word for high, low in pairs for word in (low, high)][:count], np.int64)
-
-
-def distance_from(cdf, values):
-    """The Kolmogorov-Smirnov statistic, scaled so that chance exceeds 2 once in 1500 times."""
-    expected = cdf(np.sort(values, axis=None).astype(np.float64))
-    observed = np.arange(1, values.size + 1) / values.size
-    return np.abs(observed - expected).max() * np.sqrt(values.size)
+def view_call(source, old, new, *differs):
+    """A call that gives `x` the `new` shape, and its gradient the `old` one, in the same order."""
+    weights = counting(*old)
+    call = Call(source, x=-weights).gives(-weights.reshape(new)).differs(*differs)
+    return call.and_gradient(weights, differs=differs)

@@ -1,23 +1,18 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import ALL_DTYPES, cases, each, sample
-from minigraph.testing import OpTest
+from minigraph.testing import Call, Case, op_cases
 
-
-class TestShape(OpTest):
-    op_type = "shape"
-    python_api = paddle._C_ops.shape
-
-    def check(self, shape, dtype="float32"):
-        self.inputs = {"Input": sample(shape, dtype)}
-        self.outputs = {"Out": np.array(shape, "int32")}
-        self.check_output()
-
-    @each(ALL_DTYPES)
-    def test_is_int32_for(self, dtype):
-        self.check((2, 3, 4), dtype)
-
-    @cases(zero_d=((),), vector=((5,),), zero_size=((2, 0, 3),))
-    def test_shape(self, shape):
-        self.check(shape)
+TestShape = op_cases(
+    "shape",
+    paddle._C_ops.shape,
+    Case(Input=(2, 3, 4)).onnx(),
+    *(Case(Input=shape) for shape in [(), (5,), (2, 0, 3)]),
+    Case(Input=(1, 2)).on("complex64").onnx(False),
+    *(
+        Call("paddle.shape(x)", x=shape).gives(np.int64(shape)).open_sizes().differs("`shape` is")
+        for shape in [(2, 3), (), (0, 3)]
+    ),
+    Call("paddle.zeros(paddle.shape(data([-1, 3])))").infers([-1, 3]),
+    reference=lambda Input: np.int32(Input.shape),
+)

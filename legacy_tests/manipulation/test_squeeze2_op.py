@@ -1,51 +1,37 @@
+import numpy as np
+
 import minigraph as paddle
-from legacy_tests.samples import (
-    ALL_DTYPES,
-    INEXACT,
-    cases,
-    each,
-    index_tensor,
-    sample,
-    view_outputs,
+from legacy_tests.samples import view_call, view_outputs
+from minigraph.testing import Call, Case, op_cases
+
+X = (1, 3, 1, 4, 1)
+
+TestSqueeze2 = op_cases(
+    "squeeze2",
+    paddle.squeeze,
+    Case(X=(1, 3, 1, 4), axes=[2]).means(shape=(1, 3, 4)),
+    Case("every axis of size 1 by default", X=X).means(shape=(3, 4)).fixed_sizes(),
+    Case(X=X, axes=[]).means(shape=(3, 4)).fixed_sizes().onnx("static"),
+    Case(X=X, axes=[-1]).means(shape=(1, 3, 1, 4)).onnx(),
+    Case("unordered", X=X, axes=[4, 0]).means(shape=(3, 1, 4)),
+    Case("repeated", X=X, axes=[2, -3]).means(shape=(1, 3, 4, 1)),
+    Case("a longer axis stays", X=X, axes=[0, 1]).means(shape=(3, 1, 4, 1)).fixed_sizes(),
+    Case(X=X, axes=np.int32([-1, 0])).means(shape=(3, 1, 4)),
+    Case(X=X, axes=np.array(2)).means(shape=(1, 3, 4, 1)),
+    Case(X=X, axes=[np.int32([2]), 0]).means(shape=(3, 4, 1)),
+    *(Case(X=(), axes=axes).means(shape=()) for axes in ([], [-1])),
+    Case(X=(1, 1), axes=[]).means(shape=()).fixed_sizes(),
+    Case("zero size", X=(1, 0, 1), axes=[0, 1]).means(shape=(0, 1)).fixed_sizes(),
+    view_call("paddle.squeeze(x)", (1, 3, 1), (3,)),
+    view_call("paddle.squeeze(x, -1)", (1, 3, 1), (1, 3)),
+    view_call("paddle.squeeze(x, [0, 1])", (1, 3, 1), (3, 1)),
+    view_call("paddle.squeeze(x, [0, 0])", (1, 1, 3), (1, 3)),
+    view_call("paddle.squeeze(x)", (1, 1), ()),
+    view_call("paddle.squeeze(x, 0)", (), ()),
+    view_call("paddle.squeeze(x)", (1, 0), (0,)),
+    view_call("paddle.squeeze(x, int32([2]))", (3, 4, 1), (3, 4)),
+    view_call("paddle.squeeze(x, [0, int64([3])])", (1, 1, 3, 1), (1, 3)),
+    Call("data([-1, 3, 4]).squeeze(0)").infers([3, 4]),
+    Call("data([2, 3]).squeeze(2)").raises(ValueError, "out of range"),
+    reference=view_outputs,
 )
-from minigraph.testing import OpTest
-
-
-class TestSqueeze2(OpTest):
-    op_type = "squeeze2"
-    python_api = paddle.squeeze
-
-    def check(self, x, expected, **attrs):
-        self.inputs, self.attrs, self.outputs = {"X": x}, attrs, view_outputs(x, expected)
-        self.check_output()
-        if x.dtype.name in INEXACT:
-            self.check_grad(["X"], "Out")
-
-    @each(ALL_DTYPES)
-    def test_dtype(self, dtype):
-        self.check(sample((1, 3, 1, 4), dtype), (1, 3, 4), axes=[2])
-
-    def test_default_is_every_axis_of_size_one(self):
-        self.check(sample((1, 3, 1, 4, 1)), (3, 4))
-
-    @cases(
-        empty=([], (3, 4)),
-        negative=([-1], (1, 3, 1, 4)),
-        unordered=([4, 0], (3, 1, 4)),
-        repeated=([2, -3], (1, 3, 4, 1)),
-        larger_axis_stays=([0, 1], (3, 1, 4, 1)),
-        tensor=(index_tensor([-1, 0]), (3, 1, 4)),
-        zero_d_tensor=(index_tensor(2, "int64"), (1, 3, 4, 1)),
-        list_with_a_tensor=([index_tensor([2]), 0], (3, 4, 1)),
-    )
-    def test_axes(self, axes, expected):
-        self.check(sample((1, 3, 1, 4, 1)), expected, axes=axes)
-
-    @cases(
-        zero_d=((), [], ()),
-        zero_d_last_axis=((), [-1], ()),
-        to_zero_d=((1, 1), [], ()),
-        zero_size=((1, 0, 1), [0, 1], (0, 1)),
-    )
-    def test_shape(self, shape, axes, expected):
-        self.check(sample(shape), expected, axes=axes)

@@ -1,41 +1,46 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import ALL_DTYPES, INEXACT, cases, each, sample
-from minigraph.testing import OpTest
+from legacy_tests.samples import sample
+from minigraph.testing import Call, Case, OpTest, op_cases
+
+M = (3, 4)
 
 
-class TestStack(OpTest):
+def stacks(shape, axis, *differs):
+    """Each part's gradient is its slab of the weights, which count from 1."""
+    weights = np.arange(1, 2 * np.prod(shape) + 1, dtype="float32")
+    weights = weights.reshape(np.stack([np.empty(shape)] * 2, axis).shape)
+    x, y = np.moveaxis(-weights, axis, 0)
+    call = Call(f"paddle.stack((x, y), {axis})", x=x, y=y).gives(-weights).differs(*differs)
+    return call.and_gradient(-x, -y, differs=differs)
+
+
+TestStack = op_cases(
+    "stack",
+    paddle.stack,
+    Case(X=[M, M], axis=1),
+    Case("default axis", X=[M, M]).onnx(),
+    Case(X=[M, M], axis=-1).onnx(),
+    *(Case(X=[M, M], axis=axis) for axis in (2, -3)),
+    Case("equal dimensions", X=[(3, 3)] * 3, axis=1),
+    Case(X=[(3,)], axis=1),
+    Case(X=[()] * 3, axis=-1),
+    Case(X=[(3, 0)] * 2, axis=1),
+    *(stacks(*row) for row in [((2, 3), 0), ((2, 3), -1), ((), 0), ((0, 2), 1, "Zero-size op")]),
+    Call("paddle.stack([x, 2 * x], -1)", x=(2, 3)).and_gradient(),
+    Call("paddle.stack([x, 2 * x])", x=()).and_gradient(),
+    Call("paddle.stack([x, x.flatten()])", x=(2, 3)).raises(ValueError, "must be equal"),
+    reference=lambda X, axis=0: np.stack(X, axis),
+)
+
+
+class TestStackWithNoGradSet(OpTest):
     op_type = "stack"
     python_api = paddle.stack
 
-    def prepare(self, shape, count, dtype="float64", **attrs):
-        parts = {f"x{i}": sample(shape, dtype) for i in range(count)}
-        self.inputs, self.attrs = {"X": list(parts.items())}, attrs
-        self.outputs = {"Y": np.stack(list(parts.values()), **attrs)}
-
-    @each(ALL_DTYPES)
-    def test_dtype(self, dtype):
-        self.prepare((3, 4), 2, dtype, axis=1)
-        self.check_output()
-        if dtype in INEXACT:
-            self.check_grad(["X"], "Y")
-
-    @cases(
-        default_axis=((3, 4), 2, {}),
-        last_axis=((3, 4), 2, {"axis": 2}),
-        negative_axis=((3, 4), 2, {"axis": -1}),
-        lowest_axis=((3, 4), 2, {"axis": -3}),
-        equal_dimensions=((3, 3), 3, {"axis": 1}),
-        one_part=((3,), 1, {"axis": 1}),
-        zero_d=((), 3, {"axis": -1}),
-        zero_size=((3, 0), 2, {"axis": 1}),
-    )
-    def test_shape(self, shape, count, attrs):
-        self.prepare(shape, count, **attrs)
-        self.check_output()
-        self.check_grad(["X"], "Y")
-
     def test_gradient_of_one_part(self):
-        self.prepare((4,), 3, axis=1)
+        parts = {f"x{i}": sample((4,)) for i in range(3)}
+        self.inputs, self.attrs = {"X": list(parts.items())}, {"axis": 1}
+        self.outputs = {"Y": np.stack(list(parts.values()), 1)}
         self.check_grad(["x1"], "Y", no_grad_set={"x0", "x2"})

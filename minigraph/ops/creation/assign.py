@@ -9,7 +9,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import innermost
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Changed, OtherVersion
+from minigraph.ir.common.history import Changed, Departure, OtherVersion
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, WideInts, WideNumbers
@@ -41,6 +41,17 @@ def _(build: Build, op: LegacyBackward.assign) -> Gradients:
 @assign_op.gradient
 def _(build: Build, op: PirBackward.assign) -> Gradients:
     return {"x": build(assign_op, op.out_grad)}
+
+
+assign_op.record(
+    Departure(
+        "A gradient passes through `assign` into a constant `output`, as in 3.0 to 3.2",
+        "grad(paddle.assign(float32([5, 7]), paddle.zeros([2])))",
+        paddle2="nothing",
+        paddle3="None",
+        minigraph="float32 [1, 2]",
+    )
+)
 
 
 @op("share_data_", differentiable=False)
@@ -103,6 +114,13 @@ legacy_assign_value.record(
         "paddle.assign(np.float64([0.1]))",
         before="float32 [0.1]",
         after="float64 [0.1]",
+    ),
+    Departure(
+        "`assign` takes an array of any dtype",
+        "paddle.assign(np.int8([1, 2]))",
+        paddle2="TypeError",
+        paddle3="TypeError",
+        minigraph="int8 [1, 2]",
     ),
 )
 

@@ -119,6 +119,13 @@ legacy_fill_constant.record(
         minigraph="int64 [9007199254740993]",
     ),
     Fault(
+        "With a tensor in its shape, `full` narrows its value to float32",
+        "paddle.full(int32([1]), 1.1, 'float64')",
+        paddle2="float64 [1.1]",
+        paddle3="float64 [1.100000023841858]",
+        minigraph="float64 [1.1]",
+    ),
+    Fault(
         "Translation to PIR ignores `str_value`",
         "legacy `fill_constant` of float64, with `value=0.9, str_value='0.9'`",
         paddle2="float64 [0.9]",

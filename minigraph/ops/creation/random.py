@@ -26,6 +26,7 @@ _FLOAT32 = Spelled("dtype", dtypes.float32)
         "uniform_random", fixes={"diag_num": 0}, ignores={"diag_step": 0, "diag_val": 1.0}
     ),
     differentiable=False,
+    dtypes=sampling.uniform.dtypes,
     api_order="shape dtype min max seed place",
     ignores=PLACE,
     shape=_SHAPE,
@@ -69,6 +70,7 @@ def rand(shape: IntsLike, dtype: DTypeLike | None = None, name: str | None = Non
     "gaussian",
     legacy="gaussian_random",
     differentiable=False,
+    dtypes=sampling.gaussian.dtypes,
     api_order="shape mean std seed dtype place",
     ignores=PLACE,
     shape=_SHAPE,

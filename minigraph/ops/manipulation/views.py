@@ -7,6 +7,7 @@ A PIR gradient op takes the input itself.
 from minigraph.core import shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Changed, Departure
 from minigraph.ir.common.kinds import IntArray, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -176,3 +177,23 @@ def _(onnx: OnnxBuilder, op: Pir.flatten) -> Wire:
         return onnx("Reshape", op.x, [0] * start + rest)
     shape = onnx("Concat", [0] * start + rest[:1], onnx("Shape", op.x, start=stop), axis=0)
     return onnx("Reshape", op.x, shape)
+
+
+legacy_unsqueeze.record(
+    Changed(
+        (3, 0),
+        "`unsqueeze` takes a NumPy integer as its axis",
+        "paddle.unsqueeze(float32([1, 2]), np.int64(0))",
+        before="TypeError",
+        after="float32 1x2 [1, 2]",
+    )
+)
+flatten_op.record(
+    Departure(
+        "`flatten` takes complex numbers",
+        "paddle.flatten(complex64([[1j]]))",
+        paddle2="TypeError",
+        paddle3="RuntimeError",
+        minigraph="complex64 [1j]",
+    )
+)

@@ -46,7 +46,7 @@ def _backward(mask: Symbol, out_grad: Symbol, p: Scalar, is_test: bool, mode: st
     return k.dropout_grad(out_grad, p, _upscales(mode), mask)
 
 
-@legacy_op("dropout", "Out Mask")
+@legacy_op("dropout", "Out Mask", dtypes=dtypes.FLOATS)
 def legacy_dropout(
     X: Symbol,
     Seed: Symbol | None = None,
@@ -253,6 +253,13 @@ legacy_dropout.record(
         paddle2="ValueError",
         paddle3="ValueError",
         minigraph="float32 [3]",
+    ),
+    Departure(
+        "At p = 1, `dropout` zeroes inf and nan along an `axis` and in the gradient too",
+        "F.dropout(float32([inf]), 1.0, 0)",
+        paddle2="ZeroDivisionError",
+        paddle3="float32 [nan]",
+        minigraph="float32 [0]",
     ),
     Departure(
         "`clone(for_test=True)` works in PIR too",
