@@ -44,14 +44,6 @@ def index_tensor(values, dtype="int32"):
     return np.array(values, dtype)
 
 
-def index_tensors(*values):
-    """A list slot of one-element tensors, in both of the ranks and dtypes that it may mix."""
-    return [
-        (f"index{i}", np.array(value, "int64") if i % 2 else np.array([value], "int32"))
-        for i, value in enumerate(values)
-    ]
-
-
 def view_outputs(X, shape):
     """The outputs of an op that gives `X` another shape and records the old one."""
     return {"Out": X.reshape(shape), "XShape": np.empty((0, *X.shape), X.dtype)}

@@ -13,6 +13,8 @@ from minigraph.testing import (
     op_cases,
 )
 
+MORE = "Ops take more dtypes"
+
 
 def converted(X, out_dtype):
     values = X if out_dtype in COMPLEXES else X.real
@@ -44,10 +46,17 @@ TestCast = op_cases(
     cast("engine", [1, 3], "complex64").on("int32").onnx(False),
     *unary_calls("paddle.cast(x, 'float64')"),
     Call("x.astype('float64')", x=(4,)).and_gradient(),
-    Call("x.astype('int32')", x=[-1.75, 0.5, 2.5]),
-    Call("x.astype('bool')", x=[0, 0.5, nan]),
-    Call("int32([-1, 300]).astype('uint8')"),
-    Call("complex64([1 + 2j]).astype('float32')"),
+    Call("x.astype('int32')", x=[-1.75, 0.5, 2.5]).gives(np.int32([-1, 0, 2])),
+    Call("x.astype('bool')", x=[0.0, -0.0, 0.5, nan]).gives([False, False, True, True]),
+    Call("int32([-1, 300]).astype('uint8')").gives(np.uint8([255, 44])),
+    Call("complex64([1 + 2j]).astype('float32')").gives([1]),
+    Call("paddle.cast(complex128([1j, 0]), 'bool')").gives([True, False]).differs(MORE),
+    Call("paddle.cast(bool_(True), 'float64')").gives(np.float64(1)),
+    Call("paddle.cast(x, 'int8')", x=(0, 2)).gives(np.ones((0, 2), "int8")),
+    Call("grad(x.astype('complex128'), [0.1 + 1j, 3])", x=(2,)).gives([0.1, 3]).differs(MORE),
+    Call("paddle.cast(float64([257, 259]), 'bfloat16')")
+    .gives(np.array([256, 260], "bfloat16"))
+    .differs("rounds to nearest"),
     Call("x.astype('float16')", x=[0.1, 0.3, 70000]).differs("rounds to nearest"),
     Call("x.astype('bfloat16')", x=[0.1, 0.3]).differs("rounds to nearest"),
     reference=converted,
