@@ -13,8 +13,6 @@ from minigraph.testing import (
     op_cases,
 )
 
-MORE = "Ops take more dtypes"
-
 
 def converted(X, out_dtype):
     values = X if out_dtype in COMPLEXES else X.real
@@ -50,10 +48,12 @@ TestCast = op_cases(
     Call("x.astype('bool')", x=[0.0, -0.0, 0.5, nan]).gives([False, False, True, True]),
     Call("int32([-1, 300]).astype('uint8')").gives(np.uint8([255, 44])),
     Call("complex64([1 + 2j]).astype('float32')").gives([1]),
-    Call("paddle.cast(complex128([1j, 0]), 'bool')").gives([True, False]).differs(MORE),
+    Call("paddle.cast(complex128([1j, 0]), 'bool')")
+    .gives([True, False])
+    .differs("take more dtypes"),
     Call("paddle.cast(bool_(True), 'float64')").gives(np.float64(1)),
     Call("paddle.cast(x, 'int8')", x=(0, 2)).gives(np.ones((0, 2), "int8")),
-    Call("grad(x.astype('complex128'), [0.1 + 1j, 3])", x=(2,)).gives([0.1, 3]).differs(MORE),
+    Call("grad(x.astype('complex128'), [0.1 + 1j, 3])", x=(2,)).gives([0.1, 3]),
     Call("paddle.cast(float64([257, 259]), 'bfloat16')")
     .gives(np.array([256, 260], "bfloat16"))
     .differs("rounds to nearest"),
