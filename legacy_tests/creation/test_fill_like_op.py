@@ -8,6 +8,7 @@ from minigraph.testing import DTYPE, Call, Case, op_cases
 
 BIG = 2**53 + 1
 LIKES = "paddle.zeros_like(x), paddle.ones_like(x, 'bool'), paddle.full_like(x, 2.5)"
+BATCH = "paddle._C_ops.full_batch_size_like(data({}), {}, 'int32', 0, 0, 1)"
 
 
 def likes(x):
@@ -76,5 +77,7 @@ TestFillConstantBatchSizeLike = op_cases(
     batch_of(1.5, "bfloat16"),
     batch_of(0.1, "float64"),
     Case(Input=(2,), shape=[-1], dtype="int64", value=1.0, str_value=str(BIG)).means(value=BIG),
+    Call(BATCH.format([-1, 2], [3, 4])).infers([3, -1]),
+    Call(BATCH.format([2], [3])).raises(ValueError, "output_dim_idx is 1"),
     reference=batch,
 )

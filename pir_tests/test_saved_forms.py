@@ -1,4 +1,4 @@
-"""The form in which interpolation is saved, so that every Paddle gives the same pixels."""
+"""Ops that are saved in another form, so that every Paddle gives the same result."""
 
 from types import SimpleNamespace
 
@@ -28,6 +28,14 @@ def test_paddle_2_gets_its_list_of_sizes_as_int32(build):
     paddle._C_ops.bilinear_interp(given(1, 1, 2, 2), size_tensor=sizes)
     op = build.block.ops[-1]
     assert [build.block.var(name).dtype for name in op.input("SizeTensor")] == [paddle.int32] * 2
+
+
+@pytest.mark.parametrize(("value", "text"), [(0.1, "0.1"), (2**24 + 1, "16777217"), (0.5, None)])
+def test_a_file_holds_a_fill_value_exactly(build, value, text):
+    op = legacy.LegacyOp.named("fill_constant_batch_size_like")
+    args = op.signature.bind([given(2)], {"shape": [-1], "dtype": "float64", "value": value})
+    saved = op.storage.rule(build, SimpleNamespace(**args))
+    assert (None if saved is None else build.block.ops[-1].attr("str_value")) == text
 
 
 @cases(
