@@ -8,10 +8,8 @@ from helpers import data, run
 from minigraph import static
 from minigraph.core import dtypes, shapes
 
-HALVES = ("float16", "bfloat16")
-FLOATS = (*HALVES, "float32", "float64")
+FLOATS = ("float16", "bfloat16", "float32", "float64")
 COMPLEXES = ("complex64", "complex128")
-ALL_DTYPES = ("bool", "uint8", "int8", "int16", "int32", "int64", *FLOATS, *COMPLEXES)
 
 
 def cases(names, /, **rows):
