@@ -12,6 +12,7 @@ ROUTES: tuple[Route, ...] = ("legacy", "pir", "pir_translated")
 Kind = Literal["forward", "gradient"]
 Outcome = Literal["passed", "failed", "not_applicable", "skipped", "known_gap", "rejected"]
 Whose = Literal["table", "test"]
+Response = Literal["agrees", "differs", "refuses", "crashes", "hangs"]
 
 
 @dataclass(slots=True)
@@ -43,6 +44,47 @@ class Result:
     """Whether it ran on the tuned GPU path."""
     weakness: str | None = None
     """Why a pass verifies nothing: its data is empty or constant."""
+
+
+@dataclass(slots=True)
+class SubjectResult:
+    """One check of one op in a subject, against minigraph's results."""
+
+    op: str
+    subject: str
+    route: Route
+    dtype: str
+    kind: Kind
+    outcome: Response
+    is_from_file: bool = False
+    """Whether the subject ran a file that minigraph saved, and did not build the op itself."""
+    known: str | None = None
+    """The words of the history's entry, or the user's reason, that expects a difference."""
+    detail: str | None = None
+    """How it differs, or the subject's error."""
+    script: str | None = None
+    """Unless it agrees: a program that shows the outcome, with only Paddle and NumPy."""
+    weakness: str | None = None
+    test: str = ""
+    case: str = ""
+    rerun: str | None = None
+
+    @property
+    def is_failure(self) -> bool:
+        """A difference that nothing explains, or a known one that no longer occurs."""
+        return (self.outcome == "agrees") == bool(self.known)
+
+
+@dataclass
+class SubjectFacts:
+    """A build of Paddle that ran the cases."""
+
+    name: str
+    """Its version, with its device if that is not the CPU, and a number if two are alike."""
+    version: str
+    commit: str
+    device: str
+    routes: list[Route]
 
 
 @dataclass
@@ -160,3 +202,5 @@ class Run:
     not_compared: list[Failure] = field(default_factory=list)
     """The dual-IR tests whose two runs could not be compared, each with the reason."""
     paddle_tests: list[PaddleTest] = field(default_factory=list)
+    subjects: list[SubjectFacts] = field(default_factory=list)
+    subject_results: list[SubjectResult] = field(default_factory=list)
