@@ -15,7 +15,7 @@ FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
-	bench lowest lock wheels gpu-check gpu-bench
+	catalogue bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -100,6 +100,10 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 	$(BIN)/python -m tools.models.flows
 	$(BIN)/python -m tools.models.every_op
 	$(BIN)/python -m tools.peers --releases
+
+## Rewrites the catalogue of Paddle's ops from its releases. It needs g++.
+catalogue: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1,.peers/$(peer)/installed)
+	$(BIN)/python -m tools.catalogue
 
 ## Our times beside Paddle's and NumPy's, in one run.
 bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed

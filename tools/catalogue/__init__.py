@@ -1,0 +1,1 @@
+"""Regenerating the catalogue of ops from the installed releases of Paddle."""
