@@ -11,8 +11,8 @@ from typer.core import TyperCommand
 
 from minigraph.cli.common import CHECK_FAILED, command, console
 from minigraph.core.files import write_whole
-from minigraph.migration.dashboard import tables
 from minigraph.migration.dashboard.as_json import as_json, demand_as_json
+from minigraph.migration.dashboard.as_markdown import as_markdown
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.coverage import CoverageReport
 from minigraph.migration.dashboard.demand import Demand
@@ -23,6 +23,7 @@ from minigraph.migration.dashboard.names import chosen_by
 from minigraph.migration.dashboard.own_output import Form, refuse_to_replace_others
 from minigraph.migration.dashboard.page import page
 from minigraph.migration.dashboard.plain_table import table
+from minigraph.migration.dashboard.terminal import terminal
 from minigraph.migration.provenance import head_commit
 from minigraph.migration.records import Run
 from minigraph.migration.results_file import read_run
@@ -85,7 +86,7 @@ def dashboard(
     demand = Demand.of(models) if models else None
     forms: list[tuple[Path | None, Form, Callable[[Board, Comparison | None], str]]] = [
         (html, Form.HTML, page),
-        (markdown, Form.MARKDOWN, tables.markdown),
+        (markdown, Form.MARKDOWN, as_markdown),
         (json, Form.JSON, partial(as_json, demand=demand)),
     ]
     outputs = [(path, form, render) for path, form, render in forms if path]
@@ -105,7 +106,7 @@ def dashboard(
     write_whole(
         {path: render(board, since).encode(errors="replace") for path, _, render in outputs}
     )
-    console().print(tables.terminal(board, since))
+    console().print(terminal(board, since), crop=False)
 
     if demand:
         console().print()

@@ -53,6 +53,9 @@ def read_run(path: Path) -> Run:
         raise BadFile(path, f"it is damaged: {error}") from None
     if run.created.tzinfo is None:
         raise BadFile(path, "it is damaged: `created` has no time zone")
-    if unknown := {result.op for result in run.results} - {op.name for op in run.ops}:
+    tested = {r.op for r in run.results} | {r.op for r in run.subject_results}
+    if unknown := tested - {op.name for op in run.ops}:
         raise BadFile(path, f"it is damaged: it has results for unlisted ops {sorted(unknown)}")
+    if unknown := {r.subject for r in run.subject_results} - {s.name for s in run.subjects}:
+        raise BadFile(path, f"it is damaged: it has results of unlisted subjects {sorted(unknown)}")
     return run

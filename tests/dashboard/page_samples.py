@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from runs import asked, in_subjects
+
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.coverage import Coverage, Share
 from minigraph.migration.dashboard.moves import Comparison
@@ -23,6 +25,7 @@ from minigraph.migration.records import (
 TODAY = datetime(2025, 3, 20, 9, 30, tzinfo=UTC)
 HOSTILE = "</script><img src=x onerror=alert(1)><!--<script>\"'&amp;{{7*7}}" + "w" * 120
 RERUN = ".venv/bin/pytest -k matmul"
+SCRIPT = "import paddle\n\nif 1 < 2:\n    print(paddle.tanh(paddle.ones([2])))\n"
 MESSAGE = "Out is not identical to the legacy route's:\n  2 of 6 elements differ, by up to 0.25"
 
 
@@ -120,6 +123,21 @@ def mixed_page():
     return page(board, Comparison.of(runs[-2:-1], None, board))
 
 
+def subjects_page():
+    """relu crashes in one subject, as is known, and tanh fails in the other."""
+    old = {"subject": "2.6.2", "routes": ["legacy"]}
+    crash = {"outcome": "crashes", "known": "an empty X is read", "script": "crash()\n"}
+    failure = {"outcome": "differs", "detail": "by 1%", "script": SCRIPT, "rerun": RERUN}
+    results = [
+        *asked("relu") + asked("relu", **old),
+        *asked("relu", ["forward"], case="_empty", **old, **crash),
+        *asked("tanh", **old) + asked("tanh", ["forward"]),
+        *asked("tanh", ["gradient"], **failure),
+    ]
+    checks = verified("relu") + verified("tanh")
+    return page(Board([run([op("relu"), op("tanh")], checks, **in_subjects(results))]), None)
+
+
 def hostile_page():
     """Markup in every field that a results file can put text in."""
     text = HOSTILE
@@ -133,6 +151,9 @@ def hostile_page():
     today.passes = [PassFacts(text, text, text)]
     today.scans = [Scan("pass", text, "cpu", ignored={text: 1}, idle_attributes=[text])]
     today.scans += [Scan("engine", text, "cpu", "passed", 1, engine=text)]
+    words = dict.fromkeys(["dtype", "detail", "script"], text)
+    known = asked(text, ["forward"], text, known=text, outcome="differs", **words)
+    vars(today).update(in_subjects(known, text, text))
     before = run([facts], verified(text) + verified(text, "gpu"), 1, "<b>old</b>")
     board = Board([before, today], checkout="<i>new</i>")
     return page(board, Comparison.of([before], None, board))

@@ -2,7 +2,17 @@
 
 from datetime import UTC, datetime
 
-from minigraph.migration.records import ROUTES, Machine, OpFacts, PassFacts, Result, Run, Scan
+from minigraph.migration.records import (
+    ROUTES,
+    Machine,
+    OpFacts,
+    PassFacts,
+    Result,
+    Run,
+    Scan,
+    SubjectFacts,
+    SubjectResult,
+)
 
 
 def op(name="relu", differentiable=True, retired=False, has_rule=True, lacks=()):
@@ -32,6 +42,30 @@ def scanned(outcome="passed", taken=5):
             Scan("engine", "relu", engine="onnxruntime:cpu", test="test_onnx.py::test", **common),
         ],
     }
+
+
+def asked(
+    name="relu", kinds=("forward", "gradient"), subject="3.3.1", case="", routes=None, **fields
+):
+    """A subject's results."""
+    return [
+        SubjectResult(
+            *(name, subject, route),
+            kind=kind,
+            test=f"{name}::{kind}{case}[subject-{subject}]",
+            case=f"{name}::{kind}{case}",
+            **{"dtype": "float32", "outcome": "agrees", **fields},
+        )
+        for kind in kinds
+        for route in routes or ROUTES[1:]
+    ]
+
+
+def in_subjects(results, build="b" * 40, device="cpu"):
+    """What `run` takes for these results."""
+    names = dict.fromkeys(result.subject for result in results)
+    subjects = [SubjectFacts(name, name, build, device, list(ROUTES[1:])) for name in names]
+    return {"subjects": subjects, "subject_results": results}
 
 
 def run(results, ops=None, day=1, commit="a" * 40, gpu=None, **fields):

@@ -6,7 +6,7 @@ import json
 from html.parser import HTMLParser
 
 import pytest
-from page_samples import HOSTILE, MESSAGE, RERUN, hostile_page, mixed_page
+from page_samples import HOSTILE, MESSAGE, RERUN, hostile_page, mixed_page, subjects_page
 
 
 class Page(HTMLParser):
@@ -30,7 +30,7 @@ class Page(HTMLParser):
         return [json.loads(e["text"]) for e in self.all("script", type="application/json")]
 
 
-@pytest.mark.parametrize("html", [mixed_page, hostile_page])
+@pytest.mark.parametrize("html", [mixed_page, subjects_page, hostile_page])
 def test_it_refers_to_nothing_outside_itself(html):
     elements = Page(html()).elements
     assert [e for e in elements if "src" in e or not e.get("href", "#").startswith("#")] == []
@@ -49,7 +49,7 @@ def test_markup_in_a_results_file_stays_text():
     assert page.all("img") == page.all("i") == []
     assert len(page.all("script")) == 2
     [details] = page.details()
-    assert {tuple(problem[3:]) for problem in details["problems"]} == {(HOSTILE,) * 3}
+    assert {tuple(problem[4:]) for problem in details["problems"]} == {(HOSTILE,) * 3}
 
 
 def test_results_from_another_commit_show_as_not_run():

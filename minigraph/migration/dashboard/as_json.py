@@ -11,6 +11,7 @@ from minigraph.migration.dashboard.demand import Demand
 from minigraph.migration.dashboard.moves import Comparison
 from minigraph.migration.dashboard.places import place_of
 from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.dashboard.subjects import Checked, InSubject
 from minigraph.migration.records import Result
 from minigraph.migration.results_file import plain
 
@@ -27,6 +28,7 @@ def as_json(board: Board, since: Comparison | None, demand: Demand | None = None
         "complete": _share(board.complete),
         "mutants_caught": _share(board.mutants_caught),
         "notes": board.notes,
+        "subjects": {s.name: {"builds": s.builds, **_tallies(s)} for s in board.subjects},
         "ops": {row.op.name: _row(board, row) for row in board.rows},
         "passes": {
             row.facts.name: {
@@ -66,10 +68,12 @@ def _row(board: Board, row: Row) -> dict[str, Json | list[Result]]:
     problems = {(r.test, place_of(r)): r for r in results if r.outcome in ("failed", "known_gap")}
     return {
         "is_complete": row.is_complete,
+        "is_verified": row.is_verified,
         "lacks": row.op.lacks,
         "next": step._asdict() if step else None,
         "places": {place: _cell(cell) for place, cell in row.cells.items()},
         "engines": {name: cell.word for name, cell in row.engines.items()},
+        "subjects": {name: _in_subject(cell) for name, cell in row.subjects.items()},
         "lines_covered": _share(row.coverage.lines if row.coverage else None),
         "branches_covered": _share(row.coverage.branches if row.coverage else None),
         "mutants_caught": _share(row.mutants_caught),
@@ -83,6 +87,20 @@ def _cell(cell: Cell) -> JsonObject:
     outcomes = sorted({result.outcome for result in cell.results})
     cases: JsonObject = {outcome: cell.count(outcome) for outcome in outcomes}
     return {"state": cell.state, "other_commit": cell.other_commit, "cases": cases}
+
+
+def _in_subject(cell: InSubject) -> JsonObject:
+    return {
+        "state": cell.word,
+        "other_commit": cell.other_commit,
+        **_tallies(cell),
+        "unconfirmed": cell.unconfirmed,
+        "known": [difference._asdict() for difference in cell.known],
+    }
+
+
+def _tallies(checked: Checked) -> JsonObject:
+    return {"cases": checked.cases._asdict(), "gradients": checked.gradients._asdict()}
 
 
 def _share(share: Share | None) -> dict[str, int] | None:

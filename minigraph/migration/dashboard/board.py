@@ -1,7 +1,8 @@
 """Everything that a dashboard shows, in whichever form it is shown."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,16 @@ from minigraph.migration.dashboard.coverage import Coverage, CoverageReport, Sha
 from minigraph.migration.dashboard.history import Point, history
 from minigraph.migration.dashboard.merging import Snapshot, by_commit, short
 from minigraph.migration.dashboard.places import ALWAYS_SHOWN, REAL_PLACES, place_of, titles
-from minigraph.migration.dashboard.problems import Problem, loose, of_checks, with_the_rest
+from minigraph.migration.dashboard.problems import (
+    Problem,
+    loose,
+    of_checks,
+    of_subject,
+    with_the_rest,
+)
 from minigraph.migration.dashboard.scans import InEngine, PassRow, Scanned
 from minigraph.migration.dashboard.states import State, is_complete, state_of
+from minigraph.migration.dashboard.subjects import InSubject, Subject
 from minigraph.migration.records import Mutant, OpFacts, Result, Run
 
 
@@ -48,6 +56,14 @@ class Row:
     coverage: Coverage | None
     mutants: list[Mutant]
     engines: dict[str, InEngine]
+    subjects: dict[str, InSubject]
+    subject_failures: list[Problem]
+    """At this commit."""
+
+    @property
+    def is_verified(self) -> bool:
+        """Complete, and with no failure in a subject."""
+        return self.is_complete and not self.subject_failures
 
     @property
     def mutants_caught(self) -> Share | None:
@@ -59,6 +75,15 @@ class Row:
 
 def caught(mutants: Sequence[Mutant]) -> Share | None:
     return Share(sum(m.caught_by is not None for m in mutants), len(mutants)) if mutants else None
+
+
+def _best_first(states: Iterable[State]) -> dict[State, int]:
+    counts = Counter(states)
+    return {state: counts[state] for state in reversed(State) if counts[state]}
+
+
+def _by_version(name: str) -> tuple[list[int], str]:
+    return [int(digits) for digits in re.findall(r"\d{1,9}", name)], name
 
 
 class Board:
@@ -84,6 +109,8 @@ class Board:
         self.places_not_run = [place for place in ALWAYS_SHOWN if place not in self.places_run]
         self.mutants = [mutant for mutant in self.snapshot.mutants if self._is_chosen(mutant.op)]
         self.engines = sorted({scan.engine for scan in self.snapshot.scans if scan.engine})
+        asked = {name for snapshot in self._snapshots for _, name in snapshot.subject_results}
+        self._subject_names = sorted(asked, key=_by_version)
         self.rows = [self._row(op) for op in self.snapshot.ops.values() if self._is_chosen(op.name)]
 
     @property
@@ -93,6 +120,11 @@ class Board:
     @property
     def mutants_caught(self) -> Share | None:
         return caught(self.mutants)
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether only some ops were chosen."""
+        return self._chosen is not None
 
     @property
     def is_stale(self) -> bool:
@@ -127,6 +159,7 @@ class Board:
         """At this commit."""
         cells = (cell for row in self.rows for cell in row.cells.values() if not cell.other_commit)
         checks = [problem for cell in cells for problem in cell.problems]
+        checks += [problem for row in self.rows for problem in row.subject_failures]
         return with_the_rest(checks, self.snapshot, self._is_chosen, self.commands)
 
     @property
@@ -139,8 +172,21 @@ class Board:
 
     def states(self, place: str) -> dict[State, int]:
         """How many ops are in each state at this commit, best first."""
-        counts = Counter(row.cells[place].current_state for row in self.rows)
-        return {state: counts[state] for state in reversed(State) if counts[state]}
+        return _best_first(row.cells[place].current_state for row in self.rows)
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """With those that ran only at another commit, which have no results here."""
+        return list(map(self._subject, self._subject_names))
+
+    def _subject(self, name: str) -> Subject:
+        cells = [row.subjects[name] for row in self.rows]
+        return Subject(
+            [result for cell in cells if not cell.other_commit for result in cell.results],
+            name,
+            [build for build in self.snapshot.subjects if build.name == name],
+            _best_first(cell.current_state for cell in cells),
+        )
 
     @cached_property
     def passes(self) -> list[PassRow]:
@@ -182,6 +228,9 @@ class Board:
             yield "A run stopped early, so some of its tests have no results."
         if count := snapshot.unsteady_tests:
             yield f"{count} test(s) failed in one run and passed in another. They count as failed."
+        for subject in self.subjects:
+            if len({(build.commit, build.device) for build in subject.builds}) > 1:
+                yield f"The column of {subject.title} merges different builds."
 
     def _is_chosen(self, name: str) -> bool:
         return self._chosen is None or name in self._chosen
@@ -189,6 +238,8 @@ class Board:
     def _row(self, op: OpFacts) -> Row:
         cells = {place: self._cell(op, place) for place in self.places}
         complete = [is_complete(op, cells[place].current_state) for place in self.places_run]
+        subjects = {name: self._in_subject(op, name) for name in self._subject_names}
+        current = (cell for cell in subjects.values() if not cell.other_commit)
         return Row(
             op,
             cells,
@@ -196,7 +247,16 @@ class Board:
             self._coverage.of(op) if self._coverage else None,
             [mutant for mutant in self.mutants if mutant.op == op.name],
             {engine: self._in_engine(op, engine) for engine in self.engines},
+            subjects,
+            [problem for cell in current for problem in of_subject(cell.results, self.commands)],
         )
+
+    def _in_subject(self, op: OpFacts, name: str) -> InSubject:
+        for snapshot in self._snapshots:
+            if results := snapshot.subject_results.get((op.name, name)):
+                other = None if snapshot is self.snapshot else short(snapshot.commit)
+                return InSubject(results, snapshot.ops[op.name], other)
+        return InSubject([], op)
 
     def _in_engine(self, op: OpFacts, engine: str) -> InEngine:
         scans = (scan for scan in self.snapshot.scans if scan.place in REAL_PLACES)

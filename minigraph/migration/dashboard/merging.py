@@ -1,7 +1,7 @@
 """Several runs of one commit, from shards and machines, as one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,8 @@ from minigraph.migration.records import (
     Result,
     Run,
     Scan,
+    SubjectFacts,
+    SubjectResult,
 )
 
 TROUBLE: tuple[Outcome, ...] = ("failed", "rejected", "known_gap")
@@ -30,7 +32,10 @@ _WEIGHTS = {
     "failed": 4,
 }
 _Test = tuple[str, str]
-"""An id and a place, since the plain and the tuned run of a test have the same id."""
+"""An id and a place, since the plain and the tuned run of a test have the same id.
+
+For a subject's test, the build stands in for the place.
+"""
 
 
 def short(commit: str | None) -> str:
@@ -71,6 +76,20 @@ class Snapshot:
             for result in run.results:
                 if (result.test, place := place_of(result)) not in replaced:
                     grouped[result.op, place].append(result)
+        return dict(grouped)
+
+    @cached_property
+    def subjects(self) -> list[SubjectFacts]:
+        return list({repr(s): s for run in self.runs for s in run.subjects}.values())
+
+    @cached_property
+    def subject_results(self) -> dict[tuple[str, str], list[SubjectResult]]:
+        """By op and subject."""
+        grouped = defaultdict(list)
+        for run, replaced in zip(self.runs, self._replaced_tests, strict=True):
+            for test, result in _subject_tests(run):
+                if test not in replaced:
+                    grouped[result.op, result.subject].append(result)
         return dict(grouped)
 
     @cached_property
@@ -135,9 +154,10 @@ class Snapshot:
         weights: list[dict[_Test, int]] = [{} for _ in self.runs]
         for run, tests in zip(self.runs, weights, strict=True):
             records: list[Result | Scan] = [*run.results, *run.scans]
-            for record in records:
-                test = record.test, place_of(record)
-                tests[test] = max(tests.get(test, 0), _WEIGHTS[record.outcome])
+            ends = [((record.test, place_of(record)), record.outcome) for record in records]
+            ends += [(test, _as_outcome(result)) for test, result in _subject_tests(run)]
+            for test, outcome in ends:
+                tests[test] = max(tests.get(test, 0), _WEIGHTS[outcome])
         return weights
 
     @cached_property
@@ -155,6 +175,15 @@ class Snapshot:
         ]
 
 
+def _subject_tests(run: Run) -> Iterator[tuple[_Test, SubjectResult]]:
+    builds = {s.name: f"{s.name} {s.commit} {s.device}" for s in run.subjects}
+    return (((result.test, builds[result.subject]), result) for result in run.subject_results)
+
+
+def _as_outcome(result: SubjectResult) -> Outcome:
+    return "failed" if result.is_failure else "known_gap" if result.known else "passed"
+
+
 def _latest(failures: Iterable[Failure]) -> list[Failure]:
     return list({(failure.test, failure.rerun): failure for failure in failures}.values())
 
@@ -169,8 +198,12 @@ def by_commit(runs: Iterable[Run]) -> list[Snapshot]:
 
 
 def only_on(places: Sequence[str], run: Run) -> Run:
+    """A subject's place is the kind of its device."""
+    subjects = {s.name: s for s in run.subjects if s.device.partition(":")[0] in places}
     return replace(
         run,
+        subjects=list(subjects.values()),
+        subject_results=[result for result in run.subject_results if result.subject in subjects],
         results=[result for result in run.results if place_of(result) in places],
         scans=[scan for scan in run.scans if place_of(scan) in places],
     )

@@ -8,6 +8,7 @@ from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.merging import short
 from minigraph.migration.dashboard.places import REAL_PLACES
 from minigraph.migration.dashboard.states import State
+from minigraph.migration.dashboard.subjects import subject_title
 from minigraph.migration.records import Run
 
 
@@ -15,7 +16,7 @@ class Move(NamedTuple):
     op: str
     """The name of an op, a pass or a test."""
     place: str
-    """The name of a place or an engine."""
+    """The name of a place, an engine or a subject."""
     before: str
     after: str
     is_backwards: bool
@@ -48,13 +49,13 @@ class Comparison:
         snapshot = self.baseline.snapshot
         if snapshot.stopped_early:
             return ["The baseline stopped early, so it cannot show that nothing went backwards."]
-        if not (snapshot.results or snapshot.scans):
+        if not (snapshot.results or snapshot.scans or snapshot.subject_results):
             return ["The baseline has no results, so it cannot show that nothing went backwards."]
         return []
 
 
 def moves_since(baseline: Board, board: Board) -> list[Move]:
-    """Of ops, ops in engines and passes, regressions first. No longer running is a regression."""
+    """Of ops, passes, and ops in engines and subjects. Regressions, as not running is, first."""
     ran = [*baseline.places_run, *board.places_run]
     old, new = (dict(_standings(each, ran)) for each in (baseline, board))
     moves = []
@@ -72,7 +73,8 @@ def moves_since(baseline: Board, board: Board) -> list[Move]:
 class _Key(NamedTuple):
     name: str
     place: str
-    is_scan: bool
+    is_optional: bool
+    """Whether being absent means only that it did not run."""
 
 
 class _Standing(NamedTuple):
@@ -101,6 +103,12 @@ def _standings(board: Board, places: Sequence[str]) -> Iterator[tuple[_Key, _Sta
             yield key, _Standing(cell.state, cell.state, row.op.lacks, failed)
         for engine, taken in row.engines.items():
             yield _Key(row.op.name, engine, True), _Standing(taken.state, taken.word)
+        for name, asked in row.subjects.items():
+            if not asked.other_commit:
+                failures = (r for r in asked.results if r.is_failure)
+                failed = frozenset(f"{r.test} {r.route} {r.dtype} {r.kind}" for r in failures)
+                key = _Key(row.op.name, subject_title(name), True)
+                yield key, _Standing(asked.state, asked.word, failed=failed)
     for each in board.passes:
         for place, scanned in each.cells.items():
             if place in REAL_PLACES:
@@ -108,7 +116,7 @@ def _standings(board: Board, places: Sequence[str]) -> Iterator[tuple[_Key, _Sta
 
 
 def _move(key: _Key, before: _Standing | None, after: _Standing | None) -> Move | None:
-    if key.is_scan:
+    if key.is_optional:
         before, after = before or _NOT_RUN, after or _NOT_RUN
         if {before.state, after.state} <= {State.NOT_RUN, State.LEGACY_ONLY}:
             return None

@@ -20,6 +20,7 @@ _OPENINGS = {
     Form.JSON: rb'\{\s*"(format": ?"minigraph-dashboard"|models":)',
 }
 _OPENING_BYTES = 2048
+_LINE_STARTS = (b"### ", b"- ", b"  ", b"| ")
 
 
 def refuse_to_replace_others(path: Path, form: Form) -> None:
@@ -47,7 +48,7 @@ def _goes_on_as_ours(content: bytes, form: Form) -> bool:
         return content.rstrip().endswith(b"</html>")
     if form is Form.MARKDOWN:  # a user may have added text below the summary
         lines = [line for line in content.splitlines() if line]
-        has_only_lists = all(line.startswith((b"### ", b"- ", b"| ")) for line in lines[2:])
+        has_only_lists = all(line.startswith(_LINE_STARTS) for line in lines[2:])
         return has_only_lists and lines[-1].startswith(b"| ")
     try:
         document: dict[str, object] = json.loads(content)

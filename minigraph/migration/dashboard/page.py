@@ -11,12 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.moves import Comparison
 from minigraph.migration.dashboard.names import other_names
-from minigraph.migration.dashboard.page_cases import details, troubles
+from minigraph.migration.dashboard.page_cases import details, differences, troubles
 from minigraph.migration.dashboard.page_chart import burn_down
 from minigraph.migration.dashboard.page_columns import columns
 from minigraph.migration.dashboard.places import place_title, titles
 from minigraph.migration.dashboard.states import State
 from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.dashboard.subjects import MEANINGS, WORDS, subject_title
 
 
 def page(board: Board, since: Comparison | None) -> str:
@@ -31,11 +32,14 @@ def page(board: Board, since: Comparison | None) -> str:
     environment.filters.update(
         anchor=_anchor,
         place_title=place_title,
+        subject_title=subject_title,
         titles=titles,
+        differences=differences,
         other_names=other_names,
         details=partial(details, board=board),
         next_step=partial(next_step, board),
     )
+    environment.globals.update(subject_words=WORDS, subject_meanings=MEANINGS)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     style, script = _source("page.css"), _source("page.js")
     return environment.get_template("page.html.jinja").render(

@@ -11,6 +11,7 @@ from minigraph.migration.dashboard.places import place_title
 from minigraph.migration.dashboard.problems import Problem
 from minigraph.migration.dashboard.states import State
 from minigraph.migration.dashboard.steps import next_step
+from minigraph.migration.dashboard.subjects import WORDS, Subject
 
 
 class Entry(NamedTuple):
@@ -22,6 +23,7 @@ class Entry(NamedTuple):
     share: Share | None = None
     is_from_other_commit: bool = False
     is_unfinished: bool = False
+    has_known_difference: bool = False
 
 
 class Column(NamedTuple):
@@ -30,12 +32,17 @@ class Column(NamedTuple):
     """None where nothing is known, which sorts last."""
     is_numeric: bool = False
     place: str | None = None
+    is_subject: bool = False
 
 
 def columns(board: Board) -> list[Column]:
     """Those after the op's name, without any that would be empty."""
     every = [
         *(Column(place_title(p), partial(_state, p), place=p) for p in board.places),
+        *(
+            Column(s.title, partial(_in_subject, s), place=s.title, is_subject=True)
+            for s in board.subjects
+        ),
         *(Column(e, partial(_in_engine, board, e), place=e) for e in board.engines),
         Column("Cases", _cases, is_numeric=True),
         Column("Lines", lambda row: _percent(row.coverage and row.coverage.lines), True),
@@ -52,6 +59,23 @@ def _state(place: str, row: Row) -> Entry:
     note = f"other commit {old}: {cell.state}" if old else _failed(cell.problems)
     order = list(State).index(state)
     return Entry(state, order, state, note, None, bool(old), not row.is_complete_on(place))
+
+
+def _in_subject(subject: Subject, row: Row) -> Entry:
+    cell = row.subjects[subject.name]
+    state, old = cell.current_state, cell.other_commit
+    tallies = {"cases": cell.cases, "grads": cell.gradients}
+    counts = " · ".join(f"{tally} {noun}" for noun, tally in tallies.items() if any(tally))
+    part, whole = cell.cases.share
+    return Entry(
+        WORDS[state],
+        list(State).index(state) + part / (whole + 1),
+        state,
+        f"other commit {old}: {cell.word}" if old else counts,
+        is_from_other_commit=bool(old),
+        is_unfinished=state is not State.GRADIENT,
+        has_known_difference=bool(cell.known and not old),
+    )
 
 
 def _in_engine(board: Board, engine: str, row: Row) -> Entry:

@@ -1,12 +1,14 @@
 """The tests that did not pass. Every count of failures is a count of these."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from minigraph.migration.dashboard.commands import Commands
 from minigraph.migration.dashboard.merging import TROUBLE, Snapshot
 from minigraph.migration.dashboard.places import place_of
-from minigraph.migration.records import Failure, Outcome, Result
+from minigraph.migration.dashboard.subjects import subject_title
+from minigraph.migration.records import Failure, Outcome, Result, SubjectResult
 
 
 class Problem(NamedTuple):
@@ -18,8 +20,10 @@ class Problem(NamedTuple):
     subject: str | None = None
     """The op or the pass, if the test has one."""
     place: str | None = None
-    """For a scan of an engine, the engine."""
+    """For a scan of an engine, the engine. For a check in a build of Paddle, that build's title."""
     is_scan: bool = False
+    scripts: tuple[str, ...] = ()
+    """Programs that show the failure with only Paddle and NumPy."""
 
     @property
     def is_failure(self) -> bool:
@@ -39,6 +43,34 @@ def _of_check(result: Result, commands: Commands) -> Problem:
     test, place = result.test, place_of(result)
     rerun = commands.rerun(result.rerun, test, place)
     return Problem(test, result.outcome, rerun, result.message, result.reason, result.op, place)
+
+
+def of_subject(results: Iterable[SubjectResult], commands: Commands) -> list[Problem]:
+    """One for each test that failed. A known difference is not a problem."""
+    tests = defaultdict(list)
+    for result in results:
+        if result.is_failure:
+            tests[result.test].append(result)
+    return [
+        Problem(
+            test,
+            "failed",
+            commands.rerun(failed[0].rerun, test, None),
+            "\n".join(dict.fromkeys(map(_complaint, failed))),
+            subject=failed[0].op,
+            place=subject_title(failed[0].subject),
+            scripts=tuple(dict.fromkeys(result.script for result in failed if result.script)),
+        )
+        for test, failed in tests.items()
+    ]
+
+
+def _complaint(result: SubjectResult) -> str:
+    source = ", from our file" if result.is_from_file else ""
+    check = f"{result.dtype} {result.kind} by route {result.route}{source}"
+    if result.known:
+        return f"{check}: it agrees, so this difference no longer occurs: {result.known}"
+    return f"{check}: it {result.outcome}" + (f": {result.detail}" if result.detail else "")
 
 
 def with_the_rest(

@@ -25,8 +25,17 @@ class Step(NamedTuple):
 
 
 def next_step(board: Board, row: Row) -> Step | None:
-    if row.is_complete:
-        return None
+    step = None if row.is_complete else _towards_completion(board, row)
+    if not row.subject_failures:
+        return step
+    where = " and ".join(dict.fromkeys(str(failure.place) for failure in row.subject_failures))
+    lack = f"a fix or an explanation (it failed in {where})"
+    if step:
+        return Step([*step.lacks, lack], step.command)
+    return Step([lack], row.subject_failures[0].rerun)
+
+
+def _towards_completion(board: Board, row: Row) -> Step:
     places = board.places_run or ["cpu"]
     cells = {place: row.cells[place] for place in places if not row.is_complete_on(place)}
     where = defaultdict(list)

@@ -9,6 +9,12 @@ const OUTCOMES = {
   S: { text: "skipped", word: "skipped", tone: "not_run" },
   W: { text: "? weak", word: "passed on weak data", tone: "untested" },
   P: { text: "✓ pass", word: "passed", tone: "gradient" },
+  // A subject's. Only a difference that is known has a letter of its own.
+  a: { text: "✓ agrees", word: "agrees", tone: "gradient" },
+  d: { text: "! differs", word: "differs, as known", tone: "known_gap" },
+  r: { text: "! refuses", word: "refuses, as known", tone: "not_run" },
+  c: { text: "! crashes", word: "crashes, as known", tone: "known_gap" },
+  h: { text: "! hangs", word: "hangs, as known", tone: "known_gap" },
   N: { text: "n/a", word: "n/a", tone: "not_run" },
   "-": { text: "– not run", word: "not run", tone: "not_run" },
 };
@@ -19,6 +25,8 @@ const [matrix, search, state, place, shown, none] =
   ["matrix", "search", "state", "place", "shown", "none"].map((id) => document.getElementById(id));
 const ops = [...matrix.tBodies];
 const passes = [...document.querySelectorAll("#passes tbody tr")];
+const missing = [...document.querySelectorAll("#missing tbody tr")];
+const items = [...ops, ...missing, ...passes];
 const controls = { q: search, state, place };
 let sorted = ops;
 let opened = []; // the latest last
@@ -36,30 +44,40 @@ function matcher(input) {
 
 // The matrix
 
-/** Of an op or a pass. */
+/** By its names, alone or with any one of its differences in a subject. */
+function isFound({ dataset }, matches) {
+  return (dataset.differences ?? "").split("\n").some((line) => matches(`${dataset.names} ${line}`));
+}
+
+/** Of an op, a missing op or a pass. */
 function hasChosenState(item) {
   if (!state.value) return true;
+  if (state.value === "missing") return "missing" in item.dataset;
   if (state.value === "incomplete" && !place.value) return "incomplete" in item.dataset;
   return [...item.querySelectorAll("[data-place]")].some(({ dataset }) => {
     if (place.value && dataset.place !== place.value) return false;
     if (state.value === "incomplete") return "incomplete" in dataset;
+    if (state.value === "known") return "known" in dataset;
     return state.value === "other commit" ? "otherCommit" in dataset : dataset.state === state.value;
   });
 }
 
 function filter() {
   const matches = matcher(search);
-  for (const item of [...ops, ...passes]) item.hidden = !(matches(item.dataset.names) && hasChosenState(item));
+  for (const item of items) item.hidden = !(isFound(item, matches) && hasChosenState(item));
   const tally = (items, one, many) => {
     const count = items.filter((item) => !item.hidden).length;
     const all = `${items.length} ${items.length === 1 ? one : many}`;
     return count === items.length ? all : `${count} of ${all}`;
   };
   const isFiltered = Boolean(search.value || state.value);
-  const hasPass = isFiltered && passes.some((pass) => !pass.hidden);
-  shown.textContent = tally(ops, "op", "ops") + (hasPass ? `, ${tally(passes, "pass", "passes")}` : "");
-  none.hidden = ops.some((op) => !op.hidden);
-  place.disabled = !state.value;
+  const hasAny = (items) => items.some((item) => !item.hidden);
+  const also = (items, ...nouns) => (isFiltered && hasAny(items) ? `, ${tally(items, ...nouns)}` : "");
+  shown.textContent = tally(ops, "op", "ops") + also(missing, "to port", "to port") + also(passes, "pass", "passes");
+  none.hidden = hasAny(ops) || hasAny(missing);
+  matrix.parentNode.hidden = !hasAny(ops) && hasAny(missing);
+  if (missing.length) document.getElementById("missing").hidden = !hasAny(missing);
+  place.disabled = !state.value || state.value === "missing";
   arrange();
 }
 
@@ -99,7 +117,7 @@ function setOpen(op, isOpen) {
 }
 
 function reveal(id) {
-  const item = [...ops, ...passes].find((each) => each.id === id);
+  const item = items.find((each) => each.id === id);
   if (!item) return;
   if (item.hidden) {
     search.value = state.value = place.value = "";
@@ -109,6 +127,7 @@ function reveal(id) {
     setOpen(item, true);
     item.querySelector("button").focus({ preventScroll: true });
   }
+  for (const each of missing) each.classList.toggle("chosen", each === item);
   item.scrollIntoView();
 }
 
@@ -154,20 +173,21 @@ function fillProblems(section, problems) {
   section.hidden = !problems.length;
 }
 
-function problem([letter, test, otherCommit, reason, message, rerun]) {
+function problem([letter, test, otherCommit, scripts, reason, message, rerun]) {
   const { word, tone } = OUTCOMES[letter];
   const verdict = otherCommit ? `${word} at other commit ${otherCommit}` : word;
   return element("article", { className: otherCommit ? "not_run" : tone },
     element("p", {}, element("strong", {}, verdict), " ", element("code", {}, test)),
     reason && element("p", {}, reason),
     message && element("pre", { tabIndex: 0 }, message),
-    rerun && rerunLine(rerun));
+    ...scripts.map((script) => copyable("script", script)),
+    rerun && copyable("command", rerun));
 }
 
-function rerunLine(command) {
-  const line = document.getElementById("command").content.firstElementChild.cloneNode(true);
-  line.querySelector("code").textContent = command;
-  return line;
+function copyable(template, text) {
+  const box = document.getElementById(template).content.firstElementChild.cloneNode(true);
+  box.firstElementChild.textContent = text;
+  return box;
 }
 
 async function copy(button) {
@@ -207,25 +227,25 @@ function fillCases(section, data) {
   show();
 }
 
-function caseHeadings({ places, routes }) {
+function caseHeadings({ places }) {
   const heading = (text, more) => element("th", { scope: "col", ...more }, text);
   const tall = (text, className = "") => heading(text, { rowSpan: 2, className });
   const wide = (text, colSpan) => heading(text, { colSpan, scope: "colgroup", className: "edge" });
-  const placeHeading = ({ title, ran, otherCommit }) => {
-    if (!ran) return tall(title, "edge");
+  const placeHeading = ({ title, routes, otherCommit }) => {
+    if (!routes.length) return tall(title, "edge");
     return wide(otherCommit ? `${title}, at other commit ${otherCommit}` : title, routes.length);
   };
-  const routeHeadings = () => routes.map((route, i) => heading(route, { className: i ? "" : "edge" }));
+  const routeHeadings = ({ routes }) => routes.map((route, i) => heading(route, { className: i ? "" : "edge" }));
   return element("thead", {},
     element("tr", {},
       tall("Case"), tall("Dtype"), tall("Check"), ...places.map(placeHeading),
       wide("Largest error, from", 2), tall("Time", "number edge"), tall("Reason")),
     element("tr", {},
-      ...places.filter(({ ran }) => ran).flatMap(routeHeadings),
+      ...places.flatMap(routeHeadings),
       heading("reference", { className: "number edge" }), heading("legacy", { className: "number" })));
 }
 
-function caseRow({ places, routes }, [name, dtype, kind, letters, fromReference, fromLegacy, time, reasons]) {
+function caseRow({ places }, [name, dtype, kind, letters, fromReference, fromLegacy, time, reasons]) {
   // A phone has no room for headings, and shows each cell's label instead.
   const cell = (text, className = "", label = "") => {
     const made = element("td", { className }, text);
@@ -233,11 +253,11 @@ function caseRow({ places, routes }, [name, dtype, kind, letters, fromReference,
     return made;
   };
   const left = [...letters];
-  const outcomes = places.flatMap(({ title, ran, otherCommit }) =>
-    (ran ? left.splice(0, routes.length) : ["-"]).map((letter, i) => {
+  const outcomes = places.flatMap(({ title, routes, otherCommit }) =>
+    (routes.length ? left.splice(0, routes.length) : ["-"]).map((letter, i) => {
       const { text, word, tone } = OUTCOMES[letter];
       const edge = i ? "" : " edge";
-      const label = ran ? `${title} ${routes[i]}` : title;
+      const label = routes.length ? `${title} ${routes[i]}` : title;
       const isStale = otherCommit && letter !== "-";
       return isStale ? cell(`old: ${word}`, `stale${edge}`, label) : cell(text, tone + edge, label);
     }));
@@ -261,17 +281,17 @@ for (const heading of matrix.tHead.rows[0].cells) heading.addEventListener("clic
 for (const op of ops) on(op.rows[0], "click", () => setOpen(op, op.rows[1].hidden));
 
 // To follow these links would drop the filters from the address.
-for (const link of document.querySelectorAll("a.name")) {
+for (const link of document.querySelectorAll("a.name, .squares a")) {
   on(link, "click", (event) => {
     event.preventDefault();
-    reveal(link.hash.slice(1));
+    reveal(link.getAttribute("href").slice(1));
   });
 }
 on(document.querySelector(".skip"), "click", (event) => {
   event.preventDefault();
   search.focus();
 });
-addEventListener("click", ({ target }) => target.matches(".rerun button") && copy(target));
+addEventListener("click", ({ target }) => target.matches(":is(.rerun, .script) button") && copy(target));
 addEventListener("hashchange", readAddress);
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.matches("input")) {
