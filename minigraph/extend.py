@@ -3,6 +3,7 @@
 from minigraph.core.dtypes import ALL as ALL_DTYPES
 from minigraph.core.dtypes import FLOATS, INEXACT, INTEGERS, DType
 from minigraph.core.types import TensorType
+from minigraph.ir.common.definition import ReplacedOpWarning
 from minigraph.ir.common.history import (
     BugfixWithBehaviorChanged,
     ModifyAttr,
@@ -12,7 +13,7 @@ from minigraph.ir.common.history import (
 )
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar
 from minigraph.ir.common.kinds import Symbols as Tensors
-from minigraph.ir.common.storage import Wide
+from minigraph.ir.common.storage import Mark, Wide
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import Link, correspond
@@ -41,6 +42,7 @@ __all__ = [
     "LegacyForm",
     "LegacyOp",
     "Link",
+    "Mark",
     "ModifyAttr",
     "NewAttr",
     "NewInput",
@@ -48,6 +50,7 @@ __all__ = [
     "Numbers",
     "OnnxBuilder",
     "PirOp",
+    "ReplacedOpWarning",
     "Scalar",
     "Shaped",
     "Spelled",

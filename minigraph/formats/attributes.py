@@ -21,6 +21,7 @@ _ELEMENTS: dict[kinds.Kind, Element] = {
     **dict.fromkeys([kinds.real, kinds.number, kinds.numbers, kinds.scalar], "float"),
     **dict.fromkeys([dtypes.as_dtype, kinds.optional_dtype], "dtype"),
 }
+_LISTS = (kinds.ints, kinds.int_array, kinds.numbers)
 
 
 class Attribute(NamedTuple):
@@ -59,6 +60,26 @@ def stored_attributes(
         yield Attribute(name, element, is_wide, items if is_list else items[0])
 
 
+def stored_type(definition: Definition, name: str, version: int = 0) -> str:
+    """An attribute's type in a file, such as `int64[]`. `version` is 0 for a .pdmodel."""
+    storage, parameter = definition.storage, definition.signature.parameters.get(name)
+    if parameter and parameter.kind is kinds.region:
+        return "block"
+    if version and name in storage.int_arrays:
+        return "int_array"
+    if version and name == "place":
+        return "place"
+    constant = {**storage.fixed, **storage.ignored}.get(name)
+    is_list = parameter.kind in _LISTS if parameter else isinstance(constant, list | tuple)
+    items = list(constant) if isinstance(constant, list | tuple) else [constant]
+    element: str = _element(definition, name, items)
+    if element in ("int", "float"):
+        element += "64" if storage.wide.get(name, version + 1) <= version else "32"
+    elif element == "dtype" and not version:
+        element = "int32"
+    return element + "[]" * is_list
+
+
 def _element(definition: Definition, name: str, items: list[object]) -> Element:
     if operands_in(items):
         return "variable"
@@ -67,7 +88,7 @@ def _element(definition: Definition, name: str, items: list[object]) -> Element:
     if parameter := definition.signature.parameters.get(name):
         return _ELEMENTS[parameter.kind]
     by_type: dict[type, Element] = {bool: "bool", int: "int", float: "float", str: "str"}
-    return by_type[type(items[0])] if items else "int"
+    return by_type[type(np.asarray(items[0]).item())] if items else "int"
 
 
 def _fits_a_double(number: complex) -> bool:

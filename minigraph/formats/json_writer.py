@@ -16,8 +16,6 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.pir import builtin
 
 _ANY_PLACE, _HOST = (0, 0, ""), (1, 0, "")
-# Paddle has an attribute type of its own for the shapes of these.
-_INT_ARRAY_SHAPES = ("pd_op.data", "pd_op.full")
 
 
 def encode(model: Model, version: int) -> bytes:
@@ -127,8 +125,8 @@ def _attributes(op: pir.Operation, version: int) -> JsonObject:
         blame(error, f"saving {op.name()}", op.origin.location)
         raise
     attributes: JsonObject = {attribute.name: _value(attribute) for attribute in stored}
-    if op.name() in _INT_ARRAY_SHAPES:
-        attributes["shape"] = _tagged("1.a_intarray", op.attributes["shape"])
+    for name in op.definition.storage.int_arrays:
+        attributes[name] = _tagged("1.a_intarray", op.attributes[name])
     if "place" in attributes:
         is_index = (
             not op.operands

@@ -63,7 +63,7 @@ BY_NAME = {
     **dict.fromkeys(["source", "target"], 0),
     **dict.fromkeys(["ids", "index"], symbol(int64, 1)),
     "stream": (0, 0, 0),
-    "sections": (1,),
+    **dict.fromkeys(["sections", "repeat_times"], (1,)),
     "perm": (0, 1, 2, 3),
     "mode": "circular",
     "activation": "relu",
@@ -90,6 +90,7 @@ def valid_arguments(checked, name, dtype):
         "scaled_size": {"scale": (1.0, 1.0)},
         "set_value": {"axes": Axes(sliced=(0,), dropped=(), added=())},
         "slab": {"index": 0},
+        "where": {"condition": symbol(bool_, 1, 1, 1, 1)},
         "yolo_box": {"x": symbol(dtype, 1, 6, 1, 1), "img_size": symbol(int32, 1, 2), "head": HEAD},
     }
     given = BY_NAME | {"dtype": dtype} | special.get(name, {})

@@ -4,6 +4,7 @@ import pytest
 
 import minigraph as paddle
 from minigraph import static
+from minigraph.core.types import TensorType
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import correspond
 from minigraph.ir.legacy import legacy_op
@@ -80,7 +81,13 @@ def test_a_rule_returns_one_result_for_each_output_and_is_registered_once():
 
 
 def test_a_name_is_defined_once_and_every_argument_has_a_kind():
-    with pytest.raises(ValueError, match="'relu' is already defined"):
-        legacy_op("relu")(old_meaning)
+    legacy_op("once")(old_meaning)
+    with pytest.raises(ValueError, match=f"'once' is already defined, in {__name__}"):
+        legacy_op("once")(old_meaning)
     with pytest.raises(TypeError, match="annotate 'X' as Tensor"):
         legacy_op("vague")(lambda X: X)
+
+
+def test_a_type_with_its_fields_swapped_is_refused():
+    with pytest.raises(TypeError, match=r"a dtype and then a shape.* got \(2, 3\) and then"):
+        TensorType((2, 3), paddle.float32)

@@ -1,9 +1,10 @@
 """The definition of an op in one IR."""
 
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
-from minigraph.core.errors import lacking, suggestion
+from minigraph.core.errors import lacking, suggestion, user_location
 from minigraph.ir.common.building import Build, GradientRule, Gradients, OpView, Rule
 from minigraph.ir.common.history import Entry
 from minigraph.ir.common.signature import Signature
@@ -25,6 +26,10 @@ Q = ParamSpec("Q")
 S = TypeVar("S")
 
 
+class ReplacedOpWarning(UserWarning):
+    """Files and tests now mean an outside op by this name. minigraph's API keeps to its own."""
+
+
 class Definition(Generic[P, R_co]):
     """`lower` gives an op's results as kernel calls on its inputs and attributes."""
 
@@ -44,7 +49,7 @@ class Definition(Generic[P, R_co]):
         in_place: Mapping[str, str] | None = None,
     ) -> None:
         if name in self.registry:
-            raise ValueError(f"the {self.ir} op {name!r} is already defined")
+            self.registry[name].give_way_to(lower)
         self.name = name
         self.lower = lower
         self.signature = signature or Signature.of(lower)
@@ -70,6 +75,20 @@ class Definition(Generic[P, R_co]):
             raise lacking(f"op {name}", ValueError(message))
         definition: Self = cls.registry[name]
         return definition
+
+    @property
+    def is_built_in(self) -> bool:
+        return _is_built_in(self.lower)
+
+    def give_way_to(self, lower: Callable[..., object]) -> None:
+        """A package keeps working with its own op once minigraph has one of the same name."""
+        if _is_built_in(lower) or not self.lower.__module__.startswith("minigraph.ops."):
+            raise ValueError(
+                f"the {self.ir} op {self.name!r} is already defined, in {self.lower.__module__}"
+            )
+        if self.forward_op is None:
+            message = f"this takes the place of minigraph's own {self.ir} op {self.name!r}"
+            warnings.warn_explicit(message, ReplacedOpWarning, *user_location())
 
     def require_names(self, what: str, names: Iterable[str], known: Collection[str]) -> None:
         for name in names:
@@ -148,6 +167,10 @@ class Definition(Generic[P, R_co]):
 
     def __repr__(self) -> str:
         return f"<{self.ir} op {self.name}>"
+
+
+def _is_built_in(lower: Callable[..., object]) -> bool:
+    return lower.__module__.startswith("minigraph.")
 
 
 def as_tuple(results: object) -> tuple[Any, ...]:

@@ -61,10 +61,12 @@ class Wide(NamedTuple):
 class Mark(Enum):
     EXACT = "it counts in full even where the op computes in float32"
     INTEGERS = "it holds only integers, though its kind takes any number"
+    INT_ARRAY = "a .json holds it as Paddle's IntArray, and not as a list"
     UNSAVED = "Paddle's op lacks it, so a file never holds it"
 
 
 WideInts = Annotated[Ints, Wide()]
+WideShape = Annotated[Ints, Wide(), Mark.INT_ARRAY]
 WideNumbers = Annotated[Numbers, Wide()]
 
 PLACE = {"place": "any"}
@@ -85,6 +87,8 @@ class Storage:
         self.wide = {name: mark.since for name, mark in marks if isinstance(mark, Wide)}
         self.exact = {name for name, mark in marks if mark is Mark.EXACT}
         self.integers = {name for name, mark in marks if mark is Mark.INTEGERS}
+        self.int_arrays = {name for name, mark in marks if mark is Mark.INT_ARRAY}
+        self.wide |= {name: 0 for name, v in {**ignores, **fixes}.items() if type(v) is np.int64}
         self.fixed = fixes
         """Paddle's attributes of which only this value is implemented."""
         self.ignored = {name: None for name, mark in marks if mark is Mark.UNSAVED} | dict(ignores)

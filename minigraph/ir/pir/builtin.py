@@ -4,13 +4,13 @@ from minigraph.core.dtypes import DType
 from minigraph.core.types import TensorType
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.kinds import Symbols
-from minigraph.ir.common.storage import PLACE, WideInts
+from minigraph.ir.common.storage import PLACE, WideShape
 from minigraph.ir.pir.definition import pir_op
 from minigraph.tracing import Ints, Symbol
 
 
-@pir_op("pd_op.data", ignores=PLACE)
-def data(*, name: str, shape: WideInts, dtype: DType) -> Symbol:
+@pir_op("pd_op.data", api_order="name shape dtype place", ignores=PLACE)
+def data(*, name: str, shape: WideShape, dtype: DType) -> Symbol:
     return Symbol(TensorType(dtype, shape))
 
 

@@ -81,3 +81,6 @@ class PaddleOp(_Entry, frozen=True):
     pir: dict[str, PirSchema] = {}
     """By name. It omits a variant that has its op's signature, and ops for which Paddle has none,
     such as `pd_op.if`."""
+
+    def pir_schema(self, name: str) -> PirSchema | None:
+        return self.pir.get(name) or self.pir.get(name.removesuffix("_"))

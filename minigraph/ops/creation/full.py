@@ -9,7 +9,7 @@ from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Changed, Checkpoint, Departure, Fault, NewAttr, NewInput
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import PLACE, Wide, WideInts
+from minigraph.ir.common.storage import PLACE, Wide, WideInts, WideShape
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import alternatives
 from minigraph.ir.declaration import Spelled, op
@@ -63,7 +63,7 @@ def legacy_fill_constant(
 
 @pir_op("pd_op.full", differentiable=False, api_order="shape value dtype place", ignores=PLACE)
 def pir_full(
-    *, shape: WideInts, value: Annotated[complex, Wide()], dtype: DType = dtypes.float32
+    *, shape: WideShape, value: Annotated[complex, Wide()], dtype: DType = dtypes.float32
 ) -> Symbol:
     return filling.full(shape, value, dtype)
 

@@ -18,6 +18,8 @@ _UNSPLIT: dict[str, object] = {"split_channels": []}
     "output outputs",
     dtypes=FLOATS,
     legacy=LegacyForm(fixes=_UNSPLIT, ignores={"is_test": True}),
+    api_order="input filter bias residual_data strides paddings padding_algorithm dilations groups "
+    "data_format activation split_channels exhaustive_search workspace_size_MB fuse_alpha",
     fixes=_UNSPLIT,
     ignores={"exhaustive_search": False, "workspace_size_MB": 32},
 )

@@ -1,5 +1,7 @@
 """sgd and adam. In PIR they are pure: their results reach the scope through `set_parameter`."""
 
+import numpy as np
+
 from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.history import Checkpoint, Fault, NewAttr, NewInput, NewOutput
 from minigraph.ir.common.kinds import Scalar
@@ -9,7 +11,7 @@ from minigraph.kernels.training import optimizers
 from minigraph.tracing import Symbol, tensors_in
 
 _NO_MASTER_COPY = {"master_param": None, "multi_precision": False}
-_FOR_SPARSE_GRADIENTS = {"lazy_mode": False, "min_row_size_to_use_multithread": 1000}
+_FOR_SPARSE_GRADIENTS = {"lazy_mode": False, "min_row_size_to_use_multithread": np.int64(1000)}
 _SWITCHES = "lazy_mode min_row_size_to_use_multithread multi_precision use_global_beta_pow amsgrad"
 
 
