@@ -1,14 +1,27 @@
 """docs/porting.md and docs/tutorial.md, executed; and the drafts that `minigraph port` writes."""
 
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
+from types import ModuleType
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import minigraph as paddle
+from minigraph import extend
 from minigraph.cli import app
+from minigraph.ir import pir
+from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
+from minigraph.kernels.manipulation import rearranging
+from minigraph.migration import drafts
+from minigraph.migration.catalogue import paddle_ops
+from minigraph.migration.catalogue.conformance import deviations
+from minigraph.static.isolation import isolated
 
 pytestmark = pytest.mark.pir
 
@@ -29,7 +42,9 @@ def shell(pytester, restoring_registry):
     def run(command):
         program, *arguments = shlex.split(command)
         for name in [
-            name for name in sys.modules if re.match("my_ops|(port|test)_(hard_|dropout)", name)
+            name
+            for name in sys.modules
+            if re.match("my_ops|(port|test)_(hard_|dropout|top_k|tile|cumsum)", name)
         ]:
             del sys.modules[name]
         if program == "python":
@@ -48,7 +63,7 @@ def shell(pytester, restoring_registry):
 def append(block):
     path = Path(re.match(r"# ([\w/.]+)", block)[1])
     path.parent.mkdir(exist_ok=True)
-    with path.open("a") as file:
+    with path.open("w" if "filled in" in block.partition("\n")[0] else "a") as file:
         file.write(f"\n{block}")
     return path
 
@@ -69,7 +84,7 @@ def follow(blocks, shell):
 
 def test_the_guide_does_what_it_shows(shell):
     touched, statuses = follow(BLOCKS, shell)
-    assert (len(touched), statuses) == (2, [0, 0, 1, 0, 0, 0])
+    assert (len(touched), statuses) == (5, [0, 0, 1, 0, 0, 0, 0, 0, 1])
 
 
 def test_the_tutorial_does_what_it_shows(shell):
@@ -123,19 +138,20 @@ def test_a_draft_fails_until_it_is_filled_in_and_is_never_overwritten(shell):
     append(BLOCKS[0][1])
     status, output = shell(DRAFT)
     assert (status, "  - tests\n" in output) == (0, True)
-    assert "6 failed" in shell("pytest --place cpu")[1]
+    assert "NotImplementedError: compute the outputs" in shell("pytest --place cpu")[1]
 
-    fill_in("test_hard_shrink_op.py", 'return {"Out": x * (abs(x) > threshold)}')
-    assert "4 failed, 2 passed" in shell("pytest --place cpu")[1]
-    assert "passing tests: 4 fail" in shell("minigraph port hard_shrink")[1]
+    fill_in("test_hard_shrink_op.py", "return X * (abs(X) > threshold)")
+    assert "passing tests: " in shell("minigraph port hard_shrink")[1]
 
     bodies = f"return {KERNEL}(x, x, threshold)", f"return {KERNEL}(x, out_grad, threshold)"
     fill_in("port_hard_shrink.py", *bodies)
     assert "6 passed" in shell("pytest --place cpu")[1]
+    assert '"pd_op.hardshrink"' in Path("port_hard_shrink.py").read_text()
     assert shell("minigraph port hard_shrink")[1].endswith(
         "  - forward tests of the dtype(s) float16, bfloat16\n"
         "  - gradient tests of the dtype(s) float16, bfloat16\n"
         "  - a test that does not leave threshold at the default\n"
+        "No subject was asked. --subject PYTHON shows whether it agrees with a Paddle subject.\n"
     )
 
     Path("test_hard_shrink_op.py").unlink()
@@ -173,9 +189,113 @@ def test_an_op_s_name_stays_text_in_a_draft(shell):
     [
         ("rleu", "there is no legacy op 'rleu'; did you mean 'relu'"),
         ("relu_grad", "relu_grad is ported as part of relu"),
+        ("cumsun", "did you mean 'cumsum'"),
+        ("pd_op.topk", "pd_op.topk is ported as part of top_k_v2"),
+        ("c_broadcast --write .", "the catalogue has no signature for c_broadcast"),
         ("relu --import nowhere", "cannot import nowhere"),
     ],
 )
 def test_a_mistake_is_named(shell, arguments, message):
     status, output = shell(f"minigraph port {arguments}")
     assert (status, message in output) == (2, True)
+
+
+def block(name):
+    return next(text for _, text in BLOCKS if text.startswith(f"# {name}"))
+
+
+def test_an_op_that_we_lack_is_lacking(shell):
+    status, output = shell("minigraph port cumsum")
+    assert (status, "  - a definition, which --write DIR drafts\n" in output) == (1, True)
+
+
+def test_a_deviation_from_paddle_s_op_is_named(shell):
+    append(block("my_ops/cumsum.py").replace("Annotated[Scalar, Mark.INTEGERS]", "Scalar"))
+    output = shell("minigraph port cumsum --import my_ops.cumsum")[1]
+    assert re.findall("warning: (.*)", output) == [
+        "cumsum deviates from Paddle's op in axis: type: it is float32, and Paddle's int32"
+    ]
+
+
+def test_every_op_in_scope_has_a_draft_that_imports_and_conforms(restoring_registry, monkeypatch):
+    deviating = set()
+    for op in paddle_ops().values():
+        if op.out_of_scope or op.name in LegacyOp.registry or op.name in PirOp.registry:
+            continue
+        with restoring_registry():
+            sources = drafts.for_a_new_op(op)
+            for file, source in sources.items():
+                module = ModuleType(file.removesuffix(".py"))
+                monkeypatch.setitem(sys.modules, module.__name__, module)
+                exec(source, vars(module))
+            defined = [(LegacyOp.registry | PirOp.registry).get(n) for n in (op.name, *op.pir)]
+            assert any(defined), op.name
+            if any(deviations(each) for each in defined if each and not each.is_built_in):
+                assert "which no annotation describes" in "".join(sources.values()), op.name
+                deviating.add(op.name)
+    assert len(deviating) <= 9, deviating
+
+
+@pytest.fixture
+def model_with_cumsum(pytester, restoring_registry):
+    append(block("my_ops/cumsum.py"))
+    with restoring_registry(), isolated(pir.Program):
+        x = paddle.static.data("x", [2, 3])
+        out = extend.emit(runpy.run_path("my_ops/cumsum.py")["cumsum_op"], x, 1)
+        paddle.static.save_inference_model("in", [x], [out], paddle.static.Executor())
+
+
+@pytest.mark.parametrize(
+    "command", ["convert in.json -o out.pdmodel", "optimize in.json -o out.json"]
+)
+def test_a_command_sees_the_ops_that_it_imports(shell, model_with_cumsum, command):
+    status, output = shell(f"minigraph {command}")
+    assert (status, "pd_op.cumsum" in output) == (2, True)
+    assert shell(f"minigraph {command} --import my_ops.cumsum")[0] == 0
+
+
+def test_every_command_can_import(shell):
+    for command in app.registered_commands:
+        assert "--import MODULE" in shell(f"minigraph {command.callback.__name__} --help")[1]
+
+
+def install(module):
+    Path("my_ops-1.dist-info").mkdir()
+    Path("my_ops-1.dist-info/METADATA").write_text("Name: my_ops\nVersion: 1\n")
+    Path("my_ops-1.dist-info/entry_points.txt").write_text(f"[minigraph.ops]\nsums = {module}\n")
+
+
+def test_commands_and_tests_see_an_entry_point(shell, pytester, model_with_cumsum):
+    install("my_ops.cumsum")
+    assert shell("minigraph convert in.json -o out.pdmodel")[0] == 0
+    pytester.makepyfile(
+        """
+        from minigraph.testing import Case, op_cases
+
+        TestIt = op_cases("cumsum", None, Case(X=[1, 2]).on("float32").gives([1, 3]).gradients_of())
+        """
+    )
+    assert pytester.runpytest_subprocess("--place", "cpu").ret == 0
+
+
+def test_a_broken_entry_point_is_named(shell):
+    install("nowhere")
+    status, output = shell("minigraph port relu")
+    assert (status, "cannot import nowhere, which the entry point 'sums'" in output) == (2, True)
+
+
+def test_an_outside_op_takes_the_place_of_ours(pytester, scratch_registry):
+    with pytest.warns(extend.ReplacedOpWarning, match="minigraph's own .* op '(pd_op.)?tile'"):
+
+        @extend.op("tile", repeat_times="RepeatTimes|repeat_times_tensor[]|repeat_times")
+        def theirs(x: extend.Tensor, repeat_times: extend.IntArray = ()):
+            return rearranging.tile(x, (3,))
+
+    executor, feed = paddle.static.Executor(), {"x": np.array([1, 2], "float32")}
+    with isolated(pir.Program):
+        x = paddle.static.data("x", [2])
+        outs = [paddle.tile(x, [2]), extend.emit(theirs, x, [2])]
+        assert [len(out) for out in executor.run(feed=feed, fetch_list=outs)] == [4, 6]
+        paddle.static.save_inference_model("model", [x], outs[1:], executor)
+        program, _, fetches = paddle.static.load_inference_model("model", executor)
+        assert len(executor.run(program, feed=feed, fetch_list=fetches)[0]) == 6

@@ -18,5 +18,7 @@ for source in dist/*.whl "git+file://$checkout"; do
     venv/bin/pytest -q --place cpu --place standin test_mine.py > log || { cat log; exit 1; }
     # The plugin was found, and each route checked both outputs and gradients.
     grep -E '^leaky_relu( +1 \+ 1){3}' log > /dev/null || { cat log; exit 1; }
+    # The catalogue and the templates are there.
+    venv/bin/minigraph port bpr_loss --write "$(mktemp -d -p .)" > /dev/null
     echo "$source: $(tail -n 1 log)"
 done

@@ -153,7 +153,7 @@ def _legacy_op(
 
     in_paddle = (spelled.get(name, Spelled(name)).names for name in pir.api_order)
     api_order = " ".join(names.replace("[]", "") for names in in_paddle if names != "place")
-    outputs = form.outputs or " ".join(map(_camel_case, pir.outputs))
+    outputs = form.outputs or " ".join(map(camel_case, pir.outputs))
     legacy = LegacyOp(
         form.name or pir.name.removeprefix("pd_op.").rstrip("_"),
         _respelled(pir.lower, pir.signature, pir.links, xshape if "XShape" in outputs else None),
@@ -173,11 +173,11 @@ def _legacy_op(
 def _spelling(parameter: Parameter, given: str | Spelled | None) -> Spelled:
     if given is None:
         is_slot = parameter.kind in kinds.SLOTS
-        given = _camel_case(parameter.name) if is_slot else parameter.name
+        given = camel_case(parameter.name) if is_slot else parameter.name
     return Spelled(given) if isinstance(given, str) else given
 
 
-def _camel_case(name: str) -> str:
+def camel_case(name: str) -> str:
     return "".join(word.capitalize() for word in name.split("_"))
 
 

@@ -2,6 +2,7 @@
 
 import ml_dtypes  # noqa: F401  (so that a test can ask NumPy for "bfloat16")
 
+from minigraph.migration.outside import import_installed
 from minigraph.testing.auto_scan import IgnoreReasons
 from minigraph.testing.bfloat16 import convert_float_to_uint16, convert_uint16_to_float
 from minigraph.testing.engine_scan import EngineAutoScanTest, EngineConfig
@@ -35,3 +36,6 @@ __all__ = [
     "op_cases",
     "skip_check_grad_ci",
 ]
+
+# Before any test file names one of their ops.
+import_installed()

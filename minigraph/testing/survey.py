@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from minigraph.ir.common.signature import Parameter
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.migration.inventory import Port
-from minigraph.migration.records import ROUTES, Kind, Result
+from minigraph.migration.records import ROUTES, Kind, Result, SubjectResult
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import build_legacy
 from minigraph.testing.trial import current_trial
@@ -44,8 +44,11 @@ class Survey:
     """A pytest plugin that keeps what one op's tests did on the CPU."""
 
     op: str
+    subjects: Sequence[str]
+    """Interpreters that have Paddle."""
     cases: list[OpCase] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    subject_results: list[SubjectResult] = field(default_factory=list)
     broken_files: list[str] = field(default_factory=list)
 
     def run(self, files: Sequence[Path]) -> None:
@@ -57,8 +60,11 @@ class Survey:
             "--continue-on-collection-errors",
         ]
         options += ["-p", "pytest_minigraph", "-W", "ignore::pytest.PytestAssertRewriteWarning"]
-        with redirect_stdout(io.StringIO()):
-            pytest.main([*options, *map(str, files)], plugins=[self])
+        options += [f"--minigraph-subject={python}" for python in self.subjects]
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+            status = pytest.main([*options, *map(str, files)], plugins=[self])
+        if status == pytest.ExitCode.USAGE_ERROR:
+            raise ValueError(f"pytest could not start: {errors.getvalue().strip()}")
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         def may_test_the_op(item: pytest.Item) -> bool:
@@ -72,13 +78,32 @@ class Survey:
             self.broken_files.append(report.nodeid)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        attached = getattr(report, "minigraph", {"results": []})
-        self.results += [Result(**r) for r in attached["results"] if r["op"] == self.op]
+        attached = getattr(report, "minigraph", {})
+        ours, theirs = (attached.get(key, []) for key in ("results", "subject_results"))
+        self.results += [Result(**r) for r in ours if r["op"] == self.op]
+        self.subject_results += [SubjectResult(**r) for r in theirs if r["op"] == self.op]
         if report.when == "call" and (trial := current_trial.get()):
             self.cases += [case for case in trial.cases if case.definition.name == self.op]
 
+    @property
+    def agreeing_subjects(self) -> list[str]:
+        telling = (r for r in self.subject_results if r.outcome == "agrees" and not r.weakness)
+        return sorted({result.subject for result in telling})
+
+    def disagreement(self) -> str | None:
+        """Why the subjects do not bear the op out, if they do not."""
+        if failures := [result for result in self.subject_results if result.is_failure]:
+            first = failures[0]
+            return (
+                f"{len(failures)} check(s) fail, such as `{first.rerun}`, where it {first.outcome}"
+            )
+        return None if self.agreeing_subjects else "no check on data that matter has agreed"
+
+    def broken(self) -> list[str]:
+        return [f"a test file that imports: see `pytest {file}`" for file in self.broken_files]
+
     def lacks(self, definition: LegacyOp) -> list[str]:
-        lines = [f"a test file that imports: see `pytest {file}`" for file in self.broken_files]
+        lines = self.broken()
         if not self.results:
             return [*lines, "tests"]
         if failed := {r.test: r.rerun for r in self.results if r.outcome in ("failed", "rejected")}:

@@ -34,7 +34,7 @@ def schema(proto: dict[str, Any]) -> LegacySchema:
         name: Argument(
             _TYPES[stored],
             _shortest(proto["defaults"].get(name, UNSET), _TYPES[stored]),
-            extra=is_extra,
+            extra=is_extra or name.startswith("@"),
             takes_tensor=takes_tensor,
         )
         for name, (stored, is_extra, takes_tensor) in proto["attributes"].items()

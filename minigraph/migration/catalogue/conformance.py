@@ -61,7 +61,7 @@ def _of_inputs(op: Definition, inputs: Mapping[str, Argument]) -> Iterator[Devia
     for name in (name for name in op.signature.inputs if name in inputs):
         ours, theirs = op.signature.parameters[name], inputs[name]
         # A tensor array is a tensor of a dtype of its own.
-        wanted = "a number" if theirs.type in _NUMBERS else theirs.type.removesuffix("_array")
+        wanted = "a number" if theirs.type in _NUMBERS else theirs.type.replace("_array", "")
         yield from _unless_equal(f"{name}: type", _INPUT_TYPES.get(ours.kind, "tensor"), wanted)
         if wanted == "tensor":
             is_optional = ours.kind is kinds.optional_tensor
