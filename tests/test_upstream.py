@@ -7,6 +7,7 @@ import pytest
 from minigraph.migration.records import PaddleTest
 from minigraph.migration.results_file import read_run
 from tools.upstream import __main__ as upstream
+from tools.upstream.demand import tests_by_op as count_tests
 from tools.upstream.faults import Answer, in_paddle, whose_fault
 from tools.upstream.files import files_for_our_ops
 
@@ -35,6 +36,17 @@ def checkout(tmp_path):
 
 def test_the_files_are_those_for_our_ops(checkout):
     assert [f.stem for f in files_for_our_ops(checkout)] == ["test_maximum_op", "test_sizes"]
+
+
+def test_a_method_counts_for_the_op_type_of_each_class_that_has_it(checkout):
+    (checkout / "test/legacy_test/test_more.py").write_text(
+        "import test_sizes\nfrom test_sizes import TestShape as Base\n"
+        "class Inherits(Base): pass\n"
+        "class Adds(test_sizes.TestShape):\n  op_type = 'size'\n  def test_grad(self): pass\n"
+        "class Overrides(Adds):\n  def test_grad(self): pass\n  def helper(self): pass\n"
+        "class OfTheApi(TestCase):\n  op_type = 'size'\n  def test_api(self): pass\n"
+    )
+    assert count_tests(checkout) == {"shape": 2, "size": 4}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """`minigraph dashboard`."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,7 +67,9 @@ def dashboard(
     ] = None,
     fail_under: Annotated[
         float,
-        Option(metavar="N", min=0, max=100, help="Exit 1 unless N% of the ops are complete."),
+        Option(
+            metavar="N", min=0, max=100, help="Exit 1 unless N% of the defined ops are complete."
+        ),
     ] = 0,
     models: Annotated[
         list[Path] | None,
@@ -87,7 +88,7 @@ def dashboard(
     forms: list[tuple[Path | None, Form, Callable[[Board, Comparison | None], str]]] = [
         (html, Form.HTML, page),
         (markdown, Form.MARKDOWN, as_markdown),
-        (json, Form.JSON, partial(as_json, demand=demand)),
+        (json, Form.JSON, as_json),
     ]
     outputs = [(path, form, render) for path, form, render in forms if path]
     inputs = [*files, *(baseline or ()), *filter(None, [coverage])]
@@ -96,9 +97,9 @@ def dashboard(
         refuse_to_replace_others(path, form)
 
     runs, earlier = _read(files, place), _read(baseline or (), place)
-    chosen = chosen_by(op, runs + earlier) if op else None
+    chosen = chosen_by(op, runs + earlier, bool(baseline or fail_under)) if op else None
     report = CoverageReport(coverage) if coverage else None
-    board = Board(runs, chosen, report, head_commit(Path.cwd()))
+    board = Board(runs, chosen, report, head_commit(Path.cwd()), demand)
     if absent := sorted(set(place or ()) - board.snapshot.places):
         raise ValueError(f"no op ran on {', '.join(absent)} at commit {board.commit}")
     since = Comparison.of(earlier, chosen, board) if baseline else None

@@ -7,7 +7,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from page_samples import HOSTILE, MESSAGE, RERUN, check, hostile_page, mixed_page, op, run, verified
+from page_samples import (
+    HOSTILE,
+    MESSAGE,
+    RERUN,
+    SCRIPT,
+    check,
+    hostile_page,
+    mixed_page,
+    op,
+    run,
+    subjects_page,
+    verified,
+)
 from playwright.sync_api import expect, sync_playwright
 
 from minigraph.migration.dashboard.board import Board
@@ -81,7 +93,7 @@ def test_search_finds_legacy_and_pir_names(visit):
     assert listed(tab) == ["elementwise_add"]
     tab.fill("#search", "pd_op.matmul")
     assert listed(tab) == ["matmul_v2", "mul"]
-    expect(tab.locator("#shown")).to_have_text("2 of 8 ops")
+    expect(tab.locator("#shown")).to_contain_text("2 of 8 ops")
     tab.fill("#search", "(.*")
     expect(tab.get_by_text("No op matches.")).to_be_visible()
     tab.fill("#search", "")
@@ -321,8 +333,8 @@ def test_the_counts_of_failures_agree(visit):
 
 
 def test_nothing_to_go_is_never_said_beside_a_place_that_did_not_run(visit):
-    figure = visit(page_of([op("relu")], verified("relu"))).locator(".figures > div").first
-    expect(figure.locator("h2")).to_have_text("Ops complete on CPU")
+    figure = visit(page_of([op("relu")], verified("relu"))).locator("#own > div").first
+    expect(figure.locator("h2")).to_have_text("Defined ops complete on CPU")
     expect(figure.locator(".quiet")).to_have_text("1 to go on GPU, which did not run.")
 
 
@@ -330,6 +342,61 @@ def test_a_test_that_was_not_compared_shows_by_name(visit):
     section = visit().get_by_role("region", name="1 test not compared")
     section.locator("summary").get_by_text("test_clock.py::test_now").click()
     expect(section.get_by_text("it feeds the time of day")).to_be_visible()
+
+
+def test_a_subject_s_scripts_can_be_copied_and_its_cases_are_listed(visit):
+    tab = visit(subjects_page(), permissions=["clipboard-read", "clipboard-write"])
+
+    def copied(detail):
+        button = detail.get_by_role("button", name="Copy the script").first
+        button.click()
+        expect(button).to_have_text("Copied")
+        return tab.evaluate("navigator.clipboard.readText()")
+
+    relu = opened(tab, "relu")
+    relu.locator("summary", has_text="an empty X is read").click()
+    assert copied(relu) == "crash()\n"
+    assert cases(relu)[0][7] == "! crashes"
+    tanh = opened(tab, "tanh")
+    assert copied(tanh) == SCRIPT
+    assert cases(tanh)[0][7:10] == ["✓ agrees", "✗ FAIL", "✗ FAIL"]
+    tab.screenshot(path=SCREENSHOTS / "subjects.png", full_page=True, caret="initial")
+
+
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [
+        ("q=crashes+2.6.2", ["relu"]),
+        ("q=crashes+3.3.1", []),
+        ("q=empty+X", ["relu"]),
+        ("q=unexplained", ["tanh"]),
+        ("state=known", ["relu"]),
+        ("state=known&place=Paddle+3.3.1", []),
+        ("state=diverging&place=Paddle+3.3.1", ["tanh"]),
+        ("state=agrees&place=Paddle+3.3.1", ["relu"]),
+        ("state=incomplete", ["tanh"]),
+    ],
+)
+def test_the_search_and_the_filters_cover_subjects(visit, address, expected):
+    assert listed(visit(subjects_page(), f"#{address}")) == expected
+
+
+def test_a_missing_op_is_found_by_a_name_a_filter_or_its_square(visit):
+    tab = visit()
+    missing = tab.locator("#missing tbody th:visible")
+    tab.fill("#search", "topk")
+    assert (listed(tab), missing.all_text_contents()) == ([], ["top_k_v2"])
+    expect(tab.get_by_text("No op matches.")).to_be_hidden()
+    tab.fill("#search", "top_k")
+    assert missing.all_text_contents() == ["top_k", "top_k_v2"]
+    tab.fill("#search", "")
+    tab.select_option("#state", "missing")
+    assert (listed(tab), missing.first.text_content()) == ([], "range")
+    tab.select_option("#state", "diverging")
+    expect(missing).to_have_count(0)
+    tab.locator(".squares [title=unzip]").click()
+    expect(tab.locator("#op-unzip")).to_be_in_viewport()
+    expect(tab.locator("#op-unzip .rerun")).to_contain_text("port unzip --write")
 
 
 def test_the_keyboard_is_enough(visit):
@@ -353,17 +420,18 @@ def test_the_keyboard_is_enough(visit):
 
 def test_hostile_text_stays_text(visit):
     tab = visit(hostile_page())
-    tab.locator("a.name").first.click()
+    tab.locator(".panels a.name").first.click()
     detail = tab.locator(".op:visible")
     assert listed(tab) == [HOSTILE]
     for selector in (".problems pre", ".rerun code", ".program", ".cases tbody th", ".reason"):
         assert detail.locator(selector).first.text_content() == HOSTILE
     expect(detail.locator(".cases thead")).to_contain_text(HOSTILE)
+    assert detail.locator(".subject pre").all_text_contents() == [HOSTILE] * 2
     assert tab.locator("img, i").count() == 0
     assert tab.locator("script").count() == 1
 
 
-@pytest.mark.parametrize("html", [mixed_page, hostile_page])
+@pytest.mark.parametrize("html", [mixed_page, subjects_page, hostile_page])
 @pytest.mark.parametrize("width", [320, 390, 768])
 def test_a_narrow_screen_does_not_scroll_sideways(visit, html, width):
     tab = visit(html(), viewport={"width": width, "height": 740})

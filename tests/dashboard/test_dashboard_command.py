@@ -26,7 +26,7 @@ def test_the_table_and_the_json_agree():
     result = dashboard("half.json", "--json", "out/d.json")
     assert result.exit_code == 0
     assert "scale   ◐ forward verified    – not run" in result.stdout  # noqa: RUF001
-    assert "1 of 2 ops (50%) are ported and verified on CPU" in result.stdout
+    assert "1 of 2 defined ops (50%) are complete" in result.stdout
     assert json.loads(Path("out/d.json").read_text())["ops"]["scale"]["places"] == {
         "cpu": {"state": "forward verified", "other_commit": None, "cases": {"passed": 1}},
         "gpu": {"state": "not run", "other_commit": None, "cases": {}},
@@ -38,7 +38,7 @@ def test_the_table_and_the_json_agree():
     [
         ("half.json --fail-under 50", 0, "50%"),
         ("half.json --fail-under 50.1", 1, "under the 50.1%"),
-        ("half.json --fail-under 100 --op r*", 0, "1 of 1 ops"),
+        ("half.json --fail-under 100 --op r*", 0, "1 of 1 defined ops"),
         ("all.json --baseline all.json", 0, "Nothing moved."),
         ("all.json --baseline half.json", 0, "scale on cpu: forward verified -> gradient verified"),
         ("half.json --baseline all.json", 1, "-> forward verified (BACKWARDS)"),
@@ -104,7 +104,7 @@ def test_names_and_messages_stay_text():
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text", "code_inline"}
     assert "a|b`<img src=x> # [c](d) *e* @f [red] [2J" in [child.content for child in inline]
-    assert sum(token.type == "td_open" for token in tokens) == 5
+    assert sum(token.type == "td_open" for token in tokens) == 5 + 5 * 4  # and five ops to port
 
 
 def test_coverage_and_mutants_are_shown_for_each_op():
@@ -179,4 +179,4 @@ def test_uncompared_tests_are_named_and_paddle_s_are_counted():
     assert "Not compared (1)\n  test_now: it reads a clock" in output
     assert "Of 5 of Paddle's own tests, 2 passed, 2 failed (1 explained, and not" in output
     assert "1 reached what minigraph lacks" in output
-    assert "Paddle" not in dashboard("all.json").stdout
+    assert "Paddle's own tests" not in dashboard("all.json").stdout

@@ -52,7 +52,8 @@ def test_a_link_or_a_pipe_is_written_through_and_stays_what_it_is():
     Path("link.md").symlink_to("real.md")
     os.mkfifo("pipe")
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
-    assert dashboard("all.json", "--markdown", "link.md", "--json", "pipe").exit_code == 0
+    # Of one op, since nothing reads the pipe until the command ends.
+    assert dashboard("all.json", "--op=relu", "--markdown=link.md", "--json=pipe").exit_code == 0
     assert json.loads(os.read(reader, 2**16))["format"] == "minigraph-dashboard"
     os.close(reader)
     assert Path("real.md").read_text().startswith("## Migration")

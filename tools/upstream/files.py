@@ -16,6 +16,10 @@ _FAMILIES = ("compare", "logical", "math_op_patch_pir")
 """Files that compute their op's name, or call operators alone."""
 
 
+def files_of_tests(checkout: Path) -> list[Path]:
+    return [file for folder in _FOLDERS for file in sorted((checkout / folder).glob("test_*.py"))]
+
+
 def files_for_our_ops(checkout: Path) -> list[Path]:
     """Those that set `op_type` to one, or are named after one."""
     names = {*LegacyOp.registry, *(name.removeprefix("pd_op.") for name in PirOp.registry)}
@@ -28,5 +32,4 @@ def files_for_our_ops(checkout: Path) -> list[Path]:
             return any(name.decode() in LegacyOp.registry for name in types) or subject in _FAMILIES
         return subject in names and ("_op" in file.stem)
 
-    found = (file for folder in _FOLDERS for file in sorted((checkout / folder).glob("test_*.py")))
-    return list(filter(is_ours, found))
+    return list(filter(is_ours, files_of_tests(checkout)))

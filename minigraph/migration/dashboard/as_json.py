@@ -16,10 +16,11 @@ from minigraph.migration.records import Result
 from minigraph.migration.results_file import plain
 
 
-def as_json(board: Board, since: Comparison | None, demand: Demand | None = None) -> str:
+def as_json(board: Board, since: Comparison | None) -> str:
     document = {
         "format": "minigraph-dashboard",
         "version": 1,
+        "verified": _share(board.verified),
         "commit": board.snapshot.commit,
         "created": board.created,
         "machines": board.snapshot.machines,
@@ -30,6 +31,8 @@ def as_json(board: Board, since: Comparison | None, demand: Demand | None = None
         "notes": board.notes,
         "subjects": {s.name: {"builds": s.builds, **_tallies(s)} for s in board.subjects},
         "ops": {row.op.name: _row(board, row) for row in board.rows},
+        "to_port": [op._asdict() for op in board.to_port.ops],
+        "to_port_basis": board.to_port.basis,
         "passes": {
             row.facts.name: {
                 "places": {place: cell.word for place, cell in row.cells.items()},
@@ -49,7 +52,7 @@ def as_json(board: Board, since: Comparison | None, demand: Demand | None = None
         "baseline": since
         and {"commit": since.baseline.snapshot.commit, "created": since.baseline.created},
         "moves": since and [move._asdict() for move in since.moves],
-        **(_demand(demand) if demand else {}),
+        **(_demand(board.demand) if board.demand else {}),
     }
     return json.dumps(document, default=plain, indent=1) + "\n"
 

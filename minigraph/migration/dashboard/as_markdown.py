@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"(?:[^\W_]|[ ,;%/()'?!✗○–◐●◆-]|[.:](?!\S)|(?<=\
 
 
 def as_markdown(board: Board, since: Comparison | None) -> str:
-    lines = ["## Migration to PIR", "", _words(summary.headline(board)), ""]
+    lines = ["## Migration to PIR", "", " ".join(map(_words, summary.headlines(board))), ""]
     for title, entries in summary.sections(board, since).items():
         lines += [f"### {_words(title)}", "", *(f"- {_words(entry)}" for entry in entries), ""]
     title, scripts = summary.scripts(board)
@@ -21,6 +21,11 @@ def as_markdown(board: Board, since: Comparison | None) -> str:
     rows = [list(map(_words, ["Op", *columns]))]
     for row, *cells in zip(board.rows, *columns.values(), strict=True):
         rows.append([_code(row.op.name), *(_words(cell.text) for cell in cells)])
+    title, wanted = summary.to_port(board)
+    if wanted:
+        lines += [f"### {title}", "", f"- {_words(board.to_port.basis)}.", ""]
+        ranked = ([_code(op), *counts, _code(command)] for op, *counts, command in wanted[1:])
+        lines += [*_table([wanted[0], *ranked]), ""]
     lines += ["### Ops", "", *_table(rows)]
     if passes := summary.passes(board):
         lines += ["", "### Passes", "", *_table([list(map(_words, row)) for row in passes])]

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from minigraph.migration.dashboard import scope
 from minigraph.migration.dashboard.commands import Commands
 from minigraph.migration.dashboard.coverage import Coverage, CoverageReport, Share
+from minigraph.migration.dashboard.demand import Demand
 from minigraph.migration.dashboard.history import Point, history
 from minigraph.migration.dashboard.merging import Snapshot, by_commit, short
-from minigraph.migration.dashboard.places import ALWAYS_SHOWN, REAL_PLACES, place_of, titles
+from minigraph.migration.dashboard.places import ALWAYS_SHOWN, REAL_PLACES, listed, place_of, titles
 from minigraph.migration.dashboard.problems import (
     Problem,
     loose,
@@ -18,9 +20,10 @@ from minigraph.migration.dashboard.problems import (
     of_subject,
     with_the_rest,
 )
+from minigraph.migration.dashboard.ranking import Ranking
 from minigraph.migration.dashboard.scans import InEngine, PassRow, Scanned
 from minigraph.migration.dashboard.states import State, is_complete, state_of
-from minigraph.migration.dashboard.subjects import InSubject, Subject
+from minigraph.migration.dashboard.subjects import InSubject, Subject, subject_title
 from minigraph.migration.records import Mutant, OpFacts, Result, Run
 
 
@@ -66,6 +69,11 @@ class Row:
         return self.is_complete and not self.subject_failures
 
     @property
+    def is_confirmed(self) -> bool:
+        """Whether some subject agrees in full."""
+        return any(cell.current_state is State.GRADIENT for cell in self.subjects.values())
+
+    @property
     def mutants_caught(self) -> Share | None:
         return caught(self.mutants)
 
@@ -95,9 +103,10 @@ class Board:
         chosen: Collection[str] | None = None,
         coverage: CoverageReport | None = None,
         checkout: str | None = None,
+        demand: Demand | None = None,
     ) -> None:
         self._runs, self._chosen, self._coverage = runs, chosen, coverage
-        self._checkout, self.commands = checkout, Commands()
+        self._checkout, self.demand, self.commands = checkout, demand, Commands()
         self._snapshots = by_commit(runs)
         self.snapshot: Snapshot = self._snapshots[0]
         self.commit = short(self.snapshot.commit)
@@ -132,13 +141,49 @@ class Board:
         commit = self.snapshot.commit
         return bool(self._checkout and commit and self._checkout != commit)
 
+    @cached_property
+    def in_paddle(self) -> dict[str, Row | None]:
+        """Paddle's in-scope ops, of those chosen, each with our row if there is one."""
+        ours = scope.ours_by_name(self.snapshot.ops.values())
+        names = {op.name: ours.get(op.name, op.name) for op in scope.in_scope()}
+        rows = {row.op.name: row for row in self.rows}
+        return {name: rows.get(own) for name, own in names.items() if self._is_chosen(own)}
+
+    @property
+    def verified(self) -> Share:
+        """Of Paddle's in-scope ops."""
+        rows = self.in_paddle.values()
+        return Share(sum(bool(row and row.is_verified) for row in rows), len(rows))
+
+    @cached_property
+    def to_port(self) -> Ranking:
+        missing = (
+            op for op in scope.missing(self.snapshot.ops.values()) if op.name in self.in_paddle
+        )
+        return Ranking.of(missing, self.demand, self.snapshot.paddle_tests, self.commands)
+
     @property
     def headline(self) -> str:
-        done, where = self.complete, titles(self.places_run)
-        text = f"{done.part} of {done.whole} ops ({done}) are ported and verified on {where}"
+        done, which = self.verified, "the chosen" if self.is_narrowed else "Paddle's"
+        if not done.whole:
+            return "None of the chosen ops is among Paddle's in-scope ops"
+        text = (
+            f"{done.part} of {which} {done.whole} in-scope ops ({done}) "
+            f"are ported and verified on {titles(self.places_run)}"
+        )
         if self.places_run and self.places_not_run:
             text += f"; nothing ran on {titles(self.places_not_run)}"
         return text
+
+    @property
+    def subjects_headline(self) -> str:
+        names = [subject.name for subject in self.subjects if subject.results]
+        if not names:
+            return "No build of Paddle took part"
+        rows = [row for row in self.in_paddle.values() if row and row.is_verified]
+        count, who = sum(row.is_confirmed for row in rows), "at least one" if names[1:] else "it"
+        text = f"{subject_title(listed(names))} took part"
+        return f"{text}, and {who} agrees on {count} of them" if rows else text
 
     @property
     def paddle_headline(self) -> str | None:

@@ -32,6 +32,9 @@ class Commands:
     def port(self, op: str) -> str:
         return f"{self._minigraph} port {'-- ' * op.startswith('-')}{shlex.quote(op)}"
 
+    def start_port(self, op: str) -> str:
+        return f"{self.port(op)} --write my_ops"
+
     def _on(self, place: str | None, argument: str) -> str:
         setting = _TUNING if place and place.endswith(TUNED) else ""
         options = ["--place", place.removesuffix(TUNED)] if place else []

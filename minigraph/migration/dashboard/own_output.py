@@ -15,8 +15,8 @@ class Form(StrEnum):
 
 
 _OPENINGS = {
-    Form.HTML: rb'<!doctype html>\s+<html lang="en">.*<title>Migration to PIR: \d+ of \d+ ops ',
-    Form.MARKDOWN: rb"## Migration to PIR\s+`* ?\d+ of \d+ ops \(",
+    Form.HTML: rb'<!doctype html>\s+<html lang="en">.*<title>Migration to PIR: \d+ of ',
+    Form.MARKDOWN: rb"## Migration to PIR\s+`* ?(\d+ of [\w' -]+ ops \(|None of the chosen)",
     Form.JSON: rb'\{\s*"(format": ?"minigraph-dashboard"|models":)',
 }
 _OPENING_BYTES = 2048

@@ -10,10 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.moves import Comparison
-from minigraph.migration.dashboard.names import other_names
+from minigraph.migration.dashboard.names import other_names, with_bare
 from minigraph.migration.dashboard.page_cases import details, differences, troubles
 from minigraph.migration.dashboard.page_chart import burn_down
 from minigraph.migration.dashboard.page_columns import columns
+from minigraph.migration.dashboard.page_squares import squares
 from minigraph.migration.dashboard.places import place_title, titles
 from minigraph.migration.dashboard.states import State
 from minigraph.migration.dashboard.steps import next_step
@@ -36,6 +37,7 @@ def page(board: Board, since: Comparison | None) -> str:
         titles=titles,
         differences=differences,
         other_names=other_names,
+        with_bare=with_bare,
         details=partial(details, board=board),
         next_step=partial(next_step, board),
     )
@@ -47,6 +49,7 @@ def page(board: Board, since: Comparison | None) -> str:
         since=since,
         troubles=troubles(board),
         columns=columns(board),
+        squares=squares(board),
         chart=burn_down(board.history),
         states=list(State),
         style=style,

@@ -64,8 +64,7 @@ def _state(place: str, row: Row) -> Entry:
 def _in_subject(subject: Subject, row: Row) -> Entry:
     cell = row.subjects[subject.name]
     state, old = cell.current_state, cell.other_commit
-    tallies = {"cases": cell.cases, "grads": cell.gradients}
-    counts = " · ".join(f"{tally} {noun}" for noun, tally in tallies.items() if any(tally))
+    counts = cell.figures if cell.results else ""
     part, whole = cell.cases.share
     return Entry(
         WORDS[state],

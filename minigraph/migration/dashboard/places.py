@@ -20,4 +20,9 @@ def place_title(place: str) -> str:
 
 
 def titles(places: Iterable[str]) -> str:
-    return " and ".join(map(place_title, places)) or "any place"
+    return listed(map(place_title, places)) or "any place"
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = [*words] or [""]
+    return f"{', '.join(first)} and {last}" if first else last

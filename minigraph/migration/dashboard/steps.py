@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from minigraph.migration.dashboard.board import Board, Cell, Row
-from minigraph.migration.dashboard.places import titles
+from minigraph.migration.dashboard.places import listed, titles
 from minigraph.migration.dashboard.states import State, missing_checks
 from minigraph.migration.records import ROUTES, OpFacts
 
@@ -28,7 +28,7 @@ def next_step(board: Board, row: Row) -> Step | None:
     step = None if row.is_complete else _towards_completion(board, row)
     if not row.subject_failures:
         return step
-    where = " and ".join(dict.fromkeys(str(failure.place) for failure in row.subject_failures))
+    where = listed(dict.fromkeys(str(failure.place) for failure in row.subject_failures))
     lack = f"a fix or an explanation (it failed in {where})"
     if step:
         return Step([*step.lacks, lack], step.command)

@@ -105,6 +105,21 @@ class Checked:
     def gradients(self) -> Tally:
         return Tally.of("gradient", self.results)
 
+    @property
+    def figures(self) -> str:
+        return f"{self.cases} + {self.gradients}" if any(self.gradients) else str(self.cases)
+
+    @property
+    def agreement(self) -> str:
+        gradients = f" + {self.gradients} gradients" if any(self.gradients) else ""
+        rest = {
+            "known to differ": self.cases.known + self.gradients.known,
+            "unexplained": self.cases.failed + self.gradients.failed,
+            "weak": self.cases.weak + self.gradients.weak,
+        }
+        counts = (f"{count:,} {words}" for words, count in rest.items() if count)
+        return "; ".join([f"{self.cases} cases{gradients} agree", *counts])
+
 
 @dataclass
 class InSubject(Checked):
@@ -157,8 +172,7 @@ class InSubject(Checked):
         text = f"{self.state.symbol} {self.word}"
         if self.other_commit:
             return f"{text} (other commit: {self.other_commit})"
-        gradients = f" + {self.gradients}" if any(self.gradients) else ""
-        return f"{text} {self.cases}{gradients}" if self.results else text
+        return f"{text} {self.figures}" if self.results else text
 
 
 @dataclass
@@ -175,10 +189,5 @@ class Subject(Checked):
         return subject_title(self.name)
 
     def __str__(self) -> str:
-        ops = ", ".join(f"{count:,} {WORDS[state]}" for state, count in self.states.items())
-        known = self.cases.known + self.gradients.known
-        failed = self.cases.failed + self.gradients.failed
-        return (
-            f"{self.title}: {self.cases} cases + {self.gradients} gradients agree, "
-            f"{known:,} differ as known and {failed:,} failed. Ops: {ops}"
-        )
+        ops = ", ".join(f"{WORDS[state]} {count:,}" for state, count in self.states.items())
+        return f"{self.title}: {self.agreement}. Ops by state: {ops}"

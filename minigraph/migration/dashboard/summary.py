@@ -9,7 +9,7 @@ from minigraph.migration.dashboard.states import State
 from minigraph.migration.dashboard.steps import next_step
 from minigraph.migration.dashboard.subjects import subject_title
 
-_MOST_LISTED, _MOST_SCRIPTS = 20, 3
+_MOST_LISTED, _MOST_SCRIPTS, _MOST_TO_PORT = 20, 3, 5
 
 
 class Entry(NamedTuple):
@@ -24,11 +24,14 @@ class Script(NamedTuple):
     source: str
 
 
-def headline(board: Board) -> str:
+def headlines(board: Board) -> list[str]:
+    """Of Paddle's ops, and then of ours."""
     caught = board.mutants_caught
     mutants = f" The suite caught {caught.part} of {caught.whole} mutants." if caught else ""
     paddle = f" {board.paddle_headline}." if board.paddle_headline else ""
-    return f"{board.headline}, at commit {board.commit}.{mutants}{paddle}"
+    done = board.complete
+    own = f"{done.part} of {done.whole} defined ops ({done}) are complete, at commit {board.commit}"
+    return [f"{board.headline}. {board.subjects_headline}.", f"{own}.{mutants}{paddle}"]
 
 
 def op_columns(board: Board) -> dict[str, list[Entry]]:
@@ -72,6 +75,18 @@ def passes(board: Board) -> list[list[str]]:
         ]
         for row in board.passes
     ]
+
+
+def to_port(board: Board) -> tuple[str, list[list[str]]]:
+    """A title, and a table of the first few, with its titles first."""
+    ops = board.to_port.ops
+    rows = [
+        [each.op, str(each.models), str(each.upstream_tests), each.command]
+        for each in ops[:_MOST_TO_PORT]
+    ]
+    count = f"{len(rows)} of {len(ops)}" if len(rows) < len(ops) else len(ops)
+    titles = ["Op", "Models", "Upstream tests", "To start"]
+    return f"Ops to port ({count})", [titles, *rows] if rows else []
 
 
 def sections(board: Board, since: Comparison | None) -> dict[str, list[str]]:

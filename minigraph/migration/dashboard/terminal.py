@@ -27,7 +27,12 @@ def terminal(board: Board, since: Comparison | None) -> Group:
     parts: list[Text | Table] = [_ops(board), Text()] if board.rows else []
     if passes := summary.passes(board):
         parts += [table(passes[0], passes[1:]), Text()]
-    parts.append(Text(printable(summary.headline(board)), "bold"))
+    first, second = map(printable, summary.headlines(board))
+    parts += [Text(first, "bold"), Text(second)]
+    title, wanted = summary.to_port(board)
+    if wanted:
+        parts += [*_section(title, []), table(wanted[0], wanted[1:])]
+        parts.append(Text(f"{board.to_port.basis}.", "dim"))
     for title, entries in summary.sections(board, since).items():
         parts += _section(title, (f"  {entry}" for entry in entries))
     title, scripts = summary.scripts(board)

@@ -78,18 +78,20 @@ function filter() {
   matrix.parentNode.hidden = !hasAny(ops) && hasAny(missing);
   if (missing.length) document.getElementById("missing").hidden = !hasAny(missing);
   place.disabled = !state.value || state.value === "missing";
-  arrange();
+  arrange(matrix, sorted);
+  if (missing.length) arrange(missing[0].parentNode, missing);
 }
 
-/** In the order of the sort, but for the op of the name searched for, and then those of that alias. */
-function arrange() {
+/** In the order given, but for the op of the name searched for, and then those of that alias. */
+function arrange(parent, rows) {
+  const first = parent.children.length - rows.length;
   const wanted = search.value.trim().toLowerCase();
   const rank = (op) => {
     const position = op.dataset.names.toLowerCase().split(" ").indexOf(wanted);
     return position < 0 ? 2 : Math.min(position, 1);
   };
-  const order = [...sorted].sort((a, b) => rank(a) - rank(b));
-  if (order.some((op, i) => op !== matrix.tBodies[i])) matrix.append(...order);
+  const order = [...rows].sort((a, b) => rank(a) - rank(b));
+  if (order.some((op, i) => op !== parent.children[i + first])) parent.append(...order);
 }
 
 function sortBy(heading) {
@@ -99,7 +101,7 @@ function sortBy(heading) {
   // Unknown values come last in either direction.
   const key = (op) => sign * (op.rows[0].cells[heading.cellIndex].dataset.order ?? sign * Infinity);
   sorted = [...ops].sort((a, b) => key(a) - key(b) || 0);
-  arrange();
+  arrange(matrix, sorted);
 }
 
 function setOpen(op, isOpen) {
