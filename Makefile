@@ -90,15 +90,19 @@ upstream: .venv/upstream .peers/3.3.1/for-tests
 	$(BIN)/python -m tools.upstream "$(PADDLE)" --paddle .peers/3.3.1/bin/python \
 		--results results/upstream.json
 
-## The same cases on real Paddle and on minigraph.
-peers: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
+IN_SUBJECTS = $(PYTEST) -m subject legacy_tests $(foreach peer,$(1),--subject .peers/$(peer)/bin/python)
+
+## The op suite in Paddle 2.6.2, 3.0.0 and 3.3.1; then the API's calls and the histories' examples.
+peers: .venv/suite $(foreach peer,2.6.2 3.0.0 3.3.1,.peers/$(peer)/installed)
+	$(call IN_SUBJECTS,2.6.2 3.0.0 3.3.1) --migration-results results/subjects.json
+	$(BIN)/python -m tools.peers --symptoms results/subjects.json
 	$(BIN)/python -m tools.peers
 
 ## Real models through every command, and each op's saved form, against Paddle and OpenVINO.
 models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers/$(peer)/installed)
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
-	$(BIN)/python -m tools.models.every_op
+	$(call IN_SUBJECTS,3.1.1 3.2.2)
 	$(BIN)/python -m tools.peers --releases
 
 ## Rewrites the catalogue of Paddle's ops from its releases. It needs g++.

@@ -37,6 +37,18 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "action": "store_true",
         "help": "run Paddle's own test files: `paddle` and `op_test` then mean minigraph",
     },
+    "subject": {
+        "action": "append",
+        "metavar": "PYTHON",
+        "help": "also run each op case in the Paddle that this interpreter has; may be repeated",
+    },
+    "subject-device": {"metavar": "DEVICE", "help": "such as gpu:0 or xpu:0. Default: cpu"},
+    "subject-known": {
+        "action": "append",
+        "metavar": "FILE",
+        "help": "differences that are known of these builds, in TOML; may be repeated",
+    },
+    "subject-timeout": {"type": float, "metavar": "SECONDS", "help": "after which a check hangs"},
     "migration-results": {"metavar": "FILE", "help": "write what really ran, as JSON"},
 }
 
@@ -74,7 +86,9 @@ def pytest_load_initial_conftests(
         early_config.pluginmanager.register(hooks.AsPaddle(early_config))
 
     result = yield
-    unknown = {word.partition("=")[0] for word in parser.parse_known_and_unknown_args(args)[1]}
+    # argparse takes an unknown option for a path if its value has a space.
+    words = [word.replace(" ", "_") if word.startswith("--") else word for word in args]
+    unknown = {word.partition("=")[0] for word in parser.parse_known_and_unknown_args(words)[1]}
     early_config.stash[_SHORT_FORMS] = {name for name in _OPTIONS if f"--{name}" in unknown}
     for name in early_config.stash[_SHORT_FORMS]:
         parser.getgroup("minigraph").addoption(
@@ -108,6 +122,7 @@ class _Starter:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "pir: the test runs PIR")
+    config.addinivalue_line("markers", "subject: the test runs in a Paddle that --subject names")
     config.addinivalue_line("markers", "legacy_ir: a plain test that keeps to the legacy IR")
     config.pluginmanager.register(_Starter(config))
     if "minigraph" in sys.modules or any(config.getoption(_destination(n)) for n in _OPTIONS):

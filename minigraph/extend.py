@@ -6,10 +6,14 @@ from minigraph.core.types import TensorType
 from minigraph.ir.common.definition import ReplacedOpWarning
 from minigraph.ir.common.history import (
     BugfixWithBehaviorChanged,
+    Changed,
+    Departure,
+    Fault,
     ModifyAttr,
     NewAttr,
     NewInput,
     NewOutput,
+    Symptom,
 )
 from minigraph.ir.common.kinds import IntArray, Numbers, Scalar
 from minigraph.ir.common.kinds import Symbols as Tensors
@@ -36,7 +40,10 @@ __all__ = [
     "Arrays",
     "Backend",
     "BugfixWithBehaviorChanged",
+    "Changed",
     "DType",
+    "Departure",
+    "Fault",
     "IntArray",
     "Ints",
     "LegacyForm",
@@ -54,6 +61,7 @@ __all__ = [
     "Scalar",
     "Shaped",
     "Spelled",
+    "Symptom",
     "Tensor",
     "TensorType",
     "Tensors",

@@ -14,7 +14,7 @@ from minigraph.kernels.devices import default_place, device_for
 from minigraph.runtime.scope import Scope, global_scope, require_scope
 from minigraph.static.backward import find_all
 from minigraph.verify.findings import Diff
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 from minigraph.verify.sameness import sameness
 from minigraph.verify.tolerances import Tolerance
 
@@ -84,15 +84,15 @@ def diff(
     """
     scopes = scope if isinstance(scope, tuple) else [scope or global_scope()] * 2
     pairs = [(item, item) if isinstance(item, str) else item for item in fetch_list or ()]
-    subjects = []
+    sides = []
     for side, program in enumerate((require_program(a, "a"), require_program(b, "b"))):
         found = find_all(program, [pair[side] for pair in pairs], "a fetch")
         names = [first if isinstance(first, str) else first.name for first, _ in pairs]
-        outputs = dict(zip(names, found, strict=True)) or Subject.loose_ends(program)
+        outputs = dict(zip(names, found, strict=True)) or Side.loose_ends(program)
         weights = require_scope(scopes[side]).arrays_of(program.owner)
-        subjects.append(Subject(program, outputs, weights))
+        sides.append(Side(program, outputs, weights))
     device = device_for(default_place() if place is None else as_place(place))
-    return sameness(subjects[0], subjects[1], [feed], device, Tolerance.given(rtol, atol), grad)
+    return sameness(sides[0], sides[1], [feed], device, Tolerance.given(rtol, atol), grad)
 
 
 def _require_ir(program: ProgramLike, ir: type[P]) -> P:

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 
 import minigraph
+from minigraph.formats.listing import LEGACY_RELEASE
 from minigraph.ir import fields
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
@@ -143,7 +144,7 @@ def semantics_page(page: str) -> str:
     """With a table of each kind of history entry between its two comments."""
     for kind in (Changed, Fault, Departure):
         answers = (
-            ["Since", "2.6.2", "3.3.1"] if kind is Changed else ["2.6.2", "3.3.1", "minigraph"]
+            ["Since", "Before", "After"] if kind is Changed else ["2.6.2", "3.3.1", "minigraph"]
         )
         rows = [["Op", "Difference", "Example", *answers], ["---"] * 6]
         rows += [_row(entry, ops) for entry, ops in differences().items() if type(entry) is kind]
@@ -158,7 +159,8 @@ def _row(entry: Difference, ops: list[str]) -> list[str]:
     is_in_words = entry.example in (program.what for program in programs())
     start = [", ".join(ops), entry.what, entry.example if is_in_words else f"`{entry.example}`"]
     if isinstance(entry, Changed):
-        return [*start, "{}.{}".format(*entry.release), entry.before, entry.after]
+        where = "" if entry.before_in == LEGACY_RELEASE else "in {}.{}: ".format(*entry.before_in)
+        return [*start, "{}.{}".format(*entry.release), where + entry.before, entry.after]
     return [*start, entry.paddle2, entry.paddle3, entry.minigraph]
 
 

@@ -34,16 +34,35 @@ def gaussian(shape, mean=0.0, std=1.0, seed=0, dtype="float32"):
     return ((mean + std / math.sqrt(len(parts)) * normals) @ parts).astype(dtype)
 
 
-def follows(cdf, low=-np.inf, high=np.inf):
+def assert_drawn_from(cdf, draws):
     """Kolmogorov and Smirnov's test, which fails by chance once in 1500 times."""
+    values = np.sort(draws, axis=None).astype(np.float64)
+    distances = np.abs(np.arange(1, values.size + 1) / values.size - cdf(values))
+    assert distances.max(initial=0) * np.sqrt(values.size) < 2
 
+
+def follows(cdf, low=-np.inf, high=np.inf):
     def checker(outputs):
-        values = np.sort(outputs[0], axis=None).astype(np.float64)
-        distance = np.abs(np.arange(1, values.size + 1) / values.size - cdf(values)).max()
-        assert distance * np.sqrt(values.size) < 2 and low <= values[0] and values[-1] < high
+        assert_drawn_from(cdf, outputs[0])
+        assert low <= outputs[0].min() and outputs[0].max() < high
         assert abs(np.corrcoef(outputs[0].T)[0, 1]) < 0.04
 
     return checker
+
+
+def is_uniform(Out, min=-1.0, max=1.0):
+    parts = np.stack([Out.real, Out.imag]) if np.iscomplexobj(Out) else Out
+    fractions = (parts - min) / (max - min)
+    assert np.all(abs(fractions - 0.5) <= 0.505)  # a bound may be rounded to 16 bits
+    assert_drawn_from(lambda x: x, fractions)
+
+
+def is_gaussian(Out, mean=0.0, std=1.0):
+    if not std:
+        return {"Out": np.full(Out.shape, mean)}
+    centred = (Out - mean) / std
+    parts = np.stack([centred.real, centred.imag]) * 2**0.5 if np.iscomplexobj(Out) else centred
+    return assert_drawn_from(np.vectorize(NormalDist().cdf, [float]), parts)
 
 
 def shared_rows(make, shorthand):
@@ -97,6 +116,7 @@ TestUniformRandom = op_cases(
         TypeError, "be a real number"
     ),
     reference=uniform,
+    properties=is_uniform,
 )
 
 TestGaussianRandom = op_cases(
@@ -109,4 +129,5 @@ TestGaussianRandom = op_cases(
     .satisfies(follows(np.vectorize(NormalDist(1, 2).cdf)))
     .on("float32"),
     reference=gaussian,
+    properties=is_gaussian,
 )

@@ -30,6 +30,19 @@ def dropped(X, dropout_prob=0.5, dropout_implementation=DOWNGRADE, is_test=False
     return np.where(mask, X / (1 - p) if upscales else X, 0), mask
 
 
+def follows_its_mask(X, Mask, dropout_prob=0.5, dropout_implementation=DOWNGRADE, is_test=False):
+    if is_test:
+        return dict(
+            zip(
+                ["Out", "Mask"], dropped(X, dropout_prob, dropout_implementation, True), strict=True
+            )
+        )
+    p = np.asarray(dropout_prob).item()
+    assert Mask.shape == X.shape and np.isin(Mask, [0, 1]).all()
+    assert abs(np.sum(Mask == 0) - p * X.size) <= 5 * np.sqrt(p * (1 - p) * X.size)
+    return {"Out": np.where(Mask, X / (1 - p) if dropout_implementation == UPSCALE else X, 0)}
+
+
 def case(p, mode, X=M, **others):
     return Case(X=X, dropout_prob=p, dropout_implementation=mode, **others)
 
@@ -88,4 +101,5 @@ TestDropout = op_cases(
     # Through the public function.
     *(case(0.35, m, is_test=t).via(public) for m in (UPSCALE, DOWNGRADE) for t in (False, True)),
     reference=dropped,
+    properties=follows_its_mask,
 )

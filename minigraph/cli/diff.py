@@ -25,7 +25,7 @@ from minigraph.models import reduction
 from minigraph.models.conversion import interface_differences, weak_evidence
 from minigraph.models.destinations import require_free
 from minigraph.models.feeds import FeedOptions, Feeds
-from minigraph.models.running import input_types, subject
+from minigraph.models.running import as_side, input_types
 from minigraph.verify.compare import bit_difference
 from minigraph.verify.findings import Diff
 from minigraph.verify.sameness import sameness
@@ -82,7 +82,7 @@ def diff(
         step("Comparing")
         feeds = Feeds(ours, inputs, types, is_exact=tolerance in (None, EXACT))
         found = sameness(
-            subject(ours), subject(theirs), feeds.usual(), device, tolerance, grad, feeds.further()
+            as_side(ours), as_side(theirs), feeds.usual(), device, tolerance, grad, feeds.further()
         )
         found.interface = _order_difference(found, ours, theirs)
         if tolerance is None:

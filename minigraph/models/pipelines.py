@@ -26,7 +26,7 @@ from minigraph.models.feeds import FeedOptions, Feeds
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
 from minigraph.models.optimization import Optimization, seconds_to_run
 from minigraph.models.rewriting import Drift, Reference
-from minigraph.models.running import Feed, subject
+from minigraph.models.running import Feed, as_side
 from minigraph.offload import OnnxRuntime
 from minigraph.offload.manager import exported
 from minigraph.passes import PassReport, registry
@@ -208,7 +208,7 @@ def _write(encoded: Encoded, options: Options) -> list[str]:
 
 
 def _compare_bits(model: Model, read_back: Model, feeds: Feeds) -> Diff:
-    a, b = subject(model), subject(read_back)
+    a, b = as_side(model), as_side(read_back)
     diff = sameness(a, b, feeds.usual(), feeds.device, EXACT, further=feeds.further())
     diff.accepts_weak_outputs = True
     return diff

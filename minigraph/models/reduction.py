@@ -16,7 +16,7 @@ from minigraph.ir.rules import apply_rule
 from minigraph.kernels.devices import HOST
 from minigraph.models.arrays import as_npz
 from minigraph.verify.findings import Incident
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 from minigraph.verify.tolerances import Tolerance
 
 TEST_FILE, ARRAYS_FILE = "test_first_difference.py", "first_difference.npz"
@@ -71,7 +71,7 @@ def _case(incident: Incident, side: str, arrays: dict[str, HostArray]) -> dict[s
     )
 
     fetches = [*op.reads(), *(w.variable for w in op.writes if w.slot == write.slot)]
-    values = Subject(program, {}, {}).run(program.plan(fetches, HOST)[1], feed, HOST)
+    values = Side(program, {}, {}).run(program.plan(fetches, HOST)[1], feed, HOST)
     keys = {variable: f"{side}{number}" for number, variable in enumerate(fetches)}
     arrays |= {
         keys[variable]: value

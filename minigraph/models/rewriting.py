@@ -12,7 +12,7 @@ from minigraph.formats.model import Model, Weights
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import Device
-from minigraph.models.running import Feed, subject
+from minigraph.models.running import Feed, as_side
 from minigraph.runtime.trace import calls_behind
 from minigraph.verify.compare import largest_error, largest_size, tolerance_difference
 from minigraph.verify.tolerances import EXACT, Tolerance, rewrite_limit
@@ -111,4 +111,4 @@ class Rewriting:
 
 
 def fetch(model: Model, values: list[Operand], feed: Feed, device: Device) -> list[HostArray]:
-    return subject(model).run(model.program.plan(values, device)[1], feed, device)
+    return as_side(model).run(model.program.plan(values, device)[1], feed, device)

@@ -10,26 +10,24 @@ from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.arrays import read_inputs
 from minigraph.runtime.execution import checked_feed
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 
 Feed = dict[str, HostArray]
 
 
-def subject(model: Model) -> Subject:
-    return Subject(
-        model.program, {name: operand for name, operand, _ in model.outputs}, model.weights
-    )
+def as_side(model: Model) -> Side:
+    return Side(model.program, {name: operand for name, operand, _ in model.outputs}, model.weights)
 
 
 def run(model: Model, feed: Feed, device: Device) -> Feed:
-    runnable = subject(model)
+    runnable = as_side(model)
     _, plan = model.program.plan(list(runnable.outputs.values()), device)
     return dict(zip(runnable.outputs, runnable.run(plan, feed, device), strict=True))
 
 
 def seconds_by_op(model: Model, feed: Feed, device: Device) -> dict[str, float]:
     """For one more run, slowest first. A loop or a branch counts as one op."""
-    runnable, seconds = subject(model), dict[str, float]()
+    runnable, seconds = as_side(model), dict[str, float]()
     _, plan = model.program.plan(list(runnable.outputs.values()), device)
     runnable.run(plan.timed(seconds), feed, device)
     return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))

@@ -1,6 +1,34 @@
 """The differences from Paddle that belong to no one op: promotion, operators, dtypes and errors."""
 
-from minigraph.ir.common.history import SHARED_HISTORY, Changed, Departure, Fault
+import math
+
+import numpy as np
+
+from minigraph.core.dtypes import float32, float64
+from minigraph.ir.common.history import SHARED_HISTORY, CaseView, Changed, Departure, Fault, Symptom
+
+_NO_KERNEL = (
+    "no kernels which are registered|does not have kernel for|kernel .* is not registered"
+    r"|kernel output args \(0\) defs|Check data type error"
+)
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+def _numbers(op: CaseView) -> list[complex]:
+    """Those in its attributes."""
+    lists = (each if isinstance(each, list | tuple) else [each] for each in op.arguments.values())
+    return [item for items in lists for item in items if isinstance(item, int | float | complex)]
+
+
+def _needs_a_double(number: complex) -> bool:
+    return not _overflows(number) and number == number and complex(np.complex64(number)) != number
+
+
+def _overflows(number: complex) -> bool:
+    if isinstance(number, int):
+        return not -(2**31) <= number < 2**31
+    return bool(number.imag) or _LARGEST_FLOAT32 < abs(number) < math.inf
+
 
 SHARED_HISTORY += [
     Changed(
@@ -93,6 +121,7 @@ SHARED_HISTORY += [
         "paddle.mean(float32([]))",
         before="ValueError",
         after="float32 nan",
+        shows=(Symptom("differs refuses crashes", lambda op: any(not x.size for x in op.arrays)),),
     ),
     Fault(
         "A number in `+`, `-`, `*`, `/`, `pow`, `scale` or `full_like` is narrowed to float32",
@@ -128,6 +157,27 @@ SHARED_HISTORY += [
         paddle2="float64 [-0.10000000149011612]",
         paddle3="float64 [-0.10000000149011612]",
         minigraph="float64 [-0.1]",
+        shows=(
+            Symptom("differs", lambda op: any(map(_needs_a_double, _numbers(op))), within=float32),
+        ),
+    ),
+    Departure(
+        "An attribute may be complex, or too large for 32 bits, until it is saved",
+        "legacy_op('fill_any_like', X=int64([0]), value=2**53 + 1)",
+        paddle2="int64 [9007199254740992]",
+        paddle3="int64 [9007199254740992]",
+        minigraph="int64 [9007199254740993]",
+        shows=(Symptom("differs refuses", lambda op: any(map(_overflows, _numbers(op)))),),
+    ),
+    Departure(
+        "An op may take a dtype for which Paddle has no kernel",
+        "paddle.tile(int8([1]), [2])",
+        paddle2="TypeError",
+        paddle3="TypeError",
+        minigraph="int8 [1, 1]",
+        shows=(
+            Symptom("refuses", lambda op: op.data_type not in (float32, float64), says=_NO_KERNEL),
+        ),
     ),
     Departure(
         "A number that does not fit an integer tensor is refused",

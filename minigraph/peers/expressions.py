@@ -5,6 +5,8 @@ An expression sees `paddle`, `F`, `np`, `nan`, `inf`, `dtype`, its inputs as fed
     float32([1, 2])     a fed tensor, and likewise for each dtype; `bool_` for bool
     counting(2, 3)      the array [[1, 2, 3], [4, 5, 6]]
     data([-1, 3])       a tensor that is not fed
+    legacy_op("relu", X=x)  a legacy op's output, or those in `outputs="Y Mean"`. A tensor goes in
+                        a slot, unless it is in `attrs`. Paddle 3 runs it through its translator
     grad(y)             each inexact fed tensor's gradient, where y's elements weigh 1, 2, 3...
 
 bfloat16 goes in as its bits, in uint16.
@@ -14,7 +16,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -69,6 +71,38 @@ def declare(paddle: Framework, name: str, like: Array, is_open: bool = False) ->
     return fed
 
 
+@contextmanager
+def _in_legacy_ir(paddle: Framework) -> Iterator[None]:
+    if not isinstance(paddle.static.Program(), paddle.pir.Program):
+        yield
+        return
+    with paddle.pir_utils.OldIrGuard():
+        if paddle.__name__ == "paddle":
+            paddle.set_flags({"FLAGS_enable_pir_in_executor": True})
+        yield
+
+
+def _legacy_op(
+    paddle: Framework,
+    op_type: str,
+    outputs: str = "Out",
+    attrs: Mapping[str, object] = {},
+    **arguments: object,
+) -> object:
+    def is_a_slot(value: object) -> bool:
+        return hasattr(value[0] if isinstance(value, list) and value else value, "stop_gradient")
+
+    block = paddle.static.default_main_program().global_block()
+    results = {
+        slot: block.create_var(name=paddle.utils.unique_name.generate(slot))
+        for slot in outputs.split()
+    }
+    slots = {name: value for name, value in arguments.items() if is_a_slot(value)}
+    constants = {name: value for name, value in arguments.items() if name not in slots}
+    block.append_op(type=op_type, inputs=slots, outputs=results, attrs={**constants, **attrs})
+    return list(results.values()) if len(results) > 1 else results[outputs]
+
+
 class _Gradient(NamedTuple):
     target: Any
     weights: object = None
@@ -106,12 +140,17 @@ class Expression:
             "counting": counting,
             "data": data,
             "grad": _Gradient,
+            "legacy_op": partial(_legacy_op, paddle),
             **{name: fed(name, array) for name, array in self.inputs.items()},
         }
         return eval(self.source, names), feed, tensors
 
     def run(self, paddle: Framework, place: object = None) -> tuple[list[Any], list[Array]]:
         """Its tensors, and their values. Both have None for a gradient that does not exist."""
+        with _in_legacy_ir(paddle) if "legacy_op(" in self.source else nullcontext():
+            return self._run(paddle, place)
+
+    def _run(self, paddle: Framework, place: object) -> tuple[list[Any], list[Array]]:
         paddle.seed(1)
         with fresh_programs(paddle, place) as run:
             value, feed, _ = self.build(paddle)

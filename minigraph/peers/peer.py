@@ -2,24 +2,20 @@
 
 import os
 import signal
-import socket
-import subprocess
-import tempfile
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 
 from minigraph.peers import worker
 from minigraph.peers.outcomes import Crashed, Failure, Hung, Raised, Returned
+from minigraph.peers.processes import Fork, Interpreter
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _STARTUP_SECONDS = 120
 _EXIT_SECONDS = 5
-_TAIL_BYTES = 4000
 
 
 class PeerError(Exception):
@@ -39,6 +35,9 @@ class Peer:
     The first job starts the worker, and so does the next after a crash, a hang or `close`. Each new
     worker runs `setup` first, outside any job's `timeout`. With `retry`, a job that crashes or
     hangs after others gets a second try in a new worker, since they may have corrupted the old one.
+
+    With `forks`, `setup` runs once, and each worker is a fork of that process, so a new one costs
+    milliseconds. `setup` must then start no thread and open no device.
     """
 
     def __init__(
@@ -48,6 +47,7 @@ class Peer:
         setup: Callable[[], object] = worker.ping,
         timeout: float = 120,
         retry: bool = False,
+        forks: bool = False,
         env: Mapping[str, str] | None = None,
         cwd: str | Path | None = None,
     ) -> None:
@@ -56,7 +56,9 @@ class Peer:
         self.timeout = timeout
         self._setup, self._retry, self._cwd = setup, retry, cwd
         self._env = {**os.environ, **(env or {})}
-        self._worker: _Worker | None = None
+        self._forks = forks
+        self._origin: Interpreter | None = None
+        self._worker: Interpreter | Fork | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -65,9 +67,14 @@ class Peer:
         self.close()
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.kill()
-            self._worker = None
+        self.renew()
+        if self._origin:
+            self._origin.end()
+            self._origin = None
+
+    def renew(self) -> None:
+        """The next job gets a new worker."""
+        self._end_worker(0)
 
     def run(self, job: Callable[P, T], /, *args: P.args, **kw: P.kwargs) -> Returned[T] | Failure:
         bound, may_retry = partial(job, *args, **kw), self._retry and self._worker is not None
@@ -88,9 +95,7 @@ class Peer:
         try:
             value, error = worker.decode(self._started().exchange(request, timeout))
         except (EOFError, ConnectionError, TimeoutError) as lost:
-            assert self._worker
-            crash = self._worker.crash(0 if isinstance(lost, TimeoutError) else _EXIT_SECONDS)
-            self.close()
+            crash = self._end_worker(0 if isinstance(lost, TimeoutError) else _EXIT_SECONDS)
             if crash and crash.status == -signal.SIGINT:  # Ctrl-C, which only the main thread sees
                 raise KeyboardInterrupt from None
             return crash or Hung(timeout)
@@ -99,57 +104,27 @@ class Peer:
             raise
         return Raised(*error) if error else Returned(value)
 
-    def _started(self) -> "_Worker":
+    def _end_worker(self, patience: float) -> Crashed | None:
+        process, self._worker = self._worker, None
+        return process.end(patience) if process else None
+
+    def _started(self) -> Interpreter | Fork:
+        if self._worker is None and self._origin:
+            try:
+                self._worker = Fork(self._origin)
+            except (EOFError, OSError):  # the origin has died
+                self.close()
         if self._worker is None:
             try:
-                self._worker = _Worker(self.python, self._env, self._cwd)
+                self._worker = interpreter = Interpreter(self.python, self._env, self._cwd)
             except OSError as error:
                 raise PeerError(f"cannot start {self.python}: {error}") from None
             ready = self._attempt(self._setup, max(self.timeout, _STARTUP_SECONDS))
             if not isinstance(ready, Returned):
                 raise PeerError(f"cannot start {self.python}: {_in_full(ready)}")
+            if self._forks:
+                self._origin, self._worker = interpreter, Fork(interpreter)
         return self._worker
-
-
-class _Worker:
-    """One process. Jobs travel on a socket of their own, so nothing that it prints can mix in."""
-
-    def __init__(self, python: str, env: Mapping[str, str], cwd: str | Path | None) -> None:
-        with ExitStack() as resources:
-            self._output = resources.enter_context(tempfile.TemporaryFile(buffering=0))
-            self._channel, theirs = map(resources.enter_context, socket.socketpair())
-            self._process = subprocess.Popen(
-                [python, "-u", "-X", "faulthandler", worker.__file__, str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=self._output,
-                stderr=self._output,
-                pass_fds=[theirs.fileno()],
-                env=env,
-                cwd=cwd,
-            )
-            theirs.close()
-            self._resources = resources.pop_all()
-
-    def exchange(self, request: bytes, timeout: float) -> bytes:
-        self._channel.settimeout(timeout)
-        worker.send(self._channel, request)
-        reply = worker.receive(self._channel)
-        self._output.seek(0)  # the process shares this offset
-        self._output.truncate()
-        return reply
-
-    def crash(self, patience: float) -> Crashed | None:
-        """None if it is still running after `patience` seconds."""
-        with suppress(subprocess.TimeoutExpired):
-            status = self._process.wait(patience)
-            self._output.seek(max(self._output.tell() - _TAIL_BYTES, 0))
-            return Crashed(status, self._output.read().decode(errors="replace"))
-        return None
-
-    def kill(self) -> None:
-        with self._resources:
-            self._process.kill()
-            self._process.wait()
 
 
 def _in_full(failure: Failure) -> str:

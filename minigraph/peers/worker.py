@@ -9,18 +9,23 @@ from __future__ import annotations
 import importlib.util
 import io
 import math
+import os
 import pickle
 import signal
 import socket
 import sys
+import time
 import traceback
 from functools import partial
+from multiprocessing.reduction import recvfds
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+FORK = b"fork"
+"""The request for a copy of the worker, to serve the socket that follows. The reply is its pid."""
 _PICKLE_PROTOCOL = 4
 _HEADER_BYTES = 8
 _BUILTINS = {type(None), bool, int, float, str, bytes, tuple, list, dict, set, frozenset}
@@ -130,13 +135,34 @@ def ping() -> None:
     """A job that shows only that the worker is up."""
 
 
+def reap(pid: int, patience: float) -> int | None:
+    """A job: a copy's exit status, as `subprocess` gives it; or None if it had to be killed."""
+    deadline = time.monotonic() + patience
+    while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+        if time.monotonic() >= deadline:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            return None
+        time.sleep(0.002)
+    return -os.WTERMSIG(ended[1]) if os.WIFSIGNALED(ended[1]) else os.WEXITSTATUS(ended[1])
+
+
 def serve(channel: socket.socket) -> None:
     while True:
         try:
             request = receive(channel)
         except EOFError:
             return
-        send(channel, _reply(request))
+        if request != FORK:
+            send(channel, _reply(request))
+            continue
+        [given] = recvfds(channel, 1)
+        if pid := os.fork():
+            os.close(given)
+            send(channel, encode(pid))
+        else:
+            channel.close()
+            channel = socket.socket(fileno=given)
 
 
 if __name__ == "__main__":

@@ -86,6 +86,10 @@ class OpCase:
         array = self.feed[names[0]] if names else next(iter(self.expected.values()))
         return dtypes.as_dtype(array.dtype)
 
+    @property
+    def is_random(self) -> bool:
+        return self.definition.signature.is_random
+
     def input_names(self, names: object) -> list[str]:
         return _variables("input", names, {s: _names(fed) for s, fed in self.inputs.items()})
 

@@ -3,11 +3,13 @@
 import shlex
 import unittest
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from minigraph.core.places import Place
 from minigraph.core.scoping import bound
+from minigraph.core.types import HostArray
 from minigraph.ir.context import active_ir
 from minigraph.kernels.devices import device_for
 from minigraph.migration.records import Kind
@@ -17,6 +19,8 @@ from minigraph.testing.op_case import OpCase
 from minigraph.testing.parity import ParityCheck, new_evidence
 from minigraph.testing.rigour import unexplained_tolerances
 from minigraph.testing.routes import Variations
+from minigraph.testing.subjects.checks import SubjectCheck
+from minigraph.testing.subjects.randomness import Properties
 from minigraph.testing.trial import Trial, current_trial, get_places
 
 T = TypeVar("T", bound=type)
@@ -58,6 +62,7 @@ class OpTest(unittest.TestCase):
 
     no_grad_check_reason: str | None = None
     variations: Variations | None = None
+    properties: Properties | None = None
 
     @classmethod
     def checks_an_op(cls, test: object) -> bool:
@@ -92,9 +97,7 @@ class OpTest(unittest.TestCase):
         for trial, case in self._applicable(place, "forward", other_modes):
             unchecked = case.output_names(no_check_set)
             judge = ReferenceJudge(case, unchecked, rtol, atol, equal_nan, bool(reason.strip()))
-            ParityCheck(
-                trial, case, place, judge, None, check_pir, variations=self.variations
-            ).run()
+            self._run(ParityCheck(trial, case, place, judge, None, check_pir))
             trial.broken_rules += unexplained_tolerances(judge.loosened, reason)
 
     def check_output_customized(
@@ -115,9 +118,7 @@ class OpTest(unittest.TestCase):
         """For random ops: `checker` asserts what it likes of the list of outputs."""
         for trial, case in self._applicable(place, "forward", other_modes):
             judge = customized_judge(checker)
-            ParityCheck(
-                trial, case, place, judge, None, check_pir, variations=self.variations
-            ).run()
+            self._run(ParityCheck(trial, case, place, judge, None, check_pir), is_customized=True)
 
     def check_grad(self, *args: Any, **options: Any) -> None:
         """`check_grad_with_place`, on every place that this test is to run on."""
@@ -162,9 +163,7 @@ class OpTest(unittest.TestCase):
             )
             request = gradients.request()
             judge = partial(gradients.judge, request)
-            ParityCheck(
-                trial, case, place, judge, request, check_pir, variations=self.variations
-            ).run()
+            self._run(ParityCheck(trial, case, place, judge, request, check_pir))
             trial.broken_rules += unexplained_tolerances(gradients.loosened, reason)
 
     @staticmethod
@@ -176,6 +175,22 @@ class OpTest(unittest.TestCase):
 
     def _get_places(self) -> list[Place]:
         return get_places()
+
+    def _run(self, check: ParityCheck, is_customized: bool = False) -> None:
+        trial, case = check.trial, check.case
+        if not trial.subject:
+            replace(check, variations=self.variations).run()
+            return
+
+        def by_the_checker(outputs: dict[str, HostArray]) -> dict[str, HostArray]:
+            list(check.judge(outputs))
+            return {}
+
+        properties = self.properties or (by_the_checker if is_customized else None)
+        in_subject = SubjectCheck(
+            trial.subject, case, check.request, properties if case.is_random else None
+        )
+        trial.findings += in_subject.findings()
 
     def _case(self) -> OpCase:
         return OpCase.of(self)

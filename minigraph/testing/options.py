@@ -44,14 +44,19 @@ def new_trial(item: pytest.Item, variant: Variant) -> Trial:
     return Trial(
         (variant.route,),
         [variant.place],
-        rerun_command(item, [variant.place.label]),
+        rerun_command(item, [variant.place.label], variant.subject is not None),
         option.minigraph_exhaustive_gradients,
         option.minigraph_scan_scale or Trial.scan_scale,
         option.minigraph_scan_engine or Trial.engine,
+        subject=variant.subject,
     )
 
 
-def rerun_command(node: pytest.Item | pytest.Collector, labels: list[str] | None = None) -> str:
+def rerun_command(
+    node: pytest.Item | pytest.Collector,
+    labels: list[str] | None = None,
+    with_subjects: bool = False,
+) -> str:
     config, option = node.config, node.config.option
     labels = labels or option.minigraph_place or []
     path = os.path.relpath(node.path, _where_pytest_was_run(config))
@@ -62,7 +67,20 @@ def rerun_command(node: pytest.Item | pytest.Collector, labels: list[str] | None
     command += [spelling(config, "exhaustive-gradients")] * option.minigraph_exhaustive_gradients
     scans = {"scan-scale": option.minigraph_scan_scale, "scan-engine": option.minigraph_scan_engine}
     command += [f"{spelling(config, name)}={value}" for name, value in scans.items() if value]
+    command += _subject_options(config) if with_subjects else []
     return "MINIGRAPH_GPU_TUNED=1 " * (labels != ["cpu"] and is_tuned()) + shlex.join(command)
+
+
+def _subject_options(config: pytest.Config) -> list[str]:
+    """Every subject, since the name of one may depend on the others."""
+    option = config.option
+    given = {
+        "subject": option.minigraph_subject,
+        "subject-known": option.minigraph_subject_known or (),
+        "subject-device": [option.minigraph_subject_device],
+        "subject-timeout": [option.minigraph_subject_timeout],
+    }
+    return [f"{spelling(config, name)}={v}" for name, values in given.items() for v in values if v]
 
 
 def _where_pytest_was_run(config: pytest.Config) -> Path:

@@ -22,6 +22,8 @@ from minigraph.testing.baseline import FILLS, HELD_TO, run_baseline
 from minigraph.testing.conclusion import Witness, conclude, conclude_helpers, skip_reason
 from minigraph.testing.gaps import gaps_of
 from minigraph.testing.reporting import Reporter, worker_facts
+from minigraph.testing.subjects.reports import conclude_subject
+from minigraph.testing.subjects.session import session_of
 from minigraph.testing.trial import NOT_APPLICABLE, current_trial
 from minigraph.testing.variants import dual_settings, variant_of, variants_of, with_variants
 
@@ -34,6 +36,7 @@ _GAPS = (AssertionError, NotImplementedError, TypeError, ValueError)
 
 def pytest_configure(config: pytest.Config) -> None:
     options.chosen_places(config)  # one that is not there stops the run
+    session_of(config)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
 
@@ -51,7 +54,10 @@ def pytest_make_collect_report(
             vars(report)["minigraph_rerun"] = options.rerun_command(collector)
         return report
     if not vars(collector).setdefault("has_variants", False):
-        collector.obj = with_variants(collector.obj, lambda: options.places(collector.config))
+        config = collector.config
+        collector.obj = with_variants(
+            collector.obj, lambda: options.places(config), session_of(config).subjects
+        )
         vars(collector)["has_variants"] = True
     report = yield
     replaced = {node.name.partition("[")[0] for node in report.result if variant_of(node)}
@@ -76,6 +82,9 @@ def pytest_itemcollected(item: pytest.Item) -> None:
         return
     if variant.route != "legacy":
         item.add_marker("pir")
+    if variant.subject:
+        item.add_marker("subject")
+        return
     for gap in gaps_of(item.function, item.cls):
         if gap.covers(variant.route, variant.place.label):
             item.add_marker(pytest.mark.xfail(reason=gap.reason, strict=True, raises=_GAPS))
@@ -173,12 +182,18 @@ def pytest_runtest_makereport(
         item.stash[FILLS].note(report, call)
     elif variant and isinstance(item, pytest.Function) and _is_the_verdict(report):
         witness = item.stash.get(_WITNESS, None) or Witness(options.new_trial(item, variant), [])
-        conclude(item, variant, witness, report)
+        if variant.subject:
+            case = report.nodeid.removesuffix(f"[{variant.id}]")
+            conclude_subject(item, case, witness.trial, report)
+        else:
+            conclude(item, variant, witness, report)
     elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
         conclude_helpers(item, helper_runs, report)
     if report.failed or skip_reason(report).startswith(NOT_COMPARED):
         labels = [variant.place.label] if variant else None
-        vars(report)["minigraph_rerun"] = options.rerun_command(item, labels)
+        vars(report)["minigraph_rerun"] = options.rerun_command(
+            item, labels, bool(variant and variant.subject)
+        )
     return report
 
 

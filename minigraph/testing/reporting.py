@@ -20,13 +20,19 @@ from minigraph.migration.records import (
     Result,
     Run,
     Scan,
+    SubjectResult,
 )
 from minigraph.migration.results_file import write_run
 from minigraph.static.run_log import NOT_COMPARED
 from minigraph.testing import options
 from minigraph.testing.as_paddle.tally import Tally, summary
 from minigraph.testing.conclusion import failure_message, skip_reason
+from minigraph.testing.subjects import reports
+from minigraph.testing.subjects.known import Known
+from minigraph.testing.subjects.session import session_of
 from minigraph.testing.summary import op_table
+
+_UNUSED = "no check matches this known difference:"
 
 
 def _project(config: pytest.Config) -> Path:
@@ -52,6 +58,7 @@ class Reporter:
         self.config = config
         self.results: list[Result] = []
         self.scans: list[Scan] = []
+        self.subject_results: list[SubjectResult] = []
         self.other_failures: list[Failure] = []
         self.examples: dict[str, tuple[tuple[object, ...], Example]] = {}
         self.workers: list[dict[str, Any]] = []
@@ -61,6 +68,7 @@ class Reporter:
         self.not_compared: list[Failure] = []
         self.tally = Tally()
         self.items_ended = 0
+        self.unused: list[Known] = []
         self.write_error: BadFile | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -68,11 +76,14 @@ class Reporter:
             self.other_failures.append(_failure(report, failure_message(report)))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if self.config.option.minigraph_as_paddle:
-            self.tally.add(report)
         self.items_ended += report.when == "teardown"
+        if of_subject := getattr(report, "minigraph", {}).get("subject_results"):
+            self.subject_results += [SubjectResult(**fields) for fields in of_subject]
+            return
+        if self.config.option.minigraph_as_paddle and "subject" not in report.keywords:
+            self.tally.add(report)
         results = []
-        if attached := getattr(report, "minigraph", None):
+        if "results" in (attached := getattr(report, "minigraph", {})):
             results = [Result(**fields) for fields in attached["results"]]
             self.results += results
             self.scans += [Scan(**fields) for fields in attached.get("scans", ())]
@@ -99,13 +110,19 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        path = options.results_file(self.config)
-        if not path or self.config.getoption("collectonly"):
+        if self.config.getoption("collectonly"):
             return
-        run = self._run()
         is_cut_short = exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         is_cut_short |= self.items_ended < session.testscollected  # as by pytest.exit, with a 0
-        run.stopped_early = is_cut_short or bool(session.shouldfail or session.shouldstop)
+        is_cut_short |= bool(session.shouldfail or session.shouldstop)
+        if not is_cut_short:
+            self.unused += session_of(self.config).unused(self.subject_results, self.config)
+        if self.unused:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if not (path := options.results_file(self.config)):
+            return
+        run = self._run()
+        run.stopped_early = is_cut_short
         try:
             write_run(path, run)
         except BadFile as error:
@@ -133,6 +150,11 @@ class Reporter:
             for r in self.results
             if r.op not in ops and r.message
         ]
+        run.other_failures += [Failure(str(k.test or k.op), f"{_UNUSED}\n{k}") for k in self.unused]
+        run.subjects = [subject.facts for subject in session_of(self.config).subjects]
+        run.subject_results = sorted(
+            (r for r in self.subject_results if r.op in ops), key=lambda r: r.test
+        )
         run.not_compared = sorted(self.not_compared, key=lambda failure: failure.test)
         return run
 
@@ -140,6 +162,11 @@ class Reporter:
         write = terminalreporter.write_line
         if self.write_error:
             write(f"--migration-results: {self.write_error}", red=True)
+        if self.subject_results or self.unused:
+            terminalreporter.section("subjects")
+            write("\n".join(reports.summary(self.subject_results)))
+        for entry in self.unused:
+            write(f"FAILED: {_UNUSED}\n{entry}", red=True)
         paddle_tests = self.tally.tests()
         if not (self.items_by_place or self.compared or self.not_compared or paddle_tests):
             return

@@ -8,6 +8,8 @@ from minigraph.core.places import CPUPlace, CUDAPlace, Place
 from minigraph.kernels.devices import find_gpus
 from minigraph.migration.records import ROUTES, Result, Route, Scan
 from minigraph.testing.op_case import OpCase
+from minigraph.testing.subjects.checks import Finding
+from minigraph.testing.subjects.subject import Subject
 
 NOT_APPLICABLE = "not applicable: "
 """How the reason for a skip begins, if the test has nothing to show by that route and place."""
@@ -31,6 +33,9 @@ class Trial:
     example: tuple[Any, Any] | None = None
     """The last legacy program checked, and its translation if that was checked too."""
     broken_rules: list[str] = field(default_factory=list)
+    subject: Subject | None = None
+    """With one, the checks run there, and not by our own routes."""
+    findings: list[Finding] = field(default_factory=list)
 
 
 current_trial: ContextVar[Trial | None] = ContextVar("trial", default=None)

@@ -1,17 +1,18 @@
 """Making one pytest item of a test for each route and place."""
 
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
 import pytest
 
 from minigraph import pir_utils
-from minigraph.core.places import Place
+from minigraph.core.places import CPUPlace, Place
 from minigraph.migration.records import ROUTES, Route
 from minigraph.testing.auto_scan import AutoScanTest
 from minigraph.testing.op_test import OpTest
+from minigraph.testing.subjects.subject import Subject
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -19,9 +20,12 @@ F = TypeVar("F", bound=Callable[..., None])
 class Variant(NamedTuple):
     route: Route
     place: Place
+    subject: Subject | None = None
 
     @property
     def id(self) -> str:
+        if self.subject:
+            return f"subject-{self.subject.facts.name}"
         return f"{self.route}-{self.place.label}"
 
 
@@ -50,14 +54,19 @@ def only_route(test: object) -> Route | None:
     return getattr(test, "only_route", None)
 
 
-def variants_of(test: object, cls: type | None, places: Places) -> list[Variant]:
+def variants_of(
+    test: object, cls: type | None, places: Places, subjects: Sequence[Subject] = ()
+) -> list[Variant]:
     if route := only_route(test):
         return [Variant(route, place) for place in places()]
     is_op_test = cls is not None and issubclass(cls, OpTest) and cls.checks_an_op(test)
     routes: tuple[Route, ...] = ROUTES[:2] if dual_settings(test) else ROUTES if is_op_test else ()
     if not routes and cls is not None and issubclass(cls, AutoScanTest):
         routes = ROUTES[2:]  # its legacy programs get to a pass or an engine by translation
-    return [Variant(route, place) for route in routes for place in places()]
+    variants = [Variant(route, place) for route in routes for place in places()]
+    if routes == ROUTES:
+        variants += [Variant(subject.facts.routes[0], CPUPlace(), subject) for subject in subjects]
+    return variants
 
 
 def variant_of(node: pytest.Item | pytest.Collector) -> Variant | None:
@@ -70,14 +79,16 @@ def variant_of(node: pytest.Item | pytest.Collector) -> Variant | None:
     return found if isinstance(found, Variant) else None
 
 
-def with_variants(cls: type[unittest.TestCase], places: Places) -> type[unittest.TestCase]:
+def with_variants(
+    cls: type[unittest.TestCase], places: Places, subjects: Sequence[Subject]
+) -> type[unittest.TestCase]:
     """pytest cannot parametrize unittest's methods, so this subclass has one for each variant.
 
     It leaves `cls` untouched, since other cases inherit from it.
     """
     methods: dict[str, Any] = {}
     for name in unittest.TestLoader().getTestCaseNames(cls):
-        for variant in variants_of(getattr(cls, name), cls, places):
+        for variant in variants_of(getattr(cls, name), cls, places, subjects):
             methods[f"{name}[{variant.id}]"] = _tagged(getattr(cls, name), variant)
     if not methods:
         return cls

@@ -13,13 +13,13 @@ from minigraph.verify.compare import bit_difference, in_double, largest_error, t
 from minigraph.verify.findings import Diff, Incident, OpError, OutputError, Phase
 from minigraph.verify.gradient_check import random_weights
 from minigraph.verify.matching import Matching, iteration
-from minigraph.verify.recording import Recording, Subject
+from minigraph.verify.recording import Recording, Side
 from minigraph.verify.tolerances import EXACT, Tolerance
 
 
 def compare(
-    a: Subject,
-    b: Subject,
+    a: Side,
+    b: Side,
     feed: Mapping[str, object],
     device: Device,
     tolerance: Tolerance = EXACT,
@@ -41,27 +41,25 @@ def compare(
         del forward, ours, theirs  # they hold every value of both programs
         backward = [
             Recording(
-                _differentiated(subject, [p[side] for p in pairs], cotangents),
+                _differentiated(side, [p[n] for p in pairs], cotangents),
                 {**feed, **cotangents},
                 device,
             )
-            for side, subject in enumerate((a, b))
+            for n, side in enumerate((a, b))
         ]
         _Comparison(backward[0], backward[1], tolerance).report("backward", diff)
     return diff
 
 
-def _differentiated(
-    subject: Subject, names: list[str], cotangents: dict[str, HostArray]
-) -> Subject:
+def _differentiated(side: Side, names: list[str], cotangents: dict[str, HostArray]) -> Side:
     """A copy whose outputs are the gradients of the inputs and the parameters."""
-    program = subject.program.clone()
+    program = side.program.clone()
     sources = [
         operand for operand in program.list_vars() if operand.is_data or operand.is_parameter
     ]
     for source in sources:
         source.stop_gradient = False
-    targets = [program.resolve(subject.outputs[name]) for name in names]
+    targets = [program.resolve(side.outputs[name]) for name in names]
     seeds = [
         program.declare(name, t.versions[-1].type, "data")
         for name, t in zip(cotangents, targets, strict=True)
@@ -69,7 +67,7 @@ def _differentiated(
     with program.origins.in_role("backward"):
         found = program.differentiate(list(zip(targets, seeds, strict=True)), sources, ())
     gradients = {f"{s.name}@GRAD": g for s, g in zip(sources, found, strict=True) if g is not None}
-    return Subject(program, gradients, subject.weights)
+    return Side(program, gradients, side.weights)
 
 
 class _Comparison:

@@ -17,7 +17,7 @@ from minigraph.runtime.control import Routine
 from minigraph.runtime.trace import calls_behind
 from minigraph.tracing import Call, Passing, Symbol, static_argument
 from minigraph.verify.normal_forms import normal_forms
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 from minigraph.verify.terms import Integer, Term, Terms, as_size, has_elements, root
 
 Known = dict[Symbol, Term]
@@ -28,7 +28,7 @@ class TooDeep(Exception):
 
 
 class Numbering:
-    def __init__(self, terms: Terms, subject: Subject, rounds: int) -> None:
+    def __init__(self, terms: Terms, side: Side, rounds: int) -> None:
         self.terms, self.rounds = terms, rounds
         self.origins: dict[Term, tuple[str, Location]] = {}
         """The op that first gave each term."""
@@ -36,19 +36,19 @@ class Numbering:
         """Each loop variable's class in the last two rounds."""
         self._depth = 0
 
-        trace = subject.program.trace()
+        trace = side.program.trace()
         self._calls_left = 100 * len(trace.calls) + 100_000
         known = {t: terms.term("input", t.type, name) for name, t in trace.feeds.items()}
-        known[SEED] = terms.term("input", SEED.type, "the seed", subject.program.random_seed)
+        known[SEED] = terms.term("input", SEED.type, "the seed", side.program.random_seed)
         known[RUN_COUNT] = terms.term("input", RUN_COUNT.type, "the count of runs", None)
-        stored = {name: t for name, t in trace.state.items() if name in subject.weights}
-        known |= {t: terms.constant(to_host(subject.weights[name])) for name, t in stored.items()}
+        stored = {name: t for name, t in trace.state.items() if name in side.weights}
+        known |= {t: terms.constant(to_host(side.weights[name])) for name, t in stored.items()}
         known |= {
             t: terms.term("input", t.type, n) for n, t in trace.state.items() if t not in known
         }
         self.parameters = {known[tensor]: name for name, tensor in stored.items()}
-        found = self._evaluate([trace.values[v] for v in subject.outputs.values()], known)
-        self.outputs = dict(zip(subject.outputs, found, strict=True))
+        found = self._evaluate([trace.values[v] for v in side.outputs.values()], known)
+        self.outputs = dict(zip(side.outputs, found, strict=True))
 
     def _evaluate(self, results: Sequence[Symbol], known: Known) -> list[Term]:
         for call in calls_behind(results, known.__contains__):

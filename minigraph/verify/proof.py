@@ -11,7 +11,7 @@ from minigraph.tracing import Kernel
 from minigraph.verify.compare import bit_difference, tolerance_difference
 from minigraph.verify.normal_forms import COMMUTATIVE
 from minigraph.verify.numbering import Numbering, TooDeep
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 from minigraph.verify.terms import Term, Terms, leaves
 from minigraph.verify.tolerances import EXACT, Tolerance
 
@@ -30,7 +30,7 @@ class Gap(NamedTuple):
 
 
 def gaps_between(
-    a: Subject, b: Subject, outputs: Mapping[str, str], tolerance: Tolerance = EXACT
+    a: Side, b: Side, outputs: Mapping[str, str], tolerance: Tolerance = EXACT
 ) -> list[Gap]:
     """Empty if these pairs of outputs are computed alike, from numbers within the tolerance."""
     rounds = 2

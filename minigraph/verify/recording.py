@@ -21,7 +21,7 @@ from minigraph.verify.matching import Graph, iteration
 
 
 @dataclass
-class Subject:
+class Side:
     program: BaseProgram
     outputs: dict[str, Operand]
     weights: Mapping[str, Array]
@@ -71,14 +71,14 @@ class Subject:
 
 
 class Recording:
-    def __init__(self, subject: Subject, feed: Mapping[str, object], device: Device) -> None:
-        trace = subject.unrolled(feed, device)
+    def __init__(self, side: Side, feed: Mapping[str, object], device: Device) -> None:
+        trace = side.unrolled(feed, device)
         conditions = trace.conditions if isinstance(trace, Unroller) else []
         applied = {step.op for step in trace.applications}
-        lowered = {step.op for step in subject.program.trace().applications}
+        lowered = {step.op for step in side.program.trace().applications}
         self.unreached = frozenset(op.origin.location for op in lowered - applied)
         self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
-        self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in subject.outputs.items()}
+        self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in side.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         computed = {result for call in self.graph.calls for result in call.results}
         self.producers: dict[Symbol, Application] = {}
@@ -100,7 +100,7 @@ class Recording:
             t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
         ]
         self.arrays = dict(
-            zip(wanted, subject.run(Plan(trace, wanted, device), feed, device, trace), strict=True)
+            zip(wanted, side.run(Plan(trace, wanted, device), feed, device, trace), strict=True)
         )
 
 

@@ -6,15 +6,15 @@ from minigraph.kernels.devices import Device
 from minigraph.verify.divergence import compare
 from minigraph.verify.findings import Diff
 from minigraph.verify.proof import gaps_between
-from minigraph.verify.recording import Subject
+from minigraph.verify.recording import Side
 from minigraph.verify.tolerances import EXACT, Tolerance
 
 Feed = Mapping[str, object]
 
 
 def sameness(
-    a: Subject,
-    b: Subject,
+    a: Side,
+    b: Side,
     feeds: Iterable[Feed],
     device: Device,
     tolerance: Tolerance | None,

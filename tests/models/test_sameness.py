@@ -13,7 +13,7 @@ from minigraph.formats.loading import SavedModel
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.rules import RULES
 from minigraph.models.feeds import FeedOptions, Feeds
-from minigraph.models.running import subject
+from minigraph.models.running import as_side
 from minigraph.nn import functional as F
 from minigraph.nn.initializer import Assign
 from minigraph.static.nn import cond, while_loop
@@ -205,7 +205,7 @@ def test_two_spellings_of_one_graph_are_the_same(name):
 def test_no_normal_form_joins_what_can_differ(a, b):
     save_both(lambda x, b, both=(a, b): both[b](x), x=([-1, -1], "float32"))
     models = [SavedModel.at(Path(name)).load() for name in "ab"]
-    assert gaps_between(*map(subject, models), dict([(m.outputs[0].name for m in models)]))
+    assert gaps_between(*map(as_side, models), dict([(m.outputs[0].name for m in models)]))
 
 
 @pytest.mark.parametrize("folder", ["branch_in_a_loop", "growing", "rows_and_lists"])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from op_cases import cases_by_op
 from saved import SAMPLES, assert_as_in_paddle, json_attribute, refusal, report, save
 
 import minigraph as paddle
@@ -20,7 +21,6 @@ from minigraph.testing.routes import build_legacy
 from minigraph.testing.tables.variations import through_a_file
 from minigraph.verify.compare import bit_difference
 from tools.models import small_net
-from tools.models.op_cases import cases_by_op
 
 SUFFIXES = [".pdmodel", ".json"]
 

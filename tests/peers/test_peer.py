@@ -15,9 +15,9 @@ import pytest
 from minigraph.peers import Crashed, Hung, Peer, PeerError, Raised, Returned, worker
 
 
-@pytest.fixture(scope="module")
-def peer():
-    with Peer(sys.executable) as shared:
+@pytest.fixture(scope="module", params=[False, True], ids=["started", "forked"])
+def peer(request):
+    with Peer(sys.executable, forks=request.param) as shared:
         yield shared
 
 
@@ -90,8 +90,10 @@ def test_a_crash_costs_one_job_and_shows_its_own_output(peer):
     assert peer.run(jobs.echo, 1) == Returned(1)
 
 
-def test_a_hang_costs_one_job_and_setup_runs_again():
-    with Peer(sys.executable, setup=partial(jobs.remember, "setup"), timeout=0.5) as peer:
+@pytest.mark.parametrize("forks", [False, True])
+def test_after_a_hang_the_worker_is_as_setup_left_it(forks):
+    setup = partial(jobs.remember, "setup")
+    with Peer(sys.executable, setup=setup, timeout=0.5, forks=forks) as peer:
         assert peer.call(jobs.remember, 1) == ["setup", 1]
         pid = peer.call(jobs.surroundings)[0]
         assert peer.run(jobs.hang) == Hung(0.5)

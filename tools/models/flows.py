@@ -13,9 +13,8 @@ from minigraph.formats.saving import encode
 from minigraph.peers import Returned
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models import jobs
-from tools.models.every_op import VERSIONS
 from tools.models.jobs import Outputs
-from tools.models.peers import model_peer, relative_error
+from tools.models.peers import VERSIONS, model_peer, relative_error
 from tools.models.small_flow import FEED, MODELS
 
 

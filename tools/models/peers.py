@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from minigraph.formats.listing import PIR_RELEASES
 from minigraph.peers import Peer
 from minigraph.verify import compare
 from tools.interpreters import peer_in
@@ -11,6 +12,8 @@ from tools.models.jobs import Outputs
 TARGETS = {"3.0": "3.0.0", "3.1": "3.1.1", "3.2": "3.2.2", "3.3": "3.3.1"}
 """The release that stands for each --target."""
 LEGACY_PEER = "2.6.2"
+VERSIONS = {LEGACY_PEER: 0, **dict(zip(TARGETS.values(), PIR_RELEASES, strict=True))}
+"""Of each release's .json, or 0 for a .pdmodel."""
 OPENVINO = "openvino"
 
 

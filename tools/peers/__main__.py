@@ -5,12 +5,16 @@ import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from rich.console import Console
 
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.history import Changed
+from minigraph.migration.inventory import differences
+from minigraph.migration.results_file import read_run
 from minigraph.peers import PeerError
+from minigraph.testing.subjects.explanations import SEPARATOR
 from minigraph.testing.tables.answers import Answer
 from tools.peers import report
 from tools.peers.frameworks import NEW, OLD, RELEASES, ask_minigraph, ask_paddle
@@ -24,8 +28,11 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--all", action="store_true", help="show the answers of every case")
     parser.add_argument("--ask", nargs="+", metavar="CALL", help="show what each release answers")
     parser.add_argument("--releases", action="store_true", help="check when each change was made")
+    parser.add_argument("--symptoms", type=Path, metavar="RESULTS", help="check that each shows")
     options = parser.parse_args(arguments)
     try:
+        if options.symptoms:
+            return _check_symptoms(options.symptoms)
         if options.ask:
             return _show(list(map(expression, options.ask)))
         chosen = [q for q in every_question() if re.search(options.pattern, f"{q.group} {q.name}")]
@@ -51,11 +58,33 @@ def _compare(questions: Sequence[Question], shows_all: bool) -> int:
         Answers(old, new, ask_minigraph(legacy.Program, q), ask_minigraph(pir.Program, q))
         for q, (old, new) in zip(questions, _ask((OLD, NEW), questions), strict=True)
     ]
+    for release in RELEASES[1:]:
+        if own := {n: q for n, q in enumerate(questions) if _old_release(q) == release}:
+            for n, old in zip(own, ask_paddle(release, list(own.values())), strict=True):
+                answers[n] = answers[n]._replace(paddle2=old)
     verdicts = judge(questions, answers)
     for verdict in (verdict for verdict in verdicts if shows_all or verdict.problems):
         print(report.details(verdict))
     Console(width=120).print(report.totals(verdicts))
     return int(any(verdict.problems for verdict in verdicts))
+
+
+def _old_release(question: Question) -> str:
+    """A change may be from a release after 2.6."""
+    entry = question.example_of
+    prefix = "{}.{}.".format(*entry.before_in) if isinstance(entry, Changed) else OLD
+    return next(release for release in RELEASES if release.startswith(prefix))
+
+
+def _check_symptoms(results: Path) -> int:
+    """An entry's symptoms must show in some case, or they would only be waiting to excuse a bug."""
+    known = (result.known or "" for result in read_run(results).subject_results)
+    shown = {what for words in known for what in words.split(SEPARATOR)}
+    entries = [entry.what for entry in differences() if entry.shows]
+    for what in (idle := [what for what in entries if what not in shown]):
+        print(f"FAILED: no case shows that: {what}")
+    print(f"{len(entries) - len(idle)} of {len(entries)} entries with symptoms show in {results}")
+    return int(bool(idle))
 
 
 def _show(questions: Sequence[Question]) -> int:

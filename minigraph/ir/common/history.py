@@ -2,12 +2,16 @@
 
 An `example` is a Python expression, in which `float32([1, nan])` and its like are fed tensors, and
 `grad(y)` is their gradients. `make peers` holds each release of Paddle to the answers beside it.
-An example that needs a whole program names one of tools/peers/programs/.
+An example that needs a whole program names one of tools/peers/programs/. An entry `shows` as its
+symptoms when a subject runs the op's cases, and explains nothing else.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
+from minigraph.core.dtypes import DType
+from minigraph.core.errors import suggestion
+from minigraph.core.types import HostArray
 from minigraph.ir.common.building import Build, OpView, Rule
 
 Release = tuple[int, int]
@@ -53,6 +57,65 @@ class OtherVersion(NamedTuple):
     number: int
 
 
+class CaseView:
+    """A case of a legacy op: its attributes by name, and its slots as arrays, or None."""
+
+    def __init__(
+        self,
+        op_type: str,
+        data_type: DType,
+        arrays: Sequence[HostArray],
+        arguments: Mapping[str, object],
+    ) -> None:
+        self.op_type, self.arguments = op_type, arguments
+        self.data_type = data_type
+        """That of its first input or, if it needs none, of its result."""
+        self.arrays = arrays
+        """Every input and expected output."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.arguments:
+            nearest = suggestion(name, self.arguments)
+            raise AttributeError(f"{self.op_type} has no argument {name!r}; {nearest}")
+        return self.arguments[name]
+
+
+class Symptom:
+    """Which of a subject's checks an entry explains. Every condition must hold.
+
+    `outcomes`, `routes` and `results` are words with spaces between. `results` are the output
+    slots that may differ or, for a gradient, the input slots. `says` is a regex for the subject's
+    error, and `within` a dtype whose tolerance the results still meet. The releases are those from
+    `since` to before `until`, which for a `Changed` is by default its own.
+    """
+
+    def __init__(
+        self,
+        outcomes: str,
+        when: Callable[[CaseView], object] = lambda op: True,
+        *,
+        kind: Literal["forward", "gradient"] | None = None,
+        routes: str = "legacy pir pir_translated",
+        only_from_file: bool = False,
+        results: str = "",
+        says: str = "",
+        within: DType | None = None,
+        since: Release = (0, 0),
+        until: Release | None = None,
+    ) -> None:
+        self.outcomes = _words(outcomes, "differs refuses crashes hangs")
+        self.routes = _words(routes, "legacy pir pir_translated")
+        self.when, self.kind, self.only_from_file = when, kind, only_from_file
+        self.results, self.says, self.within = results.split(), says, within
+        self.since, self.until = since, until
+
+
+def _words(given: str, known: str) -> list[str]:
+    for word in set(given.split()) - set(known.split()):
+        raise ValueError(f"a symptom cannot have {word!r}; {suggestion(word, known.split())}")
+    return given.split()
+
+
 class Changed(NamedTuple):
     """A release from which Paddle gives another answer. minigraph gives the new one."""
 
@@ -64,6 +127,9 @@ class Changed(NamedTuple):
     legacy: bool | Callable[[OpView], bool] = False
     pir: bool | Callable[[OpView], bool] = False
     """Which saved ops of each IR it affects. With neither, only the API function changed."""
+    shows: tuple[Symptom, ...] = ()
+    before_in: Release = (2, 6)
+    """The release that gives `before`, if Paddle 2.6 gives another answer."""
 
     def affects(self, ir: str, op: OpView) -> bool:
         which = self.pir if ir == "PIR" else self.legacy
@@ -78,6 +144,7 @@ class Fault(NamedTuple):
     paddle2: str
     paddle3: str
     minigraph: str
+    shows: tuple[Symptom, ...] = ()
 
 
 class Departure(NamedTuple):
@@ -88,6 +155,7 @@ class Departure(NamedTuple):
     paddle2: str
     paddle3: str
     minigraph: str
+    shows: tuple[Symptom, ...] = ()
 
 
 Difference = Changed | Fault | Departure

@@ -99,7 +99,7 @@ class OpTest(testing.OpTest):
                 checker(sorted(outputs, key=lambda output: output.shape[:1]))
                 return ()
 
-            self._compare(case, place, judge, None, switches)
+            self._compare(case, place, judge, None, switches, is_customized=True)
 
     def check_grad_with_place(  # type: ignore[override]
         self,
@@ -141,10 +141,12 @@ class OpTest(testing.OpTest):
         judge: Judge,
         request: GradientRequest | None,
         switches: dict[str, object],
+        is_customized: bool = False,
     ) -> None:
         excuse = excuse_for(switches, place)
         with static_mode():
-            ParityCheck(self._trial(), case, place, judge, request, True, excuse).run()
+            check = ParityCheck(self._trial(), case, place, judge, request, True, excuse)
+            self._run(check, is_customized)
 
     def _case(self) -> OpCase:
         case = case_of(self, self._trial().broken_rules)

@@ -60,7 +60,8 @@ def _meant_eager_mode() -> bool:
 
 
 def _compared_something(item: pytest.Item) -> bool:
-    if current_visit.get().assertions or ((trial := current_trial.get()) and trial.results):
+    trial = current_trial.get()
+    if current_visit.get().assertions or (trial and (trial.results or trial.findings)):
         return True
     # An assert statement calls nothing that could be counted.
     function, cls = getattr(item, "function", None), getattr(item, "cls", None)

@@ -16,7 +16,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.legacy import LegacyOp
 from minigraph.migration.inventory import Port
 from minigraph.testing import routes
-from minigraph.testing.op_case import OpCase
+from minigraph.testing.op_case import Fed, OpCase
 from minigraph.testing.op_test import OpTest
 from minigraph.testing.python_api import api_calls
 from minigraph.testing.tables.rows import DTYPE, Case
@@ -27,7 +27,7 @@ Held = HostArray | list[HostArray]
 
 
 @dataclass(frozen=True)
-class Subject:
+class TableOp:
     """What a table says of its op."""
 
     op: LegacyOp
@@ -35,6 +35,7 @@ class Subject:
     reference: Callable[..., object] | None
     sampler: Sampler
     differentiated: list[str]
+    properties: Callable[..., object] | None
 
     def fields(self, row: Case, dtype: str) -> SimpleNamespace:
         """Those of an `OpTest`. Each call draws new data."""
@@ -67,28 +68,23 @@ class Subject:
         if row.error or (row.checker and not outputs):
             outputs = as_data(0, dtype)  # which nothing is compared with
         elif not outputs:
-            exact = {
-                n: [*map(precise, x)] if type(x) is list else precise(np.asarray(x))
-                for n, x in slots.items()
-            }
-            outputs = self._reference(exact, attrs | (row.meant or {}))
+            if self.reference is None:
+                raise ValueError("the table has no reference, so this case needs gives(...)")
+            outputs = _called(self.reference, slots, attrs | (row.meant or {}))
         if not isinstance(outputs, Mapping):
             in_order = outputs if isinstance(outputs, tuple) else (outputs,)
             outputs = dict(zip(self.op.outputs, in_order, strict=False))
         return {slot: _held(given, dtype) for slot, given in outputs.items()}
 
-    def _reference(self, slots: Mapping[str, object], others: Mapping[str, object]) -> object:
-        """It gets, by name, those arguments that it has parameters for."""
-        if self.reference is None:
-            raise ValueError("the table has no reference, so this case needs gives(...)")
-        given = {**slots, **others}
-        with np.errstate(all="ignore"):
-            if isinstance(self.reference, np.ufunc):
-                return self.reference(*(given[name] for name in slots))
-            parameters = inspect.signature(self.reference).parameters
-            if all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
-                given = {name: value for name, value in given.items() if name in parameters}
-            return self.reference(**given)
+    def _following(
+        self, row: Case, case: OpCase, drawn: dict[str, HostArray]
+    ) -> dict[str, HostArray]:
+        assert self.properties
+        slots = {slot: case.feed[slot] for slot in case.inputs if slot in case.feed}
+        attrs = {n: case.feed[n] if isinstance(v, Fed) else v for n, v in case.attrs.items()}
+        outputs = _called(self.properties, slots | drawn, attrs | (row.meant or {})) or {}
+        assert isinstance(outputs, Mapping)
+        return {slot: np.asarray(x) for slot, x in outputs.items()}
 
     def check(self, test: OpTest, row: Case, dtype: str) -> None:
         vars(test).update(vars(self.fields(row, dtype)))
@@ -97,6 +93,7 @@ class Subject:
         required = case.input_names([s for s in case.inputs if s in self.op.signature.required])
         data = [name for name in required if case.feed[name].dtype.name == dtype]
         test.variations = partial(variations, frozenset(() if row.has_fixed_sizes else data))
+        test.properties = partial(self._following, row, case) if self.properties else None
         if row.checker:
             test.check_output_customized(row.checker)
         else:
@@ -146,6 +143,21 @@ class Subject:
         if case.python_api:
             with pytest.raises(row.error, match=row.match):
                 routes.build_pir(case, next(api_calls(case)), None).run(place)
+
+
+def _called(
+    function: Callable[..., object], slots: Mapping[str, Held], others: Mapping[str, object]
+) -> object:
+    """It gets, by name, those arguments that it has parameters for, with floats as doubles."""
+    exact = {n: [*map(precise, x)] if isinstance(x, list) else precise(x) for n, x in slots.items()}
+    given = {**exact, **others}
+    with np.errstate(all="ignore"):
+        if isinstance(function, np.ufunc):
+            return function(*(given[name] for name in slots))
+        parameters = inspect.signature(function).parameters
+        if all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
+            given = {name: value for name, value in given.items() if name in parameters}
+        return function(**given)
 
 
 def _held(given: object, dtype: str) -> Held:

@@ -12,7 +12,7 @@ from minigraph.testing import routes
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.op_test import OpTest
 from minigraph.testing.tables.calls import TypedCall
-from minigraph.testing.tables.cases import Subject
+from minigraph.testing.tables.cases import TableOp
 from minigraph.testing.tables.onnx import TableScan
 from minigraph.testing.tables.rows import Call, Case, Row
 from minigraph.testing.tables.samples import Sampler, sample
@@ -35,14 +35,20 @@ def op_cases(
     reference: Callable[..., object] | None = None,
     sampler: Sampler = sample,
     differentiated: str = "",
+    properties: Callable[..., object] | None = None,
 ) -> type[Table]:
     """A test class for a legacy op. The first case runs in every dtype that the op declares.
 
     `reference` gives the outputs in NumPy, from slots and attributes by name. `sampler` makes the
     data for a shape. Gradients are those of the `differentiated` outputs, by default the first.
+
+    A subject draws other numbers for a random op. So `properties` gets its outputs too, asserts
+    what must hold of them, and may return, by slot, the outputs that follow from the others.
     """
     op = LegacyOp.named(op_type)
-    subject = Subject(op, python_api, reference, sampler, differentiated.split() or [op.outputs[0]])
+    tested = TableOp(
+        op, python_api, reference, sampler, differentiated.split() or [op.outputs[0]], properties
+    )
     cases = [row for row in rows if isinstance(row, Case)]
     if not cases or cases[0].error:
         raise ValueError("a table needs a Case that the op takes, before any other")
@@ -52,11 +58,11 @@ def op_cases(
     methods: dict[str, Method] = {}
     for row in cases:
         for dtype in row.dtypes or [usual]:
-            _add(methods, row, dtype, _case_method(subject, row, dtype))
+            _add(methods, row, dtype, _case_method(tested, row, dtype))
     if len(op.dtypes) < len(dtypes.ALL):
-        methods["test_other_dtypes_are_refused"] = _dtypes_method(subject, first)
+        methods["test_other_dtypes_are_refused"] = _dtypes_method(tested, first)
     if any(row.in_onnx is not None for row in cases):
-        methods["test_onnx"] = _onnx_method(subject, cases, usual)
+        methods["test_onnx"] = _onnx_method(tested, cases, usual)
     table = _with_calls(op_type, methods, [row for row in rows if isinstance(row, Call)])
     return type(table.__name__, (table,), {"op_type": op_type})
 
@@ -82,13 +88,13 @@ def _add(methods: dict[str, Method], row: Row, dtype: str, method: Method) -> No
     methods[next(name for name in names() if name not in methods)] = method
 
 
-def _case_method(subject: Subject, row: Case, dtype: str) -> Method:
+def _case_method(tested: TableOp, row: Case, dtype: str) -> Method:
     @by_one_route("pir")
     def refusal(test: OpTest) -> None:
         for place in get_places():
-            subject.check_refusal(row, dtype, place)
+            tested.check_refusal(row, dtype, place)
 
-    return refusal if row.error else lambda test: subject.check(test, row, dtype)
+    return refusal if row.error else lambda test: tested.check(test, row, dtype)
 
 
 def _call_method(call: TypedCall) -> Method:
@@ -100,24 +106,24 @@ def _call_method(call: TypedCall) -> Method:
     return method
 
 
-def _dtypes_method(subject: Subject, row: Case) -> Method:
+def _dtypes_method(tested: TableOp, row: Case) -> Method:
     @by_one_route("legacy")
     def method(test: unittest.TestCase) -> None:
-        for dtype in (dtype.name for dtype in dtypes.ALL if dtype not in subject.op.dtypes):
+        for dtype in (dtype.name for dtype in dtypes.ALL if dtype not in tested.op.dtypes):
             with np.errstate(all="ignore"):
-                case = OpCase.of(subject.fields(row.raises(TypeError), dtype))
+                case = OpCase.of(tested.fields(row.raises(TypeError), dtype))
             with test.assertRaises(TypeError, msg=f"the op does not declare {dtype}"):
                 routes.build_legacy(case)
 
     return method
 
 
-def _onnx_method(subject: Subject, rows: Sequence[Case], usual: str) -> Method:
+def _onnx_method(tested: TableOp, rows: Sequence[Case], usual: str) -> Method:
     @by_one_route("pir_translated")
     def method(test: OpTest) -> None:
         plain = "float32" if usual == "float64" else usual
         cases = [
-            (row, OpCase.of(subject.fields(row, _for_an_engine(row, plain))))
+            (row, OpCase.of(tested.fields(row, _for_an_engine(row, plain))))
             for row in rows
             if (not row.error and not row.checker) or row.in_onnx is not None
         ]

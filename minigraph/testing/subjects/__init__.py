@@ -1,0 +1,1 @@
+"""Running op cases in a real Paddle, the subject, and judging its answers."""
