@@ -7,7 +7,7 @@ from minigraph.migration.dashboard import summary
 from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.moves import Comparison
 
-_PLAIN = re.compile(r"(?:[^\W_]|[ ,;%/()'?!✗○–◐●◆-]|[.:](?!\S)|(?<=\d)(?:\.(?=\d)| \+))*")  # noqa: RUF001
+_PLAIN = re.compile(r"(?:[^\W_]|[ ,;%/()'?!✗○–◐●◆-]|[.:](?!\S)|(?<=\d)\.(?=\d)|(?<=\w )\+)*")  # noqa: RUF001
 
 
 def as_markdown(board: Board, since: Comparison | None) -> str:

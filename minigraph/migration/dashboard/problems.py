@@ -66,11 +66,11 @@ def of_subject(results: Iterable[SubjectResult], commands: Commands) -> list[Pro
 
 
 def _complaint(result: SubjectResult) -> str:
-    source = ", from our file" if result.is_from_file else ""
+    source = ", from our file," if result.is_from_file else ""
     check = f"{result.dtype} {result.kind} by route {result.route}{source}"
     if result.known:
-        return f"{check}: it agrees, so this difference no longer occurs: {result.known}"
-    return f"{check}: it {result.outcome}" + (f": {result.detail}" if result.detail else "")
+        return f"{check} agrees, so this difference no longer occurs: {result.known}"
+    return f"{check} {result.outcome}" + (f": {result.detail}" if result.detail else "")
 
 
 def with_the_rest(

@@ -124,6 +124,7 @@ def scripts(board: Board) -> tuple[str, list[Script]]:
         for d in cell.known
         if d.script and not cell.other_commit
     ]
+    failures.sort(key=lambda script: len(script.source))
     shown = (failures + known if board.is_narrowed else failures)[:_MOST_SCRIPTS]
     count = len(failures) + len(known)
     rest = f" ({len(shown)} of {count:,}, which --html and --json all have)"
