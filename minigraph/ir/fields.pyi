@@ -219,6 +219,11 @@ class Legacy:
         strides: Ints
         decrease_axis: Ints
 
+    class tensor_array_to_tensor:
+        X: Operand
+        axis: int
+        use_stack: bool
+
     class unsqueeze2_grad:
         XShape: Operand | ShapeOf
         Out_GRAD: Operand

@@ -4,6 +4,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.types import TensorType
 from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Fault, Symptom
 from minigraph.ir.common.kinds import Predicate, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.fields import Legacy, LegacyBackward, Pir, PirBackward
@@ -119,3 +120,15 @@ def _(build: FlowBuild, op: LegacyBackward.select_input) -> Gradients:
 def _(build: FlowBuild, op: Legacy.select_input) -> Operand:
     is_second = build("pd_op.cast", op.Mask, dtypes.bool_)
     return build.cond(is_second, lambda inner: op.X[1:], lambda inner: op.X[:1])[0]
+
+
+legacy_select_input.record(
+    Fault(
+        "Outside `cond`, the gradient of `select_input` crashes, or leaves an input's unset",
+        "grad(legacy_op('select_input', X=[float32([1]), float32([2])], Mask=int32([0])))",
+        paddle2="crash",
+        paddle3="crash",
+        minigraph="float32 [1]; float32 [0]",
+        shows=(Symptom("differs crashes", kind="gradient", routes="legacy pir_translated"),),
+    )
+)

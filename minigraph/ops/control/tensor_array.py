@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from minigraph.core import dtypes
-from minigraph.core.array_types import is_array
+from minigraph.core.array_types import element_of, is_array
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -102,6 +103,15 @@ def _(x: Symbol, out_grad: Symbol, axis: int, use_stack: bool) -> Symbol:
     return k.join_grad(x, out_grad, axis, use_stack)
 
 
+@array_to_tensor_op.legacy.saved_as
+def _(build: Build, op: Legacy.tensor_array_to_tensor) -> object:
+    """Paddle 2.6 hangs on a negative axis."""
+    if op.axis >= 0:
+        return None
+    rank = len(element_of(op.X.type)[1]) + op.use_stack
+    return build(array_to_tensor_op.legacy, op.X, axis=op.axis + rank, use_stack=op.use_stack)
+
+
 def _index(i: int | Operand) -> Operand:
     return i if isinstance(i, Operand) else full([1], integer("i", i), dtypes.int64)
 
@@ -140,3 +150,61 @@ def tensor_array_to_tensor(
 ) -> tuple[Operand, ...]:
     """Its elements concatenated or stacked, and the size of each along `axis`."""
     return emit(array_to_tensor_op, input, axis, use_stack, name=name)
+
+
+# A saved write is on a copy of its array, so every one of these ops meets the copy's faults.
+_COPYING = (
+    Fault(
+        "A tensor array with an empty element cannot be copied",
+        "paddle.tensor.array_length("
+        "paddle.assign(paddle.tensor.create_array('float32', [float32([])])))",
+        paddle2="ValueError",
+        paddle3="RuntimeError",
+        minigraph="int64 [1]",
+        shows=(
+            Symptom(
+                "refuses", lambda op: any(not x.size for x in op.arrays), says="not initialized"
+            ),
+        ),
+    ),
+    Fault(
+        "Translation to PIR refuses a loop that copies a tensor array",
+        "legacy_op('lod_array_length', X=paddle.static.nn.while_loop(lambda i, a: i < 1, "
+        "lambda i, a: [i + 1, paddle.assign(a)], "
+        "[int64([0]), paddle.tensor.array_write(float32([1]), int64([0]))])[1])",
+        paddle2="int64 [1]",
+        paddle3="ValueError",
+        minigraph="int64 [1]",
+        shows=(
+            Symptom("refuses", routes="pir_translated", says="0th input, got pd_op.tensor_array"),
+        ),
+    ),
+)
+for _op in (create_array_op, array_write_op, array_read_op, array_length_op, array_to_tensor_op):
+    _op.record(*_COPYING)
+
+array_read_op.record(
+    Departure(
+        "A tensor array may hold tensor arrays",
+        "(t := paddle.tensor).array_length("
+        "t.array_read(t.array_write(t.array_write(float32([1]), i := int64([0])), i), i))",
+        paddle2="TypeError",
+        paddle3="NotImplementedError",
+        minigraph="int64 [1]",
+        shows=(Symptom("refuses", says="type it holds is .*TensorArray|failed for the 1th input"),),
+    )
+)
+
+array_to_tensor_op.record(
+    Fault(
+        "A tensor array's elements cannot be concatenated unless they have one size along the axis",
+        "legacy_op('tensor_array_to_tensor', 'Out OutIndex', axis=0, "
+        "X=paddle.tensor.create_array('float32', [float32([1]), float32([2, 3])]))[0]",
+        paddle2="float32 [1, 2, 3]",
+        paddle3="ValueError",
+        minigraph="float32 [1, 2, 3]",
+        shows=(
+            Symptom("refuses", says="dims of input in ArrayToTensor must be equal", since=(3, 0)),
+        ),
+    )
+)

@@ -63,7 +63,11 @@ class SubjectCheck:
         """A saved file is tried where the op cannot be spelled out, or has given our results."""
         case, device = self.case, self.subject.facts.device
         saved = case.output_names(next(iter(case.output_slots)))
-        if script := forms.spelled_out(case, self.request, route, device):
+        try:
+            script = forms.spelled_out(case, self.request, route, device)
+        except NotImplementedError:
+            pass
+        else:
             names = forms.fetched(case, self.request)
             yield (found := self._run(route, script, names, is_from_file=False))
             if route == "pir_translated" or not found.seen.is_right_in(saved):

@@ -30,16 +30,10 @@ def fetched(case: OpCase, request: GradientRequest | None) -> list[str]:
     return [f"{name}@GRAD" for name in request.inputs] + (outputs if case.is_random else [])
 
 
-def spelled_out(
-    case: OpCase, request: GradientRequest | None, route: Route, device: str
-) -> Script | None:
-    """Paddle builds the op, with its own types and defaults. None if that takes a sub-block."""
-    has_regions = any(
-        p.kind in (kinds.region, kinds.subgraph)
-        for p in case.definition.signature.parameters.values()
-    )
-    if case.is_composite or has_regions:
-        return None
+def spelled_out(case: OpCase, request: GradientRequest | None, route: Route, device: str) -> Script:
+    """Paddle builds the op, with its own types and defaults. Raises if that takes a sub-block."""
+    if case.is_composite:
+        raise NotImplementedError("the op cannot stand alone")
     writer, wanted = Writer(route, device), request.inputs if request else ()
     if case.is_random:
         writer.line("paddle.seed(1)")
