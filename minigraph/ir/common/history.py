@@ -71,7 +71,7 @@ class CaseView:
         self.data_type = data_type
         """That of its first input or, if it needs none, of its result."""
         self.arrays = arrays
-        """Every input and expected output."""
+        """Every input and expected output, but an XShape, which is always empty."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.arguments:

@@ -79,9 +79,10 @@ def _view(case: OpCase) -> CaseView:
     given = {name: held(value) for name, value in (case.inputs | case.attrs).items()}
     parameters = case.definition.signature.parameters.values()
     defaults = {p.name: None if p.default is REQUIRED else p.default for p in parameters}
+    no_data = case.output_names([slot for slot in case.output_slots if slot == "XShape"])
     return CaseView(
         case.definition.name,
         case.dtype,
-        [*case.feed.values(), *case.expected.values()],
+        [*case.feed.values(), *(x for n, x in case.expected.items() if n not in no_data)],
         defaults | given,
     )
