@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from minigraph.core.dtypes import float32, float64
+from minigraph.core.dtypes import bfloat16, float32, float64
 from minigraph.ir.common.history import SHARED_HISTORY, CaseView, Changed, Departure, Fault, Symptom
 
 _NO_KERNEL = (
     "no kernels which are registered|does not have kernel for|kernel .* is not registered"
-    r"|kernel output args \(0\) defs|Check data type error"
+    r"|kernel output args \(0\) defs|Check data type error|float16 can only be used on GPU"
 )
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -177,6 +177,21 @@ SHARED_HISTORY += [
         minigraph="int8 [1, 1]",
         shows=(
             Symptom("refuses", lambda op: op.data_type not in (float32, float64), says=_NO_KERNEL),
+        ),
+    ),
+    Departure(
+        "bfloat16 needs no AVX-512, without which Paddle 3's oneDNN kernels fail",
+        "F.relu(bfloat16([2]))",
+        paddle2="NotImplementedError",
+        paddle3="RuntimeError",
+        minigraph="bfloat16 [2]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.data_type is bfloat16,
+                says="^RuntimeError: std::exception$",
+                since=(3, 0),
+            ),
         ),
     ),
     Departure(

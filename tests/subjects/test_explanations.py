@@ -22,7 +22,7 @@ def explained(monkeypatch, symptom, factor=1.01, release=(2, 6), route="legacy",
     case = OpCase.of(SimpleNamespace(op_type="scale", **fields))
     seen = compared({"Out": 2 * X * factor}, case.expected)
     seen = Observation("refuses", error, case.expected) if error else seen
-    return explanation(seen, case, "forward", route, False, release) == "it changed"
+    return explanation(seen, case, None, route, False, release) == "it changed"
 
 
 @pytest.mark.parametrize(

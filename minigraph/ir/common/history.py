@@ -66,12 +66,15 @@ class CaseView:
         data_type: DType,
         arrays: Sequence[HostArray],
         arguments: Mapping[str, object],
+        cotangents: Mapping[str, HostArray],
     ) -> None:
         self.op_type, self.arguments = op_type, arguments
         self.data_type = data_type
         """That of its first input or, if it needs none, of its result."""
         self.arrays = arrays
         """Every input and expected output, but an XShape, which is always empty."""
+        self.cotangents = cotangents
+        """By output, if its gradient is being checked."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.arguments:

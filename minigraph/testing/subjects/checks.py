@@ -83,7 +83,7 @@ class SubjectCheck:
         def attempt() -> tuple[Observation, str | None]:
             seen = self._observed(script, names, is_from_file)
             release = self.subject.release
-            return seen, explanation(seen, self.case, self.kind, route, is_from_file, release)
+            return seen, explanation(seen, self.case, self.request, route, is_from_file, release)
 
         seen, known = attempt()
         if seen.outcome in ("crashes", "hangs") and not known:

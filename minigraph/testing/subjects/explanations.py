@@ -14,18 +14,25 @@ from minigraph.ir.common.history import (
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.migration.records import Kind, Route
 from minigraph.testing.op_case import Fed, OpCase
+from minigraph.testing.routes import GradientRequest
 from minigraph.testing.subjects.agreement import Observation, difference
 
 SEPARATOR = " | "
 
 
 def explanation(
-    seen: Observation, case: OpCase, kind: Kind, route: Route, is_from_file: bool, release: Release
+    seen: Observation,
+    case: OpCase,
+    request: GradientRequest | None,
+    route: Route,
+    is_from_file: bool,
+    release: Release,
 ) -> str | None:
     """The words of the entries that account for it. Each result that differs needs one."""
     if seen.outcome == "agrees":
         return None
-    view = _view(case)
+    kind: Kind = "forward" if request is None else "gradient"
+    view = _view(case, request)
     fitting = [
         (entry, symptom)
         for entry, symptom in _symptoms(case, release)
@@ -70,7 +77,7 @@ def _slot(case: OpCase, kind: Kind, name: str) -> str:
     return next(s for s in case.inputs if name.removesuffix("@GRAD") in case.input_names(s))
 
 
-def _view(case: OpCase) -> CaseView:
+def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
     def held(value: object) -> object:
         if isinstance(value, Fed):
             return case.feed[value.name]
@@ -85,4 +92,5 @@ def _view(case: OpCase) -> CaseView:
         case.dtype,
         [*case.feed.values(), *(x for n, x in case.expected.items() if n not in no_data)],
         defaults | given,
+        request.cotangents if request else {},
     )

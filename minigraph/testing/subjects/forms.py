@@ -20,6 +20,8 @@ _CONSTANTS: dict[kinds.Kind, str] = {
     kinds.scalar: "pd_op.full",
     kinds.int_array: "pd_op.full_int_array",
 }
+# Since 3.3 their `_C_ops` take the public function's arguments, and abort on the op's.
+_PUBLIC_ONLY = {"pd_op.argmax": "paddle.argmax", "pd_op.argmin": "paddle.argmin"}
 
 
 def fetched(case: OpCase, request: GradientRequest | None) -> list[str]:
@@ -69,12 +71,19 @@ def _legacy_op(writer: Writer, case: OpCase, inputs: Mapping[str, Code]) -> dict
         if isinstance(value, Fed):
             return inputs[value.name]
         if isinstance(value, list | tuple):
-            return list(map(spelled, value))
+            has_tensors = any(isinstance(item, Fed) for item in value)
+            return list(map(as_a_tensor if has_tensors else spelled, value))
         return value.code if isinstance(value, DType) else value
+
+    def as_a_tensor(item: object) -> object:
+        """A list holds only tensors or only numbers."""
+        if isinstance(item, Fed):
+            return inputs[item.name]
+        return writer.let("constant", call("paddle.full", [1], item, "int32"))
 
     writer.line("block = main.global_block()")
     names = case.output_names(list(case.output_slots))
-    outputs = {name: writer.let(name, "block.create_var()") for name in names}
+    outputs = {name: writer.output(name, case.expected.get(name)) for name in names}
     unread = {**case.definition.storage.fixed, **case.definition.storage.ignored}
     append = call(
         "block.append_op",
@@ -133,6 +142,9 @@ def _pir_op(
     definition = op.definition
     arguments = [_argument(op, name, spelled) for name in definition.api_order]
     built = call(f"paddle._C_ops.{op.name().removeprefix('pd_op.')}", *arguments)
+    if op.name() in _PUBLIC_ONLY:
+        x, axis, keepdims, flatten, dtype = arguments
+        built = call(_PUBLIC_ONLY[op.name()], x, None if flatten else axis, keepdims, dtype)
     if len(op.values) == 1 and not op.name().endswith("_"):
         values[op.result(0)] = writer.let(definition.outputs[0], built)
         return

@@ -75,6 +75,11 @@ class Writer:
             self.line(f"{variable}.stop_gradient = False")
         return variable
 
+    def output(self, name: str, like: HostArray | None) -> Code:
+        """Paddle's functions declare a dtype too, since a few legacy ops infer none."""
+        dtype = {} if like is None else {"dtype": _as_paddle_takes(like).dtype.name}
+        return self.let(name, call("block.create_var", **dtype))
+
     def cotangent(self, name: str, like: HostArray, target: Code) -> Code:
         """It has the shape that Paddle inferred, which may be wrong, so its feed is not checked."""
         declare = "paddle.static.data" if self._route == "pir" else "block.create_var"
