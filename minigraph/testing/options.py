@@ -9,6 +9,8 @@ import pytest
 
 from minigraph.core.places import CPUPlace, CUDAPlace, Place
 from minigraph.kernels.devices import device_for, is_tuned
+from minigraph.testing.subjects.session import session_of
+from minigraph.testing.subjects.subject import Subject
 from minigraph.testing.trial import Trial, places_present
 from minigraph.testing.variants import Variant
 from pytest_minigraph import spelling
@@ -44,7 +46,7 @@ def new_trial(item: pytest.Item, variant: Variant) -> Trial:
     return Trial(
         (variant.route,),
         [variant.place],
-        rerun_command(item, [variant.place.label], variant.subject is not None),
+        rerun_command(item, [variant.place.label], variant.subject),
         option.minigraph_exhaustive_gradients,
         option.minigraph_scan_scale or Trial.scan_scale,
         option.minigraph_scan_engine or Trial.engine,
@@ -55,7 +57,7 @@ def new_trial(item: pytest.Item, variant: Variant) -> Trial:
 def rerun_command(
     node: pytest.Item | pytest.Collector,
     labels: list[str] | None = None,
-    with_subjects: bool = False,
+    subject: Subject | None = None,
 ) -> str:
     config, option = node.config, node.config.option
     labels = labels or option.minigraph_place or []
@@ -67,15 +69,15 @@ def rerun_command(
     command += [spelling(config, "exhaustive-gradients")] * option.minigraph_exhaustive_gradients
     scans = {"scan-scale": option.minigraph_scan_scale, "scan-engine": option.minigraph_scan_engine}
     command += [f"{spelling(config, name)}={value}" for name, value in scans.items() if value]
-    command += _subject_options(config) if with_subjects else []
+    command += _subject_options(config, subject) if subject else []
     return "MINIGRAPH_GPU_TUNED=1 " * (labels != ["cpu"] and is_tuned()) + shlex.join(command)
 
 
-def _subject_options(config: pytest.Config) -> list[str]:
-    """Every subject, since the name of one may depend on the others."""
-    option = config.option
+def _subject_options(config: pytest.Config, subject: Subject) -> list[str]:
+    """With the other subjects of its version, since its name depends on those."""
+    option, subjects = config.option, session_of(config).subjects
     given = {
-        "subject": option.minigraph_subject,
+        "subject": [s.python for s in subjects if s.facts.version == subject.facts.version],
         "subject-known": option.minigraph_subject_known or (),
         "subject-device": [option.minigraph_subject_device],
         "subject-timeout": [option.minigraph_subject_timeout],

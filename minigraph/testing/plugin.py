@@ -192,7 +192,7 @@ def pytest_runtest_makereport(
     if report.failed or skip_reason(report).startswith(NOT_COMPARED):
         labels = [variant.place.label] if variant else None
         vars(report)["minigraph_rerun"] = options.rerun_command(
-            item, labels, bool(variant and variant.subject)
+            item, labels, variant.subject if variant else None
         )
     return report
 
