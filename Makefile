@@ -15,7 +15,7 @@ FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
-	catalogue bench lowest lock wheels gpu-check gpu-bench
+	search catalogue bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -97,6 +97,10 @@ peers: .venv/suite $(foreach peer,2.6.2 3.0.0 3.3.1,.peers/$(peer)/installed)
 	$(call IN_SUBJECTS,2.6.2 3.0.0 3.3.1) --migration-results results/subjects.json
 	$(BIN)/python -m tools.peers --symptoms results/subjects.json
 	$(BIN)/python -m tools.peers
+
+## Drawn cases of every op, in Paddle 2.6.2 and 3.3.1. SEED=1 draws others.
+search: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
+	$(BIN)/python -m tools.search $(if $(SEED),--seed $(SEED))
 
 ## Real models through every command, and each op's saved form, against Paddle and OpenVINO.
 models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers/$(peer)/installed)

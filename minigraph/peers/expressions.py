@@ -2,11 +2,13 @@
 
 An expression sees `paddle`, `F`, `np`, `nan`, `inf`, `dtype`, its inputs as fed tensors, and:
 
-    float32([1, 2])     a fed tensor, and likewise for each dtype; `bool_` for bool
+    float32([1, 2])     a fed tensor, and likewise for each dtype; `bool_` for bool.
+                        With `is_open=True`, its sizes are declared open
     counting(2, 3)      the array [[1, 2, 3], [4, 5, 6]]
     data([-1, 3])       a tensor that is not fed
     legacy_op("relu", X=x)  a legacy op's output, or those in `outputs="Y Mean"`. A tensor goes in
-                        a slot, unless it is in `attrs`. Paddle 3 runs it through its translator
+                        a slot, unless it is in `attrs`. Paddle 3 runs it through its translator.
+                        A slot that is named twice holds two outputs
     grad(y)             each inexact fed tensor's gradient, where y's elements weigh 1, 2, 3...
 
 bfloat16 goes in as its bits, in uint16.
@@ -93,14 +95,13 @@ def _legacy_op(
         return hasattr(value[0] if isinstance(value, list) and value else value, "stop_gradient")
 
     block = paddle.static.default_main_program().global_block()
-    results = {
-        slot: block.create_var(name=paddle.utils.unique_name.generate(slot))
-        for slot in outputs.split()
-    }
+    labels = outputs.split()
+    results = [block.create_var(name=paddle.utils.unique_name.generate(slot)) for slot in labels]
+    by_slot = {slot: [x for n, x in enumerate(results) if labels[n] == slot] for slot in labels}
     slots = {name: value for name, value in arguments.items() if is_a_slot(value)}
     constants = {name: value for name, value in arguments.items() if name not in slots}
-    block.append_op(type=op_type, inputs=slots, outputs=results, attrs={**constants, **attrs})
-    return list(results.values()) if len(results) > 1 else results[outputs]
+    block.append_op(type=op_type, inputs=slots, outputs=by_slot, attrs={**constants, **attrs})
+    return results if len(results) > 1 else results[0]
 
 
 class _Gradient(NamedTuple):
@@ -119,13 +120,13 @@ class Expression:
         feed: dict[str, Array] = {}
         tensors = []
 
-        def fed(name: str, array: Array) -> object:
+        def fed(name: str, array: Array, is_open: bool = False) -> object:
             feed[name] = array
-            tensors.append(declare(paddle, name, array, self.is_open))
+            tensors.append(declare(paddle, name, array, is_open or self.is_open))
             return tensors[-1]
 
-        def literal(dtype: str, values: object) -> object:
-            return fed(f"fed_{len(feed)}", tensor(values, dtype))
+        def literal(dtype: str, values: object, is_open: bool = False) -> object:
+            return fed(f"fed_{len(feed)}", tensor(values, dtype), is_open)
 
         def data(shape: list[int], dtype: str = self.dtype) -> object:
             return paddle.static.data(paddle.utils.unique_name.generate("data"), shape, dtype)

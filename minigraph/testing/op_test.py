@@ -63,6 +63,7 @@ class OpTest(unittest.TestCase):
     no_grad_check_reason: str | None = None
     variations: Variations | None = None
     properties: Properties | None = None
+    open_inputs: frozenset[str] = frozenset()
 
     @classmethod
     def checks_an_op(cls, test: object) -> bool:
@@ -193,7 +194,7 @@ class OpTest(unittest.TestCase):
         trial.findings += in_subject.findings()
 
     def _case(self) -> OpCase:
-        return OpCase.of(self)
+        return replace(OpCase.of(self), open_inputs=self.open_inputs)
 
     def _trial(self) -> Trial:
         return current_trial.get() or Trial()

@@ -59,12 +59,12 @@ def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
         }
         block.append_op(
             case.definition.name,
-            {slot: _substitute(fed, tensors) for slot, fed in case.inputs.items()},
+            {slot: substitute(fed, tensors) for slot, fed in case.inputs.items()},
             {
                 slot: [outputs[name] for name in case.output_names(slot)]
                 for slot in case.output_slots
             },
-            {name: _substitute(value, tensors) for name, value in case.attrs.items()},
+            {name: substitute(value, tensors) for name, value in case.attrs.items()},
         )
         return _finish(program, case, tensors, outputs, request)
 
@@ -78,7 +78,7 @@ def build_pir(case: OpCase, call: ApiCall, request: GradientRequest | None) -> B
 def _by_api(program: Any, case: OpCase, call: ApiCall, request: GradientRequest | None) -> Built:
     with static.program_guard(program, type(program)()):
         tensors = _declare(case.feed, case.open_inputs)
-        arguments = _substitute(call.arguments, tensors)
+        arguments = substitute(call.arguments, tensors)
         assert case.python_api is not None
         try:
             returned = case.python_api(*arguments)
@@ -141,10 +141,10 @@ def _declare(arrays: Mapping[str, HostArray], open: Collection[str] = ()) -> dic
     }
 
 
-def _substitute(value: Any, tensors: Mapping[str, Operand]) -> Any:
+def substitute(value: Any, tensors: Mapping[str, Operand]) -> Any:
     if isinstance(value, Fed):
         return tensors[value.name]
-    return [_substitute(item, tensors) for item in value] if isinstance(value, list) else value
+    return [substitute(item, tensors) for item in value] if isinstance(value, list) else value
 
 
 def _flat(results: Any) -> list[Any]:

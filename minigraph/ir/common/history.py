@@ -67,8 +67,9 @@ class CaseView:
         arrays: Sequence[HostArray],
         arguments: Mapping[str, object],
         cotangents: Mapping[str, HostArray],
+        has_open_sizes: bool,
     ) -> None:
-        self.op_type, self.arguments = op_type, arguments
+        self.op_type, self.arguments, self.has_open_sizes = op_type, arguments, has_open_sizes
         self.data_type = data_type
         """That of its first input or, if it needs none, of its result."""
         self.arrays = arrays

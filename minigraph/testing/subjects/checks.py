@@ -57,9 +57,9 @@ class SubjectCheck:
     def findings(self) -> Iterator[Finding]:
         for route in self.subject.facts.routes:
             if route != "pir" or self.case.definition in RULES:
-                yield from self._by(route)
+                yield from self.by(route)
 
-    def _by(self, route: Route) -> Iterator[Finding]:
+    def by(self, route: Route) -> Iterator[Finding]:
         """A saved file is tried where the op cannot be spelled out, or has given our results."""
         case, device = self.case, self.subject.facts.device
         saved = case.output_names(next(iter(case.output_slots)))

@@ -93,4 +93,5 @@ def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
         [*case.feed.values(), *(x for n, x in case.expected.items() if n not in no_data)],
         defaults | given,
         request.cotangents if request else {},
+        bool(case.open_inputs),
     )

@@ -39,7 +39,10 @@ def spelled_out(case: OpCase, request: GradientRequest | None, route: Route, dev
     writer, wanted = Writer(route, device), request.inputs if request else ()
     if case.is_random:
         writer.line("paddle.seed(1)")
-    inputs = {name: writer.data(name, x, name in wanted) for name, x in case.feed.items()}
+    inputs = {
+        name: writer.data(name, x, name in wanted, name in case.open_inputs)
+        for name, x in case.feed.items()
+    }
     outputs = (_pir_ops if route == "pir" else _legacy_op)(writer, case, inputs)
     results = [outputs[name] for name in fetched(case, request) if name in outputs]
     if request is None:

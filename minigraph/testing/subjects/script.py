@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.types import HostArray
+from minigraph.core.types import OPEN, HostArray
 from minigraph.migration.records import Route
 
 _MOST_ELEMENTS = 2000
@@ -68,9 +68,10 @@ class Writer:
         self.line(f"{name} = {value}")
         return name
 
-    def data(self, name: str, like: HostArray, needs_gradient: bool) -> Code:
+    def data(self, name: str, like: HostArray, needs_gradient: bool, is_open: bool) -> Code:
         dtype = _as_paddle_takes(like).dtype.name
-        variable = self.let(name, call("paddle.static.data", name, like.shape, dtype))
+        shape = [OPEN] * like.ndim if is_open else like.shape
+        variable = self.let(name, call("paddle.static.data", name, shape, dtype))
         if needs_gradient:
             self.line(f"{variable}.stop_gradient = False")
         return variable

@@ -1,7 +1,7 @@
 """From a `Case` to the fields of an `OpTest`, and its checks."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -37,21 +37,31 @@ class TableOp:
     differentiated: list[str]
     properties: Callable[..., object] | None
 
-    def fields(self, row: Case, dtype: str) -> SimpleNamespace:
-        """Those of an `OpTest`. Each call draws new data."""
+    def arguments(self, row: Case, dtype: str) -> tuple[dict[str, Held], dict[str, object]]:
+        """Its slots and its attributes. Each call draws new data."""
         slots = {
             name: self._slot(name, given, dtype)
             for name, given in row.arguments.items()
             if name in self.op.signature.inputs
         }
         attrs = {n: dtype if v is DTYPE else v for n, v in row.arguments.items() if n not in slots}
+        return slots, attrs
+
+    def fields(self, row: Case, dtype: str) -> SimpleNamespace:
+        """Those of an `OpTest`."""
+        slots, attrs = self.arguments(row, dtype)
         return SimpleNamespace(
             op_type=self.op.name,
             python_api=row.python_api or self.python_api,
-            inputs=_named(slots),
+            inputs=with_names(slots),
             attrs=attrs,
-            outputs=_named(self._expected(row, slots, attrs, dtype)),
+            outputs=with_names(self._expected(row, slots, attrs, dtype)),
         )
+
+    def data_slots(self, given: Collection[str]) -> list[str]:
+        """Those that the op computes on, and not those that stand for an attribute."""
+        data = {*self.op.signature.required, *Port(self.op).gradient_slots}
+        return [slot for slot in self.op.signature.inputs if slot in data and slot in given]
 
     def _is_a_list(self, slot: str) -> bool:
         return self.op.signature.parameters[slot].kind is kinds.tensors
@@ -93,6 +103,9 @@ class TableOp:
         required = case.input_names([s for s in case.inputs if s in self.op.signature.required])
         data = [name for name in required if case.feed[name].dtype.name == dtype]
         test.variations = partial(variations, frozenset(() if row.has_fixed_sizes else data))
+        test.open_inputs = frozenset(
+            case.input_names(self.data_slots(row.arguments)) if row.has_open_sizes else ()
+        )
         test.properties = partial(self._following, row, case) if self.properties else None
         if row.checker:
             test.check_output_customized(row.checker)
@@ -173,7 +186,7 @@ def _listed(held: Held) -> list[HostArray]:
     return held if isinstance(held, list) else [held]
 
 
-def _named(slots: Mapping[str, Held]) -> dict[str, object]:
+def with_names(slots: Mapping[str, object]) -> dict[str, object]:
     return {
         slot: [(f"{slot}{n}", x) for n, x in enumerate(held)] if isinstance(held, list) else held
         for slot, held in slots.items()

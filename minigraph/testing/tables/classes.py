@@ -26,6 +26,9 @@ class Table(OpTest):
     no_grad_check_reason = "each row says which gradients it has"
     calls: ClassVar[Sequence[TypedCall]]
     """For `make peers`."""
+    tested: ClassVar[TableOp]
+    cases: ClassVar[Sequence[Case]]
+    """For `make search`."""
 
 
 def op_cases(
@@ -64,7 +67,7 @@ def op_cases(
     if any(row.in_onnx is not None for row in cases):
         methods["test_onnx"] = _onnx_method(tested, cases, usual)
     table = _with_calls(op_type, methods, [row for row in rows if isinstance(row, Call)])
-    return type(table.__name__, (table,), {"op_type": op_type})
+    return type(table.__name__, (table,), {"op_type": op_type, "tested": tested, "cases": cases})
 
 
 def api_cases(*rows: Call) -> type[Table]:

@@ -72,6 +72,7 @@ class Case(Row):
     python_api: Callable[..., object] | None = None
     tolerance: dict[str, object] | None = None
     has_fixed_sizes = False
+    has_open_sizes = False
     in_onnx: Taken | None = None
     onnx_weights: tuple[str, ...] = ()
     onnx_output: str | None = None
@@ -108,6 +109,10 @@ class Case(Row):
     def fixed_sizes(self) -> Self:
         """With open sizes the op would be refused, or have another rank."""
         return self._with(has_fixed_sizes=True)
+
+    def open_sizes(self) -> Self:
+        """Declare its data with open sizes on every route, and so in a subject too."""
+        return self._with(has_open_sizes=True)
 
     def onnx(self, taken: Taken = True, weights: str = "", output: str | None = None) -> Self:
         """What the ONNX rule must do with it. The slots in `weights` are stored, not fed."""

@@ -1,0 +1,1 @@
+"""A seeded search for cases in which Paddle and minigraph disagree."""
