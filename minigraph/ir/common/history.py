@@ -73,7 +73,7 @@ class CaseView:
         self.data_type = data_type
         """That of its first input or, if it needs none, of its result."""
         self.arrays = arrays
-        """Every input and expected output, but an XShape, which is always empty."""
+        """Every input, and the first output slot. A later one, such as XShape, may hold nothing."""
         self.cotangents = cotangents
         """By output, if its gradient is being checked."""
 

@@ -86,11 +86,11 @@ def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
     given = {name: held(value) for name, value in (case.inputs | case.attrs).items()}
     parameters = case.definition.signature.parameters.values()
     defaults = {p.name: None if p.default is REQUIRED else p.default for p in parameters}
-    no_data = case.output_names([slot for slot in case.output_slots if slot == "XShape"])
+    results = case.output_names(next(iter(case.output_slots)))
     return CaseView(
         case.definition.name,
         case.dtype,
-        [*case.feed.values(), *(x for n, x in case.expected.items() if n not in no_data)],
+        [*case.feed.values(), *(x for n, x in case.expected.items() if n in results)],
         defaults | given,
         request.cotangents if request else {},
         bool(case.open_inputs),

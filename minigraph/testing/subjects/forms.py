@@ -24,9 +24,15 @@ _CONSTANTS: dict[kinds.Kind, str] = {
 _PUBLIC_ONLY = {"pd_op.argmax": "paddle.argmax", "pd_op.argmin": "paddle.argmin"}
 
 
+def _output_slots(case: OpCase) -> list[str]:
+    """Paddle has no `ParamOut` without a `Param` to rewrite."""
+    absent = {f"{slot}Out" for slot in case.definition.signature.inputs if slot not in case.inputs}
+    return [slot for slot in case.output_slots if slot not in absent]
+
+
 def fetched(case: OpCase, request: GradientRequest | None) -> list[str]:
     """An XShape has no data. A random op's gradients come with the outputs that they follow."""
-    outputs = case.output_names([slot for slot in case.output_slots if slot != "XShape"])
+    outputs = case.output_names([slot for slot in _output_slots(case) if slot != "XShape"])
     if request is None:
         return outputs
     return [f"{name}@GRAD" for name in request.inputs] + (outputs if case.is_random else [])
@@ -85,14 +91,20 @@ def _legacy_op(writer: Writer, case: OpCase, inputs: Mapping[str, Code]) -> dict
         return writer.let("constant", call("paddle.full", [1], item, "int32"))
 
     writer.line("block = main.global_block()")
-    names = case.output_names(list(case.output_slots))
-    outputs = {name: writer.output(name, case.expected.get(name)) for name in names}
+    slots, in_place = _output_slots(case), case.definition.storage.in_place
+    outputs = {
+        name: inputs[case.input_names(in_place[slot])[0]]
+        if slot in in_place
+        else writer.output(name, case.expected.get(name))
+        for slot in slots
+        for name in case.output_names(slot)
+    }
     unread = {**case.definition.storage.fixed, **case.definition.storage.ignored}
     append = call(
         "block.append_op",
         type=case.definition.name,
         inputs={slot: spelled(fed) for slot, fed in case.inputs.items()},
-        outputs={s: [outputs[name] for name in case.output_names(s)] for s in case.output_slots},
+        outputs={s: [outputs[name] for name in case.output_names(s)] for s in slots},
         attrs={name: value for name, value in unread.items() if value is not None}
         | {name: spelled(_attribute(case, name)) for name in case.attrs},
     )
