@@ -62,8 +62,9 @@ def transposed(Input, Filter, size, **attrs):
     return to_layout(out, attrs)
 
 
-def fused(Bias=0, ResidualData=0, activation="relu", **others):
-    total = convolved(**others) + to_layout(np.reshape(Bias, (1, -1, 1, 1)), others) + ResidualData
+def fused(size, Bias=0, ResidualData=0, activation="relu", **others):
+    bias = to_layout(np.reshape(Bias, (1, -1, 1, 1)), others)
+    total = convolved(size=size, **others) + bias + ResidualData
     return {"Output": ACTIVATIONS[activation](total), "Outputs": ()}
 
 

@@ -95,8 +95,8 @@ class RegularOp(PirOp[P, R_co]):
 
 def op(
     name: str,
-    results: str = "out",
     /,
+    results: str = "out",
     *,
     legacy: str | LegacyForm = "",
     dtypes: tuple[DType, ...] = ALL,
@@ -109,6 +109,7 @@ def op(
 ) -> Callable[[Callable[Q, S]], RegularOp[Q, S]]:
     """Decorator: define `pd_op.<name>` and its legacy op by one function, in PIR's terms.
 
+    `results` are names with spaces between, and `dtypes` declares those that the kernel takes.
     Each further keyword spells a parameter for the legacy op. Without one, the operand `img_size`
     is the slot `ImgSize`, and anything else is an attribute of the same name.
     """

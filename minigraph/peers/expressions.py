@@ -10,6 +10,7 @@ An expression sees `paddle`, `F`, `np`, `nan`, `inf`, `dtype`, its inputs as fed
                         a slot, unless it is in `attrs`. Paddle 3 runs it through its translator.
                         A slot that is named twice holds two outputs
     grad(y)             each inexact fed tensor's gradient, where y's elements weigh 1, 2, 3...
+                        If y is several results, so do those of each inexact one
 
 bfloat16 goes in as its bits, in uint16.
 """
@@ -104,16 +105,39 @@ def _legacy_op(
     return results if len(results) > 1 else results[0]
 
 
+def _several(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 class _Gradient(NamedTuple):
     target: Any
     weights: object = None
 
+    def weights_of(self, results: Sequence[Array]) -> dict[int, Array]:
+        """By the result's position. Among several results, indices and the like have none."""
+        if len(results) > 1 and self.weights is not None:
+            raise TypeError("grad takes weights only for a single result")
+        weights = {}
+        for at, result in enumerate(results):
+            dtype = "bfloat16" if result.dtype == np.uint16 else result.dtype.name
+            if self.weights is not None:
+                weights[at] = tensor(self.weights, dtype)
+            elif len(results) == 1 or "float" in dtype or "complex" in dtype:
+                weights[at] = counting(*result.shape, dtype=dtype)
+        return weights
+
 
 class Expression:
     def __init__(
-        self, source: str, inputs: Mapping[str, Array], dtype: str, is_open: bool = False
+        self,
+        source: str,
+        inputs: Mapping[str, Array],
+        dtype: str,
+        is_open: bool = False,
+        names: Mapping[str, object] = {},
     ) -> None:
         self.source, self.inputs, self.dtype, self.is_open = source, inputs, dtype, is_open
+        self.names = names
 
     def build(self, paddle: Framework) -> tuple[Any, dict[str, Array], list[Any]]:
         """In the default programs: its value, its feed, and the fed tensors."""
@@ -142,6 +166,7 @@ class Expression:
             "data": data,
             "grad": _Gradient,
             "legacy_op": partial(_legacy_op, paddle),
+            **self.names,
             **{name: fed(name, array) for name, array in self.inputs.items()},
         }
         return eval(self.source, names), feed, tensors
@@ -156,18 +181,17 @@ class Expression:
         with fresh_programs(paddle, place) as run:
             value, feed, _ = self.build(paddle)
             if not isinstance(value, _Gradient):
-                fetches = list(value) if isinstance(value, list | tuple) else [value]
-                return fetches, run(fetches, **feed)
-            [result] = run([value.target], **feed)
-        dtype = "bfloat16" if result.dtype == np.uint16 else result.dtype.name
-        given = value.weights
-        weights = counting(*result.shape, dtype=dtype) if given is None else tensor(given, dtype)
+                return _several(value), run(_several(value), **feed)
+            weights = value.weights_of(run(_several(value.target), **feed))
         with fresh_programs(paddle, place) as run:
-            (target, _), feed, tensors = self.build(paddle)
-            seed = paddle.static.data("weights", target.shape, weights.dtype.name)
+            value, feed, tensors = self.build(paddle)
+            targets, seeds = [_several(value.target)[at] for at in weights], list[object]()
+            for target, array in zip(targets, weights.values(), strict=True):
+                feed[name := f"weights_{len(seeds)}"] = array
+                seeds.append(paddle.static.data(name, target.shape, array.dtype.name))
             wanted = [fed for fed in tensors if not fed.stop_gradient]
-            gradients = paddle.static.gradients([target], wanted, [seed])
-            return gradients, run([target, *gradients], **feed, weights=weights)[1:]
+            gradients = paddle.static.gradients(targets, wanted, seeds)
+            return gradients, run([*targets, *gradients], **feed)[len(targets) :]
 
 
 def evaluate(

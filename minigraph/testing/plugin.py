@@ -24,6 +24,7 @@ from minigraph.testing.gaps import gaps_of
 from minigraph.testing.reporting import Reporter, worker_facts
 from minigraph.testing.subjects.reports import conclude_subject
 from minigraph.testing.subjects.session import session_of
+from minigraph.testing.tables import lost
 from minigraph.testing.trial import NOT_APPLICABLE, current_trial
 from minigraph.testing.variants import dual_settings, variant_of, variants_of, with_variants
 
@@ -63,6 +64,14 @@ def pytest_make_collect_report(
     replaced = {node.name.partition("[")[0] for node in report.result if variant_of(node)}
     report.result[:] = [node for node in report.result if node.name not in replaced]
     return report
+
+
+def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: dict[type, int]) -> None:
+    for line in lost.lines_of_lost(obj, collector.obj) if name == lost.MADE else ():
+        raise collector.CollectError(
+            f"the table at {collector.path.name}:{line} would never run; "
+            "assign it to a name that no other table has"
+        )
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import pytest
 
 from minigraph.extend import LegacyForm, NewAttr, NewInput, Scalar, Spelled, Tensor, Wide, op
-from minigraph.ir.common.history import Checkpoint, OtherVersion
+from minigraph.ir.common.history import Changed, Checkpoint, OtherVersion
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.kernels.math import unary
@@ -38,6 +38,23 @@ def test_one_declaration_makes_four_ops_and_their_rules():
     ]
     assert (Port(pir.legacy).pir_ops, Port(pir.legacy).lacks) == ([pir], [])
     assert (pir.storage.wide, pir.legacy.storage.wide) == ({"bias": 4}, {})
+
+
+def test_results_may_be_given_by_keyword():
+    pir = op("affine", results="out row_sums")(affine)
+    assert (pir.outputs, pir.legacy.outputs) == (("out", "row_sums"), ("Out", "RowSums"))
+
+
+def test_a_predicate_may_read_only_the_arguments_of_its_own_ir():
+    def changed(**predicates):
+        return Changed((3, 0), "", "", "", "", **predicates)
+
+    pir = op("affine", gain="alpha")(affine)
+    pir.record(changed(legacy=lambda op: op.InX.ndim > op.alpha, pir=lambda op: op.gain.ndim > 0))
+    with pytest.raises(ValueError, match=r"pd_op\.affine has no argument 'bais'; did you mean"):
+        pir.record(changed(pir=lambda op: op.bias_first and op.bais > 0))
+    with pytest.raises(ValueError, match=r"^affine has no argument 'gain'"):
+        pir.record(changed(legacy=lambda op: op.gain > 0))
 
 
 def test_both_forms_have_one_history():

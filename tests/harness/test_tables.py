@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import minigraph as paddle
-from minigraph.core.dtypes import INEXACT, float32
+from minigraph.core.dtypes import ALL, INEXACT, float32
+from minigraph.ir.common.history import Changed
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.ir.pir import PirOp
@@ -54,7 +55,7 @@ def test_the_first_case_runs_in_every_dtype_that_the_op_declares():
         (PLAIN.via(lambda x, alpha: F.relu(x)), "route pir"),
         (PLAIN.raises(ValueError), "DID NOT RAISE"),
         (PLAIN.onnx(False), "engine and other ops"),
-        (Case(X=(2,), slope=0.5).gives([0, 0]), "slope"),
+        (Case(X=[1], alpha=0.5).gives([1], [1]), "2 outputs are expected of ('Out',)"),
         (Call("x * 2", x=[1]).gives([3]), "is float32 [2], but should be float32 [3]"),
         (Call("x * 2", x=[1]).gives(np.float64([2])), "should be float64"),
         (Call("x * 2", x=[1]).and_gradient([1]), "grad(x * 2) is float32 [2]"),
@@ -108,4 +109,74 @@ def test_mistakes_in_a_table_are_named():
     with pytest.raises(ValueError, match="needs a Case"):
         op_cases("relu", F.relu, Call("x"))
     assert "needs gives" in failures(op_cases("abs", paddle.abs, Case(X=(2,))))
-    assert "NameError" in failures(api_cases(Call("y")))
+    assert ".using(y=...)" in failures(api_cases(Call("y")))
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "message"),
+    [
+        (lambda: table([PLAIN]), TypeError, r"row 2 .* a list; unpack it with \*"),
+        (lambda: table(PLAIN.onnx), TypeError, r"call it: \.onnx\(\)"),
+        (lambda: table(None), TypeError, "a Case or a Call, but is a NoneType"),
+        (lambda: api_cases(PLAIN), TypeError, "row 1 must be a Call, but is a Case"),
+        (lambda: op_cases("relu", PLAIN, PLAIN), TypeError, "must come before its rows"),
+        (lambda: table(Case(Input=(2,))), ValueError, "gives 'Input', .* there are 'X', 'alpha'"),
+        (lambda: table(PLAIN.means(alfa=1)), ValueError, "means 'alfa', .* mean 'alpha'"),
+        (lambda: op_cases("relu", None, PLAIN, unchecked="Y"), ValueError, "no output 'Y'"),
+    ],
+)
+def test_a_malformed_table_is_refused(make, error, message):
+    with pytest.raises(error, match=message):
+        make()
+
+
+def test_a_declared_dtype_that_the_kernel_refuses_is_blamed_on_the_declaration(monkeypatch):
+    monkeypatch.setattr(LEGACY, "dtypes", ALL)
+    first = Case(X=(2,), alpha=0.25).on("bool")
+    found = failures(op_cases("leaky_relu", None, first, reference=lambda X: -X))
+    assert "declares bool, but refuses it. An op's `dtypes=`" in found
+
+
+def test_some_case_must_check_each_output():
+    def unchecked(*rows, **options):
+        cls = op_cases("layer_norm", None, Case(X=(2, 3)), *rows, reference=lambda X: X, **options)
+        return cls("test_every_output_is_checked").run().failures
+
+    with_a_mean = Case(X=(2, 3)).gives(Mean=[0, 0])
+    assert "no case checks Mean" in unchecked()[0][1]
+    assert "no case checks Variance" in unchecked(with_a_mean)[0][1]
+    assert not unchecked(with_a_mean, unchecked="Variance")
+
+
+@pytest.mark.parametrize("ir", ["legacy", "pir"])
+def test_the_history_s_predicates_are_tried_on_the_cases(monkeypatch, ir):
+    history = [Changed((3, 0), "", "", "", "", **{ir: lambda op: op.alfa > 0})]
+    monkeypatch.setattr(LEGACY, "history", history)
+    monkeypatch.setattr(PIR, "history", history)
+    assert "no attribute 'alfa'" in failures(table())
+
+
+def test_a_call_may_use_other_functions_and_is_then_not_for_paddle():
+    rows = Call("api(x, 0.5)", x=[-1]).gives([-0.5]), Call("f(x)", x=[-1]).using(f=abs).gives([1])
+    cls = table(*rows)
+    assert failures(cls) == ""
+    assert not any(call.row.is_for_paddle for call in cls.calls)
+
+
+def test_the_gradient_of_several_results_is_that_of_the_inexact_ones():
+    row = Call("(x.argmax(), x * 2, x * x)", x=[3, 5]).and_gradient([2 + 6, 2 * (2 + 10)])
+    assert failures(api_cases(row)) == ""
+
+
+@pytest.mark.parametrize("lost", ["make()", "TestA = make()"])
+def test_a_table_that_no_name_holds_stops_its_file(pytester, lost):
+    pytester.makepyfile(
+        test_mine=f"""
+        from minigraph.testing import Call, api_cases
+        make = lambda: api_cases(Call("x", x=[1]))
+        class TestDerived(make()): pass
+        {lost}
+        TestA = make()
+        """
+    )
+    pytester.runpytest().stdout.fnmatch_lines(["*the table at test_mine.py:4 would never run*"])

@@ -49,7 +49,7 @@ class TypedCall(NamedTuple):
 
     def check(self, place: Place) -> None:
         for is_open in (False, True) if self.row.has_open_sizes else (False,):
-            expression = Expression(self.row.label, self.feed, self.dtype, is_open)
+            expression = Expression(self.row.label, self.feed, self.dtype, is_open, self.row.names)
             old, new = (self._answer(expression, ir, place) for ir in (legacy.Program, pir.Program))
             assert old == new, f"{self.row.label} is {old} in the legacy IR, but {new} in PIR"
             if (expected := self.expected) and not self.row.error:
@@ -84,4 +84,6 @@ def _noting(note: str) -> Iterator[None]:
         yield
     except BaseException as error:
         error.add_note(note)
+        if isinstance(error, NameError):
+            error.add_note(f"to give a call that name, write .using({error.name}=...)")
         raise

@@ -10,10 +10,13 @@ import numpy as np
 import pytest
 
 from minigraph.core import dtypes
+from minigraph.core.errors import suggestion
 from minigraph.core.places import Place
 from minigraph.core.types import HostArray
 from minigraph.ir.common import kinds
+from minigraph.ir.common.history import Changed
 from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.rules import RULES
 from minigraph.migration.inventory import Port
 from minigraph.testing import routes
 from minigraph.testing.op_case import Fed, OpCase
@@ -24,6 +27,8 @@ from minigraph.testing.tables.samples import Sampler, as_data, precise
 from minigraph.testing.tables.variations import variations
 
 Held = HostArray | list[HostArray]
+
+ON_DTYPES = "An op's `dtypes=`, by default all, must be those that its kernel takes."
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,25 @@ class TableOp:
     sampler: Sampler
     differentiated: list[str]
     properties: Callable[..., object] | None
+
+    def require_known_names(self, row: Case) -> None:
+        """Else a slot that is misspelt, here or in the op, would pass for an attribute."""
+        own, known = self.op.signature.parameters, self.op.names_in_paddle
+        for name in () if row.error else row.arguments.keys() - known:
+            raise ValueError(
+                f"a case gives {name!r}, but {self.op.name} has no such slot or attribute; "
+                f"{suggestion(name, own)}"
+            )
+        readers = [
+            f for f in (self.reference, self.properties) if f and not isinstance(f, np.ufunc)
+        ]
+        if row.meant:
+            read = [*own, *(name for f in readers for name in inspect.signature(f).parameters)]
+            for name in row.meant.keys() - {*known, *read}:
+                raise ValueError(
+                    f"a case means {name!r}, which is neither an argument of {self.op.name} nor "
+                    f"a named parameter of the reference; {suggestion(name, read)}"
+                )
 
     def arguments(self, row: Case, dtype: str) -> tuple[dict[str, Held], dict[str, object]]:
         """Its slots and its attributes. Each call draws new data."""
@@ -83,6 +107,8 @@ class TableOp:
             outputs = _called(self.reference, slots, attrs | (row.meant or {}))
         if not isinstance(outputs, Mapping):
             in_order = outputs if isinstance(outputs, tuple) else (outputs,)
+            if len(in_order) > len(self.op.outputs):
+                raise ValueError(f"{len(in_order)} outputs are expected of {self.op.outputs}")
             outputs = dict(zip(self.op.outputs, in_order, strict=False))
         return {slot: _held(given, dtype) for slot, given in outputs.items()}
 
@@ -97,6 +123,26 @@ class TableOp:
         return {slot: np.asarray(x) for slot, x in outputs.items()}
 
     def check(self, test: OpTest, row: Case, dtype: str) -> None:
+        try:
+            self._check(test, row, dtype)
+        except Exception:
+            self._blame_the_declared_dtypes(row, dtype)
+            raise
+
+    def _blame_the_declared_dtypes(self, row: Case, dtype: str) -> None:
+        """Without the reference, which may fail first on a dtype that nobody meant it for."""
+        try:
+            routes.build_legacy(OpCase.of(self.fields(row.raises(TypeError), dtype)))
+        except TypeError as error:
+            if (
+                f"is {dtype}, but must be" in str(error)
+                and dtypes.as_dtype(dtype) in self.op.dtypes
+            ):
+                raise AssertionError(
+                    f"{self.op.name} declares {dtype}, but refuses it. {ON_DTYPES}\n{error}"
+                ) from None
+
+    def _check(self, test: OpTest, row: Case, dtype: str) -> None:
         vars(test).update(vars(self.fields(row, dtype)))
         case = OpCase.of(test)
         # Optional slots hold sizes and axes, whose own length must be known.
@@ -146,6 +192,15 @@ class TableOp:
         is_smooth = is_inexact(next(iter(case.expected.values())))
         if wanted and is_smooth and not row.checker:
             test.check_grad(wanted, outputs, no_grad_set=sorted({*slots} - {*wanted}))
+
+    def ask_history(self, row: Case, dtype: str) -> None:
+        """As `convert` would, so that a predicate which cannot answer fails here first."""
+        built = routes.build_legacy(OpCase.of(self.fields(row, dtype)))
+        for form in (built, routes.translated(built)) if self.op in RULES else (built,):
+            for op, args, _ in form.program.trace().applications:
+                for entry in op.definition.history:
+                    if isinstance(entry, Changed):
+                        entry.affects(op.definition.ir, SimpleNamespace(**args))
 
     def check_refusal(self, row: Case, dtype: str, place: Place) -> None:
         """By the legacy op, and by the API function under PIR."""

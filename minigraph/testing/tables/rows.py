@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -133,6 +133,7 @@ class Call(Row):
     known: tuple[Difference, ...] = ()
     is_ours_alone = False
     gradient: "Call | None" = None
+    names: Mapping[str, object] = {}
 
     def __init__(self, source: str, /, **inputs: object) -> None:
         super().__init__(source, inputs)
@@ -160,6 +161,15 @@ class Call(Row):
     def ours_alone(self) -> Self:
         """Paddle lacks the function or the argument, and so is not asked."""
         return self._with(is_ours_alone=True)
+
+    def using(self, **names: object) -> Self:
+        """Further names for its text, such as your own functions. Paddle is not asked."""
+        return self._with(names={**self.names, **names}).ours_alone()
+
+    def with_api(self, python_api: Callable[..., object] | None) -> Self:
+        """In an op's table, `api` is the table's function."""
+        is_wanted = python_api and "api" not in self.names and re.search(r"\bapi\(", self.label)
+        return self.using(api=python_api) if is_wanted else self
 
     def and_gradient(self, *gradients: object, differs: Sequence[str] = ()) -> Self:
         """Also `grad(...)` of it, which gives these if there are any."""
