@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -39,8 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     for python in (python for python in pythons if not python.exists()):
         parser.error(f"there is no {python}; `make search` or `make models` installs it")
     try:
-        with ExitStack() as stack, warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # of the overflows that were drawn
+        with ExitStack() as stack:
             subjects = [stack.enter_context(Subject(python)) for python in pythons]
             return search(chosen, subjects, options.seed, options.cases, options.scripts)
     except PeerError as error:

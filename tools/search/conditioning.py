@@ -12,6 +12,7 @@ from tools.search.drafts import REFUSALS
 _ULPS = 16
 
 
+@np.errstate(all="ignore")
 def is_rounding(check: SubjectCheck, seen: Observation) -> bool:
     """Whether a change in the inputs' last bits moves each wrong result of ours as far.
 

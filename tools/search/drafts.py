@@ -114,8 +114,9 @@ class Draft:
 
         slots = [slot for slot in Port(self.op).gradient_slots if slot in case.inputs]
         inputs = [name for name in case.input_names(slots) if is_inexact(case.feed[name])]
-        outputs = {n: case.expected[n] for n in case.output_names(self.table.differentiated)}
-        if not inputs or not all(map(is_inexact, outputs.values())):
+        # Of one output, as an expression's `grad` is.
+        outputs = {n: case.expected[n] for n in case.output_names(self.table.differentiated)[:1]}
+        if not inputs or not any(map(is_inexact, outputs.values())):
             return None
         return GradientRequest(inputs, {name: counted(y) for name, y in outputs.items()})
 

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -44,9 +45,13 @@ class _Drawer:
         self._random = random.Random(f"{seed} {self._op.name}")
         self._rows = [row for row in table.cases if not row.error]
         self._parameters = self._op.signature.parameters
+        declared = self._op.dtypes
+        self._dtypes = [t.name for t in declared if t in _USUAL] or [declared[0].name]
 
     def draft(self) -> Draft | None:
-        draft = self._origin()
+        floats = [name for name in self._dtypes if name.startswith("float")]
+        dtype = self._random.choice(self._dtypes + floats)  # which have the more corners
+        draft = self._origin(dtype)
         if any(x.size > MOST_ELEMENTS for x in draft.tensors.values()):
             return None
         draft = draft.holding({at: _coarse(x) for at, x in draft.data.items()})
@@ -58,25 +63,22 @@ class _Drawer:
             self._opened: 1,
             self._with_an_attribute: min(3 * attributes, 8),
             self._with_a_tensor_for_an_attribute: min(attributes, 1.5),
-            self._crossed: min(attributes, 1.5),
+            partial(self._crossed, dtype): min(attributes, 1.5),
         }
         count = self._random.randint(1, 3)
         for change in self._random.choices(list(weights), list(weights.values()), k=count):
             draft = change(draft)
         return draft
 
-    def _origin(self) -> Draft:
-        row = self._random.choice(self._rows)
-        declared = [t.name for t in self._op.dtypes if t in _USUAL] or [self._op.dtypes[0].name]
-        floats = [name for name in declared if name.startswith("float")]
-        dtype = self._random.choice(declared + floats)
-        if row.dtypes and not {*row.dtypes} & {*declared}:  # its numbers suit only those
-            row = self._rows[0]
+    def _origin(self, dtype: str) -> Draft:
+        suitable = [row for row in self._rows if not row.dtypes or dtype in row.dtypes]
+        row = self._random.choice(suitable or self._rows[:1])
         outer = np.random.get_state()  # which a table's sampler draws from
         np.random.seed(self._random.getrandbits(32))
         try:
-            slots, attrs = self._table.arguments(row, dtype)
-        except (OverflowError, ValueError):  # its numbers do not fit the dtype
+            with np.errstate(all="raise"):
+                slots, attrs = self._table.arguments(row, dtype)
+        except (ArithmeticError, ValueError):  # its numbers do not fit the dtype
             slots, attrs = self._table.arguments(self._rows[0], dtype)
         finally:
             np.random.set_state(outer)
@@ -167,7 +169,8 @@ class _Drawer:
             return choice(_REALS)
         if kind in (kinds.ints, kinds.int_array, kinds.numbers):
             items = list(old) if isinstance(old, list | tuple) else []
-            return self._edited(items, _REALS if kind is kinds.numbers else _INTS)
+            are_ints = kind is not kinds.numbers or {*map(type, items)} == {int}
+            return self._edited(items, _INTS if are_ints else _REALS)
         if is_dtype(kind):
             return choice((*_USUAL, dtypes.bool_)).name
         # A signature does not list the words that a string may be, but the table has them.
@@ -210,9 +213,9 @@ class _Drawer:
             return draft.having(**{holder.name: [np.full(shape, item) for item in tensor]})
         return draft.having(**{holder.name: tensor if items is value else tensor.reshape(shape)})
 
-    def _crossed(self, draft: Draft) -> Draft:
+    def _crossed(self, dtype: str, draft: Draft) -> Draft:
         """With an optional argument as another row has it, or lacks it."""
-        other = self._origin().arguments
+        other = self._origin(dtype).arguments
         optional = [n for n in {**draft.arguments, **other} if n not in self._op.signature.required]
         if not optional:
             return draft

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minigraph.core.types import HostArray
-from minigraph.migration.records import Kind, Route
+from minigraph.migration.records import Kind, Route, SubjectResult
 from minigraph.testing.subjects.checks import Finding, SubjectCheck
 from minigraph.testing.subjects.subject import Subject
 from tools.search.conditioning import is_rounding
@@ -21,7 +21,8 @@ from tools.search.shrinking import shrunk
 class Disagreement(NamedTuple):
     draft: Draft
     accepted: Accepted
-    kind: Kind
+    first: SubjectResult
+    """What led to it."""
     findings: list[Finding]
     """Of every subject and route, whether it agrees or not."""
 
@@ -59,7 +60,7 @@ class Hunt:
         if not any(finding.result.is_failure for finding in findings):
             return self.counts.update(["not repeatable"])
         self._gists |= {_gist(f) for f in (first, *findings) if f.result.is_failure}
-        yield Disagreement(draft, accepted, kind, findings)
+        yield Disagreement(draft, accepted, first.result, findings)
 
 
 def _check(subject: Subject, accepted: Accepted, kind: Kind) -> SubjectCheck:
@@ -82,10 +83,11 @@ def _shows(subject: Subject, kind: Kind, route: Route, gist: str, accepted: Acce
     if kind == "gradient" and not accepted.request:
         return False
     check = _check(subject, accepted, kind)
-    return any(
-        f.result.is_failure and _gist(f) == gist and not is_rounding(check, f.seen)
-        for f in check.by(route)
-    )
+    failures = (f for f in check.by(route) if f.result.is_failure and _gist(f) == gist)
+    if all(is_rounding(check, failure.seen) for failure in failures):
+        return False
+    outputs = _check(subject, accepted, "forward").by(route)
+    return kind == "forward" or next(outputs).result.outcome == "agrees"
 
 
 def _gist(finding: Finding) -> str:
@@ -103,4 +105,5 @@ def _gist(finding: Finding) -> str:
 def _how(theirs: HostArray, ours: HostArray) -> str:
     if (theirs.dtype, theirs.shape) != (ours.dtype, ours.shape):
         return "dtype" if theirs.dtype != ours.dtype else "shape"
-    return "values" if np.isfinite(theirs).all() and np.isfinite(ours).all() else "not finite"
+    a, b = (np.where(np.isfinite(x), 0, x) for x in (theirs, ours))
+    return "values" if np.array_equal(a, b, equal_nan=True) else "nan or inf"

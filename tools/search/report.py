@@ -13,11 +13,11 @@ _LONGEST_ERROR = 240
 
 
 def lines(disagreement: Disagreement, with_scripts: bool) -> Iterator[str]:
-    draft, accepted, kind, findings = disagreement
+    draft, accepted, first, findings = disagreement
     failures = [finding for finding in findings if finding.result.is_failure]
-    yield f"{draft.op.name}: {kind} {failures[0].result.outcome}"
+    yield f"{draft.op.name}: {first.kind} {first.outcome} in {first.subject} {first.route}"
     yield f"    {as_row(draft)}"
-    yield f"    {as_expression(draft, accepted, kind == 'gradient')}"
+    yield f"    {as_expression(draft, accepted, first.kind == 'gradient')}"
     yield f"    minigraph: {_arrays(findings[0].seen.expected)}"
     by_answer = defaultdict(list)
     for finding in findings:

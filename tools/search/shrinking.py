@@ -112,6 +112,9 @@ def _plainer(number: object) -> list[float]:
 def _plainer_numbers(draft: Draft) -> Iterator[Draft]:
     doubles = {at: x for at, x in draft.data.items() if x.dtype == np.float64}
     yield draft.holding({at: x.astype(np.float32) for at, x in doubles.items()})
+    odd = {at: x for at, x in draft.data.items() if not _is_plain(x)}
+    for fill in (counted, np.ones_like):  # together, which keeps ties
+        yield draft.holding({at: fill(x) for at, x in odd.items()})
     for at, x in draft.tensors.items():
         if at in draft.data:
             if np.array_equal(x, counted(x)):
@@ -125,3 +128,7 @@ def _plainer_numbers(draft: Draft) -> Iterator[Draft]:
                 changed = x.copy()
                 changed[index] = plainer
                 yield draft.holding({at: changed})
+
+
+def _is_plain(x: HostArray) -> bool:
+    return np.array_equal(x, counted(x)) or bool((x == 1).all())
