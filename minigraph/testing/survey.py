@@ -93,10 +93,7 @@ class Survey:
     def disagreement(self) -> str | None:
         """Why the subjects do not bear the op out, if they do not."""
         if failures := [result for result in self.subject_results if result.is_failure]:
-            first = failures[0]
-            return (
-                f"{len(failures)} check(s) fail, such as `{first.rerun}`, where it {first.outcome}"
-            )
+            return f"{len(failures)} check(s) fail, such as `{failures[0].rerun}`"
         return None if self.agreeing_subjects else "no check on data that matter has agreed"
 
     def broken(self) -> list[str]:

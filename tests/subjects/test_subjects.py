@@ -6,6 +6,9 @@ import shlex
 import subprocess
 
 import pytest
+from typer.testing import CliRunner
+
+from minigraph.cli import app
 
 pytestmark = pytest.mark.pir
 
@@ -140,3 +143,26 @@ def test_a_mistake_stops_the_run(project, pytester, options, known, message):
     result = project(ONE, *options)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines([f"*{message}*"])
+
+
+@pytest.mark.parametrize(
+    ("words", "data", "verdict"),
+    [
+        ("3.3.1", (2, 3), r"It agrees with a Paddle subject: 3\.3\.1\."),
+        ("3.3.1 bent", (2, 3), r"  - agrees with a Paddle subject: 2 check.* `pytest .*--subject"),
+        ("3.3.1", [0, 0], "  - agrees with a Paddle subject: no check on data that matter"),
+    ],
+    ids=["agrees", "differs", "weak"],
+)
+def test_port_says_whether_a_subject_agrees(project, pytester, imitation, words, data, verdict):
+    table = TABLE.format(rows=f"Case(X={data}, scale=2.0).on('float64').gradients_of()")
+    pytester.makepyfile(test_ported=project.preamble + table)
+    result = CliRunner().invoke(app, ["port", "scale", "--subject", imitation(words)])
+    assert len(re.findall("agrees with a Paddle subject", result.output)) == 1
+    assert re.search(verdict, result.output), result.output
+
+
+def test_port_names_a_subject_that_cannot_start(project, pytester):
+    pytester.makepyfile(test_ported=project.preamble + ONE)
+    result = CliRunner().invoke(app, ["port", "scale", "--subject", "nowhere"])
+    assert (result.exit_code, "cannot start nowhere" in result.output) == (2, True)
