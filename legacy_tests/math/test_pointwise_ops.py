@@ -110,6 +110,7 @@ TestTanh = pointwise(
     F.tanh,
     cmath.tanh,
     at((-inf, -1, 0), (800, 1, 0), (nan, nan, nan)),
+    Case("where its slope is steep", X=(3, 4)).on("float32"),
     *smooth("paddle.tanh(x)"),
     *not_floats("paddle.tanh", INTEGERS_SINCE_3, COMPLEXES_SINCE_3),
     Call("paddle.scale(x, act='tanh')", x=SPREAD.tolist()).within(ULPS),

@@ -19,14 +19,15 @@ def looked_up(W, ids, padding_idx):
 
 
 def lookups(as_input):
-    def find(label, ids, padding=-1, table=(4, 3), dtype="int64"):
+    def find(label, ids, padding=-1, table=(4, 3), dtype="int64", **attrs):
         ids = np.array(ids, dtype)
-        row = Case(label, W=table, Ids=as_input(ids), padding_idx=padding, is_sparse=True)
+        row = Case(label, W=table, Ids=as_input(ids), padding_idx=padding, **attrs)
         return row.means(ids=ids)
 
     return [
         find("repeated", [[3, 0, 3], [1, 3, 3]]).onnx(weights="W"),
         find("int32 ids", [[2, 0], [1, 1]], dtype="int32").onnx(weights="W"),
+        find("a sparse gradient is dense", [3, 0, 3], is_sparse=True).on("float32"),
         find("padding", [2, 3, 2, 0], padding=2),
         find("padding outside the table", [7, 3], padding=7).on("bfloat16"),
         find("0-D", 1),

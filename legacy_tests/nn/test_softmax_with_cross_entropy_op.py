@@ -105,3 +105,17 @@ TestSoftmaxWithCrossEntropy = op_cases(
     reference=reference,
     differentiated="Softmax Loss",
 )
+
+# As in training, where no gradient comes back to the softmax.
+TestLossAlone = op_cases(
+    "softmax_with_cross_entropy",
+    python_api,
+    case("hard", (3, 4), int64([[3], [-100], [1]])).on("float32", "float64"),
+    case("middle axis", (2, 3, 2), int64([[[2, 0]], [[255, 1]]]), axis=1, ignore_index=255),
+    case("soft", (2, 3), [[0.25, 0, 0.75], [0.5, 0.375, 0.125]], soft_label=True),
+    case("soft, of any sum", (2, 3), SOFT, soft_label=True),
+    given("hard", PROBABILITIES, CLASSES, ignore_index=1),
+    given("soft", PROBABILITIES, [[0.25, 0, 1]] * 3, soft_label=True, axis=0),
+    reference=reference,
+    differentiated="Loss",
+)

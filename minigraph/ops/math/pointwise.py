@@ -2,9 +2,11 @@
 
 from typing import Literal
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Changed, Fault
+from minigraph.ir.common.history import Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, RegularOp, op
@@ -112,12 +114,25 @@ sqrt_op.record(
 )
 
 
-exp_op.record(
-    Fault(
-        "A complex128 `exp` has a float32's precision",
-        "paddle.exp(complex128([1j]))",
-        paddle2="complex128 [(0.5403022766113281+0.8414709568023682j)]",
-        paddle3="complex128 [(0.5403022766113281+0.8414709568023682j)]",
-        minigraph="complex128 [(0.5403023058681398+0.8414709848078965j)]",
-    )
+COARSE_COMPLEX_EXP = Fault(
+    "A complex128 `exp` has a float32's precision, within `sigmoid` and `silu` too",
+    "paddle.exp(complex128([1j]))",
+    paddle2="complex128 [(0.5403022766113281+0.8414709568023682j)]",
+    paddle3="complex128 [(0.5403022766113281+0.8414709568023682j)]",
+    minigraph="complex128 [(0.5403023058681398+0.8414709848078965j)]",
+    shows=(
+        Symptom("differs", lambda op: op.data_type is dtypes.complex128, within=dtypes.float32),
+    ),
+)
+exp_op.record(COARSE_COMPLEX_EXP)
+
+BLOCKS_ANY_GRADIENT = Departure(
+    "An element that `relu` or `dropout` zeroes has the gradient 0, even if inf or nan comes back",
+    "grad(F.relu(float32([-1])), [inf])",
+    paddle2="float32 [nan]",
+    paddle3="float32 [nan]",
+    minigraph="float32 [0]",
+    shows=(
+        Symptom("differs", lambda op: not np.isfinite(op.cotangents["Out"]).all(), kind="gradient"),
+    ),
 )

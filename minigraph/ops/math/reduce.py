@@ -8,7 +8,6 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
-from minigraph.ir.common.history import Changed, Fault, OtherVersion
 from minigraph.ir.common.kinds import IntArray, Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Mark, Wide, WideInts
@@ -16,7 +15,7 @@ from minigraph.ir.context import emit
 from minigraph.ir.correspondence import Link, correspond
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
-from minigraph.ir.legacy import LegacyOp, legacy_op
+from minigraph.ir.legacy import legacy_op
 from minigraph.ir.legacy.definition import LegacyOptions
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
@@ -183,26 +182,6 @@ def _(x: Symbol, out: Symbol, out_grad: Symbol, axis: IntArray = ()) -> Symbol:
 
 
 correspond(legacy_reduce_max, pir_max, x="X", axis=_AXES, keepdim="keep_dim")
-legacy_reduce_max.record(
-    Changed(
-        (3, 1),
-        "Ties share the gradient of `max`",
-        "grad(float32([1, 1]).max())",
-        before="float32 [1, 1]",
-        after="float32 [0.5, 0.5]",
-        legacy=True,
-        pir=True,
-    ),
-    Changed(
-        (3, 0),
-        "`max` passes on any nan, to its gradient too",
-        "float64([nan, 1, 2]).max()",
-        before="float64 2",
-        after="float64 nan",
-        legacy=True,
-        pir=True,
-    ),
-)
 
 
 @export("paddle", method=True)
@@ -251,16 +230,6 @@ correspond(
     keepdims="keepdims",
     flatten="flatten",
     dtype=Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t}),
-)
-legacy_arg_max.record(
-    OtherVersion(1),
-    Fault(
-        "`argmax` of nothing gives uninitialised memory as an index",
-        "float32(counting(1, 0)).argmax(1)",
-        paddle2="ValueError",
-        paddle3="varies",
-        minigraph="ValueError",
-    ),
 )
 
 
@@ -350,64 +319,3 @@ def _(onnx: OnnxBuilder, op: Pir.argmax) -> Wire:
     onnx.require(not op.flatten, "it flattens first")
     index = onnx("ArgMax", op.x, axis=onnx.fixed(op.axis, "axis"), keepdims=op.keepdims)
     return onnx.cast(index, op.dtype)
-
-
-legacy_reduce_sum.record(
-    Changed(
-        (3, 1),
-        "A bfloat16 `sum` accumulates in float32",
-        "paddle.sum(bfloat16(np.ones(4096)))",
-        before="bfloat16 1024",
-        after="bfloat16 4096",
-    )
-)
-
-
-legacy_reduce_mean.record(
-    Changed(
-        (3, 0),
-        "A reduction's axis may be a 0-D tensor",
-        "paddle.mean(float32([[1, 2]]), int32(1))",
-        before="IndexError",
-        after="float32 [1.5]",
-    ),
-    Changed(
-        (3, 2),
-        "`mean` takes a dtype",
-        "paddle.mean(int64([1, 2]), dtype='float32')",
-        before="TypeError",
-        after="float32 1.5",
-    ),
-    Changed(
-        (3, 0),
-        "The `mean` of a 0-D tensor over axis 0 has a gradient",
-        "grad(paddle.mean(float32(3), 0))",
-        before="ValueError",
-        after="float32 1",
-    ),
-    Changed(
-        (3, 1),
-        "A reduction cannot name an axis twice",
-        "paddle.mean(float32(counting(2, 3)), [1, 1])",
-        before="float32 3.5",
-        after="ValueError",
-    ),
-    Fault(
-        "The `mean` of integers or bools is truncated",
-        "paddle.mean(int32([1, 2]))",
-        paddle2="TypeError",
-        paddle3="int32 1",
-        minigraph="TypeError",
-    ),
-)
-
-
-LegacyOp.named("reduce_all").record(
-    Changed(
-        (3, 0),
-        "`all` and `any` of nothing work",
-        "paddle.all(bool_(counting(1, 0)), 1)",
-        before="ValueError",
-        after="bool [True]",
-    )
-)

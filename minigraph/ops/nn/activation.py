@@ -3,10 +3,19 @@
 import math
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core.dtypes import FLOATS, float16, float32, float64
 from minigraph.core.errors import require_default
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import BugfixWithBehaviorChanged, Changed, Checkpoint, Fault
+from minigraph.ir.common.history import (
+    BugfixWithBehaviorChanged,
+    Changed,
+    Checkpoint,
+    Departure,
+    Fault,
+    Symptom,
+)
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
 from minigraph.ir.context import emit
@@ -17,7 +26,13 @@ from minigraph.ir.onnx_rules import OnnxBuilder, Wire, same_in_onnx, to_onnx
 from minigraph.ir.pir import PirOp
 from minigraph.kernels.math import pointwise as k
 from minigraph.kernels.math import unary
-from minigraph.ops.math.pointwise import IS_TEST, as_float, pointwise_op
+from minigraph.ops.math.pointwise import (
+    BLOCKS_ANY_GRADIENT,
+    COARSE_COMPLEX_EXP,
+    IS_TEST,
+    as_float,
+    pointwise_op,
+)
 from minigraph.ops.nn.softmax import softmax_op
 from minigraph.tracing import Symbol
 
@@ -226,12 +241,59 @@ def _(onnx: OnnxBuilder, op: Pir.gelu) -> Wire:
     return onnx("Mul", onnx("Mul", op.x, onnx("Add", curve, 1)), 0.5)
 
 
+_NO_SLOPE_AT_INFINITY = Fault(
+    "The gradient of `gelu` or `hardswish` at an infinity is nan",
+    "grad(F.gelu(float32([inf])))",
+    paddle2="float32 [nan]",
+    paddle3="float32 [nan]",
+    minigraph="float32 [1]",
+    shows=(Symptom("differs", lambda op: np.isinf(op.X).any(), kind="gradient"),),
+)
+relu_op.record(BLOCKS_ANY_GRADIENT)
+sigmoid_op.record(COARSE_COMPLEX_EXP)
+hardswish_op.record(_NO_SLOPE_AT_INFINITY)
+silu_op.record(
+    COARSE_COMPLEX_EXP,
+    Fault(
+        "The gradient of `silu` is nan where exp(-x) overflows",
+        "grad(F.silu(float32([-100])))",
+        paddle2="float32 [nan]",
+        paddle3="float32 [nan]",
+        minigraph="float32 [-0]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (-op.X.real > np.log(np.finfo(op.X.dtype).max)).any(),
+                kind="gradient",
+            ),
+        ),
+    ),
+)
+tanh_op.record(
+    Departure(
+        "A float32 `tanh` has NumPy's last bits, which its gradient magnifies far from 0",
+        "paddle.tanh(float32([8])) < 1",
+        paddle2="bool [False]",
+        paddle3="bool [False]",
+        minigraph="bool [True]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is float32 and (abs(op.X) > 2).any(),
+                kind="gradient",
+                within=float16,
+            ),
+        ),
+    )
+)
 gelu_op.record(
+    _NO_SLOPE_AT_INFINITY,
     Fault(
         "`gelu` of -inf is nan",
         "F.gelu(float32([-inf]))",
         paddle2="float32 [nan]",
         paddle3="float32 [nan]",
         minigraph="float32 [0]",
-    )
+        shows=(Symptom("differs", lambda op: (-np.inf == op.X).any(), kind="forward"),),
+    ),
 )

@@ -3,7 +3,7 @@
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
-from minigraph.ir.common.history import Changed, Departure, Fault
+from minigraph.ir.common.history import Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -20,6 +20,7 @@ from minigraph.ops.arguments import IntsLike, overridden, require_real, require_
 from minigraph.ops.creation.full import ones, ones_like
 from minigraph.ops.math.binary import add, multiply, subtract
 from minigraph.ops.math.cast import cast, cast_if_needed
+from minigraph.ops.math.pointwise import BLOCKS_ANY_GRADIENT
 from minigraph.ops.math.reduce import sum
 from minigraph.ops.math.scale import scale
 from minigraph.tracing import Symbol
@@ -246,6 +247,17 @@ legacy_dropout.record(
         paddle2="float64 1x1 [0.8999999761581421]",
         paddle3="float64 1x1 [0.8999999761581421]",
         minigraph="float64 1x1 [0.9]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (
+                    op.data_type is dtypes.float64
+                    and op.is_test != _upscales(op.dropout_implementation)
+                ),
+                results="Out X",
+                within=dtypes.float32,
+            ),
+        ),
     ),
     Fault(
         "Inference dropout with `downscale_in_infer` fails below rank 2",
@@ -253,9 +265,39 @@ legacy_dropout.record(
         paddle2="ValueError",
         paddle3="ValueError",
         minigraph="float32 [3]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.is_test and op.dropout_implementation == DOWNGRADE and op.X.ndim < 2,
+                says="num_col_dims",
+            ),
+        ),
     ),
     Departure(
-        "At p = 1, `dropout` zeroes inf and nan along an `axis` and in the gradient too",
+        "At inference, dropout's mask is ones, not unset",
+        "legacy_op('dropout', 'Out Mask', X=float32([[1]]), is_test=True)",
+        paddle2="float32 1x1 [0.5]; None",
+        paddle3="float32 1x1 [0.5]; None",
+        minigraph="float32 1x1 [0.5]; uint8 1x1 [1]",
+        shows=(Symptom("differs", lambda op: op.is_test, results="Mask"),),
+    ),
+    Departure(
+        "Dropout's seed may be an int64 tensor",
+        "legacy_op('dropout', 'Out Mask', X=float32([1]), Seed=int64([1]), dropout_prob=0.0)[0]",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 [1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.Seed is not None and op.Seed.dtype == "int64",
+                says=r"retrieve \(int32\)",
+            ),
+        ),
+    ),
+    BLOCKS_ANY_GRADIENT,
+    Departure(
+        "At p = 1, `dropout` zeroes inf and nan along an `axis` too",
         "F.dropout(float32([inf]), 1.0, 0)",
         paddle2="ZeroDivisionError",
         paddle3="float32 [nan]",

@@ -2,12 +2,22 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import BugfixWithBehaviorChanged, Checkpoint, NewAttr
+from minigraph.ir.common.history import (
+    BugfixWithBehaviorChanged,
+    Changed,
+    Checkpoint,
+    Departure,
+    Fault,
+    NewAttr,
+    Symptom,
+)
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -65,7 +75,44 @@ def embedding_grad_op(x: Symbol, weight: Symbol, out_grad: Symbol, padding_idx: 
     return lookup.embedding_grad(weight, x, out_grad, padding_idx)
 
 
-embedding_op.record(Checkpoint("the ids may be int32", BugfixWithBehaviorChanged()))
+_GRADIENT_DEPARTURES = (
+    Departure(
+        "An embedding's gradient is dense, so it can be fetched, whatever `is_sparse` says",
+        "grad(legacy_op('lookup_table_v2', W=float32([[1], [2]]), Ids=int64([1]), is_sparse=True))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 2x1 [0, 1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.arguments.get("is_sparse"),
+                kind="gradient",
+                routes="legacy pir_translated",
+                says="(?i)SelectedRows",
+            ),
+        ),
+    ),
+    Departure(
+        "An embedding's 16-bit gradient adds a repeated id's rows in float32",
+        "grad(F.embedding(int64([0, 0, 0]), float16([[1]])), [[4096], [1], [-4096]])",
+        paddle2="float16 1x1 [0]",
+        paddle3="float16 1x1 [0]",
+        minigraph="float16 1x1 [1]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (
+                    op.W.dtype.name in ("float16", "bfloat16")
+                    and (np.unique(op.Ids, return_counts=True)[1] > 2).any()
+                ),
+                kind="gradient",
+            ),
+        ),
+    ),
+)
+embedding_op.record(
+    Checkpoint("the ids may be int32", BugfixWithBehaviorChanged()), *_GRADIENT_DEPARTURES
+)
 
 
 @export("nn.functional")
@@ -115,7 +162,42 @@ def legacy_lookup_table_grad(
     return lookup.embedding_grad(W, Ids, Out_GRAD, padding_idx)
 
 
-legacy_lookup_table.record(Checkpoint("for parameter servers", NewAttr("entry_config", "")))
+legacy_lookup_table.record(
+    Checkpoint("for parameter servers", NewAttr("entry_config", "")),
+    *_GRADIENT_DEPARTURES,
+    Changed(
+        (3, 0),
+        "`lookup_table` takes int32 ids",
+        "legacy_op('shape', Input=legacy_op('lookup_table', W=float32([[1]]), Ids=int32([[0]])))",
+        before="ValueError",
+        after="int32 [1, 1]",
+        shows=(Symptom("refuses", lambda op: op.Ids.dtype == "int32", says=r"retrieve \(int64\)"),),
+    ),
+    Fault(
+        "The translator refuses a `lookup_table` whose ids are 1-D",
+        "legacy_op('lookup_table', W=float32([[1], [2]]), Ids=int64([1]))",
+        paddle2="float32 [2]",
+        paddle3="ValueError",
+        minigraph="float32 [2]",
+        shows=(
+            Symptom(
+                "refuses", lambda op: op.Ids.ndim == 1, routes="pir_translated", says="Each axis"
+            ),
+        ),
+    ),
+    Fault(
+        "The translator refuses the gradient of `lookup_table`",
+        "grad(legacy_op('lookup_table', W=float32([[1], [2]]), Ids=int64([[1]])))",
+        paddle2="float32 2x1 [0, 1]",
+        paddle3="ValueError",
+        minigraph="float32 2x1 [0, 1]",
+        shows=(
+            Symptom(
+                "refuses", kind="gradient", routes="pir_translated", says="lookup_table_grad arg"
+            ),
+        ),
+    ),
+)
 
 
 @to_pir(legacy_lookup_table, embedding_op)
@@ -139,6 +221,24 @@ def _(build: Build, op: Legacy.lookup_table_grad) -> Operand:
 )
 def one_hot_op(x: Symbol, num_classes: Scalar) -> Symbol:
     return lookup.one_hot(x, integer("num_classes", num_classes))
+
+
+one_hot_op.record(
+    Fault(
+        "The translator rounds the depth of `one_hot_v2` to a float32",
+        "legacy_op('one_hot_v2', X=int64([]), depth=2**24 + 1)",
+        paddle2="float32 0x16777217 []",
+        paddle3="float32 0x16777216 []",
+        minigraph="float32 0x16777217 []",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.depth_tensor is None and int(np.float32(op.depth)) != op.depth,
+                routes="pir_translated",
+            ),
+        ),
+    )
+)
 
 
 @export("nn.functional")

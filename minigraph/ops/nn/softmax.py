@@ -1,8 +1,10 @@
 """softmax, alone and with a cross-entropy."""
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Changed, Departure, Fault, OtherVersion
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, OtherVersion, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -86,6 +88,21 @@ def _(
     return gradient(softmax, label, softmax_grad, loss_grad, soft_label, ignore_index, axis)
 
 
+def _has_distant_logits(op: CaseView) -> bool:
+    """Only a loss shows it: a softmax is off by less than its tolerance."""
+    if not op.arguments.get("use_softmax"):
+        return False
+    return bool((op.Logits < op.Logits.max(op.axis, keepdims=True, initial=-np.inf) - 64).any())
+
+
+_RAISES_LOGITS = Fault(
+    "`softmax` and its cross-entropy raise every logit to within 64 of the largest",
+    "F.softmax(float32([0, -inf]))",
+    paddle2="float32 [1, 1.6038109e-28]",
+    paddle3="float32 [1, 1.6038109e-28]",
+    minigraph="float32 [1, 0]",
+    shows=(Symptom("differs", _has_distant_logits, results="Loss"),),
+)
 cross_entropy_op.record(
     OtherVersion(1),
     Fault(
@@ -95,6 +112,17 @@ cross_entropy_op.record(
         paddle2="float32 1x2 [0, -1]",
         paddle3="float32 1x2 [0, -1]",
         minigraph="float32 1x2 [0.5, -0.5]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (
+                    op.soft_label
+                    and op.use_softmax
+                    and (abs(op.Label.sum(op.axis) - 1) > 1e-13).any()
+                ),
+                kind="gradient",
+            ),
+        ),
     ),
     Fault(
         "No gradient flows through the softmax that the cross-entropy returns",
@@ -103,7 +131,22 @@ cross_entropy_op.record(
         paddle2="nothing",
         paddle3="float32 1x2 [0, 0]",
         minigraph="float32 1x2 [-0.25, 0.25]",
+        shows=(
+            Symptom("differs", lambda op: np.any(op.cotangents.get("Softmax")), kind="gradient"),
+        ),
     ),
+    Fault(
+        "The cross-entropy of a probability of 0 is 1e20",
+        "legacy_op('softmax_with_cross_entropy', 'Softmax Loss', Logits=float32([[0, 1]]), "
+        "Label=int64([[0]]), use_softmax=False)[1]",
+        paddle2="float32 1x1 [1e+20]",
+        paddle3="float32 1x1 [1e+20]",
+        minigraph="float32 1x1 [inf]",
+        shows=(
+            Symptom("differs", lambda op: not (op.use_softmax or op.Logits.all()), results="Loss"),
+        ),
+    ),
+    _RAISES_LOGITS,
     Departure(
         "A hard label may lack the axis of classes in PIR too",
         "F.softmax_with_cross_entropy(float32([[0, 0]]), int64([0]))",
@@ -161,11 +204,5 @@ softmax_op.record(
         before="AttributeError",
         after="float32 [0.5, 0.5]",
     ),
-    Fault(
-        "`softmax` and its cross-entropy raise every logit to within 64 of the largest",
-        "F.softmax(float32([0, -inf]))",
-        paddle2="float32 [1, 1.6038109e-28]",
-        paddle3="float32 [1, 1.6038109e-28]",
-        minigraph="float32 [1, 0]",
-    ),
+    _RAISES_LOGITS,
 )

@@ -158,7 +158,8 @@ def _pir_op(
     arguments = [_argument(op, name, spelled) for name in definition.api_order]
     built = call(f"paddle._C_ops.{op.name().removeprefix('pd_op.')}", *arguments)
     if op.name() in _PUBLIC_ONLY:
-        x, axis, keepdims, flatten, dtype = arguments
+        x, axis, keepdims, flatten, _ = arguments
+        dtype = op.attributes["dtype"].name
         built = call(_PUBLIC_ONLY[op.name()], x, None if flatten else axis, keepdims, dtype)
     if len(op.values) == 1 and not op.name().endswith("_"):
         values[op.result(0)] = writer.let(definition.outputs[0], built)
