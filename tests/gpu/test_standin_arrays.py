@@ -49,7 +49,7 @@ def assert_cupy_takes_the_same_arguments(ours, theirs):
     for position, parameter in enumerate(inspect.signature(ours).parameters.values()):
         if parameter.kind is parameter.KEYWORD_ONLY:
             assert parameter.name in names
-        else:
+        elif names[position] != "self":
             assert names[position] == parameter.name
 
 
@@ -66,7 +66,7 @@ def test_cupy_has_every_name(cupy, part):
         if not name.startswith("_") or inspect.isfunction(member) or isinstance(member, property)
     }
     assert names
-    assert names - set(dir(theirs)) == set()
+    assert names - {"__getattr__", *dir(theirs)} == set()
 
 
 def test_cupys_ufuncs_take_as_many_operands(cupy):
@@ -140,6 +140,63 @@ def test_a_host_array_is_no_operand(x, use, host):
 def test_what_is_not_offered_is_refused(x, use, error, message):
     with pytest.raises(error, match=message):
         use(x)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: xp.linalg,
+        lambda x: xp.cuda.runtime,
+        lambda x: xp.add.at,
+        lambda x: xp.add(x, x, dtype="float32"),
+        lambda x: xp.cumsum(x, out=x),
+        lambda x: xp.sort(x, kind="heapsort"),
+        lambda x: xp.take(x, [0]),
+        lambda x: xp.repeat(x, x.astype("int64")[0], 1),
+        lambda x: xp.mean(x.astype(dtypes.bfloat16.numpy)),
+        lambda x: x.tolist(),
+        lambda x: x.sum(initial=1),
+        lambda x: x.copy(order="F"),
+        lambda x: x[x > 0],
+        np.cumsum,
+    ],
+)
+def test_a_refusal_names_the_stand_in(x, use):
+    with pytest.raises((AttributeError, TypeError, ValueError), match="stand-in"):
+        use(x)
+
+
+ORDINARY = """
+    arange(1,6,2) arange(3) ascontiguousarray(x.T) eye(2,3,1) full((2,),3) full_like(x,2) ones(2)
+    linspace(0,1,3) ones_like(x) zeros(2) zeros_like(x,'int32') diagonal(x,1) expand_dims(x,1)
+    flip(x,1) imag(x*1j) ravel(x.T) real(x) reshape(x,(3,2)) squeeze(x[:1],0) swapaxes(x,0,1)
+    transpose(x) diag(x[0]) pad(x,1,constant_values=7) repeat(x,2,1) roll(x,1,0) take(x,i)
+    take_along_axis(x,i,1) tile(x,2) tril(x) triu(x,1) argsort(-x,axis=0) sort(-x) argwhere(x)
+    flatnonzero(x) nonzero(x)[1] unique(i,return_counts=True)[1] amax(x,0) amin(x) argmin(x,1)
+    mean(x,1,keepdims=True) nansum(x) prod(x,1) std(x,ddof=1) var(x,0) clip(x,None,2) cumprod(x,1)
+    count_nonzero(x,0) cumsum(x) diff(x,axis=0) dot(x,x.T) isclose(x,x*x) kron(x,x) outer(x,x)
+    round(x/3,1) tensordot(x,x) trace(x,1) take(x,1,1) sin(x) hypot(x,2)
+    x.sum(1) x.max() x[:1].squeeze(0) x.argsort(0) x.clip(max=2) x.T.flatten() x.__matmul__(x.T)
+"""
+
+
+@pytest.mark.parametrize("call", ORDINARY.split())
+def test_an_ordinary_function_gives_what_numpy_gives(x, call):
+    source, indices = call if call.startswith(("x.", "x[")) else f"xp.{call}", [[2, 0], [1, 1]]
+    names = {"xp": xp, "x": x, "i": xp.asarray(indices)}
+    with recording() as traffic:
+        result = eval(source, names)
+    expected = eval(source, {"xp": np, "x": HOST, "i": np.array(indices)})
+    np.testing.assert_array_equal(result.get(), expected, strict=True)
+    has_a_data_dependent_size = call.startswith(("argwhere", "flatnonzero", "nonzero", "unique"))
+    assert traffic == Traffic(syncs=int(has_a_data_dependent_size))
+
+
+def test_an_index_out_of_range_wraps_as_in_cupy(x):
+    beyond = xp.asarray([[4], [-1]])
+    assert xp.take_along_axis(x, beyond, 1).get().tolist() == [[1], [5]]
+    xp.put_along_axis(x, beyond, 9, 1)
+    assert x.get().tolist() == [[0, 9, 2], [3, 4, 9]]
 
 
 @pytest.mark.parametrize(
@@ -242,6 +299,7 @@ def test_captured_work_happens_at_each_launch_and_not_before(x):
         (lambda x: x.get(), RuntimeError),
         (lambda x: x[0, 0].item(), RuntimeError),
         (lambda x: xp.asarray(HOST), graphs.Corrupted),
+        (lambda x: x.argsort(), graphs.Corrupted),
         (lambda x: xp.concatenate([x, x]), graphs.Corrupted),
         (lambda x: xp.matmul(x, x.swapaxes(0, 1)), graphs.Corrupted),
     ],

@@ -19,9 +19,19 @@ _Index = int | slice | None | EllipsisType
 _Operator = Callable[..., "DeviceArray"]
 
 
+def not_offered(what: str) -> str:
+    return (
+        f"the stand-in for CuPy has no {what}. If CuPy has, add it in minigraph/testing/standin/, "
+        "most likely as a line of functions.py; if not, the kernel would fail on a GPU too"
+    )
+
+
 def memory_of(array: object) -> Memory:
     if not isinstance(array, DeviceArray):
-        raise TypeError(f"expected a device array, but got {_kind(array)}; upload it with asarray")
+        raise TypeError(
+            f"the stand-in for CuPy expected a device array, but got {_kind(array)}; "
+            "make it on the device, as with xp.arange, or upload it with xp.asarray"
+        )
     return array._memory
 
 
@@ -54,7 +64,10 @@ def _basic(key: _Index | tuple[_Index, ...]) -> tuple[_Index, ...]:
     """An index that gives a view, even of one element."""
     parts = key if isinstance(key, tuple) else (key,)
     if not all(isinstance(part, _Index) for part in parts):
-        raise TypeError(f"the stand-in indexes by ints, slices, None and ... only, not by {key!r}")
+        raise TypeError(
+            f"the stand-in for CuPy indexes by ints, slices, None and ... only, not by {key!r}; "
+            "use xp.take, xp.take_along_axis, xp.put_along_axis or xp.where"
+        )
     return parts if any(part is ... for part in parts) else (*parts, ...)
 
 
@@ -100,6 +113,10 @@ class DeviceArray:
         return self._memory.strides
 
     @property
+    def itemsize(self) -> int:
+        return self._memory.itemsize
+
+    @property
     def nbytes(self) -> int:
         return self._memory.nbytes
 
@@ -110,6 +127,14 @@ class DeviceArray:
     @property
     def real(self) -> "DeviceArray":
         return derived(self, lambda memory: memory.real)
+
+    @property
+    def imag(self) -> "DeviceArray":
+        return derived(self, lambda memory: memory.imag)
+
+    @property
+    def T(self) -> "DeviceArray":
+        return self.transpose()
 
     @property
     def __cuda_array_interface__(self) -> dict[str, object]:
@@ -145,6 +170,12 @@ class DeviceArray:
     def view(self, dtype: DTypeLike | None = None) -> "DeviceArray":
         return derived(self, lambda memory: memory.view(memory.dtype if dtype is None else dtype))
 
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(not_offered(f"{name!r} on an array"))
+
+    def __len__(self) -> int:
+        return len(self._memory)
+
     def __getitem__(self, key: _Index | tuple[_Index, ...]) -> "DeviceArray":
         return derived(self, lambda memory: memory[_basic(key)])
 
@@ -173,10 +204,16 @@ class DeviceArray:
         return float(self.item())
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError("a device array does not become a NumPy array implicitly; use get()")
+        raise TypeError(
+            "the stand-in for CuPy does not let a device array become a NumPy array implicitly; "
+            "compute with xp or, outside a kernel, use get()"
+        )
 
     def __array_function__(self, function: Callable[..., object], *_: object) -> NoReturn:
-        raise TypeError(f"numpy.{function.__name__} was given a device array; call it through xp")
+        raise TypeError(
+            f"numpy.{function.__name__} was given a device array of the stand-in for CuPy; "
+            "call it through xp"
+        )
 
     # Also makes `numpy_scalar * array` fall to the reflected operators below.
     __array_ufunc__ = None
@@ -192,6 +229,9 @@ class DeviceArray:
     __or__, __ror__ = _both_ways("bitwise_or")
     __xor__, __rxor__ = _both_ways("bitwise_xor")
     __rshift__, __rrshift__ = _both_ways("right_shift")
+    __lshift__, __rlshift__ = _both_ways("left_shift")
+    __abs__ = _operator("absolute")
+    __pos__ = _operator("positive")
     __neg__ = _operator("negative")
     __invert__ = _operator("invert")
     __eq__ = _operator("equal")
