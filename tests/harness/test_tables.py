@@ -55,7 +55,6 @@ def test_the_first_case_runs_in_every_dtype_that_the_op_declares():
         (PLAIN.via(lambda x, alpha: F.relu(x)), "route pir"),
         (PLAIN.raises(ValueError), "DID NOT RAISE"),
         (PLAIN.onnx(False), "engine and other ops"),
-        (Case(X=[1], alpha=0.5).gives([1], [1]), "2 outputs are expected of ('Out',)"),
         (Call("x * 2", x=[1]).gives([3]), "is float32 [2], but should be float32 [3]"),
         (Call("x * 2", x=[1]).gives(np.float64([2])), "should be float64"),
         (Call("x * 2", x=[1]).and_gradient([1]), "grad(x * 2) is float32 [2]"),

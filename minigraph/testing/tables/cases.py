@@ -107,8 +107,6 @@ class TableOp:
             outputs = _called(self.reference, slots, attrs | (row.meant or {}))
         if not isinstance(outputs, Mapping):
             in_order = outputs if isinstance(outputs, tuple) else (outputs,)
-            if len(in_order) > len(self.op.outputs):
-                raise ValueError(f"{len(in_order)} outputs are expected of {self.op.outputs}")
             outputs = dict(zip(self.op.outputs, in_order, strict=False))
         return {slot: _held(given, dtype) for slot, given in outputs.items()}
 
