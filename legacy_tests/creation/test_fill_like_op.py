@@ -74,7 +74,7 @@ TestFillConstantBatchSizeLike = op_cases(
     Case("an empty batch", Input=(0, 2), shape=[1, 3]),
     batch_of(1, "bool"),
     batch_of(-BIG, "int64"),
-    batch_of(1.5, "bfloat16"),
+    Case(Input=(2,), shape=[-1, 3], value=1.5, dtype=DTYPE).on("bfloat16"),
     batch_of(0.1, "float64"),
     Case(Input=(2,), shape=[-1], dtype="int64", value=1.0, str_value=str(BIG)).means(value=BIG),
     Call(BATCH.format([-1, 2], [3, 4])).infers([3, -1]),

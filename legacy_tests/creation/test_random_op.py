@@ -74,7 +74,8 @@ def shared_rows(make, shorthand):
     yield from (Case(shape=shape, dtype=DTYPE) for shape in ([], [2, 0]))
     yield shaped("tensor", ShapeTensor=np.int64([2, 3]))
     yield shaped("list", ShapeTensorList=SIZES)
-    yield shaped("tensor before list", ShapeTensor=np.int32([2, 3]), ShapeTensorList=SIZES[::-1])
+    yield Case("tensor alone", ShapeTensor=np.int32([2, 3]), dtype=DTYPE).means(shape=(2, 3))
+    yield shaped("list before tensor", ShapeTensor=np.int32([3, 2]), ShapeTensorList=SIZES)
     for fed in ("int32([2, 3])", "[2, int32([3])]", "[int64(2), 3]", "paddle.shape(x)"):
         call = Call(f"{make}({fed}, seed=5) - {make}([2, 3], seed=5)", x=(2, 3))
         yield call.gives([[0] * 3] * 2)

@@ -5,7 +5,8 @@ import minigraph as paddle
 from minigraph.testing import Call, Case, op_cases
 
 FORMS = {"Tensor": np.int32, "TensorList": lambda pair: [np.int32(pair[:1]), np.int64(pair[1])]}
-DROP = {"decrease_axis": [2], "infer_flags": [-1, 1]}
+DROP = {"decrease_axis": [2], "infer_flags": [-1, -1]}
+DROP_BOTH = {"Input": (4, 5), "axes": [1, 0], "decrease_axis": [0, 1]}
 
 
 def cut(label, key, starts, ends, strides, form=None, **others):
@@ -14,7 +15,8 @@ def cut(label, key, starts, ends, strides, form=None, **others):
     if form:
         slots = {name.title() + form: FORMS[form](pair) for name, pair in bounds.items()}
         bounds = slots | dict.fromkeys(bounds, (1, 1))
-    return Case(label, **{"Input": (4, 2, 5), "axes": [2, 0]} | bounds | others).means(key=key)
+    usual = {"Input": (4, 2, 5), "axes": [2, 0], "infer_flags": [-1 if form else 1] * 2}
+    return Case(label, **usual | bounds | others).means(key=key)
 
 
 def backwards(end):
@@ -30,6 +32,7 @@ TestStridedSlice = op_cases(
     cut("back to the front", s_[2:0:-1, :, 4:0:-2], [4, 2], [-5, -4], [-2, -1]),
     cut("nothing", s_[:0, :, :0], [3, 1], [1, 3], [1, -1]),
     *(cut(form, s_[0:-1:2, :, 4:1:-2], [4, 0], [1, -1], [-2, 2], form) for form in FORMS),
+    cut("no flags", s_[1:3, :, ::2], [0, 1], [5, 3], [2, 1], infer_flags=[]),
     cut("zero size", s_[1:3, :, ::2], [0, 1], [5, 3], [2, 1], Input=(4, 0, 5)),
     Call("paddle.strided_slice(x, [0, 1], [0, 1], [3, 9], [2, 2])", x=(3, 4)).and_gradient(),
     Call("paddle.strided_slice(x, [0], [9], [0], [-2])", x=(5,)).and_gradient(),
@@ -52,6 +55,6 @@ TestStridedSliceInPaddle2 = op_cases(
     cut("last element", s_[1::2, :, -1], [-1, 1], [0, 4], [1, 2], **DROP),
     cut("last element by list", s_[1::2, :, -1], [-1, 1], [0, 4], [1, 2], "TensorList", **DROP),
     cut("an axis goes backwards", s_[1::2, :, 1], [1, 1], [0, 4], [-1, 2], "Tensor", **DROP),
-    cut("0-D", s_[1, 2], [2, 1], [3, 2], [1, 1], Input=(4, 5), axes=[1, 0], decrease_axis=[0, 1]),
+    cut("never 0-D", s_[1, 2:3], [2, 1], [3, 2], [1, 1], **DROP_BOTH),
     reference=lambda Input, key: Input[key],
 )

@@ -9,7 +9,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import innermost
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Changed, Departure, OtherVersion
+from minigraph.ir.common.history import Changed, Departure, Fault, OtherVersion, Symptom
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, WideInts, WideNumbers
@@ -106,6 +106,8 @@ correspond(
 )
 
 
+_NO_VALUES = "should have attribute `.*_values`"
+
 legacy_assign_value.record(
     OtherVersion(1),
     Changed(
@@ -121,6 +123,52 @@ legacy_assign_value.record(
         paddle2="TypeError",
         paddle3="TypeError",
         minigraph="int8 [1, 2]",
+    ),
+    Changed(
+        (3, 0),
+        "The legacy `assign_value` takes `values` of any dtype",
+        "legacy_op('assign_value', shape=[1], dtype=5, values=[1.5])",
+        before="RuntimeError",
+        after="float32 [1.5]",
+        shows=(Symptom("refuses", lambda op: op.values, says="memory's size is 0"),),
+    ),
+    Departure(
+        "The legacy `assign_value` keeps its list for each dtype, as in Paddle 2",
+        "legacy_op('assign_value', shape=[1], dtype=5, fp32_values=[1.5])",
+        paddle2="float32 [1.5]",
+        paddle3="ValueError",
+        minigraph="float32 [1.5]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: not op.values and 0 not in op.shape,
+                routes="pir_translated",
+                says=_NO_VALUES,
+            ),
+        ),
+    ),
+    Fault(
+        "Translation to PIR refuses an empty `assign_value`",
+        "legacy_op('assign_value', shape=[0], dtype=5, values=[])",
+        paddle2="float32 []",
+        paddle3="ValueError",
+        minigraph="float32 []",
+        shows=(
+            Symptom("refuses", lambda op: 0 in op.shape, routes="pir_translated", says=_NO_VALUES),
+        ),
+    ),
+    Departure(
+        "The `assign_value` op makes a fraction True, as `cast` does",
+        "legacy_op('assign_value', shape=[1], dtype=0, values=[0.5])",
+        paddle2="RuntimeError",
+        paddle3="bool [False]",
+        minigraph="bool [True]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is dtypes.bool_ and any(0 < abs(n) < 1 for n in op.values),
+            ),
+        ),
     ),
 )
 
@@ -140,6 +188,14 @@ def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers)
 @legacy_assign_value.saved_as
 def _(build: Build, op: Legacy.assign_value) -> Operand:
     return storable_constant(build, op.shape, op.dtype, _first_list(op))
+
+
+@pir_assign_value.saved_as
+def _(build: Build, op: Pir.assign_value) -> Operand | None:
+    """Paddle would make a fraction False."""
+    if op.dtype is not dtypes.bool_ or all(number in (0, 1) for number in op.values):
+        return None
+    return build(pir_assign_value, op.shape, op.dtype, tuple(map(bool, op.values)))
 
 
 @pir_op(

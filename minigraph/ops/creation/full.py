@@ -2,11 +2,22 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Checkpoint, Departure, Fault, NewAttr, NewInput
+from minigraph.ir.common.history import (
+    CaseView,
+    Changed,
+    Checkpoint,
+    Departure,
+    Fault,
+    NewAttr,
+    NewInput,
+    Symptom,
+)
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Wide, WideInts, WideShape
@@ -78,7 +89,7 @@ def pir_full_with_tensor(
 _shape = alternatives(legacy_fill_constant, "ShapeTensor|ShapeTensorList|shape")
 
 
-def _number(op: Legacy.fill_constant) -> complex:
+def _number(op: Legacy.fill_constant | CaseView) -> complex:
     return parse_number(op.str_value) if op.str_value else op.value
 
 
@@ -101,6 +112,33 @@ def _(build: Build, op: Pir.full | Pir.full_with_tensor) -> Operand:
     return build(legacy_fill_constant, **_shape.write(build, op.shape), **fill, dtype=op.dtype)
 
 
+def _fills_with_a_huge_int(op: CaseView) -> bool:
+    return any(x.dtype.name == "int64" and (abs(x.astype(float)) >= 2**53).any() for x in op.arrays)
+
+
+INT64_THROUGH_A_FLOAT = Fault(
+    "An int64 in `full`, `full_like` or `assign` passes through a float",
+    "paddle.full([1], 2**53 + 1, 'int64')",
+    paddle2="int64 [9007199254740992]",
+    paddle3="int64 [9007199254740992]",
+    minigraph="int64 [9007199254740993]",
+    shows=(Symptom("differs", _fills_with_a_huge_int),),
+)
+IGNORED_TEXT = Fault(
+    "Translation to PIR ignores `str_value`",
+    "legacy `fill_constant` of float64, with `value=0.9, str_value='0.9'`",
+    paddle2="float64 [0.9]",
+    paddle3="float64 [0.8999999761581421]",
+    minigraph="float64 [0.9]",
+    shows=(
+        Symptom(
+            "differs",
+            lambda op: op.str_value and _number(op) != float(np.float32(op.value.real)),
+            routes="pir_translated",
+        ),
+    ),
+)
+
 legacy_fill_constant.record(
     Checkpoint("the value may be a tensor", NewInput("ValueTensor")),
     Checkpoint("the place may be chosen", NewAttr("place_type", -1)),
@@ -111,13 +149,8 @@ legacy_fill_constant.record(
         before="float32 [1, 1]",
         after="bool [True, True]",
     ),
-    Fault(
-        "An int64 in `full`, `full_like` or `assign` passes through a float",
-        "paddle.full([1], 2**53 + 1, 'int64')",
-        paddle2="int64 [9007199254740992]",
-        paddle3="int64 [9007199254740992]",
-        minigraph="int64 [9007199254740993]",
-    ),
+    INT64_THROUGH_A_FLOAT,
+    IGNORED_TEXT,
     Fault(
         "With a tensor in its shape, `full` narrows its value to float32",
         "paddle.full(int32([1]), 1.1, 'float64')",
@@ -126,11 +159,42 @@ legacy_fill_constant.record(
         minigraph="float64 [1.1]",
     ),
     Fault(
-        "Translation to PIR ignores `str_value`",
-        "legacy `fill_constant` of float64, with `value=0.9, str_value='0.9'`",
-        paddle2="float64 [0.9]",
-        paddle3="float64 [0.8999999761581421]",
-        minigraph="float64 [0.9]",
+        "A complex128 in `full` passes through a complex64",
+        "paddle.full([1], 0.1 + 2j, 'complex128')",
+        paddle2="TypeError",
+        paddle3="complex128 [(0.10000000149011612+2j)]",
+        minigraph="complex128 [(0.1+2j)]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: isinstance(_number(op), complex),
+                within=dtypes.complex64,
+                since=(3, 0),
+            ),
+        ),
+    ),
+    Fault(
+        "Translation to PIR refuses a `fill_constant` whose sizes mix 0-D and 1-D tensors",
+        "legacy_op('fill_constant', ShapeTensorList=[int32([1]), int32(2)], value=1.0, dtype=5)",
+        paddle2="float32 1x2 [1, 1]",
+        paddle3="ValueError",
+        minigraph="float32 1x2 [1, 1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: len({size.ndim for size in op.ShapeTensorList}) > 1,
+                routes="pir_translated",
+                says="is expected to be equal",
+            ),
+        ),
+    ),
+    Departure(
+        "The `str_value` of a `fill_constant` may be complex",
+        "legacy_op('fill_constant', shape=[1], str_value='(1+2j)', dtype=24)",
+        paddle2="complex128 [0j]",
+        paddle3="complex128 [0j]",
+        minigraph="complex128 [(1+2j)]",
+        shows=(Symptom("differs", lambda op: "j" in op.str_value, routes="legacy"),),
     ),
     Departure(
         "A fill value may be a string in PIR too",
@@ -173,6 +237,19 @@ def _(build: Build, op: Pir.full) -> Operand | None:
 )
 def full_like_op(x: Symbol, value: Scalar, *, dtype: DType | None = None) -> Symbol:
     return filling.full_like(x, value, dtype or x.dtype)
+
+
+full_like_op.record(
+    INT64_THROUGH_A_FLOAT,
+    Departure(
+        "`full_like` makes a bool of any number, as `full` does",
+        "paddle.full_like(bool_([0]), 2)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="bool [True]",
+        shows=(Symptom("refuses", says="out of range for target type, current kernel type is b,"),),
+    ),
+)
 
 
 def _fill_value(value: object) -> complex | Operand:

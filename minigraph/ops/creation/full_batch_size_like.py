@@ -7,6 +7,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Wide
 from minigraph.ir.correspondence import Link, correspond
@@ -14,7 +15,7 @@ from minigraph.ir.fields import Legacy
 from minigraph.ir.legacy import legacy_op
 from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import batch_fill
-from minigraph.ops.creation.full import parse_number
+from minigraph.ops.creation.full import IGNORED_TEXT, INT64_THROUGH_A_FLOAT, parse_number
 from minigraph.tracing import Ints, Symbol
 
 
@@ -78,4 +79,17 @@ correspond(
         write=lambda build, value: {"value": value},
     ),
     **{name: name for name in ("shape", "dtype", "input_dim_idx", "output_dim_idx")},
+)
+
+legacy_fill_constant_batch_size_like.record(
+    INT64_THROUGH_A_FLOAT,
+    IGNORED_TEXT,
+    Fault(
+        "For an empty input, `full_batch_size_like` has that input's shape",
+        "legacy_op('fill_constant_batch_size_like', Input=float32(np.ones((0, 2))), shape=[1, 3])",
+        paddle2="float32 0x3 []",
+        paddle3="float32 0x2 []",
+        minigraph="float32 0x3 []",
+        shows=(Symptom("differs", lambda op: not op.Input.size, since=(3, 0)),),
+    ),
 )

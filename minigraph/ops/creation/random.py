@@ -4,7 +4,8 @@ from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.ir.common.history import Changed, Departure, OtherVersion
+from minigraph.ir.common.building import OpView
+from minigraph.ir.common.history import CaseView, Changed, Departure, OtherVersion, Symptom
 from minigraph.ir.common.kinds import IntArray, Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Wide
@@ -16,7 +17,7 @@ from minigraph.kernels.philox import Stream
 from minigraph.ops.arguments import DTypeLike, IntsLike, ScalarLike, require_one_shape, require_real
 from minigraph.tracing import Symbol
 
-_SHAPE = "ShapeTensor|ShapeTensorList[]|shape"
+_SHAPE = "ShapeTensorList[]|ShapeTensor|shape"
 _FLOAT32 = Spelled("dtype", dtypes.float32)
 
 
@@ -91,7 +92,20 @@ def gaussian_op(
     return sampling.gaussian(shape, dtype, mean, std, Stream.fixed(seed) if seed else stream)
 
 
-gaussian_op.record(OtherVersion(1))
+def _has_two_shapes(op: OpView | CaseView) -> bool:
+    return bool(op.shape) and op.ShapeTensor is not None and not op.ShapeTensorList
+
+
+_TENSOR_BEFORE_ATTRIBUTE = Changed(
+    (3, 0),
+    "A random op's `ShapeTensor` overrides its `shape`",
+    "legacy_op('uniform_random', ShapeTensor=int32([2]), shape=[1], min=1.0, max=1.0)",
+    before="float32 [1]",
+    after="float32 [1, 1]",
+    legacy=_has_two_shapes,
+    shows=(Symptom("differs", _has_two_shapes),),
+)
+gaussian_op.record(OtherVersion(1), _TENSOR_BEFORE_ATTRIBUTE)
 
 
 @export("tensor.random")
@@ -121,6 +135,7 @@ def randn(shape: IntsLike, dtype: DTypeLike | None = None, name: str | None = No
 
 
 uniform_op.record(
+    _TENSOR_BEFORE_ATTRIBUTE,
     Changed(
         (3, 3),
         "`uniform` starts at 0 by default",

@@ -8,7 +8,7 @@ from minigraph.core.array_types import is_array
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Departure
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -125,14 +125,26 @@ def _(build: Build, op: Legacy.split) -> list[Operand]:
     return build(legacy_split, **vars(op) | {"sections": sections} | axis)
 
 
+def _has_sections_from_the_back(op: CaseView) -> bool:
+    return not op.num and (op.axis if op.AxisTensor is None else op.AxisTensor.item()) < 0
+
+
 legacy_split.record(
+    Fault(
+        "Along a negative axis, the `split` op cuts its sections in the wrong places or crashes",
+        "paddle.split(float32(counting(2, 2)), [1, 1], int32([-1]))",
+        paddle2="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
+        paddle3="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
+        minigraph="float32 2x1 [1, 3]; float32 2x1 [2, 4]",
+        shows=(Symptom("differs crashes", _has_sections_from_the_back),),
+    ),
     Departure(
         "One tensor may hold all the sections of a `split`",
         "paddle.split(float32([1, 2, 3]), int64([1, 2]))",
         paddle2="TypeError",
         paddle3="TypeError",
         minigraph="float32 [1]; float32 [2, 3]",
-    )
+    ),
 )
 
 

@@ -1,6 +1,6 @@
 """expand, which broadcasts a tensor to a shape."""
 
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -10,6 +10,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
 from minigraph.ops.arguments import IntsLike, require_one_shape
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
 from minigraph.ops.math.cast import as_sizes
 from minigraph.tracing import Symbol
 
@@ -43,5 +44,14 @@ expand_op.record(
         "paddle.expand(float32([1, 2, 3]), [0, 3])",
         before="AssertionError",
         after="float32 0x3 []",
-    )
+    ),
+    Changed(
+        (3, 1),
+        "The gradient of `expand` adds 16-bit floats in float32",
+        "grad(paddle.expand(float16([1]), [4]), [4096, 1, -4096, 1])",
+        before="float16 [1]",
+        after="float16 [2]",
+        shows=(Symptom("differs", lambda op: op.data_type.bits == 16, kind="gradient"),),
+    ),
+    LIST_BEFORE_TENSOR,
 )

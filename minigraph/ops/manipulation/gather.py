@@ -2,7 +2,7 @@
 
 from minigraph.core.errors import require_default
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewInput
+from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewInput, Symptom
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -27,6 +27,14 @@ def _(x: Symbol, index: Symbol, out_grad: Symbol, axis: int) -> Symbol:
     return lookup.gather_grad(x, index, out_grad, axis)
 
 
+def _has_a_later_axis(op: CaseView) -> bool:
+    return bool((op.axis if op.Axis is None else op.Axis.item()) % op.X.ndim)
+
+
+def _has_a_negative_index(op: CaseView) -> bool:
+    return bool((op.Index < 0).any())
+
+
 gather_op.record(
     Checkpoint("the axis may be a tensor", NewInput("Axis")),
     Changed(
@@ -36,6 +44,7 @@ gather_op.record(
         before="IndexError",
         after="float32 [3]",
         pir=True,
+        shows=(Symptom("refuses", _has_a_negative_index, says="greater than or equal to 0"),),
     ),
     Changed(
         (3, 1),
@@ -43,6 +52,14 @@ gather_op.record(
         "grad(paddle.gather(float32(counting(2, 2)), int64([1]), 1))",
         before="float32 2x2 [0, 1, 0, 1]",
         after="float32 2x2 [0, 1, 0, 2]",
+        shows=(
+            Symptom("differs", _has_a_later_axis, kind="gradient"),
+            Symptom(  # it writes before the start of its result
+                "crashes hangs",
+                lambda op: _has_a_later_axis(op) and _has_a_negative_index(op),
+                kind="gradient",
+            ),
+        ),
     ),
     Fault(
         "After a `None` in a subscript, a 1-D tensor indexes the wrong axis",

@@ -8,6 +8,7 @@ from minigraph.ir import legacy
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.definition import as_returned
+from minigraph.ir.common.history import CaseView, Fault, Symptom
 from minigraph.ir.common.kinds import IntsOrTensors
 from minigraph.ir.common.operand import Operand, map_operands
 from minigraph.ir.pir import PirOp
@@ -79,3 +80,19 @@ def as_int64(build: Build, item: int | Operand) -> Operand:
     if item.dtype is not dtypes.int64:
         item = build("pd_op.cast", item, dtypes.int64)
     return build("pd_op.reshape", item, ()) if item.ndim else item
+
+
+def _has_a_tensor_and_a_list(op: CaseView) -> bool:
+    pairs = [(f"{name}Tensor", f"{name}TensorList") for name in ("Axes", "Shape", "Starts", "Ends")]
+    pairs += [("Shape", "expand_shapes_tensor"), ("RepeatTimes", "repeat_times_tensor")]
+    return any(op.arguments.get(one) is not None and op.arguments.get(many) for one, many in pairs)
+
+
+LIST_BEFORE_TENSOR = Fault(
+    "Translation to PIR may read a list of tensors, although a tensor overrides it",
+    "legacy_op('expand_v2', X=float32([1]), Shape=int32([2]), expand_shapes_tensor=[int32([3])])",
+    paddle2="float32 [1, 1]",
+    paddle3="float32 [1, 1, 1]",
+    minigraph="float32 [1, 1]",
+    shows=(Symptom("differs refuses", _has_a_tensor_and_a_list, routes="pir_translated"),),
+)

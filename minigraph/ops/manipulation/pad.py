@@ -7,7 +7,7 @@ from typing import Annotated
 
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -169,5 +169,23 @@ pad_op.record(
         "F.pad(float32([[1]]), [1, 0, 0, 0], pad_from_left_axis=False)",
         before="TypeError",
         after="float32 1x2 [0, 1]",
+    ),
+    Fault(
+        "`pad` of a 0-D tensor crashes",
+        "F.pad(float32(1), [])",
+        paddle2="crash",
+        paddle3="crash",
+        minigraph="float32 1",
+        shows=(Symptom("crashes", lambda op: op.X.ndim == 0),),
+    ),
+    Fault(
+        "Translation to PIR refuses the gradient of `pad`",
+        "grad(legacy_op('pad', X=float32([1]), paddings=[1, 0]))",
+        paddle2="float32 [2]",
+        paddle3="ValueError",
+        minigraph="float32 [2]",
+        shows=(
+            Symptom("refuses", kind="gradient", routes="pir_translated", says="Input x not found"),
+        ),
     ),
 )

@@ -7,7 +7,16 @@ import numpy as np
 
 from minigraph.core.dtypes import FLOATS, INDICES
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Checkpoint, NewAttr, NewInput, OtherVersion
+from minigraph.ir.common.history import (
+    CaseView,
+    Checkpoint,
+    Departure,
+    Fault,
+    NewAttr,
+    NewInput,
+    OtherVersion,
+    Symptom,
+)
 from minigraph.ir.common.kinds import IntArray, Numbers, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Mark, WideInts, WideNumbers
@@ -27,6 +36,7 @@ from minigraph.ops.arguments import TensorLike, overridden, require_tensor
 from minigraph.ops.creation.assign import constant, overwrite, storable_constant
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.subscript import basic_slices
+from minigraph.ops.manipulation.views import reshape_op
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.tracing import Ints, Symbol, tensors_in
 
@@ -185,10 +195,25 @@ def _(build: Build, op: Pir.set_value_with_tensor_grad) -> tuple[Operand, ...]:
 
 @legacy_set_value.saved_as
 def _(build: Build, op: Legacy.set_value) -> Operand | None:
-    if op.ValueTensor is not None:
+    if op.ValueTensor is not None and op.Input.ndim:
         return None
-    value = storable_constant(build, op.shape, op.Input.dtype, op.values)
+    if (value := op.ValueTensor) is None:
+        value = storable_constant(build, op.shape, op.Input.dtype, op.values)
+    if not op.Input.ndim:
+        return build(reshape_op.legacy, value, shape=())[0]
     return build(legacy_set_value, **vars(op) | {"ValueTensor": value, "shape": (), "values": ()})
+
+
+@pir_set_value.saved_as
+def _(build: Build, op: Pir.set_value_with_tensor) -> Operand | None:
+    """Paddle's op refuses a 0-D tensor, of which nothing is kept anyway."""
+    return None if op.x.ndim else build(reshape_op, op.values, ())
+
+
+def _assigns_to_index_minus_one(op: CaseView) -> bool:
+    starts, ends = op.StartsTensorList or op.starts, op.EndsTensorList or op.ends
+    bounds = zip(op.axes, starts, ends, strict=True)
+    return any(axis in op.decrease_axes and start == -1 and end == 0 for axis, start, end in bounds)
 
 
 legacy_set_value.record(
@@ -196,6 +221,52 @@ legacy_set_value.record(
     Checkpoint("an axis may be dropped", NewAttr("decrease_axes", [])),
     Checkpoint("an axis may be added", NewAttr("none_axes", [])),
     OtherVersion(4),
+    Fault(
+        "Assigning to a tensor index of -1 does nothing",
+        "paddle.static.setitem(float32([1, 2]), int32(-1), 5.0)",
+        paddle2="ValueError",
+        paddle3="float32 [1, 2]",
+        minigraph="float32 [1, 5]",
+        shows=(
+            Symptom("refuses", _assigns_to_index_minus_one, routes="legacy"),
+            Symptom("differs", _assigns_to_index_minus_one, since=(3, 0)),
+        ),
+    ),
+    Fault(
+        "Elements that were overwritten with numbers still get a gradient",
+        "grad(paddle.static.setitem(float32([1, 2]), 0, 5.0))",
+        paddle2="float32 [0, 2]",
+        paddle3="float32 [1, 2]",
+        minigraph="float32 [0, 2]",
+        shows=(
+            Symptom("differs", lambda op: op.ValueTensor is None, kind="gradient", routes="pir"),
+        ),
+    ),
+    Fault(
+        "Translation to PIR refuses the gradient of a `set_value` of numbers",
+        "grad(legacy_op('set_value', Input=float32([1, 2]), axes=[0], starts=[0], ends=[1], "
+        "steps=[1], shape=[1], values=[5.0]))",
+        paddle2="float32 [0, 2]",
+        paddle3="ValueError",
+        minigraph="float32 [0, 2]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.ValueTensor is None,
+                kind="gradient",
+                routes="pir_translated",
+                says="should only have 1 variable",
+            ),
+        ),
+    ),
+    Departure(
+        "The `set_value` op takes a 0-D tensor",
+        "legacy_op('set_value', Input=float32(1), ValueTensor=float32(5))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 5",
+        shows=(Symptom("refuses", lambda op: op.Input.ndim == 0, says="but received 0"),),
+    ),
 )
 
 

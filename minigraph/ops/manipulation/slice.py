@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Departure
+from minigraph.ir.common.history import CaseView, Changed, Departure, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -117,7 +119,33 @@ def _(onnx: OnnxBuilder, op: Pir.slice) -> Wire:
     return onnx("Squeeze", onnx("Slice", op.input, starts, ends, op.axes), op.decrease_axis)
 
 
+def bounds_in(op: CaseView, name: str) -> list[int]:
+    """A case's starts, ends or strides, from whichever argument counts."""
+    tensor, tensors, numbers = (getattr(op, each) for each in SPELLINGS[name].split("|"))
+    return [int(np.squeeze(n)) for n in (tensors or numbers if tensor is None else tensor.flat)]
+
+
+def _is_misflagged(op: CaseView) -> bool:
+    """Whether it lacks a flag, or the -1 that makes -1 to 0 the last element."""
+    if len(op.infer_flags) != len(op.axes):
+        return True
+    bounds = zip(op.infer_flags, bounds_in(op, "starts"), bounds_in(op, "ends"), strict=True)
+    return any(flag != -1 and (start, end) == (-1, 0) for flag, start, end in bounds)
+
+
+NEEDS_NO_FLAGS = Departure(
+    "The `infer_flags` of a slice change nothing, and may be left out",
+    "legacy_op('slice', Input=float32([1, 2]), axes=[0], starts=[-1], ends=[0], "
+    "decrease_axis=[0], infer_flags=[1])",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 2",
+    shows=(Symptom("refuses crashes", _is_misflagged),),
+)
+
 slice_op.record(
+    NEEDS_NO_FLAGS,
+    integers.LIST_BEFORE_TENSOR,
     Changed(
         (3, 0),
         "A slice that starts after its end is empty",

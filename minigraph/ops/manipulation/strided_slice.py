@@ -10,7 +10,7 @@ from functools import partial
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Fault
+from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -21,12 +21,18 @@ from minigraph.ir.legacy import legacy_op
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import pir_op
 from minigraph.ir.rules import to_legacy, to_pir
-from minigraph.kernels.manipulation import slicing
+from minigraph.kernels.manipulation import layout, slicing
 from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.integers import FAR
-from minigraph.ops.manipulation.slice import SPELLINGS, bounds_of, for_a_file
-from minigraph.ops.manipulation.views import squeeze_op
+from minigraph.ops.manipulation.slice import (
+    NEEDS_NO_FLAGS,
+    SPELLINGS,
+    bounds_in,
+    bounds_of,
+    for_a_file,
+)
+from minigraph.ops.manipulation.views import reshape_op, squeeze_op
 from minigraph.tracing import Ints, Symbol
 
 
@@ -56,7 +62,8 @@ def legacy_strided_slice(
     starts = overridden(starts, StartsTensor, StartsTensorList)
     ends = overridden(ends, EndsTensor, EndsTensorList)
     strides = overridden(strides, StridesTensor, StridesTensorList)
-    return slicing.sliced(Input, axes, starts, ends, strides, decrease_axis, True)
+    out = slicing.sliced(Input, axes, starts, ends, strides, decrease_axis, True)
+    return layout.reshape(out, (1,)) if decrease_axis and not out.ndim else out  # as in Paddle 2
 
 
 @legacy_strided_slice.gradient_op("Input")
@@ -164,7 +171,10 @@ def _in_legacy(build: Build, op: Pir.strided_slice | Pir.strided_slice_grad) -> 
 @to_pir(legacy_strided_slice, pir_strided_slice)
 def _(build: Build, op: Legacy.strided_slice) -> Operand:
     out = build(pir_strided_slice, **_in_pir(build, op))
-    return build(squeeze_op, out, op.decrease_axis) if op.decrease_axis else out
+    if not op.decrease_axis:
+        return out
+    out = build(squeeze_op, out, op.decrease_axis)
+    return out if out.ndim else build(reshape_op, out, (1,))
 
 
 @to_pir(legacy_grad)
@@ -190,7 +200,22 @@ def _may_end_before_the_front(op: Pir.strided_slice) -> bool:
     return _may_go_backwards(op.strides) and any(end is None or -FAR < end < -1 for end in ends)
 
 
+def _backward_ends(op: CaseView) -> list[tuple[int, int]]:
+    """Each end that a negative stride runs to, with the size of its axis."""
+    bounds = zip(op.axes, bounds_in(op, "ends"), bounds_in(op, "strides"), strict=True)
+    return [(end, op.Input.shape[axis]) for axis, end, stride in bounds if stride < 0]
+
+
+def _ends_before_the_front(op: CaseView) -> bool:
+    return any(end < -max(size, 1) for end, size in _backward_ends(op))
+
+
+def _runs_back_to_minus_one(op: CaseView) -> bool:
+    return any(end == -1 for end, _ in _backward_ends(op))
+
+
 legacy_strided_slice.record(
+    NEEDS_NO_FLAGS,
     Changed(
         (3, 0),
         "With a negative stride, an end of -1 is the last element, as in Python; the legacy op "
@@ -206,6 +231,10 @@ legacy_strided_slice.record(
         before="float32 [3, 2]",
         after="float32 [3, 2, 1]",
         pir=_may_end_before_the_front,
+        shows=(
+            Symptom("differs", _ends_before_the_front),
+            Symptom("crashes hangs", _ends_before_the_front, kind="gradient"),
+        ),
     ),
     Changed(
         (3, 0),
@@ -213,6 +242,44 @@ legacy_strided_slice.record(
         "grad(float32(counting(2, 2))[0, ::2])",
         before="ValueError",
         after="float32 2x2 [1, 0, 0, 0]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.decrease_axis,
+                kind="gradient",
+                says="Input dimension size should be",
+            ),
+        ),
+    ),
+    Fault(
+        "Translation to PIR makes a `strided_slice` backwards to -1, as in `x[::-1]`, empty",
+        "legacy_op('strided_slice', Input=float32([1, 2]), axes=[0], starts=[1], ends=[-1], "
+        "strides=[-1], infer_flags=[1])",
+        paddle2="float32 [2, 1]",
+        paddle3="float32 []",
+        minigraph="float32 [2, 1]",
+        shows=(
+            Symptom("differs", _runs_back_to_minus_one, routes="pir_translated"),
+            Symptom(
+                "crashes hangs", _runs_back_to_minus_one, kind="gradient", routes="pir_translated"
+            ),
+        ),
+    ),
+    Fault(
+        "Translation to PIR keeps the axes that a `strided_slice` removes",
+        "legacy_op('strided_slice', Input=float32([[1, 2]]), axes=[0], starts=[0], ends=[1], "
+        "strides=[1], infer_flags=[1], decrease_axis=[0])",
+        paddle2="float32 [1, 2]",
+        paddle3="float32 1x2 [1, 2]",
+        minigraph="float32 [1, 2]",
+        shows=(
+            Symptom(
+                "differs", lambda op: op.decrease_axis, kind="forward", routes="pir_translated"
+            ),
+            Symptom(
+                "refuses", lambda op: op.decrease_axis, kind="gradient", routes="pir_translated"
+            ),
+        ),
     ),
     Fault(
         "Beside a step, a tensor index of -1 selects nothing",

@@ -9,6 +9,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
 from minigraph.tracing import Ints, Symbol
 
 
@@ -45,3 +46,4 @@ tile_op.record(
         after="float32 []",
     )
 )
+tile_op.record(LIST_BEFORE_TENSOR)

@@ -7,7 +7,7 @@ A PIR gradient op takes the input itself.
 from minigraph.core import shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Departure
+from minigraph.ir.common.history import Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -21,6 +21,7 @@ from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import ShapeOf, to_legacy, to_pir
 from minigraph.kernels.manipulation import layout
 from minigraph.ops.arguments import IntsLike, overridden, require_one_shape
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
 from minigraph.ops.math.cast import as_sizes
 from minigraph.tracing import Ints, Symbol
 
@@ -186,6 +187,47 @@ legacy_unsqueeze.record(
         "paddle.unsqueeze(float32([1, 2]), np.int64(0))",
         before="TypeError",
         after="float32 1x2 [1, 2]",
+    ),
+    LIST_BEFORE_TENSOR,
+)
+squeeze_op.record(
+    Fault(
+        "The legacy `squeeze2` with tensors for its axes has no gradient",
+        "grad(legacy_op('squeeze2', 'Out XShape', X=float32([1]), attrs={'axes': int32([0])})[0])",
+        paddle2="float32 [1]",
+        paddle3="RuntimeError",
+        minigraph="float32 [1]",
+        shows=(
+            Symptom(
+                "refuses",
+                routes="pir_translated",
+                says="Attribute axes with constant value is not found|_set_int32s_attr",
+            ),
+        ),
+    )
+)
+reshape_op.record(
+    Departure(
+        "`reshape` of an empty tensor infers a -1 beside any 0",
+        "paddle.reshape(float32(np.ones((2, 0, 3))), [0, 0, -1])",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 2x0x3 []",
+        shows=(
+            Symptom("refuses", lambda op: not op.X.size, says="is ambiguous|don't multiply up"),
+        ),
+    )
+)
+legacy_flatten2.record(
+    Fault(
+        "Translation to PIR refuses `flatten2`",
+        "legacy_op('flatten2', 'Out XShape', X=float32([[[1, 2]]]))[0]",
+        paddle2="float32 1x2 [1, 2]",
+        paddle3="SystemError",
+        minigraph="float32 1x2 [1, 2]",
+        shows=(
+            Symptom("refuses", routes="pir_translated", says="should have corresponding OpInfo"),
+        ),
     )
 )
 flatten_op.record(
@@ -195,5 +237,13 @@ flatten_op.record(
         paddle2="TypeError",
         paddle3="RuntimeError",
         minigraph="complex64 [1j]",
-    )
+    ),
+    Departure(
+        "The axes of the legacy `flatten_contiguous_range` keep the defaults of Paddle 2",
+        "legacy_op('flatten_contiguous_range', 'Out XShape', X=float32([[1, 2]]))[0]",
+        paddle2="float32 1x2 [1, 2]",
+        paddle3="ValueError",
+        minigraph="float32 1x2 [1, 2]",
+        shows=(Symptom("refuses", routes="pir_translated", says=r"_axis\) is not set correctly"),),
+    ),
 )

@@ -2,10 +2,12 @@
 
 from functools import reduce
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported
 from minigraph.core.types import OPEN
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Symptom
 from minigraph.ir.common.kinds import Predicate
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -63,5 +65,17 @@ where_op.record(
         "paddle.where(bool_([1, 0]), float32([1, 2]), 0)",
         before="ValueError",
         after="float32 [1, 0]",
-    )
+    ),
+    Changed(
+        (3, 1),
+        "`where` gives what it did not choose a gradient of 0, even of an inf or a nan",
+        "grad(paddle.where(bool_([0]), float32([1]), float32([2])), [inf])",
+        before="float32 [nan]; float32 [inf]",
+        after="float32 [0]; float32 [inf]",
+        shows=(
+            Symptom(
+                "differs", lambda op: not np.isfinite(op.cotangents["Out"]).all(), kind="gradient"
+            ),
+        ),
+    ),
 )
