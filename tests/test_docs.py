@@ -22,7 +22,8 @@ def test_contributing_quotes_the_source():
     )
     assert len(blocks) == 4
     for path, block in blocks:
-        assert all(part in (ROOT / path).read_text() for part in block.split("    ...\n")), path
+        parts = re.split(r"^ *\.\.\.\n|(?<=\n)(?=from |\n+@|\nTest)", block, flags=re.M)
+        assert all(part.strip() in (ROOT / path).read_text() for part in parts), path
 
 
 @pytest.mark.pir

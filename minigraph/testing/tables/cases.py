@@ -131,11 +131,9 @@ class TableOp:
         """Without the reference, which may fail first on a dtype that nobody meant it for."""
         try:
             routes.build_legacy(OpCase.of(self.fields(row.raises(TypeError), dtype)))
-        except TypeError as error:
-            if (
-                f"is {dtype}, but must be" in str(error)
-                and dtypes.as_dtype(dtype) in self.op.dtypes
-            ):
+        except Exception as error:  # for any other, the check's own failure stands
+            is_declared = dtypes.as_dtype(dtype) in self.op.dtypes
+            if is_declared and f"is {dtype}, but must be" in str(error):
                 raise AssertionError(
                     f"{self.op.name} declares {dtype}, but refuses it. {ON_DTYPES}\n{error}"
                 ) from None
