@@ -123,6 +123,23 @@ def test_only_an_ill_conditioned_case_is_set_aside(op, x, error, expected):
     assert is_rounding(SubjectCheck(None, case), seen) == expected
 
 
+@pytest.mark.parametrize(
+    ("op", "x", "theirs", "expected"),
+    [
+        ("tanh", [3], [0.009866118], True),
+        ("tanh", [3], [0.0099], False),
+        ("reduce_max", [1, 1], [1, 1], False),
+        ("relu6", [6], [1], False),
+    ],
+)
+def test_a_gradient_may_cancel_on_the_output(op, x, theirs, expected):
+    case, request = draft_of(op, X=np.float32(x)).accepted()
+    ours = routes.build_legacy(case, request).run(CPUPlace())
+    seen = compared({"X@GRAD": np.float32(theirs)}, ours)
+    assert seen.outcome == "differs"
+    assert is_rounding(SubjectCheck(None, case, request), seen) == expected
+
+
 def test_a_fault_is_reported_once_and_then_only_counted(imitation, capsys, monkeypatch):
     op = LegacyOp.named("tanh")
     with Subject(imitation("2.6.2 bent_backwards")) as subject:

@@ -23,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.search", description=__doc__)
     parser.add_argument("globs", nargs="*", metavar="GLOB", help="legacy ops; by default, all")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cases", type=int, default=15, help="for each op; by default, 15")
+    parser.add_argument("--cases", type=int, default=25, help="for each op; by default, 25")
     parser.add_argument("--release", nargs="+", action="extend", choices=RELEASES)
     parser.add_argument("--scripts", action="store_true", help="print what Paddle ran")
     options = parser.parse_args(arguments)

@@ -1,5 +1,8 @@
 """Whether a case is too ill-conditioned to show anything but rounding."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
 from minigraph.core.places import CPUPlace
@@ -7,39 +10,59 @@ from minigraph.core.types import HostArray
 from minigraph.testing import routes
 from minigraph.testing.subjects.agreement import Observation, difference, type_difference
 from minigraph.testing.subjects.checks import SubjectCheck
+from minigraph.testing.subjects.randomness import gradients_given
 from tools.search.drafts import REFUSALS
 
 _ULPS = 16
 
+Arrays = dict[str, HostArray]
+
 
 @np.errstate(all="ignore")
 def is_rounding(check: SubjectCheck, seen: Observation) -> bool:
-    """Whether a change in the inputs' last bits moves each wrong result of ours as far.
-
-    The smaller of the moves in two opposite directions counts, so a jump excuses nothing.
-    """
+    """Whether a change in the last bits of what goes in moves each wrong result of ours as far."""
     if not seen.wrong or check.case.is_random:
         return False
-    built = routes.build_legacy(check.case, check.request)
-    try:
-        up, down = (
-            built.run(CPUPlace(), **{name: _nudged(x, sign) for name, x in built.feed.items()})
-            for sign in (1, -1)
-        )
-    except REFUSALS:
+    for run in (_from_inputs, _from_outputs):
+        with suppress(*REFUSALS):
+            up, down = run(check, 1), run(check, -1)
+            if all(
+                name in up and _is_between(theirs, seen.expected[name], up[name], down[name])
+                for name, theirs in seen.wrong.items()
+            ):
+                return True
+    return False
+
+
+def _is_between(theirs: HostArray, ours: HostArray, up: HostArray, down: HostArray) -> bool:
+    """The smaller of two opposite moves counts, so a jump excuses nothing."""
+    if ours.dtype.kind != "f" or any(type_difference(x, ours) for x in (theirs, up, down)):
         return False
+    move = np.fmin(np.abs(up - ours), np.abs(down - ours))
+    is_within = np.abs(theirs - ours) <= move[np.isfinite(move)].max(initial=0)
+    return not difference(np.where(is_within, ours, theirs), ours)
 
-    def is_unsteady(name: str, theirs: HostArray) -> bool:
-        ours = seen.expected[name]
-        if ours.dtype.kind != "f" or any(
-            type_difference(x, ours) for x in (theirs, up[name], down[name])
-        ):
-            return False
-        move = np.fmin(np.abs(up[name] - ours), np.abs(down[name] - ours))
-        is_within = np.abs(theirs - ours) <= move[np.isfinite(move)].max(initial=0)
-        return not difference(np.where(is_within, ours, theirs), ours)
 
-    return all(is_unsteady(name, theirs) for name, theirs in seen.wrong.items())
+def _from_inputs(check: SubjectCheck, sign: int) -> Arrays:
+    built = routes.build_legacy(check.case, check.request)
+    return built.run(CPUPlace(), **_all_nudged(built.feed, sign))
+
+
+def _from_outputs(check: SubjectCheck, sign: int) -> Arrays:
+    """A gradient op may cancel on the rounded output, as tanh's does in 1 - y * y."""
+    case, request = check.case, check.request
+    if (
+        not request
+        or not case.definition.grad_op
+        or not case.expected.keys() <= {*case.output_slots}
+    ):
+        return {}
+    nudged = replace(case, feed=_all_nudged(case.feed, sign))
+    return gradients_given(_all_nudged(case.expected, sign), nudged, request)
+
+
+def _all_nudged(arrays: Arrays, sign: int) -> Arrays:
+    return {name: _nudged(x, sign) for name, x in arrays.items()}
 
 
 def _nudged(x: HostArray, sign: int) -> HostArray:

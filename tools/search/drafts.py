@@ -64,6 +64,11 @@ class Draft:
         slots = self.table.data_slots(self.arguments)
         return {at: x for at, x in self.tensors.items() if at.name in slots}
 
+    @property
+    def differentiated(self) -> str:
+        """One slot, since an expression's `grad` takes one output. A loss comes last."""
+        return self.table.differentiated[-1]
+
     def having(self, **arguments: object) -> Self:
         return replace(self, arguments={**self.arguments, **arguments})
 
@@ -114,8 +119,7 @@ class Draft:
 
         slots = [slot for slot in Port(self.op).gradient_slots if slot in case.inputs]
         inputs = [name for name in case.input_names(slots) if is_inexact(case.feed[name])]
-        # Of one output, as an expression's `grad` is.
-        outputs = {n: case.expected[n] for n in case.output_names(self.table.differentiated)[:1]}
+        outputs = {n: case.expected[n] for n in case.output_names(self.differentiated)[:1]}
         if not inputs or not any(map(is_inexact, outputs.values())):
             return None
         return GradientRequest(inputs, {name: counted(y) for name, y in outputs.items()})

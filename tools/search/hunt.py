@@ -98,7 +98,7 @@ def _gist(finding: Finding) -> str:
         words = f"{name} {_how(theirs, seen.expected[name])}"
     else:
         words = result.detail or "" if result.outcome == "refuses" else ""
-    plain = re.sub(r"\[[-\d, ]*\]|-?\d+", "", words)
+    plain = re.sub(r"\[[-\d, .e]*\]|-?\d[-\d.e]*", "", words)
     return f"{result.kind} {result.outcome} {plain[:100]}"
 
 

@@ -50,7 +50,7 @@ def as_expression(draft: Draft, accepted: Accepted, is_gradient: bool) -> str:
         words.insert(1, f'"{" ".join(op.outputs[:1] * count)}"')
     text = f"legacy_op({', '.join(words)})"
     if is_gradient or len(outputs) < len(op.outputs):
-        slot = draft.table.differentiated[0] if is_gradient else outputs[0]
+        slot = draft.differentiated if is_gradient else outputs[0]
         text += f"[{op.outputs.index(slot)}]" if len(op.outputs) > 1 or count > 1 else ""
     return f"grad({text})" if is_gradient else text
 
