@@ -195,6 +195,7 @@ TestConv2DTranspose = op_cases(
     resized("size wins", (4, 10), output_size=[4, 10], output_padding=[1, 1], **STRIDED),
     resized("size as a tensor", (5, 9), output_size=index_tensor([5, 9]), **STRIDED),
     conv("same", (1, 3, 4, 2), (2, 3, 3, 3), (5, 8), AS_FOR_ITS_INPUT, onnx=False, **HALVED),
+    conv("padded with channels last", (1, 3, 1, 1), (1, 1, 3, 3), (3, 1), paddings=[1, 1], **LAST),
     conv("empty batch", (0, 2, 2, 2), (2, 1, 2, 2), (3, 3)),
     conv("no channels", (1, 0, 2, 2), (0, 1, 2, 2), (3, 3)),
     call("F.conv2d_transpose(x, w, b, 2)", 4, 4, 2, 2),

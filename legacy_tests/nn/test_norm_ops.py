@@ -5,7 +5,7 @@ from legacy_tests.samples import HALVES, nan, sample
 from minigraph import _C_ops
 from minigraph.testing import Call, Case, op_cases
 
-NUMBERS, LAST = {"momentum": 0.7, "epsilon": 0.1}, {"data_layout": "NHWC"}
+NUMBERS, LAST = {"momentum": 0.7, "epsilon": 2**-10}, {"data_layout": "NHWC"}
 TESTING, GLOBAL = {"is_test": True}, {"use_global_stats": True}
 TRAINABLE = {"trainable_statistics": True}
 RUNNING = "paddle.full([4], 0.5, 'float64'), paddle.full([4], 2, 'float64')"
@@ -66,7 +66,9 @@ TestBatchNorm = op_cases(
     "batch_norm",
     _C_ops.batch_norm_,
     learning("training", (2, 3, 2, 4), **NUMBERS).onnx(False, STORED),
+    learning("a large epsilon", (2, 3, 2), epsilon=0.1).on(HALVES, "float64"),
     learning("defaults", (5, 3)),
+    learning("one element for each channel", (1, 3)).gradients_of("Bias"),
     learning("trainable statistics", (2, 3, 2), **TESTING, **TRAINABLE),
     learning("channels last", (2, 1, 2, 2, 3), **LAST),
     learning("no scale", (4, 3), "Mean Bias", **NUMBERS),
@@ -105,8 +107,12 @@ SINGLE = dict.fromkeys(["Scale", "Bias"], lambda dtype: sample(8, "float32"))
 TestLayerNorm = op_cases(
     "layer_norm",
     _C_ops.layer_norm,
-    Case("rows", **ROWS, epsilon=0.1).on("float64"),
-    Case("rows", **ROWS, epsilon=0.1).means(moments="float32").on(HALVES, "float32").onnx(),
+    Case("rows", **ROWS, epsilon=2**-10).on("float64"),
+    Case("rows", **ROWS, epsilon=2**-10).means(moments="float32").on(HALVES, "float32"),
+    Case("large epsilon", **ROWS, epsilon=0.1)
+    .means(moments="float32")
+    .on(HALVES, "float32")
+    .onnx(),
     Case("as in a saved model", **ROWS).means(moments="float32").on("float32"),
     Case("defaults", X=(2, 3, 2), Scale=(6,), Bias=(6,)).onnx(True, "Scale Bias"),
     Case("empty batch", **ROWS | {"X": (0, 2, 4)}),

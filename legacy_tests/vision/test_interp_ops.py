@@ -10,7 +10,7 @@ from minigraph.testing import Call, Case, op_cases
 
 ints, floats = partial(np.array, dtype="int32"), partial(np.array, dtype="float32")
 ALMOST_2 = [2 - 1e-10, 1.0]
-TWO_SIZES = {"SizeTensor": [ints([4]), np.int64(3)], "OutSize": ints([2, 2])}
+TWO_SIZES = {"SizeTensor": [ints([4]), ints([3])], "OutSize": ints([2, 2])}
 
 
 def sources(k, old, new, scale, interp_method, align_corners, align_mode):
@@ -60,6 +60,7 @@ def common(method):
     yield to("corners aligned", (5, 4), align_corners=True).onnx(method == "bilinear")
     yield to("channels last", (5, 3), X=(2, 3, 4, 2), data_layout="NHWC").onnx()
     yield to("to one column", (9, 1)).onnx()
+    yield to("list of a 0-D int64", (4, 3), SizeTensor=[ints([4]), np.int64(3)]).onnx()
     yield to("empty batch", (2, 5), X=(0, 2, 3, 4))
     for mode in (0, 1):
         yield case(other, f"the attribute chooses {other} {mode}", (4, 7), align_mode=mode)
@@ -76,7 +77,8 @@ def current(method):
     yield by("scale that gives whole sizes", [0.5, 1.5], (2, 3), X=(1, 1, 4, 2)).onnx("static")
     yield by("scale spaces the pixels", [1.7, 0.9], (5, 4), out_h=2, out_w=2).onnx(False)
     yield by("scale is a double", ALMOST_2, (9, 2), X=tall)
-    yield by("size tensor leaves the spacing", [2.0, 2.0], (7, 3), OutSize=ints([7, 3]))
+    yield by("size tensor leaves the spacing", [2.0, 2.0], (5, 3), OutSize=ints([5, 3]))
+    yield by("size tensor beyond the scale", [2.0, 2.0], (7, 3), OutSize=ints([7, 3]))
     yield to("size tensor", (9, 4), OutSize=ints([9, 4])).onnx()
     yield to("scale tensor is a double", (9, 2), ALMOST_2, X=tall, Scale=np.array(ALMOST_2))
     yield to("scale tensor first", (5, 3), [1.75, 0.75], Scale=floats([1.75, 0.75]), scale=[2, 2])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Fault
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -143,6 +143,10 @@ def _(onnx: OnnxBuilder, op: Pir.batch_norm_) -> tuple[Wire, ...]:
     return channels_first(onnx, op.x, op.data_format, normalized), op.mean, op.variance
 
 
+def _is_frozen(op: CaseView) -> bool:
+    return is_frozen(*(getattr(op, flag) for flag in _FLAGS))
+
+
 batch_norm_op.record(
     Fault(
         "Training `batch_norm` on one element for each channel returns the input",
@@ -151,6 +155,7 @@ batch_norm_op.record(
         paddle2="float32 1x1 [3]",
         paddle3="float32 1x1 [3]",
         minigraph="float32 1x1 [0]",
+        shows=(Symptom("differs", lambda op: op.X.size == op.Mean.size and not _is_frozen(op)),),
     ),
     Fault(
         "Outside training, the gradient of `batch_norm` ignores `use_global_stats=False`",
@@ -159,5 +164,29 @@ batch_norm_op.record(
         paddle2="float32 2x1 [1, 2]",
         paddle3="float32 2x1 [1, 2]",
         minigraph="float32 2x1 [0, 0]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.is_test and not _is_frozen(op),
+                kind="gradient",
+                results="X Scale",
+            ),
+        ),
+    ),
+    Fault(
+        "`batch_norm` with only one of a weight and a bias gives it no gradient",
+        "grad(F.batch_norm(float32([[3]]), paddle.zeros([1]), paddle.ones([1]), float32([1]), "
+        "epsilon=0.0))",
+        paddle2="RuntimeError",
+        paddle3="float32 1x1 [1]; None",
+        minigraph="float32 1x1 [1]; float32 [3]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.Scale is None or op.Bias is None,
+                kind="gradient",
+                results="Scale Bias",
+            ),
+        ),
     ),
 )

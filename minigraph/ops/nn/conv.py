@@ -1,7 +1,7 @@
 """conv2d, and depthwise_conv2d, which is the same op under the name that picks Paddle's kernel."""
 
-from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Changed, Checkpoint, NewAttr
+from minigraph.core.dtypes import FLOATS, bfloat16
+from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.declaration import LegacyForm, op
@@ -103,3 +103,31 @@ conv2d_op.record(
         after="float32 0x1x1x5 []",
     )
 )
+_FAULTS = (
+    Fault(
+        "A convolution of bfloat16 gives float32",
+        "F.conv2d(bfloat16([[[[3]]]]), bfloat16([[[[2]]]]))",
+        paddle2="NotImplementedError",
+        paddle3="float32 1x1x1x1 [6]",
+        minigraph="bfloat16 1x1x1x1 [6]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is bfloat16,
+                kind="forward",
+                says="it is float32",
+                since=(3, 0),
+            ),
+        ),
+    ),
+    Fault(
+        "A convolution of an image without channels has none either, whatever its filters",
+        "F.conv2d(float32(counting(1, 0, 1, 1)), float32(counting(2, 0, 1, 1)))",
+        paddle2="ValueError",
+        paddle3="float32 1x0x1x1 []",
+        minigraph="float32 1x2x1x1 [0, 0]",
+        shows=(Symptom("differs", lambda op: not op.Filter.shape[1], kind="forward"),),
+    ),
+)
+conv2d_op.record(*_FAULTS)
+depthwise_conv2d_op.record(*_FAULTS)

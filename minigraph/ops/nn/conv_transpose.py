@@ -1,7 +1,9 @@
 """conv2d_transpose."""
 
-from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from operator import ge
+
+from minigraph.core.dtypes import FLOATS, bfloat16
+from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewAttr, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
@@ -11,6 +13,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import convolution
 from minigraph.kernels.nn.convolution import Settings
+from minigraph.kernels.nn.windows import nchw_shape, sweeps
 from minigraph.ops.arguments import IntsLike
 from minigraph.ops.math.pointwise import IS_TEST
 from minigraph.ops.nn.conv import settings
@@ -46,10 +49,51 @@ def _(x: Symbol, filter: Symbol, out_grad: Symbol, how: Settings) -> tuple[Symbo
     )
 
 
+def _is_padded_with_channels_last(op: CaseView) -> bool:
+    """Paddle has a fast path for a stride and a dilation of 1, which was wrong for these."""
+    if op.data_format != "NHWC":
+        return False
+    sizes = nchw_shape(op.Input.shape, op.data_format)[2:], op.Filter.shape[2:]
+    axes = sweeps(*sizes, op.strides, op.dilations, op.paddings, op.padding_algorithm)
+    return all(axis.stride == axis.dilation == axis.before == axis.after == 1 for axis in axes)
+
+
 conv2d_transpose_op.record(
     Checkpoint("the output may be padded", NewAttr("output_padding", [])),
     Checkpoint(
         "for oneDNN", NewAttr("force_fp32_output", False), NewAttr("mkldnn_data_type", "float32")
+    ),
+    Changed(
+        (3, 3),
+        "The gradient of `conv2d_transpose` is right for NHWC with a padding and a stride of 1",
+        "grad(F.conv2d_transpose(float32(counting(1, 3, 1, 1)), paddle.ones([1, 1, 3, 3]), "
+        "padding=1, data_format='NHWC'))",
+        before="float32 1x3x1x1 [5, 6, 5]",
+        after="float32 1x3x1x1 [3, 6, 5]",
+        shows=(Symptom("differs crashes", _is_padded_with_channels_last, kind="gradient"),),
+    ),
+    Fault(
+        "`conv2d_transpose` fails on an output padding that its dilation allows and its stride not",
+        "F.conv2d_transpose(float32([[[[3]]]]), float32([[[[2]]]]), output_padding=[0, 1], "
+        "dilation=2)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x2 [6, 0]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: any(map(ge, op.output_padding, op.strides)),
+                says="and padding.* are inconsistent",
+            ),
+        ),
+    ),
+    Fault(
+        "`conv2d_transpose` of bfloat16 picks a kernel that refuses to run outside inference",
+        "F.conv2d_transpose(bfloat16([[[[3]]]]), bfloat16([[[[2]]]]))",
+        paddle2="NotImplementedError",
+        paddle3="ValueError",
+        minigraph="bfloat16 1x1x1x1 [6]",
+        shows=(Symptom("refuses", lambda op: op.data_type is bfloat16, says="only for inference"),),
     ),
 )
 

@@ -1,6 +1,7 @@
 """fused_conv2d_add_act, which the passes make of a convolution and the ops after it."""
 
 from minigraph.core.dtypes import FLOATS
+from minigraph.ir.common.history import Departure, Symptom
 from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
@@ -38,6 +39,17 @@ def fused_conv_op(
 
 
 fused_conv_op.for_inference_only()
+fused_conv_op.record(
+    Departure(
+        "`fused_conv2d_add_act` runs on the CPU, where Paddle has no kernel for it",
+        "legacy_op('fused_conv2d_add_act', 'Output', Input=float32([[[[3]]]]), "
+        "Filter=float32([[[[2]]]]))",
+        paddle2="RuntimeError",
+        paddle3="RuntimeError",
+        minigraph="float32 1x1x1x1 [6]",
+        shows=(Symptom("refuses", says="`fused_conv2d_add_act` is not registered|_dtype: *$"),),
+    )
+)
 
 
 _IN_ONNX = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh", "identity": "Identity"}

@@ -6,6 +6,7 @@ from numbers import Integral
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
+from minigraph.ir.common.history import Departure, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -78,3 +79,15 @@ def _(onnx: OnnxBuilder, op: Pir.layer_norm) -> Wire:
         for given, neutral in ((op.scale, 1), (op.bias, 0))
     )
     return onnx("LayerNormalization", op.x, scale, bias, axis=axis, epsilon=float(op.epsilon))
+
+
+layer_norm_op.record(
+    Departure(
+        "`layer_norm` takes an epsilon outside [0, 0.001]",
+        "F.layer_norm(float32([[0, 6]]), 2, epsilon=7.0)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x2 [-0.75, 0.75]",
+        shows=(Symptom("refuses", lambda op: not 0 <= op.epsilon <= 0.001, says="'epsilon'"),),
+    )
+)

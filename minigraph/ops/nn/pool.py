@@ -1,12 +1,14 @@
 """pool2d, which is max, average, global and adaptive pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
-from minigraph.core.dtypes import FLOATS
+import numpy as np
+
+from minigraph.core.dtypes import FLOATS, float32, float64
 from minigraph.core.errors import require_default
-from minigraph.core.types import OPEN
-from minigraph.ir.common.history import Fault
+from minigraph.core.types import OPEN, HostArray
+from minigraph.ir.common.history import CaseView, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -173,6 +175,16 @@ def _(onnx: OnnxBuilder, op: Pir.pool2d) -> Wire:
     return channels_first(onnx, op.x, op.data_format, lambda x: onnx(type, x, **how))
 
 
+def _has_a_maximum(op: CaseView, is_odd: Callable[[HostArray], HostArray]) -> bool:
+    if op.pooling_type != "max":
+        return False
+    how = Settings(*(getattr(op, name) for name in Settings._fields))
+    with np.errstate(all="ignore"):
+        return bool(is_odd(pooling.max_pool.compute(np, op.X, tuple(op.ksize), how)).any())
+
+
+_LOWEST = np.finfo(np.float32).min
+
 pool2d_op.record(
     Fault(
         "Max pooling never goes below the lowest float32",
@@ -180,6 +192,7 @@ pool2d_op.record(
         paddle2="float32 1x1x1x1 [-3.4028235e+38]",
         paddle3="float32 1x1x1x1 [-3.4028235e+38]",
         minigraph="float32 1x1x1x1 [-inf]",
+        shows=(Symptom("differs", lambda op: _has_a_maximum(op, lambda x: x < _LOWEST)),),
     ),
     Fault(
         "Max pooling loses a nan that is not last in its window",
@@ -187,6 +200,7 @@ pool2d_op.record(
         paddle2="float32 1x1x1x1 [1]",
         paddle3="float32 1x1x1x1 [1]",
         minigraph="float32 1x1x1x1 [nan]",
+        shows=(Symptom("differs", lambda op: _has_a_maximum(op, np.isnan)),),
     ),
     Fault(
         "An adaptive max `pool2d` op slides a fixed window instead",
@@ -194,5 +208,21 @@ pool2d_op.record(
         paddle2="float32 1x1x1x2 [2, 3]",
         paddle3="float32 1x1x1x2 [2, 3]",
         minigraph="float32 1x1x1x2 [3, 5]",
+        shows=(Symptom("differs crashes", lambda op: op.adaptive and op.pooling_type == "max"),),
+    ),
+    Fault(
+        "The gradient of average pooling divides by the window's area in float32",
+        "grad(F.avg_pool2d(float64([[[[0, 0, 0]]]]), (1, 3)))",
+        paddle2="float64 1x1x1x3 [0.3333333432674408, 0.3333333432674408, 0.3333333432674408]",
+        paddle3="float64 1x1x1x3 [0.3333333432674408, 0.3333333432674408, 0.3333333432674408]",
+        minigraph="float64 1x1x1x3 [0.3333333333333333, 0.3333333333333333, 0.3333333333333333]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.pooling_type == "avg" and op.data_type is float64,
+                kind="gradient",
+                within=float32,
+            ),
+        ),
     ),
 )

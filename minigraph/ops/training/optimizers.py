@@ -3,7 +3,17 @@
 import numpy as np
 
 from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Checkpoint, Fault, NewAttr, NewInput, NewOutput
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.history import (
+    Changed,
+    Checkpoint,
+    Departure,
+    Fault,
+    NewAttr,
+    NewInput,
+    NewOutput,
+    Symptom,
+)
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.declaration import LegacyForm, Spelled, op
 from minigraph.kernels.creation import filling
@@ -86,6 +96,20 @@ def adam_op(
     return param, moment1, moment2, peak, beta1_pow, beta2_pow
 
 
+@sgd_op.saved_as
+@adam_op.saved_as
+def _(build: Build, op: object) -> None:
+    """Paddle's ops have a further operand and result, for a master copy of the parameter."""
+    raise NotImplementedError("a .json cannot hold an optimizer's step; save the forward program")
+
+
+_AMSGRAD = (
+    "legacy_op('adam', 'ParamOut Moment1Out Moment2Out Moment2MaxOut Beta1PowOut Beta2PowOut', "
+    "Param=float32(1), Grad=float32(1), LearningRate=float32(1), Moment1=float32(0), "
+    "Moment2=float32(0), Moment2Max=float32(4), Beta1Pow=float32([0]), Beta2Pow=float32([0]), "
+    "beta1=0.0, beta2=0.0, epsilon=0.0, amsgrad={})"
+)
+
 adam_op.record(
     Checkpoint(
         "a step may be skipped, the powers shared, and AMSGrad used",
@@ -101,5 +125,13 @@ adam_op.record(
         paddle2="float64 [0.4999982714545578]",
         paddle3="float64 [0.4999982714545578]",
         minigraph="float64 [0.5]",
+    ),
+    Changed(
+        (3, 0),
+        "The op `adam` heeds `amsgrad`",
+        _AMSGRAD.format(True) + "[0]",
+        before="float32 0",
+        after="float32 0.5",
+        shows=(Symptom("differs", lambda op: op.amsgrad, results="ParamOut Moment2MaxOut"),),
     ),
 )

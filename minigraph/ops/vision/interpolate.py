@@ -12,7 +12,6 @@ from minigraph.core import dtypes
 from minigraph.core.errors import require_default, unsupported_value
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build, OpView
-from minigraph.ir.common.history import Changed, Departure, Entry, Fault
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.storage import Mark, Wide
@@ -28,6 +27,7 @@ from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.creation.assign import pir_assign_value
 from minigraph.ops.creation.full import full
 from minigraph.ops.math.cast import cast_if_needed, legacy_cast
+from minigraph.ops.vision.interpolate_history import HISTORY, is_short
 from minigraph.tracing import Symbol
 
 
@@ -92,53 +92,13 @@ def _as_int32(build: Build, sizes: Sequence[Operand] | None) -> list[Operand]:
 _ALIGNMENT = ("interp_method", "align_corners", "align_mode")
 
 
-def _is_short(factor: float) -> bool:
-    """A multiple of 1/256 is the same number, and gives the same sizes, in either precision."""
-    return factor * 256 % 1 == 0
-
-
-_HISTORY: list[Entry] = [
-    Changed(
-        (3, 3),
-        "The scale has a double's precision, which can make the result a pixel smaller",
-        "paddle.shape(F.upsample(float32(counting(1, 1, 1, 5)), scale_factor=[1, 2 - "
-        "1e-10])).astype('int32')",
-        before="int32 [1, 1, 1, 10]",
-        after="int32 [1, 1, 1, 9]",
-        pir=lambda op: op.scale_tensor is not None or not all(map(_is_short, op.scale)),
-    ),
-    Fault(
-        "A scale that is a float32, as in older files, gives the size that the program declares",
-        "paddle.shape(F.upsample(float32(counting(1, 1, 1, 5)), scale_factor=[1, "
-        "float(np.float32(1.4))])).astype('int32')",
-        paddle2="int32 [1, 1, 1, 7]",
-        paddle3="int32 [1, 1, 1, 6]",
-        minigraph="int32 [1, 1, 1, 7]",
-    ),
-    Departure(
-        "A tensor for `scale_factor` may be float64",
-        "F.upsample(float32([[[[1]]]]), scale_factor=float64([2]))",
-        paddle2="ValueError",
-        paddle3="ValueError",
-        minigraph="float32 1x1x2x2 [1, 1, 1, 1]",
-    ),
-    Departure(
-        "`gradients` gives None for `scale_factor`, and does not leave it out of the list",
-        "grad(F.upsample(float32([[[[1]]]]), scale_factor=float32([2])))",
-        paddle2="float32 1x1x1x1 [10]",
-        paddle3="float32 1x1x1x1 [10]",
-        minigraph="float32 1x1x1x1 [10]; None",
-    ),
-]
-
-
 def _portable(
     definition: LegacyOp[..., Symbol] | PirOp[..., Symbol], build: Build, op: OpView
 ) -> Operand | None:
     """The op in a form that depends less on the scale's precision, where its sizes are known."""
     x, *tensors = (getattr(op, name) for name in definition.signature.inputs)
     layout, *_ = (getattr(op, name) for name in definition.signature.attributes)
-    if all(map(_is_short, op.scale)) or operands_in(tensors):
+    if all(map(is_short, op.scale)) or operands_in(tensors):
         return None
     size = resampling.scaled_size(x.symbol, [], op.scale, layout).known
     if size is None or None in size:
@@ -163,7 +123,7 @@ def _define(method: str) -> RegularOp[..., Symbol]:
         data_format="data_layout",
     )(_resize)
     resize.grad("x")(_resize_grad)
-    resize.record(*_HISTORY)
+    resize.record(*HISTORY)
     for definition in (resize, resize.legacy):
         definition.saved_as(partial(_portable, definition))
     return resize
@@ -265,14 +225,3 @@ def upsample(
     """`interpolate` by another name."""
     how = (mode, align_corners, align_mode, data_format)
     return interpolate(x, size, scale_factor, *how, name=name)
-
-
-BY_METHOD["bilinear"].record(
-    Fault(
-        "Bilinear interpolation of float64 has float64 weights",
-        "F.upsample(float64([[[[0, 3]]]]), [1, 3], mode='bilinear', align_mode=1)",
-        paddle2="float64 1x1x1x3 [0, 2.0000000596046448, 3]",
-        paddle3="float64 1x1x1x3 [0, 2.0000000596046448, 3]",
-        minigraph="float64 1x1x1x3 [0, 2, 3]",
-    )
-)

@@ -19,6 +19,7 @@ from minigraph.ops.manipulation.shape import shape_op
 from minigraph.ops.math.cast import pir_cast
 from minigraph.ops.math.scale import scale_op
 from minigraph.ops.vision.interpolate import BY_METHOD
+from minigraph.ops.vision.interpolate_history import RETIRED_HISTORY
 from minigraph.tracing import Symbol
 
 
@@ -95,6 +96,7 @@ def _retire(method: str, successor: RegularOp[..., Symbol]) -> None:
     name, taken = f"{method}_interp", resampling.DTYPES[method]
     legacy = legacy_op(name, retired=True, dtypes=taken, ignores={"out_d": None})(_forward)
     legacy_grad = legacy.gradient_op("X")(_backward)
+    legacy.record(*RETIRED_HISTORY)
 
     @to_pir(legacy, successor)
     def _(build: Build, op: Legacy.nearest_interp) -> Operand:

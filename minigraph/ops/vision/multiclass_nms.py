@@ -1,8 +1,10 @@
 """multiclass_nms3, and the retired multiclass_nms, which has only its first output."""
 
-from minigraph.core.dtypes import FLOATS
+import numpy as np
+
+from minigraph.core.dtypes import FLOATS, float64
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -60,7 +62,43 @@ def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression)
     return suppression.multiclass_nms(BBoxes, Scores, [], rules)[0]
 
 
+def _kept(op: CaseView, **changes: float) -> list[int]:
+    """The indices of the boxes that remain."""
+    rules = Suppression(**{name: getattr(op, name) for name in Suppression._fields} | changes)
+    counts = [] if (given := op.arguments.get("RoisNum")) is None else [given]
+    with np.errstate(all="ignore"):
+        _, indices, _ = suppression.multiclass_nms.compute(np, op.BBoxes, op.Scores, counts, rules)
+    return list(indices.flat)
+
+
+def _narrowing_matters(op: CaseView) -> bool:
+    names = "score_threshold", "nms_threshold", "nms_eta"
+    narrowed = {name: float(np.float32(getattr(op, name))) for name in names}
+    return op.data_type is float64 and _kept(op) != _kept(op, **narrowed)
+
+
+_THRESHOLDS = Departure(
+    "Non-maximum suppression of float64 has float64 thresholds",
+    "legacy_op('multiclass_nms3', 'Out Index NmsRoisNum', BBoxes=float64([[[0, 0, 1, 1]]]), "
+    "Scores=float64([[[1]]]), score_threshold=1 - 1e-12, nms_top_k=1, keep_top_k=1, "
+    "background_label=-1)[2]",
+    paddle2="int32 [0]",
+    paddle3="int32 [0]",
+    minigraph="int32 [1]",
+    shows=(Symptom("differs", _narrowing_matters),),
+)
+multiclass_nms3_op.record(_THRESHOLDS)
 legacy_multiclass_nms.record(
+    _THRESHOLDS,
+    Fault(
+        "The translator has no PIR op for the retired `multiclass_nms`",
+        "legacy_op('multiclass_nms', BBoxes=float32([[[0, 0, 1, 1]]]), Scores=float32([[[1]]]), "
+        "score_threshold=0.5, nms_top_k=1, keep_top_k=1, background_label=-1) + 0",
+        paddle2="float32 1x6 [0, 1, 0, 0, 1, 1]",
+        paddle3="SystemError",
+        minigraph="float32 1x6 [0, 1, 0, 0, 1, 1]",
+        shows=(Symptom("refuses", routes="pir_translated", says="have corresponding OpInfo"),),
+    ),
     Changed(
         (3, 0),
         "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
@@ -68,7 +106,8 @@ legacy_multiclass_nms.record(
         before="float32 1x1 [-1]",
         after="float32 0x6 []",
         legacy=True,
-    )
+        shows=(Symptom("differs", lambda op: not _kept(op), routes="legacy"),),
+    ),
 )
 
 

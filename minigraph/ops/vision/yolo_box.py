@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Checkpoint, NewAttr
+import numpy as np
+
+from minigraph.core.dtypes import FLOATS, float64
+from minigraph.ir.common.history import CaseView, Checkpoint, Departure, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -18,10 +20,27 @@ def yolo_box_op(x: Symbol, img_size: Symbol, *, head: YoloHead) -> tuple[Symbol,
     return boxes.yolo_box(x, img_size, head)
 
 
+def _narrowing_matters(op: CaseView) -> bool:
+    head = YoloHead(*(getattr(op, name) for name in YoloHead._fields))
+    narrowed = head._replace(conf_thresh=float(np.float32(head.conf_thresh)))
+    with np.errstate(all="ignore"):
+        scores = [boxes.yolo_box.compute(np, op.X, op.ImgSize, h)[1] for h in (head, narrowed)]
+    return op.data_type is float64 and not np.array_equal(scores[0], scores[1], equal_nan=True)
+
+
 yolo_box_op.record(
     Checkpoint(
         "scores may weigh in the IoU", NewAttr("iou_aware", False), NewAttr("iou_aware_factor", 0.5)
-    )
+    ),
+    Departure(
+        "`yolo_box` of float64 has a float64 threshold",
+        "paddle.vision.ops.yolo_box(float64(np.zeros((1, 6, 1, 1))), int32([[1, 1]]), [1, 1], 1, "
+        "0.5 + 1e-12, 1)[1]",
+        paddle2="float64 1x1x1 [0.25]",
+        paddle3="float64 1x1x1 [0.25]",
+        minigraph="float64 1x1x1 [0]",
+        shows=(Symptom("differs", _narrowing_matters),),
+    ),
 )
 
 
