@@ -78,7 +78,7 @@ def current(method):
     yield by("scale spaces the pixels", [1.7, 0.9], (5, 4), out_h=2, out_w=2).onnx(False)
     yield by("scale is a double", ALMOST_2, (9, 2), X=tall)
     yield by("size tensor leaves the spacing", [2.0, 2.0], (5, 3), OutSize=ints([5, 3]))
-    yield by("size tensor beyond the scale", [2.0, 2.0], (7, 3), OutSize=ints([7, 3]))
+    yield by("size tensor beyond the scale", [2.0, 2.0], (3, 11), OutSize=ints([3, 11]))
     yield to("size tensor", (9, 4), OutSize=ints([9, 4])).onnx()
     yield to("scale tensor is a double", (9, 2), ALMOST_2, X=tall, Scale=np.array(ALMOST_2))
     yield to("scale tensor first", (5, 3), [1.75, 0.75], Scale=floats([1.75, 0.75]), scale=[2, 2])

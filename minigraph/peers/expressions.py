@@ -8,7 +8,7 @@ An expression sees `paddle`, `F`, `np`, `nan`, `inf`, `dtype`, its inputs as fed
     data([-1, 3])       a tensor that is not fed
     legacy_op("relu", X=x)  a legacy op's output, or those in `outputs="Y Mean"`. A tensor goes in
                         a slot, unless it is in `attrs`. Paddle 3 runs it through its translator.
-                        A slot that is named twice holds two outputs
+                        A slot that is named twice holds two outputs, and `MeanOut=Mean` is in place
     grad(y)             each inexact fed tensor's gradient, where y's elements weigh 1, 2, 3...
                         If y is several results, so do those of each inexact one
 
@@ -96,8 +96,11 @@ def _legacy_op(
         return hasattr(value[0] if isinstance(value, list) and value else value, "stop_gradient")
 
     block = paddle.static.default_main_program().global_block()
-    labels = outputs.split()
-    results = [block.create_var(name=paddle.utils.unique_name.generate(slot)) for slot in labels]
+    labels, _, sources = zip(*(word.partition("=") for word in outputs.split()), strict=True)
+    results = [
+        arguments[source] if source else block.create_var(name=paddle.utils.unique_name.generate(n))
+        for n, source in zip(labels, sources, strict=True)
+    ]
     by_slot = {slot: [x for n, x in enumerate(results) if labels[n] == slot] for slot in labels}
     slots = {name: value for name, value in arguments.items() if is_a_slot(value)}
     constants = {name: value for name, value in arguments.items() if name not in slots}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -147,6 +147,12 @@ def _is_frozen(op: CaseView) -> bool:
     return is_frozen(*(getattr(op, flag) for flag in _FLAGS))
 
 
+def _legacy(arguments: str, result: int = 0) -> str:
+    outputs = "Y MeanOut=Mean VarianceOut=Variance SavedMean SavedVariance ReserveSpace"
+    statistics = "Mean=float32([1]), Variance=float32([1])"
+    return f"legacy_op('batch_norm', {outputs!r}, {statistics}, {arguments})[{result}]"
+
+
 batch_norm_op.record(
     Fault(
         "Training `batch_norm` on one element for each channel returns the input",
@@ -186,6 +192,57 @@ batch_norm_op.record(
                 lambda op: op.Scale is None or op.Bias is None,
                 kind="gradient",
                 results="Scale Bias",
+            ),
+            Symptom(
+                "refuses",
+                kind="gradient",
+                routes="legacy pir_translated",
+                says=r"null at same time|No Input\(Scale\) found for BatchNormGrad",
+            ),
+        ),
+    ),
+    Changed(
+        (3, 0),
+        "A `batch_norm` that is cloned for testing needs no weight and no bias",
+        _legacy("X=float32([[3]]), is_test=True, epsilon=0.0"),
+        before="RuntimeError",
+        after="float32 1x1 [2]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.is_test and (op.Scale is None or op.Bias is None),
+                says="Invalid dimension to be accessed",
+            ),
+        ),
+    ),
+    Changed(
+        (3, 1),
+        "In training, the reserve space of `batch_norm` holds bytes",
+        _legacy("X=float32([[3], [1]])", 5),
+        before="float32 []",
+        after="uint8 []",
+        shows=(Symptom("differs", lambda op: not _is_frozen(op), results="ReserveSpace"),),
+    ),
+    Departure(
+        "Outside training too, `batch_norm` sets its saved statistics and its reserve space",
+        _legacy("X=float32([[3]]), use_global_stats=True", 5),
+        paddle2="float32 []",
+        paddle3="float32 []",
+        minigraph="uint8 []",
+        shows=(Symptom("differs", _is_frozen, results="SavedMean SavedVariance ReserveSpace"),),
+    ),
+    Departure(
+        "The legacy `batch_norm` takes an empty batch and any epsilon, as PIR's does",
+        _legacy("X=float32([[3]]), use_global_stats=True, epsilon=3.0"),
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1 [1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: not (op.X.size and 0 <= op.epsilon <= 0.001),
+                routes="legacy pir_translated",
+                says="'epsilon' should be|but received 0",
             ),
         ),
     ),

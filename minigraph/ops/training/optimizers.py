@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from minigraph.core.dtypes import FLOATS
+from minigraph.core.dtypes import FLOATS, float16, float64
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import (
+    CaseView,
     Changed,
     Checkpoint,
     Departure,
@@ -78,7 +79,7 @@ def adam_op(
     use_global_beta_pow: bool = False,
     amsgrad: bool = False,
 ) -> tuple[Symbol, ...]:
-    """As in Paddle, a result that the switches leave unwritten is empty."""
+    """A result that the switches leave unwritten is empty."""
     if amsgrad and moment2_max is None:
         raise ValueError("amsgrad needs the largest second moment as an input")
     peaks = tensors_in(moment2_max) if amsgrad else ()
@@ -103,12 +104,21 @@ def _(build: Build, op: object) -> None:
     raise NotImplementedError("a .json cannot hold an optimizer's step; save the forward program")
 
 
-_AMSGRAD = (
-    "legacy_op('adam', 'ParamOut Moment1Out Moment2Out Moment2MaxOut Beta1PowOut Beta2PowOut', "
-    "Param=float32(1), Grad=float32(1), LearningRate=float32(1), Moment1=float32(0), "
-    "Moment2=float32(0), Moment2Max=float32(4), Beta1Pow=float32([0]), Beta2Pow=float32([0]), "
-    "beta1=0.0, beta2=0.0, epsilon=0.0, amsgrad={})"
-)
+def _step(arguments: str, result: str, more_outputs: str = "") -> str:
+    """An example of `adam`, in which nothing decays."""
+    outputs = f"ParamOut Moment1Out Moment2Out Beta1PowOut Beta2PowOut {more_outputs}".split()
+    return (
+        f"legacy_op('adam', {' '.join(outputs)!r}, Param=float32(1), Grad=float32(1), "
+        "LearningRate=float32(1), Moment1=float32(0), Beta1Pow=float32([0]), Beta2Pow=float32([0]),"
+        f" beta1=0.0, beta2=0.0, epsilon=0.0, {arguments})[{outputs.index(result)}]"
+    )
+
+
+def _has_mixed_state(op: CaseView) -> bool:
+    return any(
+        x.dtype != op.Param.dtype for x in (op.Moment1, op.Moment2, op.Beta1Pow, op.Beta2Pow)
+    )
+
 
 adam_op.record(
     Checkpoint(
@@ -125,13 +135,47 @@ adam_op.record(
         paddle2="float64 [0.4999982714545578]",
         paddle3="float64 [0.4999982714545578]",
         minigraph="float64 [0.5]",
+        # 1 - 0.999 loses three of a float32's digits.
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is float64 and op.Beta2Tensor is None and op.beta2 > 0.99,
+                results="ParamOut Moment2Out Moment2MaxOut",
+                within=float16,
+            ),
+        ),
     ),
     Changed(
         (3, 0),
         "The op `adam` heeds `amsgrad`",
-        _AMSGRAD.format(True) + "[0]",
+        _step(
+            "Moment2=float32(0), Moment2Max=float32(4), amsgrad=True", "ParamOut", "Moment2MaxOut"
+        ),
         before="float32 0",
         after="float32 0.5",
         shows=(Symptom("differs", lambda op: op.amsgrad, results="ParamOut Moment2MaxOut"),),
+    ),
+    Departure(
+        "A result of `adam` that its switches leave unwritten is empty",
+        _step("Moment2=float32(0), use_global_beta_pow=True", "Beta1PowOut"),
+        paddle2="None",
+        paddle3="float32 [0]",
+        minigraph="float32 []",
+        shows=(
+            Symptom(
+                "differs", lambda op: op.use_global_beta_pow, results="Beta1PowOut Beta2PowOut"
+            ),
+            Symptom("differs", lambda op: not op.amsgrad, results="Moment2MaxOut"),
+        ),
+    ),
+    Departure(
+        "Adam's state may have another float dtype than its parameter",
+        _step("Moment2=float64(0)", "ParamOut"),
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 0",
+        shows=(
+            Symptom("refuses", _has_mixed_state, says="type of data we are trying to retrieve"),
+        ),
     ),
 )

@@ -210,7 +210,7 @@ HISTORY: list[Entry] = [
         paddle2="float32 1x1x3x1 [1, 2, 3]",
         paddle3="float32 1x1x3x1 [1, 2, 3]",
         minigraph="float32 1x1x3x1 [1, 2, 2]",
-        shows=(Symptom("differs crashes", _runs_off_the_image),),
+        shows=(Symptom("differs crashes hangs", _runs_off_the_image),),
     ),
     Departure(
         "A tensor for `scale_factor` may be float64",

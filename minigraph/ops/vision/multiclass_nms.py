@@ -64,7 +64,7 @@ def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression)
 
 def _kept(op: CaseView, **changes: float) -> list[int]:
     """The indices of the boxes that remain."""
-    rules = Suppression(**{name: getattr(op, name) for name in Suppression._fields} | changes)
+    rules = Suppression._make(changes.get(name, getattr(op, name)) for name in Suppression._fields)
     counts = [] if (given := op.arguments.get("RoisNum")) is None else [given]
     with np.errstate(all="ignore"):
         _, indices, _ = suppression.multiclass_nms.compute(np, op.BBoxes, op.Scores, counts, rules)
@@ -92,11 +92,11 @@ legacy_multiclass_nms.record(
     _THRESHOLDS,
     Fault(
         "The translator has no PIR op for the retired `multiclass_nms`",
-        "legacy_op('multiclass_nms', BBoxes=float32([[[0, 0, 1, 1]]]), Scores=float32([[[1]]]), "
-        "score_threshold=0.5, nms_top_k=1, keep_top_k=1, background_label=-1) + 0",
-        paddle2="float32 1x6 [0, 1, 0, 0, 1, 1]",
+        "legacy_op('shape', Input=legacy_op('multiclass_nms', BBoxes=float32([[[0, 0, 1, 1]]]), "
+        "Scores=float32([[[1], [1]]]), score_threshold=0.5, nms_top_k=1, keep_top_k=1))",
+        paddle2="int32 [1, 6]",
         paddle3="SystemError",
-        minigraph="float32 1x6 [0, 1, 0, 0, 1, 1]",
+        minigraph="int32 [1, 6]",
         shows=(Symptom("refuses", routes="pir_translated", says="have corresponding OpInfo"),),
     ),
     Changed(
