@@ -31,6 +31,7 @@ TestClip = op_cases(
     Case("both override", X=X, Min=-0.5, Max=[0.75], min=0.0, max=0.0),
     Case("closed", X=EDGES, min=0.1, max=0.7).gradients([3] * 6, X=[3, 3, 3, 0, 0, 0]),
     Case("one point", X=EDGES, min=0.7, max=0.7).gradients([3] * 6, X=[0] * 6),
+    Case("one point that a float32 holds", X=[1], min=1.0, max=1.0).gradients([3], X=[0]),
     Case("open below", X=EDGES, min=-inf, max=0.1).gradients([3] * 6, X=[3, 0, 0, 0, 3, 0]),
     *(Case(X=[0], min=low, max=low + 1).gradients([3], X=[3]) for low in (0.0, -1.0)),
     integers("exact", "int64", [-(2**60), 5, 2**60], -LARGE, LARGE, [-LARGE, 5, LARGE]),

@@ -29,6 +29,7 @@ def table(name, symbol, function, *rows):
         Case("every pair", X=lambda dtype: three_values(dtype)[:, None], Y=three_values).onnx(),
         every_pair("inf, nan and signed zeros", [-inf, -0.0, 0.0, inf, nan]),
         every_pair("adjacent doubles", [1.0, np.nextafter(1.0, 2.0)]),
+        every_pair("a billionth apart", [0, 1e-9]).on("float32"),
         every_pair("beyond a double", [2**53, 2**53 + 1]).on("int64"),
         Case(X=[1, 2, 3], Y=[2]).on("int32").onnx(),
         Case("both 0-D", X=(), Y=()),

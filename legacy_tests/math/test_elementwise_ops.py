@@ -214,7 +214,7 @@ TestPow = table(
     *shared.broadcast_calls("pow", lambda *shape: abs(eighths(*shape)) + 1),
     Call("paddle.pow(x, y)", x=[2, 0, 0], y=[3, 2, 0])
     .gives([8, 0, 1])
-    .and_gradient([12, 0, 0], [8 * np.log(2), 0, 0], differs="where the power is constant")
+    .and_gradient([12, 0, 0], [8 * np.log(2), 0, 0], differs="at a base of 0")
     .on("float32", "float64")
     .within(ulps=4),
     Call("x ** y", x=[3], y=[39]).on("int64").gives([3**39]).differs("An integer power passes"),

@@ -24,8 +24,7 @@ TestPow = op_cases(
     *(Case(X=[-1.7, -0.6, 0.8, 1.9], factor=whole) for whole in (3.0, -2.0, 1.0, 0.0)),
     *(Case(X=shape, factor=-0.7) for shape in [(), (0, 3)]),
     Case(X=[-9, -2, 1, 7], factor=3).on(INDICES).onnx(False),
-    Case("truncates, odd", X=[-2, -1, 1, 2], factor=-3).gives([0, -1, 1, 0]).on("int64"),
-    Case("truncates, even", X=[-2, -1, 1, 2], factor=-2).gives([0, 1, 1, 0]).on("int64"),
+    Case("truncates", X=[-2, -1, 1, 2], factor=-3).gives([0, -1, 1, 0]).on("int64"),
     Case("exact", X=[3], factor=39).gives([3**39]).on("int64"),
     Case(X=[-1, 3], factor=2**53 + 1).gives([-1, pow(3, 2**53 + 1, 2**64)]).on("int64"),
     Case("nan is no infinity", X=[nan], factor=-1.0).gives([nan]).gradients(X=[nan]),
@@ -47,7 +46,9 @@ TestPow = op_cases(
     Call("paddle.pow(x, 3)", x=[-2, 0.5]).and_gradient(),
     Call("paddle.pow(x, 0.5)", x=[-4, 4]),
     Call("paddle.pow(int32([4, 9]), 0.5)").gives([2, 3]).within(ulps=4).differs("`pow` truncates"),
-    Call("paddle.pow(x, -3)", x=[2, 1, -1]).on("int32").gives([0, 1, -1]).differs("integer hangs"),
+    # Paddle hangs on any negative power of an integer, as one case above is enough to show.
+    Call("paddle.pow(x, -3)", x=[2, 1, -1]).on("int32").gives([0, 1, -1]).ours_alone(),
+    Call("paddle.pow(x, -2)", x=[-2, -1, 1, 2]).on("int64").gives([0, 1, 1, 0]).ours_alone(),
     Call("paddle.pow(x, 0.1)", x=[168])
     .gives([168**0.1])
     .on("float64")

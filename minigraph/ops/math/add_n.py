@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from minigraph.core.dtypes import bfloat16, float16
 from minigraph.ir.common.building import Build, Gradients, OpView
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import CaseView, Changed, Symptom
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -42,6 +45,15 @@ def _(onnx: OnnxBuilder, op: Pir.add_n) -> Wire:
     return onnx("Sum", *op.inputs)
 
 
+def _loses_digits(op: CaseView) -> bool:
+    """Whether a running total in 16 bits ends further off than one rounding would take it."""
+    if not (epsilon := {float16: 2**-10, bfloat16: 2**-7}.get(op.data_type)):
+        return False
+    with np.errstate(all="ignore"):
+        running, wide = sum(op.X[1:], op.X[0]), sum(x.astype(float) for x in op.X)
+        return not np.allclose(running.astype(float), wide, epsilon, 0, equal_nan=True)
+
+
 add_n_op.record(
     Changed(
         (3, 0),
@@ -63,5 +75,6 @@ add_n_op.record(
         "paddle.add_n([float16([4096]), float16([1]), float16([-4096])])",
         before="float16 [0]",
         after="float16 [1]",
+        shows=(Symptom("differs", _loses_digits, kind="forward"),),
     ),
 )

@@ -7,21 +7,12 @@ PIR always aligns the trailing ones, so the rule pads that operand with dimensio
 from minigraph.core import dtypes
 from minigraph.core.errors import lacking
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import (
-    Changed,
-    Checkpoint,
-    Departure,
-    Entry,
-    Fault,
-    ModifyAttr,
-    NewAttr,
-    OtherVersion,
-)
+from minigraph.ir.common.history import Checkpoint, Entry, ModifyAttr, NewAttr, OtherVersion
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
-from minigraph.ir.legacy import LegacyOp, legacy_op
+from minigraph.ir.legacy import legacy_op
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, same_in_onnx, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
@@ -29,6 +20,7 @@ from minigraph.kernels.manipulation import layout
 from minigraph.kernels.math import elementwise as k
 from minigraph.ops.arguments import TensorLike
 from minigraph.ops.manipulation.views import pir_unsqueeze, pir_unsqueeze_grad
+from minigraph.ops.math.binary_history import DIFFERENCES
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.ops.math.promotion import is_number, promoted
 from minigraph.tracing import BinaryKernel, Symbol, TernaryKernel
@@ -73,7 +65,7 @@ def _define(
     pir_name: str,
     forward: BinaryKernel,
     gradients: tuple[TernaryKernel, TernaryKernel] | None,
-    *history: Entry,
+    version: Entry,
 ) -> PirOp[..., Symbol]:
     @legacy_op(
         legacy_name, differentiable=bool(gradients), dtypes=forward.dtypes, legacy_only="axis"
@@ -85,7 +77,7 @@ def _define(
     def pir(x: Symbol, y: Symbol) -> Symbol:
         return forward(x, y)
 
-    legacy.record(*history)
+    legacy.record(version, *DIFFERENCES[legacy_name])
 
     @to_pir(legacy, pir)
     def _(build: Build, op: Legacy.elementwise_add) -> Operand:
@@ -136,24 +128,6 @@ def _comparison(name: str, forward: BinaryKernel) -> PirOp[..., Symbol]:
 
 _SCALED = Checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
 _UNSCALED = OtherVersion(1)
-_EXTREMA = [
-    Changed(
-        (3, 1),
-        "At a tie, `maximum` and `minimum` share the gradient",
-        "grad(paddle.maximum(float32([1]), float32([1])))",
-        before="float32 [0]; float32 [1]",
-        after="float32 [0.5]; float32 [0.5]",
-    ),
-    Changed(
-        (3, 1),
-        "`maximum` and `minimum` pass on a nan from either side",
-        "paddle.maximum(float32([nan, 1]), float32([1, nan]))",
-        before="float32 [1, nan]",
-        after="float32 [nan, nan]",
-        legacy=True,
-        pir=True,
-    ),
-]
 
 pir_add = _define("elementwise_add", "add", k.add, k.add_grads, _SCALED)
 pir_subtract = _define("elementwise_sub", "subtract", k.subtract, k.subtract_grads, _SCALED)
@@ -161,12 +135,8 @@ pir_multiply = _define("elementwise_mul", "multiply", k.multiply, k.multiply_gra
 pir_divide = _define("elementwise_div", "divide", k.divide, k.divide_grads, _SCALED)
 pir_floor_divide = _define("elementwise_floordiv", "floor_divide", k.floor_divide, None, _UNSCALED)
 pir_remainder = _define("elementwise_mod", "remainder", k.remainder, k.remainder_grads, _UNSCALED)
-pir_maximum = _define(
-    "elementwise_max", "maximum", k.maximum, k.maximum_grads, _UNSCALED, *_EXTREMA
-)
-pir_minimum = _define(
-    "elementwise_min", "minimum", k.minimum, k.minimum_grads, _UNSCALED, *_EXTREMA
-)
+pir_maximum = _define("elementwise_max", "maximum", k.maximum, k.maximum_grads, _UNSCALED)
+pir_minimum = _define("elementwise_min", "minimum", k.minimum, k.minimum_grads, _UNSCALED)
 pir_elementwise_pow = _define(
     "elementwise_pow", "elementwise_pow", k.elementwise_pow, k.elementwise_pow_grads, _SCALED
 )
@@ -294,57 +264,3 @@ same_in_onnx(pir_greater_equal, "GreaterOrEqual", ONNX_NUMBERS)
 @to_onnx(pir_not_equal, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: Pir.not_equal) -> Wire:
     return onnx("Not", onnx("Equal", op.x, op.y))
-
-
-LegacyOp.named("elementwise_div").record(
-    Changed(
-        (3, 0),
-        "`divide` makes floats of integers",
-        "paddle.divide(int32([7]), int32([2]))",
-        before="int32 [3]",
-        after="float32 [3.5]",
-    ),
-    Changed(
-        (3, 0),
-        "`divide` takes an integer zero as a float zero",
-        "paddle.divide(int32([1]), int32([0]))",
-        before="EnforceNotMet",
-        after="float32 [inf]",
-    ),
-)
-LegacyOp.named("elementwise_mod").record(
-    Changed(
-        (3, 0),
-        "`remainder` has a gradient",
-        "grad(float32([1.5, 2.25, 7]) % float32([0.5, 2, 4]))",
-        before="None; None",
-        after="float32 [1, 2, 3]; float32 [-3, -2, -3]",
-    )
-)
-LegacyOp.named("elementwise_pow").record(
-    Fault(
-        "An integer power passes through a float",
-        "int64([3]) ** int64([39])",
-        paddle2="int64 [4052555153018976256]",
-        paddle3="int64 [4052555153018976256]",
-        minigraph="int64 [4052555153018976267]",
-    )
-)
-LegacyOp.named("elementwise_mul").record(
-    Departure(
-        "`subtract` and `multiply` take the small integers that `add` takes",
-        "paddle.multiply(int8([6, 2]), int8([2, 1]))",
-        paddle2="TypeError",
-        paddle3="RuntimeError",
-        minigraph="int8 [12, 2]",
-    )
-)
-LegacyOp.named("elementwise_floordiv").record(
-    Departure(
-        "An integer `//` or `%` by zero is a ValueError",
-        "paddle.floor_divide(int32([1]), int32([0]))",
-        paddle2="EnforceNotMet",
-        paddle3="EnforceNotMet",
-        minigraph="ValueError",
-    )
-)

@@ -9,7 +9,7 @@ from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewInput
+from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewInput, Symptom
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
@@ -42,6 +42,35 @@ def _(x: Symbol, out_grad: Symbol, min: Scalar, max: Scalar) -> Symbol:
     return k.clip_grad(x, out_grad, min, max)
 
 
+def _bounds(op: CaseView) -> list[float]:
+    pairs = (op.Min, op.min), (op.Max, op.max)
+    return [number if tensor is None else tensor.item() for tensor, number in pairs]
+
+
+def _narrowed(bound: float) -> float:
+    with np.errstate(over="ignore"):
+        return float(np.float32(bound))
+
+
+def _touches(op: CaseView) -> bool:
+    """Whether an element is at a bound, in the precision of either."""
+    bounds = np.array([*_bounds(op), *map(_narrowed, _bounds(op))])
+    with np.errstate(over="ignore"):
+        return bool(np.isin(op.X, bounds.astype(op.X.dtype)).any())
+
+
+def _changes_sides(op: CaseView) -> bool:
+    """Whether narrowing a bound moves it onto, off or past an element."""
+    x = op.X.astype(float)
+    sides = (((x < b, x > b), (x < _narrowed(b), x > _narrowed(b))) for b in _bounds(op))
+    return op.data_type is dtypes.float64 and not all(np.array_equal(*pair) for pair in sides)
+
+
+def _is_out_of_range(op: CaseView) -> bool:
+    limit = 2 ** (op.data_type.bits - 1)
+    return op.data_type in dtypes.INDICES and any(abs(_narrowed(b)) >= limit for b in _bounds(op))
+
+
 clip_op.record(
     Checkpoint("the bounds may be tensors", NewInput("Min"), NewInput("Max")),
     Changed(
@@ -52,6 +81,7 @@ clip_op.record(
         after="float32 [1, 2]",
         legacy=True,
         pir=True,
+        shows=(Symptom("differs", _touches, kind="gradient"),),
     ),
     Changed(
         (3, 2),
@@ -73,6 +103,33 @@ clip_op.record(
         paddle2="float64 [0.10000000149011612]",
         paddle3="float64 [0.10000000149011612]",
         minigraph="float64 [0.1]",
+        shows=(Symptom("differs", _changes_sides, kind="gradient"),),
+    ),
+    Fault(
+        "`clip` to a single point has a gradient there, though it is constant",
+        "grad(float32([1]).clip(1, 1))",
+        paddle2="float32 [0]",
+        paddle3="float32 [1]",
+        minigraph="float32 [0]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: len(set(_bounds(op))) == 1 and _touches(op),
+                kind="gradient",
+                since=(3, 1),
+            ),
+        ),
+    ),
+    Fault(
+        "`clip` of integers wraps a bound that, as a float32, is out of their range",
+        "int32([1]).clip(0, 2**31 - 1)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="int32 [1]",
+        shows=(
+            Symptom("differs", _is_out_of_range),
+            Symptom("refuses", _is_out_of_range, says="max should be greater"),
+        ),
     ),
     Fault(
         "`clip` with no upper bound lowers the largest integers",

@@ -1,7 +1,11 @@
 """Matrix products: matmul_v2, the older matmul with its alpha, and the flattening mul."""
 
+import numpy as np
+
+from minigraph.core.dtypes import INDICES, int32
+from minigraph.core.types import Shape
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Checkpoint, Fault, NewAttr
+from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.context import emit
@@ -159,12 +163,84 @@ def _(onnx: OnnxBuilder, op: Pir.matmul_with_flatten) -> Wire:
     return onnx("Reshape", product, shape)
 
 
-matmul_op.record(
+def _transposes_a_vector(op: CaseView) -> bool:
+    is_old = op.op_type == "matmul"
+    x, y = (op.transpose_X, op.transpose_Y) if is_old else (op.trans_x, op.trans_y)
+    return bool((x and op.X.ndim == 1) or (y and op.Y.ndim == 1))
+
+
+def _batches_differ(x: Shape, y: Shape) -> bool:
+    return min(len(x), len(y)) > 2 and tuple(x[:-2]) != tuple(y[:-2])
+
+
+def _outgrows_a_float(op: CaseView) -> bool:
+    """Whether a sum of products might."""
+    if op.data_type not in INDICES:
+        return False
+    x, y = (np.abs(factor.astype(float)) for factor in (op.X, op.Y))
+    return bool(x.sum() * y.max(initial=0) >= 2 ** (24 if op.data_type is int32 else 53))
+
+
+_NO_GRADIENT = Fault(
+    "`matmul` has no gradient for a transposed vector, or for some batches of unequal rank",
+    "grad(paddle.matmul(float32([1, 2]), float32(counting(2, 2)), True))",
+    paddle2="RuntimeError",
+    paddle3="RuntimeError",
+    minigraph="float32 [5, 11]; float32 2x2 [1, 2, 2, 4]",
+    shows=(
+        Symptom("refuses", _transposes_a_vector, kind="gradient", says="is out of bound"),
+        Symptom(
+            "refuses",
+            lambda op: op.X.ndim != op.Y.ndim and min(op.X.ndim, op.Y.ndim) > 2,
+            kind="gradient",
+            says="dimension size should be equal to",
+        ),
+    ),
+)
+_THROUGH_FLOATS = Fault(
+    "An integer `matmul` passes through floats",
+    "paddle.matmul(int32([2**24, 1]), int32([1, 1]))",
+    paddle2="TypeError",
+    paddle3="int32 16777216",
+    minigraph="int32 16777217",
+    shows=(Symptom("differs", _outgrows_a_float),),
+)
+matmul_op.record(_NO_GRADIENT, _THROUGH_FLOATS)
+legacy_matmul.record(
+    _NO_GRADIENT,
+    _THROUGH_FLOATS,
+    Changed(
+        (3, 0),
+        "The older `matmul` broadcasts two batches, where it paired them off in order",
+        "legacy_op('matmul', X=float32(counting(2, 1, 1, 1)), Y=float32(counting(2, 1, 1)))",
+        before="float32 2x1x1x1 [1, 4]",
+        after="float32 2x2x1x1 [1, 2, 2, 4]",
+        legacy=lambda op: op.X.ndim != op.Y.ndim and _batches_differ(op.X.shape, op.Y.shape),
+        shows=(Symptom("differs refuses", lambda op: _batches_differ(op.X.shape, op.Y.shape)),),
+    ),
     Fault(
-        "`matmul` has no gradient for a transposed vector, or for some batches of unequal rank",
-        "grad(paddle.matmul(float32([1, 2]), float32(counting(2, 2)), True))",
+        "The translator refuses the gradient of the older `matmul`",
+        "grad(legacy_op('matmul', X=float32([[2]]), Y=float32([[3]])))",
+        paddle2="float32 1x1 [3]; float32 1x1 [2]",
+        paddle3="ValueError",
+        minigraph="float32 1x1 [3]; float32 1x1 [2]",
+        shows=(
+            Symptom(
+                "refuses",
+                kind="gradient",
+                routes="pir_translated",
+                says="not found when parsing op matmul_grad",
+            ),
+        ),
+    ),
+)
+flat_matmul_op.record(
+    Fault(
+        "`mul` takes a Y with no elements for one that was never set",
+        "legacy_op('mul', X=float32(counting(1, 0)), Y=float32(counting(0, 1)))",
         paddle2="RuntimeError",
         paddle3="RuntimeError",
-        minigraph="float32 [5, 11]; float32 2x2 [1, 2, 2, 4]",
+        minigraph="float32 1x1 [0]",
+        shows=(Symptom("refuses", lambda op: not op.Y.size, says="Y has not been initialized"),),
     )
 )

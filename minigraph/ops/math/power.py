@@ -3,7 +3,7 @@
 from minigraph.core import dtypes
 from minigraph.core.dtypes import INDICES, DType
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed, Departure, Fault
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.common.transaction import api
@@ -18,6 +18,7 @@ from minigraph.kernels.math import unary
 from minigraph.ops.arguments import TensorLike, overridden
 from minigraph.ops.manipulation.views import reshape_op
 from minigraph.ops.math.binary import pir_elementwise_pow
+from minigraph.ops.math.binary_history import CONJUGATED_TWICE
 from minigraph.ops.math.cast import pir_cast
 from minigraph.ops.math.promotion import is_number, promoted, with_number
 from minigraph.tracing import Symbol
@@ -126,6 +127,10 @@ def _(onnx: OnnxBuilder, op: Pir.pow) -> Wire:
     return onnx("Pow", op.x, op.y)
 
 
+def _exponent(op: CaseView) -> complex:
+    return complex(op.factor if op.FactorTensor is None else op.FactorTensor.item())
+
+
 legacy_pow.record(
     Changed(
         (3, 0),
@@ -133,7 +138,34 @@ legacy_pow.record(
         "grad(paddle.pow(float32([0, 2]), 0))",
         before="float32 [nan, 0]",
         after="float32 [0, 0]",
+        shows=(
+            Symptom("differs", lambda op: _exponent(op) == 0 and not op.X.all(), kind="gradient"),
+        ),
     ),
+    Fault(
+        "The translator drops `pow`'s `FactorTensor`",
+        "legacy_op('pow', X=float32([2]), FactorTensor=float32([3]), factor=1.0)",
+        paddle2="float32 [8]",
+        paddle3="float32 [2]",
+        minigraph="float32 [8]",
+        shows=(Symptom("differs", lambda op: _exponent(op) != op.factor, routes="pir_translated"),),
+    ),
+    Departure(
+        "`pow` keeps a float64 `FactorTensor`",
+        "legacy_op('pow', X=float64([2]), FactorTensor=float64([0.1]), factor=0.1)",
+        paddle2="float64 [1.0717734636432956]",
+        paddle3="float64 [1.0717734636432956]",
+        minigraph="float64 [1.0717734625362931]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.FactorTensor is not None and op.FactorTensor.dtype == "float64",
+                routes="legacy",
+                within=dtypes.float32,
+            ),
+        ),
+    ),
+    CONJUGATED_TWICE,
     Fault(
         "`pow` truncates the exponent of an integer tensor",
         "paddle.pow(int32([4, 9]), 0.5)",
@@ -147,6 +179,7 @@ legacy_pow.record(
         paddle2="timeout",
         paddle3="timeout",
         minigraph="int32 [1, -1, 0]",
+        shows=(Symptom("hangs", lambda op: op.data_type in INDICES and _exponent(op).real < 0),),
     ),
     Departure(
         "`pow` promotes a tensor and a number as `**` does",

@@ -3,7 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import numpy as np
+
+from minigraph.core.dtypes import float16
 from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import CaseView, Departure, Symptom
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
@@ -102,3 +106,23 @@ def _(onnx: OnnxBuilder, op: Pir.scale) -> Wire:
 
     start: Wire = op.x
     return _in_steps(start, op, times, lambda x: onnx("Add", x, op.bias))
+
+
+def _overflows_midway(op: CaseView) -> bool:
+    if op.data_type is not float16:
+        return False
+    x, factor = op.X.astype(float), op.scale if op.ScaleTensor is None else op.ScaleTensor.item()
+    steps = factor, op.bias, x * factor if op.bias_after_scale else x + op.bias
+    return any(np.any(np.abs(step) > float(np.finfo(np.float16).max)) for step in steps)
+
+
+scale_op.record(
+    Departure(
+        "`scale` of float16 computes in float32",
+        "paddle.scale(float16([40000]), 2.0, -60000.0)",
+        paddle2="float16 [inf]",
+        paddle3="float16 [inf]",
+        minigraph="float16 [2e+04]",
+        shows=(Symptom("differs", _overflows_midway),),
+    )
+)
