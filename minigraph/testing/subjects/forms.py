@@ -91,11 +91,12 @@ def _legacy_op(writer: Writer, case: OpCase, inputs: Mapping[str, Code]) -> dict
         return writer.let("constant", call("paddle.full", [1], item, "int32"))
 
     writer.line("block = main.global_block()")
+    inferred = routes.build_legacy(case).fetches  # a reference may have computed in doubles
     slots, in_place = _output_slots(case), case.definition.storage.in_place
     outputs = {
         name: inputs[case.input_names(in_place[slot])[0]]
         if slot in in_place
-        else writer.output(name, case.expected.get(name))
+        else writer.output(name, inferred[name].dtype if name in case.expected else None)
         for slot in slots
         for name in case.output_names(slot)
     }

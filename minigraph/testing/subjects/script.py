@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, HostArray
 from minigraph.migration.records import Route
 
@@ -76,10 +77,12 @@ class Writer:
             self.line(f"{variable}.stop_gradient = False")
         return variable
 
-    def output(self, name: str, like: HostArray | None) -> Code:
+    def output(self, name: str, dtype: DType | None) -> Code:
         """Paddle's functions declare a dtype too, since a few legacy ops infer none."""
-        dtype = {} if like is None else {"dtype": _as_paddle_takes(like).dtype.name}
-        return self.let(name, call("block.create_var", **dtype))
+        if dtype is None:
+            return self.let(name, "block.create_var()")
+        spelled = "uint16" if dtype is dtypes.bfloat16 else dtype.name
+        return self.let(name, call("block.create_var", dtype=spelled))
 
     def cotangent(self, name: str, like: HostArray, target: Code) -> Code:
         """It has the shape that Paddle inferred, which may be wrong, so its feed is not checked."""
