@@ -120,6 +120,7 @@ TestConv2D = op_cases(
     conv("same turns dilation off", (1, 4, 4, 2), (3, 2, 3, 3), (2, 2), **UNDILATED),
     conv("empty batch", (0, 2, 3, 3), (2, 2, 2, 2), (2, 2)),
     conv("no channels", (1, 0, 3, 3), (2, 0, 2, 2), (2, 2)),
+    conv("open channels", (1, 2, 1, 1), (1, 2, 1, 1), (1, 1)).open_sizes(),
     conv("empty output", (1, 1, 3, 2), (1, 1, 2, 3), (2, 0)),
     call("F.conv2d(x, w, b, 2, 1)", 4, 4, 3, 2),
     call("F.conv2d(x, w) + b.sum()", 3, 4, 1, 1),
@@ -193,6 +194,9 @@ TestConv2DTranspose = op_cases(
     resized("output padding below dilation", (5, 4), dilations=[2, 1], output_padding=[1, 0]),
     resized("size", (5, 9), output_size=[5, 9], onnx=False, **STRIDED),
     resized("size wins", (4, 10), output_size=[4, 10], output_padding=[1, 1], **STRIDED),
+    resized("one output padding", (3, 4), output_size=[3, 4], output_padding=[1]).raises(
+        ValueError, "output_padding must be 2 sizes"
+    ),
     resized("size as a tensor", (5, 9), output_size=index_tensor([5, 9]), **STRIDED),
     conv("same", (1, 3, 4, 2), (2, 3, 3, 3), (5, 8), AS_FOR_ITS_INPUT, onnx=False, **HALVED),
     conv("padded with channels last", (1, 3, 1, 1), (1, 1, 3, 3), (3, 1), paddings=[1, 1], **LAST),

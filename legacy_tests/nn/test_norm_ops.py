@@ -68,6 +68,7 @@ TestBatchNorm = op_cases(
     learning("training", (2, 3, 2, 4), **NUMBERS).onnx(False, STORED),
     learning("a large epsilon", (2, 3, 2), epsilon=0.1).on(HALVES, "float64"),
     learning("defaults", (5, 3)),
+    learning("nothing to learn from", (0, 3)).gives(np.zeros((0, 3))),
     learning("one element for each channel", (1, 3)),
     learning("trainable statistics", (2, 3, 2), **TESTING, **TRAINABLE),
     learning("channels last", (2, 1, 2, 2, 3), **LAST),

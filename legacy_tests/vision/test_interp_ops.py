@@ -62,6 +62,7 @@ def common(method):
     yield to("to one column", (9, 1)).onnx()
     yield to("list of a 0-D int64", (4, 3), SizeTensor=[ints([4]), np.int64(3)]).onnx()
     yield to("empty batch", (2, 5), X=(0, 2, 3, 4))
+    yield to("no channels", (2, 3), X=(1, 0, 1, 1), OutSize=ints([2, 3]))
     for mode in (0, 1):
         yield case(other, f"the attribute chooses {other} {mode}", (4, 7), align_mode=mode)
 
@@ -83,6 +84,7 @@ def current(method):
     yield to("scale tensor is a double", (9, 2), ALMOST_2, X=tall, Scale=np.array(ALMOST_2))
     yield to("scale tensor first", (5, 3), [1.75, 0.75], Scale=floats([1.75, 0.75]), scale=[2, 2])
     yield to("list of sizes first", (4, 3), **TWO_SIZES, Scale=floats([3]), scale=[2, 2]).onnx()
+    yield to("list of sizes before attributes", (4, 3), **TWO_SIZES, out_w=-2)
     yield nearest("volume", (3, 2, 5), X=(1, 2, 2, 3, 2))
 
     # Positive, since a sum that cancels is many ulps from the same sum in another order.

@@ -18,6 +18,7 @@ TestPixelShuffle = op_cases(
     F.pixel_shuffle,
     Case("channels first", X=(2, 8, 2, 3), upscale_factor=2).onnx(),
     Case("channels last", X=(1, 2, 3, 18), upscale_factor=3, data_format="NHWC").onnx(),
+    Case("open channels", X=(1, 4, 1, 1), upscale_factor=2).open_sizes(),
     Case("zero size", X=(0, 4, 1, 2), upscale_factor=2),
     Case(X=(1, 3, 1, 4), upscale_factor=2).raises(ValueError, "3 channels"),
     Case(X=(1, 1, 3, 4), upscale_factor=0).raises(ValueError, "positive"),

@@ -61,6 +61,7 @@ TestPriorBox = op_cases(
     case("clipped", clip=True),
     case("steps", step_w=3.1, step_h=4.3, offset=0.3),
     case("one step is not enough", step_w=3.1),
+    case("no channels", Input=(1, 0, 2, 3)),
     case("no cells", Input=(1, 2, 0, 3)),
     call("[2.0, 4.0]"),
     call("[2.0, 4.0], [5.0, 9.0], [2.0, 1.0, 0.5, 3.0], flip=True"),

@@ -37,7 +37,7 @@ def decoded(X, ImgSize, **attrs):
             continue
         scores[cell] = confidence * sigmoid(raw[5:])
         for axis, (at, cells) in enumerate([(column, columns), (row, rows)]):
-            pixels = ImgSize[n, 1 - axis]
+            pixels = int(ImgSize[n, 1 - axis])
             centre = (at + 0.5 + (sigmoid(raw[axis]) - 0.5) * attrs["scale_x_y"]) / cells
             extent = np.exp(raw[2 + axis]) * anchors[a, axis] / (cells * attrs["downsample_ratio"])
             low, high = (centre - extent / 2) * pixels, (centre + extent / 2) * pixels
@@ -64,6 +64,7 @@ def built(x=(1, 6, 2, 2), sizes="[1, 2], 'int32'", head="[1, 1], 1, 0.1, 8"):
 
 
 ZEROS = np.zeros((1, 16, 1, 1))
+SMALL_BOXES = DEFAULTS | {"downsample_ratio": 64}
 NAN_CONFIDENCE = np.linspace(-2, 2, 32).reshape(1, 16, 1, 2)
 NAN_CONFIDENCE[0, 4] = nan
 
@@ -76,6 +77,8 @@ TestYoloBox = op_cases(
     case("threshold at the confidence", ZEROS, 1, conf_thresh=0.5),
     case("threshold just above it", ZEROS, 1, conf_thresh=0.5 + 1e-12),
     case("nan is not below the threshold", NAN_CONFIDENCE, 1),
+    case("open channels", (1, 16, 1, 1), 1).open_sizes(),
+    Case("the least int32 as a width", X=ZEROS, ImgSize=np.int32([[6, -(2**31)]]), **SMALL_BOXES),
     case("empty batch", (0, 16, 2, 3), 0),
     call().on("float32", "float64"),
     call("clip_bbox=False, scale_x_y=1.25"),

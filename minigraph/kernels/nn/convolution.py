@@ -240,11 +240,11 @@ def _image_size(
 ) -> Shape:
     """With a stride, several sizes have the same response. The last two arguments choose one."""
     axes = _sweeps(nchw_shape(x, how.data_format)[2:], filter, how)
+    if len(output_padding) not in (0, 2):
+        raise ValueError(f"output_padding must be 2 sizes or none, but is {list(output_padding)}")
     if output_size:
         require_pair("output_size", output_size)
         return tuple(map(_chosen_length, axes, output_size))
-    if len(output_padding) not in (0, 2):
-        raise ValueError(f"output_padding must be 2 sizes or none, but is {list(output_padding)}")
     return tuple(map(_extended_length, axes, output_padding or (0, 0)))
 
 

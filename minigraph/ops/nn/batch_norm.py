@@ -224,12 +224,18 @@ batch_norm_op.record(
         shows=(Symptom("differs", lambda op: not _is_frozen(op), results="ReserveSpace"),),
     ),
     Departure(
-        "Outside training too, `batch_norm` sets its saved statistics and its reserve space",
+        "`batch_norm` sets its saved statistics and reserve space outside training, and of no data",
         _legacy("X=float32([[3]]), use_global_stats=True", 5),
         paddle2="float32 []",
         paddle3="float32 []",
         minigraph="uint8 []",
-        shows=(Symptom("differs", _is_frozen, results="SavedMean SavedVariance ReserveSpace"),),
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: _is_frozen(op) or not op.X.size,
+                results="SavedMean SavedVariance ReserveSpace",
+            ),
+        ),
     ),
     Departure(
         "The legacy `batch_norm` takes an empty batch and any epsilon, as PIR's does",

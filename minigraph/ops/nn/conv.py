@@ -103,7 +103,16 @@ conv2d_op.record(
         after="float32 0x1x1x5 []",
     )
 )
-_FAULTS = (
+_HISTORY = (
+    Changed(
+        (3, 0),
+        "A convolution's input may have an open number of channels",
+        "legacy_op('conv2d', 'Output', Input=float32([[[[3]]]], is_open=True), "
+        "Filter=float32([[[[2]]]]))",
+        before="ValueError",
+        after="float32 1x1x1x1 [6]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="input's channels is -1"),),
+    ),
     Fault(
         "A convolution of bfloat16 gives float32",
         "F.conv2d(bfloat16([[[[3]]]]), bfloat16([[[[2]]]]))",
@@ -129,5 +138,5 @@ _FAULTS = (
         shows=(Symptom("differs", lambda op: not op.Filter.shape[1], kind="forward"),),
     ),
 )
-conv2d_op.record(*_FAULTS)
-depthwise_conv2d_op.record(*_FAULTS)
+conv2d_op.record(*_HISTORY)
+depthwise_conv2d_op.record(*_HISTORY)

@@ -69,6 +69,10 @@ def _runs_off_the_image(op: CaseView) -> bool:
     return bool((op.OutSize - 1 >= np.multiply(_lengths(op), _scale(op))).any())
 
 
+def _is_empty_and_sized_by_a_tensor(op: CaseView) -> bool:
+    return not op.X.size and (bool(op.SizeTensor) or op.OutSize is not None or op.Scale is not None)
+
+
 def _has_large_weights(op: CaseView) -> bool:
     """Beside which a 16-bit sum loses a 1."""
     return op.data_type.bits == 16 and any((abs(x) >= 256).any() for x in op.cotangents.values())
@@ -99,10 +103,19 @@ _SUMS = Fault(
         Symptom("differs", lambda op: op.data_type is float16, kind="gradient", within=bfloat16),
     ),
 )
+_UNSIZED = Fault(
+    "An interpolation of an empty tensor takes no size and no scale from a tensor",
+    "paddle.shape(F.upsample(float32(counting(1, 0, 1, 1)), None, float32([2]))).astype('int32')",
+    paddle2="ValueError",
+    paddle3="int32 [1, 0, -1, -1]",
+    minigraph="int32 [1, 0, 2, 2]",
+    shows=(Symptom("differs refuses crashes", _is_empty_and_sized_by_a_tensor, since=(3, 1)),),
+)
 
 RETIRED_HISTORY: list[Entry] = [
     _WEIGHTS,
     _SUMS,
+    _UNSIZED,
     Fault(
         "The translator has no PIR op for the retired `nearest_interp` and `bilinear_interp`",
         "legacy_op('nearest_interp', X=float32([[[[1]]]]), out_h=1, out_w=2)",
@@ -131,6 +144,7 @@ RETIRED_HISTORY: list[Entry] = [
 HISTORY: list[Entry] = [
     _WEIGHTS,
     _SUMS,
+    _UNSIZED,
     Changed(
         (3, 0),
         "An interpolation takes int64 in its list of sizes",
@@ -197,7 +211,7 @@ HISTORY: list[Entry] = [
         minigraph="float32 1x1x1x2 [3, 7]",
         shows=(
             Symptom(
-                "differs crashes",
+                "differs crashes hangs",
                 lambda op: op.SizeTensor and _scale(op) and not op.align_corners,
                 kind="gradient",
             ),
@@ -211,6 +225,22 @@ HISTORY: list[Entry] = [
         paddle3="float32 1x1x3x1 [1, 2, 3]",
         minigraph="float32 1x1x3x1 [1, 2, 2]",
         shows=(Symptom("differs crashes hangs", _runs_off_the_image),),
+    ),
+    Departure(
+        "A list of sizes overrides `out_h` and `out_w` in an interpolation's declared shape too",
+        "grad(legacy_op('nearest_interp_v2', X=float32([[[[1]]]]), "
+        "SizeTensor=[int32([1]), int32([2])]))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x1 [3]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.SizeTensor and min(op.out_d, op.out_h, op.out_w) < -1,
+                kind="gradient",
+                says="Only -1 can be used in shape",
+            ),
+        ),
     ),
     Departure(
         "A tensor for `scale_factor` may be float64",

@@ -1,6 +1,6 @@
 """pixel_shuffle."""
 
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.history import Checkpoint, Departure, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -22,7 +22,17 @@ def _(x: Symbol, out_grad: Symbol, upscale_factor: int, data_format: str) -> Sym
     return rearranging.pixel_shuffle_grad(x, out_grad, upscale_factor, data_format)
 
 
-pixel_shuffle_op.record(Checkpoint("channels may come last", NewAttr("data_format", "NCHW")))
+pixel_shuffle_op.record(
+    Checkpoint("channels may come last", NewAttr("data_format", "NCHW")),
+    Departure(
+        "`pixel_shuffle` takes an open number of channels",
+        "F.pixel_shuffle(float32(counting(1, 4, 1, 1), is_open=True), 2)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x2x2 [1, 2, 3, 4]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says=r"of channel\[-1\]"),),
+    ),
+)
 
 
 @export("nn.functional")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common import kinds
+from minigraph.ir.common.history import Fault, Symptom
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -45,6 +46,18 @@ def prior_box_op(
     lists = *sizes, _reals("aspect_ratios", aspect_ratios), _reals("variances", variances)
     priors = Priors(*lists, flip, clip, step_w, step_h, offset, min_max_aspect_ratios_order)
     return boxes.prior_box(input, image, priors)
+
+
+prior_box_op.record(
+    Fault(
+        "`prior_box` gives zeros for an empty batch or no channels, though it reads only sizes",
+        "paddle.vision.ops.prior_box(float32(counting(1, 0, 1, 1)), float32([[[[1]]]]), [1.0])[0]",
+        paddle2="float32 1x1x1x4 [0, 0, 1, 1]",
+        paddle3="float32 1x1x1x4 [0, 0, 0, 0]",
+        minigraph="float32 1x1x1x4 [0, 0, 1, 1]",
+        shows=(Symptom("differs", lambda op: not (op.Input.size and op.Image.size), since=(3, 1)),),
+    )
+)
 
 
 @export("vision.ops")

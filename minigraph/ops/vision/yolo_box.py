@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from minigraph.core.dtypes import FLOATS, float64
-from minigraph.ir.common.history import CaseView, Checkpoint, Departure, NewAttr, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Departure, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -40,6 +40,26 @@ yolo_box_op.record(
         paddle3="float64 1x1x1 [0.25]",
         minigraph="float64 1x1x1 [0]",
         shows=(Symptom("differs", _narrowing_matters),),
+    ),
+    Departure(
+        "`yolo_box` takes an open number of channels",
+        "paddle.vision.ops.yolo_box(float32(np.zeros((1, 6, 1, 1)), is_open=True), "
+        "int32([[1, 1]]), [1, 1], 1, 0.25, 1)[1]",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1 [0.25]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says=r"dim\[1\]\(-1\)"),),
+    ),
+    Changed(
+        (3, 1),
+        "`yolo_box` clips to an image's size less 1 without overflowing an int32",
+        "paddle.vision.ops.yolo_box(float32(np.zeros((1, 6, 1, 1))), int32([[1, -2**31]]), [1, 1], "
+        "1, 0.25, 2)[0]",
+        before="float32 1x1x4 [0, 0.25, -1.6106127e+09, 0]",
+        after="float32 1x1x4 [0, 0.25, -2.1474836e+09, 0]",
+        shows=(
+            Symptom("differs", lambda op: op.clip_bbox and -(2**31) in op.ImgSize, results="Boxes"),
+        ),
     ),
 )
 
