@@ -75,6 +75,7 @@ TestPriorBox = op_cases(
     call("[]").raises(ValueError, "min_sizes must not be empty"),
     call("[1j]").raises(TypeError, "each of min_sizes"),
     call("2, max_sizes=[3, 4]").raises(ValueError, "as long as min_sizes"),
+    call("2, max_sizes=2").raises(ValueError, "must exceed its min size"),
     call("2, aspect_ratios=0, flip=True").raises(ValueError, "aspect_ratios must be positive"),
     call("2, variance=0.1").raises(ValueError, "must be 4 variances"),
     call("2, steps=1").raises(ValueError, "steps must be a width and a height"),

@@ -128,11 +128,13 @@ def test_only_an_ill_conditioned_case_is_set_aside(op, x, error, expected):
     [
         ("tanh", [3], [0.009866118], True),
         ("tanh", [3], [0.0099], False),
+        ("layer_norm", [[1, -0.25]], [[-2.040837e-05, 2.040837e-05]], True),
+        ("layer_norm", [[1, -0.25]], [[-2.2e-05, 2.2e-05]], False),
         ("reduce_max", [1, 1], [1, 1], False),
         ("relu6", [6], [1], False),
     ],
 )
-def test_a_gradient_may_cancel_on_the_output(op, x, theirs, expected):
+def test_a_gradient_may_cancel(op, x, theirs, expected):
     case, request = draft_of(op, X=np.float32(x)).accepted()
     ours = routes.build_legacy(case, request).run(CPUPlace())
     seen = compared({"X@GRAD": np.float32(theirs)}, ours)

@@ -23,7 +23,7 @@ def is_rounding(check: SubjectCheck, seen: Observation) -> bool:
     """Whether a change in the last bits of what goes in moves each wrong result of ours as far."""
     if not seen.wrong or check.case.is_random:
         return False
-    for run in (_from_inputs, _from_outputs):
+    for run in (_from_inputs, _from_outputs, _from_weights):
         with suppress(*REFUSALS):
             up, down = run(check, 1), run(check, -1)
             if all(
@@ -59,6 +59,25 @@ def _from_outputs(check: SubjectCheck, sign: int) -> Arrays:
         return {}
     nudged = replace(case, feed=_all_nudged(case.feed, sign))
     return gradients_given(_all_nudged(case.expected, sign), nudged, request)
+
+
+def _from_weights(check: SubjectCheck, sign: int) -> Arrays:
+    """A gradient is linear in its weights, so all that a factor changes is how its terms round."""
+    if not check.request:
+        return {}
+    built = routes.build_legacy(check.case, check.request)
+    weights = {name: x for name, x in built.feed.items() if name not in check.case.feed}
+    ours, factors = built.run(CPUPlace()), (0.3, 0.7, 0.9, 1.1, 1.3)
+    runs = {
+        k: built.run(
+            CPUPlace(), **{name: np.asarray(x * k, x.dtype) for name, x in weights.items()}
+        )
+        for k in factors
+    }
+    noise = {
+        name: np.max([abs(runs[k][name] / k - x) for k in factors], 0) for name, x in ours.items()
+    }
+    return {name: np.asarray(x + sign * 2 * noise[name], x.dtype) for name, x in ours.items()}
 
 
 def _all_nudged(arrays: Arrays, sign: int) -> Arrays:

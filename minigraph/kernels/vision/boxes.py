@@ -117,6 +117,9 @@ class Priors(NamedTuple):
             raise ValueError("min_sizes must not be empty")
         if len(self.max_sizes) not in (0, len(self.min_sizes)):
             raise ValueError("max_sizes must be empty, or as long as min_sizes")
+        for least, most in zip(self.min_sizes, self.max_sizes, strict=False):
+            if most <= least:
+                raise ValueError(f"a max size must exceed its min size, but {most} <= {least}")
         if len(self.variances) != 4:
             raise ValueError(f"there must be 4 variances, but there are {len(self.variances)}")
         if not (self.step_w >= 0 and self.step_h >= 0):

@@ -1,7 +1,7 @@
 """conv2d, and depthwise_conv2d, which is the same op under the name that picks Paddle's kernel."""
 
 from minigraph.core.dtypes import FLOATS, bfloat16
-from minigraph.ir.common.history import Changed, Checkpoint, Fault, NewAttr, Symptom
+from minigraph.ir.common.history import Changed, Checkpoint, Departure, Fault, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.declaration import LegacyForm, op
@@ -136,6 +136,14 @@ _HISTORY = (
         paddle3="float32 1x0x1x1 []",
         minigraph="float32 1x2x1x1 [0, 0]",
         shows=(Symptom("differs", lambda op: not op.Filter.shape[1], kind="forward"),),
+    ),
+    Departure(
+        "A convolution may have no filters",
+        "F.conv2d(float32([[[[3]]]]), float32(counting(0, 1, 1, 1)))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x0x1x1 []",
+        shows=(Symptom("refuses", lambda op: not len(op.Filter), says="size of filter at axis 0"),),
     ),
 )
 conv2d_op.record(*_HISTORY)
