@@ -100,6 +100,9 @@ TestSqrt = pointwise(
     paddle.sqrt,
     cmath.sqrt,
     at((0, 0, inf), (-1, nan, nan), (nan, nan, nan)),
+    Case("extremes side by side", X=[inf, 2.0**-140, -0.0, 4] * 2)
+    .gradients(X=[0, 2.0**69, -inf, 0.25] * 2)
+    .on("float32"),
     Case(X=[[1j, 2]]).on("complex64").onnx(False),
     *smooth("paddle.sqrt(x)"),
     *not_floats("paddle.sqrt", INTEGERS_SINCE_3, COMPLEXES_SINCE_3),
@@ -124,7 +127,11 @@ TestSigmoid = pointwise(
     *not_floats("F.sigmoid", INTEGERS_SINCE_3),
     Call("paddle.scale(x, act='sigmoid')", x=SPREAD.tolist()).within(ULPS),
 )
-SILU = (lambda x: x * logistic(x)), at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5))
+SILU = (
+    lambda x: x * logistic(x),
+    at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5)),
+    Case("infinity", X=[inf, 0]).gradients(X=[1, 0.5]),
+)
 TestSwish = pointwise("swish", F.swish, *SILU, *smooth("F.swish(x)"))
 TestSilu = pointwise(
     "silu",
@@ -139,6 +146,7 @@ TestGelu = pointwise(
     gelu,
     at((-inf, 0, 0), (inf, inf, 1), (0, 0, 0.5), (nan, nan, nan)),
     at((-800, 0, 0), (800, 800, 1), (nan, nan, nan), approximate=True),
+    Case("infinity", X=[inf, 0], approximate=True).gradients(X=[1, 0.5]),
     Case(X=spread, approximate=True).on(FLOATS).onnx(),
     *(Case(X=x, approximate=True) for x in (1.5, (2, 0))),
     *smooth("F.gelu(x)"),

@@ -15,6 +15,7 @@ TestLeakyRelu = op_cases(
     Case(X=-1.5, alpha=0.3),
     Case(X=(2, 0), alpha=0.3),
     Case("a float64 slope", X=[-1, 1], alpha=0.1).on("float64").onnx("half"),
+    Case("no slope at -inf", X=[-inf, 1], alpha=0.0).gives([nan, 1]).gradients(X=[0, 1]),
     Case("kink, nan and infinities", X=KINKS, alpha=0.25)
     .gives(KINKS)
     .gradients(X=[3, 3, 0, 3, 0.75], weights=[3] * 5)

@@ -61,5 +61,9 @@ TestLookupTableV2 = op_cases(
 )
 
 TestLookupTable = op_cases(
-    "lookup_table", None, *lookups(lambda ids: ids[..., None]), reference=looked_up
+    "lookup_table",
+    None,
+    *lookups(lambda ids: ids[..., None]),
+    Case(W=(3, 4), Ids=np.int64(IDS[:, None]), padding_idx=-1).means(ids=IDS).open_sizes(),
+    reference=looked_up,
 )

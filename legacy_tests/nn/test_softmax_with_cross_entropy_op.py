@@ -54,6 +54,7 @@ def soft(label):
 FAR_APART = [[1000, 0], [-inf, 3], [-inf, -inf], [nan, 0]]
 EXTREMES = case("extremes", FAR_APART, int64([[1], [1], [-100], [1]]))
 ZEROS = given("0 counts only for the label", [[0, 0.5], [0, 1], [nan, 1]], int64([[1], [0], [0]]))
+UNWEIGHED = given("a soft label of 0 ignores its class", [[nan, 1]], [[0, 1]], soft_label=True)
 
 TestSoftmaxWithCrossEntropy = op_cases(
     "softmax_with_cross_entropy",
@@ -76,6 +77,7 @@ TestSoftmaxWithCrossEntropy = op_cases(
     given("soft", PROBABILITIES, [[0.25, 0, 1]] * 3, soft_label=True, axis=0),
     given("no samples", (0, 3), CLASSES[:0]).on("float32"),
     given("sums in float32", [[0.25, 0.3]], [[5000, -5000]], soft_label=True).on("float16"),
+    by_the_loss(UNWEIGHED, 1, [[0, -1]]).gives(Softmax=[[nan, 1]], Loss=[[0]]),
     by_the_loss(ZEROS, 1, [[0, -2], [-inf, 0], [nan, 0]]),
     loss("x, int64([[2], [0]])", x=X).and_gradient(),
     loss("x, int64([[1], [0]]), ignore_index=1", x=X).and_gradient(),

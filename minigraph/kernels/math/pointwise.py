@@ -57,7 +57,8 @@ def _hard_swish_grad(xp: Backend, x: Array, grad: Array) -> Array:
 def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array:
     """The derivative of x * sigmoid(gate)."""
     opening = _logistic(xp, gate)
-    return opening * (1 + x * gate_slope * (1 - opening))
+    is_turning = (opening != 0) & (opening != 1)  # elsewhere an infinity would meet a 0
+    return opening * (1 + select(xp, is_turning, x * gate_slope * (1 - opening)))
 
 
 exp = _function(INEXACT, lambda xp, x: xp.exp(x))

@@ -117,9 +117,14 @@ def max_grad(xp: Backend, x: Array, out: Array, out_grad: Array, axes: Ints) -> 
     return narrow(winners * (grad / total(xp, winners, axes, True)), x)
 
 
+def _searched(shape: Shape, axes: MaybeInts, keepdim: bool) -> Shape:
+    """As in Paddle, keeping the axis of a 0-D tensor leaves a size of 1."""
+    return (1,) if keepdim and axes and not shape else shape
+
+
 def _infer_argmax(x: Symbol, axes: MaybeInts, keepdim: bool, dtype: DType) -> TensorType:
     dtypes.require(dtype, INDICES, "the result")
-    return TensorType(dtype, _shape_of_maxima(x.shape, axes, keepdim))
+    return TensorType(dtype, _shape_of_maxima(_searched(x.shape, axes, keepdim), axes, keepdim))
 
 
 @kernel(_infer_argmax, dtypes=INTEGERS + FLOATS)
@@ -129,7 +134,8 @@ def argmax(xp: Backend, x: Array, axes: Ints, keepdim: bool, dtype: DType) -> Ar
     dtypes.convert_number(_count(x, axes) - 1, dtype)  # raises if the last index does not fit
     scores = x if is_integer(x) else xp.fmax(widen(x), scalar(-math.inf, x))
     indices = xp.argmax(scores, axis=chosen[0] if len(chosen) == 1 else None)
-    return convert(indices, dtype).reshape(shapes.reduced(x.shape, axes, keepdim))
+    shape = shapes.reduced(_searched(x.shape, axes, keepdim), axes, keepdim)
+    return convert(indices, dtype).reshape(shape)
 
 
 def _infer_add_n(terms: list[Symbol]) -> TensorType:

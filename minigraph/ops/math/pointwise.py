@@ -6,7 +6,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Changed, Departure, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, RegularOp, op
@@ -96,6 +96,13 @@ abs_op.record(
 )
 
 
+def _has_an_extreme_float32(op: CaseView) -> bool:
+    if op.data_type is not dtypes.float32 or op.X.size < 8:
+        return False
+    is_tiny = (np.abs(op.X) < np.finfo(np.float32).tiny) & ((op.X != 0) | np.signbit(op.X))
+    return bool((is_tiny | (np.inf == op.X)).any())
+
+
 sqrt_op.record(
     Changed(
         (3, 0),
@@ -110,6 +117,14 @@ sqrt_op.record(
         "paddle.sqrt(complex64([1+2j]))",
         before="TypeError",
         after="complex64 [(1.2720196+0.7861514j)]",
+    ),
+    Fault(
+        "Among 8 or more float32s, `sqrt` gives nan for inf, and 0 for a subnormal or -0.0",
+        "paddle.sqrt(float32([inf] * 8))[0]",
+        paddle2="float32 nan",
+        paddle3="float32 nan",
+        minigraph="float32 inf",
+        shows=(Symptom("differs", _has_an_extreme_float32),),
     ),
 )
 
@@ -127,7 +142,7 @@ COARSE_COMPLEX_EXP = Fault(
 exp_op.record(COARSE_COMPLEX_EXP)
 
 BLOCKS_ANY_GRADIENT = Departure(
-    "An element that `relu` or `dropout` zeroes has the gradient 0, even if inf or nan comes back",
+    "Where `dropout` or an activation is flat, its gradient is 0 even if inf or nan comes back",
     "grad(F.relu(float32([-1])), [inf])",
     paddle2="float32 [nan]",
     paddle3="float32 [nan]",

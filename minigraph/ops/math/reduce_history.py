@@ -3,7 +3,7 @@
 import numpy as np
 
 from minigraph.core.dtypes import bfloat16, float16
-from minigraph.ir.common.history import CaseView, Changed, Fault, OtherVersion, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, OtherVersion, Symptom
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ops.math.reduce import (
     legacy_arg_max,
@@ -20,10 +20,19 @@ def _listed_axes(op: CaseView) -> list[int]:
     return [int(axis) for part in parts for axis in np.ravel(part)]
 
 
+def _overrides_bad_axes(op: CaseView) -> bool:
+    axes, rank = _listed_axes(op), max(op.X.ndim, 1)
+    return op.reduce_all and len({axis % rank for axis in axes if -rank <= axis < rank}) < len(axes)
+
+
 def _has_no_single_maximum(op: CaseView) -> bool:
     axes = None if op.reduce_all or not op.X.ndim else tuple(_listed_axes(op)) or None
     is_largest = op.X.max(axes, keepdims=True, initial=op.X.min(initial=0)) == op.X
     return bool((is_largest.sum(axes) != 1).any())
+
+
+def _drops_a_tensor_axis_of_0d(op: CaseView) -> bool:
+    return isinstance(op.axis, np.ndarray) and not (op.X.ndim or op.keepdims or op.flatten)
 
 
 _IGNORES_REDUCE_ALL = Fault(
@@ -40,8 +49,25 @@ _IGNORES_REDUCE_ALL = Fault(
         ),
     ),
 )
+_LEAVES_DIM_UNREAD = Departure(
+    "With `reduce_all`, `dim` is not checked",
+    "legacy_op('reduce_mean', X=float32(1), dim=[1], reduce_all=True)",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 1",
+    shows=(
+        Symptom(
+            "refuses",
+            _overrides_bad_axes,
+            routes="legacy pir_translated",
+            says="the axis can only be|reduce dim index|duplicate dimensions",
+        ),
+    ),
+)
 for _op in (legacy_reduce_sum, legacy_reduce_mean, legacy_reduce_max):
-    _op.record(_IGNORES_REDUCE_ALL)
+    _op.record(_IGNORES_REDUCE_ALL, _LEAVES_DIM_UNREAD)
+for _name in ("reduce_all", "reduce_any"):
+    LegacyOp.named(_name).record(_LEAVES_DIM_UNREAD)
 
 legacy_mean.record(
     Fault(
@@ -91,6 +117,25 @@ legacy_arg_max.record(
         paddle3="varies",
         minigraph="ValueError",
     ),
+    Fault(
+        "`argmax` of a 0-D tensor crashes if its axis is a tensor",
+        "paddle.argmax(float32(1), int64([0]))",
+        paddle2="MemoryError",
+        paddle3="crash",
+        minigraph="int64 0",
+        shows=(
+            Symptom("crashes", _drops_a_tensor_axis_of_0d),
+            Symptom("refuses", _drops_a_tensor_axis_of_0d, says="bad_alloc|max_size"),
+        ),
+    ),
+    Departure(
+        "`argmax` takes more than 6 axes",
+        "paddle.argmax(float32(counting(1, 1, 1, 1, 1, 1, 2)), -1)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="int64 1x1x1x1x1x1 [1]",
+        shows=(Symptom("refuses", lambda op: op.X.ndim > 6, says="ranks are greater than 6"),),
+    ),
 )
 
 
@@ -108,7 +153,21 @@ legacy_reduce_sum.record(
                 kind="forward",
             ),
         ),
-    )
+    ),
+    Fault(
+        "With `dtype`, the `sum` of nothing and its gradient have each other's dtype",
+        "paddle.sum(float32([]), dtype='float64')",
+        paddle2="ValueError",
+        paddle3="float32 0",
+        minigraph="float64 0",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: not op.X.size and op.out_dtype not in (None, -1),
+                since=(3, 0),
+            ),
+        ),
+    ),
 )
 
 

@@ -125,6 +125,16 @@ leaky_relu_op.record(
         after="float64 [-0.1]",
         pir=lambda op: op.x.dtype is float64,
     ),
+    Departure(
+        "`leaky_relu` multiplies -inf by a slope of 0, as it does by any other",
+        "F.leaky_relu(float32([-inf]), 0.0)",
+        paddle2="float32 [-inf]",
+        paddle3="float32 [-inf]",
+        minigraph="float32 [nan]",
+        shows=(
+            Symptom("differs", lambda op: not op.alpha and (-np.inf == op.X).any(), kind="forward"),
+        ),
+    ),
     Fault(
         "`fc` with the activation `leaky_relu` crashes, raises or gives a wrong number",
         "paddle.static.nn.fc(float32([[-1]]), 1, 1, paddle.nn.initializer.Constant(1), None, "
@@ -242,24 +252,27 @@ def _(onnx: OnnxBuilder, op: Pir.gelu) -> Wire:
 
 
 _NO_SLOPE_AT_INFINITY = Fault(
-    "The gradient of `gelu` or `hardswish` at an infinity is nan",
+    "The gradient of `gelu`, `silu`, `swish` or `hardswish` at an infinity is not finite",
     "grad(F.gelu(float32([inf])))",
     paddle2="float32 [nan]",
     paddle3="float32 [nan]",
     minigraph="float32 [1]",
     shows=(Symptom("differs", lambda op: np.isinf(op.X).any(), kind="gradient"),),
 )
-relu_op.record(BLOCKS_ANY_GRADIENT)
+for _op in (relu_op, relu6_op, hardsigmoid_op, hardswish_op):
+    _op.record(BLOCKS_ANY_GRADIENT)
 sigmoid_op.record(COARSE_COMPLEX_EXP)
 hardswish_op.record(_NO_SLOPE_AT_INFINITY)
+swish_op.record(_NO_SLOPE_AT_INFINITY)
 silu_op.record(
+    _NO_SLOPE_AT_INFINITY,
     COARSE_COMPLEX_EXP,
     Fault(
         "The gradient of `silu` is nan where exp(-x) overflows",
         "grad(F.silu(float32([-100])))",
         paddle2="float32 [nan]",
         paddle3="float32 [nan]",
-        minigraph="float32 [-0]",
+        minigraph="float32 [0]",
         shows=(
             Symptom(
                 "differs",

@@ -173,6 +173,14 @@ legacy_lookup_table.record(
         after="int32 [1, 1]",
         shows=(Symptom("refuses", lambda op: op.Ids.dtype == "int32", says=r"retrieve \(int64\)"),),
     ),
+    Departure(
+        "The last size of `lookup_table`'s ids may be open",
+        "legacy_op('lookup_table', W=float32([[1], [2]]), Ids=int64([[1]], is_open=True))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1 [2]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="last dimensions = -1"),),
+    ),
     Fault(
         "The translator refuses a `lookup_table` whose ids are 1-D",
         "legacy_op('lookup_table', W=float32([[1], [2]]), Ids=int64([1]))",

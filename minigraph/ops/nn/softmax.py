@@ -89,10 +89,10 @@ def _(
 
 
 def _has_distant_logits(op: CaseView) -> bool:
-    """Only a loss shows it: a softmax is off by less than its tolerance."""
-    if not op.arguments.get("use_softmax"):
+    logits = op.X if op.op_type == "softmax" else op.Logits
+    if not logits.ndim or not op.arguments.get("use_softmax", True):
         return False
-    return bool((op.Logits < op.Logits.max(op.axis, keepdims=True, initial=-np.inf) - 64).any())
+    return bool((logits < logits.max(op.axis, keepdims=True, initial=-np.inf) - 64).any())
 
 
 _RAISES_LOGITS = Fault(
@@ -101,7 +101,7 @@ _RAISES_LOGITS = Fault(
     paddle2="float32 [1, 1.6038109e-28]",
     paddle3="float32 [1, 1.6038109e-28]",
     minigraph="float32 [1, 0]",
-    shows=(Symptom("differs", _has_distant_logits, results="Loss"),),
+    shows=(Symptom("differs", _has_distant_logits, results="Loss Logits X"),),
 )
 cross_entropy_op.record(
     OtherVersion(1),
@@ -133,6 +133,7 @@ cross_entropy_op.record(
         minigraph="float32 1x2 [-0.25, 0.25]",
         shows=(
             Symptom("differs", lambda op: np.any(op.cotangents.get("Softmax")), kind="gradient"),
+            Symptom("differs", lambda op: "Loss" not in op.cotangents, kind="gradient"),
         ),
     ),
     Fault(
@@ -147,6 +148,23 @@ cross_entropy_op.record(
         ),
     ),
     _RAISES_LOGITS,
+    Departure(
+        "A class whose soft label is 0 adds nothing to the loss, whatever its probability",
+        "legacy_op('softmax_with_cross_entropy', 'Softmax Loss', Logits=float32([nan, 1]), "
+        "Label=float32([0, 1]), soft_label=True, use_softmax=False)[1]",
+        paddle2="float32 [nan]",
+        paddle3="float32 [nan]",
+        minigraph="float32 [0]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (
+                    op.soft_label and not (op.use_softmax or (op.Logits[op.Label == 0] > 0).all())
+                ),
+                results="Loss Logits",
+            ),
+        ),
+    ),
     Departure(
         "A hard label may lack the axis of classes in PIR too",
         "F.softmax_with_cross_entropy(float32([[0, 0]]), int64([0]))",
