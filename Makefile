@@ -15,7 +15,7 @@ FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
-	search catalogue bench lowest lock wheels gpu-check gpu-bench
+	search catalogue recordings bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -112,6 +112,10 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers
 ## Rewrites the catalogue of Paddle's ops from its releases. It needs g++.
 catalogue: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1,.peers/$(peer)/installed)
 	$(BIN)/python -m tools.catalogue
+
+## Rewrites tests/samples/releases: files that each release of Paddle saves from our cases.
+recordings: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1,.peers/$(peer)/installed)
+	$(BIN)/python -m tools.recordings
 
 ## Our times beside Paddle's and NumPy's, in one run.
 bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed

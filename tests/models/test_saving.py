@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from op_cases import cases_by_op
 from saved import SAMPLES, assert_as_in_paddle, json_attribute, refusal, report, save
 
 import minigraph as paddle
@@ -21,6 +20,7 @@ from minigraph.testing.routes import build_legacy
 from minigraph.testing.tables.variations import through_a_file
 from minigraph.verify.compare import bit_difference
 from tools.models import small_net
+from tools.recordings.op_cases import cases_by_op
 
 SUFFIXES = [".pdmodel", ".json"]
 

@@ -1,6 +1,6 @@
 """A case as a script: the legacy op, the PIR ops that we make of it, or a file that we saved."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from minigraph.core import dtypes
@@ -38,18 +38,25 @@ def fetched(case: OpCase, request: GradientRequest | None) -> list[str]:
     return [f"{name}@GRAD" for name in request.inputs] + (outputs if case.is_random else [])
 
 
-def spelled_out(case: OpCase, request: GradientRequest | None, route: Route, device: str) -> Script:
-    """Paddle builds the op, with its own types and defaults. Raises if that takes a sub-block."""
+def build(
+    writer: Writer, case: OpCase, wanted: Collection[str] = ()
+) -> tuple[dict[str, Code], dict[str, Code]]:
+    """Writes the op, and returns its inputs and outputs. The `wanted` inputs get gradients."""
     if case.is_composite:
         raise NotImplementedError("the op cannot stand alone")
-    writer, wanted = Writer(route, device), request.inputs if request else ()
     if case.is_random:
         writer.line("paddle.seed(1)")
     inputs = {
         name: writer.data(name, x, name in wanted, name in case.open_inputs)
         for name, x in case.feed.items()
     }
-    outputs = (_pir_ops if route == "pir" else _legacy_op)(writer, case, inputs)
+    return inputs, (_pir_ops if writer.route == "pir" else _legacy_op)(writer, case, inputs)
+
+
+def spelled_out(case: OpCase, request: GradientRequest | None, route: Route, device: str) -> Script:
+    """Paddle builds the op, with its own types and defaults. Raises if that takes a sub-block."""
+    writer = Writer(route, device)
+    inputs, outputs = build(writer, case, request.inputs if request else ())
     results = [outputs[name] for name in fetched(case, request) if name in outputs]
     if request is None:
         return writer.script(case.feed, source(results))

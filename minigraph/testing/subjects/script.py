@@ -49,7 +49,7 @@ class Writer:
     """Collects the lines that build a program in one route's IR, and then runs it."""
 
     def __init__(self, route: Route, device: str) -> None:
-        self._route, self._device = route, device
+        self.route, self._device = route, device
         self._lines: list[str] = []
         self._taken = set(_RESERVED.split())
 
@@ -86,7 +86,7 @@ class Writer:
 
     def cotangent(self, name: str, like: HostArray, target: Code) -> Code:
         """It has the shape that Paddle inferred, which may be wrong, so its feed is not checked."""
-        declare = "paddle.static.data" if self._route == "pir" else "block.create_var"
+        declare = "paddle.static.data" if self.route == "pir" else "block.create_var"
         dtype = _as_paddle_takes(like).dtype.name
         return self.let(name, call(declare, name=name, shape=Code(f"{target}.shape"), dtype=dtype))
 
@@ -95,7 +95,7 @@ class Writer:
         lines = [f"exe = paddle.static.Executor(paddle.set_device({self._device!r}))"]
         lines += [*self._lines, f"results = [np.array(t) for t in {run}]"]
         guards = "paddle.static.program_guard(main := paddle.static.Program())"
-        if self._route == "pir_translated":
+        if self.route == "pir_translated":
             guards = f"paddle.pir_utils.OldIrGuard(), {guards}"
             lines.insert(0, "paddle.set_flags({'FLAGS_enable_pir_in_executor': True})")
         return Script(feed, f"with {guards}:\n" + textwrap.indent("\n".join(lines), "    "))
