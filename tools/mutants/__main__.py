@@ -17,10 +17,11 @@ from minigraph.migration.inventory import all_facts
 from minigraph.migration.provenance import new_run, this_machine
 from minigraph.migration.results_file import write_run
 from minigraph.passes.registry import PASSES
-from tools.mutants import report, under_pytest
+from tools.mutants import files, report, under_pytest
 from tools.mutants.catalogue import candidates
 from tools.mutants.census import Census, take_census
 from tools.mutants.edits import Edit
+from tools.mutants.files import FILES, FileBug
 from tools.mutants.forks import Job, run_all
 from tools.mutants.framework import EDITS
 from tools.mutants.guards import guard_edits
@@ -30,19 +31,23 @@ from tools.mutants.suite import ROOT, op_tests
 from tools.mutants.survey import Unfit, survey
 from tools.mutants.verdict import Verdict
 
+Bug = Mutant | Edit | FileBug
 REASONS = Path(__file__).with_name("equivalent.toml")
 
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.mutants", description=__doc__)
-    parser.add_argument("globs", nargs="*", metavar="OP_GLOB", help=f"ops, passes or {FRAMEWORK!r}")
+    parser.add_argument(
+        "globs", nargs="*", metavar="OP_GLOB", help=f"ops, passes, {FRAMEWORK!r} or {FILES!r}"
+    )
     parser.add_argument("--results", type=Path, metavar="FILE", help="for `minigraph dashboard`")
     options = parser.parse_args(arguments)
     start, run = time.monotonic(), new_run(ROOT)
     run.ops, run.machines = all_facts(ROOT), [this_machine()]
     for glob in options.globs:
         if not any(
-            fnmatchcase(op, glob) for op in [FRAMEWORK, *PASSES, *(op.name for op in run.ops)]
+            fnmatchcase(op, glob)
+            for op in [FRAMEWORK, FILES, *PASSES, *(op.name for op in run.ops)]
         ):
             parser.error(f"no op matches {glob!r}")
 
@@ -58,6 +63,7 @@ def main(arguments: list[str] | None = None) -> int:
     run.mutants_left_out = dict(Counter(census.left_out.values()).most_common())
     try:
         judged, overlooked = _judge(census, edits, is_chosen)
+        judged += _judge_files() if is_chosen(FILES) else []
         for mutant, verdict in judged:
             why = None if verdict.caught_by or verdict.fault else reasons.get(mutant.name) or None
             run.mutants.append(
@@ -86,8 +92,10 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _judge(
     census: Census, edits: list[Edit], is_chosen: Callable[[str], bool]
-) -> tuple[list[tuple[Mutant | Edit, Verdict]], list[Mutant]]:
+) -> tuple[list[tuple[Bug, Verdict]], list[Mutant]]:
     """Each counted mutant's verdict, and those that the census should have counted."""
+    if not (census.counted or edits):
+        return [], []
     tests = [test for test in op_tests() if test.op is None or is_chosen(test.op)]
     print(f"Running {len(tests)} tests with nothing planted", flush=True)
     targets, overlooked = survey(census, tests)
@@ -98,8 +106,15 @@ def _judge(
     jobs += [Job(partial(hunt, target), 30 + 10 * target.seconds) for target in targets]
     verdicts = run_all(jobs, os.cpu_count() or 1)
     under_pytest.require_passing([v.caught_by for v in verdicts[: len(edits)] if v.caught_by])
-    mutants: list[Mutant | Edit] = [*edits, *(target.mutant for target in targets)]
+    mutants: list[Bug] = [*edits, *(target.mutant for target in targets)]
     return list(zip(mutants, verdicts, strict=True)), overlooked
+
+
+def _judge_files() -> list[tuple[Bug, Verdict]]:
+    bugs, tests = files.file_bugs(), files.load_tests()
+    print(f"Planting {len(bugs)} mutants in the readers and writers", flush=True)
+    jobs = [Job(partial(files.hunt, bug, tests), under_pytest.TIME_LIMIT) for bug in bugs]
+    return list(zip(bugs, run_all(jobs, os.cpu_count() or 1), strict=True))
 
 
 def _note(verdict: Verdict) -> str:
