@@ -117,6 +117,7 @@ TestLayerNorm = op_cases(
     Case("as in a saved model", **ROWS).means(moments="float32").on("float32"),
     Case("defaults", X=(2, 3, 2), Scale=(6,), Bias=(6,)).onnx(True, "Scale Bias"),
     Case("empty batch", **ROWS | {"X": (0, 2, 4)}),
+    Case("empty layer", X=(1, 0)).gives(np.zeros((1, 0)), [nan], [nan]),
     Case("no scale", X=(2, 4), Bias=(4,)).onnx(False, output="Variance"),
     Case("no bias", X=(2, 4), Scale=(4,)),
     Case("neither", X=(2, 3, 4), begin_norm_axis=2).onnx(),

@@ -102,6 +102,7 @@ TestPool2D = op_cases(
     pool("avg", "adaptive and global", [1, 1], (5, 4), adaptive=True, global_pooling=True),
     pool("avg", "of a sum beyond float16", [2, 2], (1, 2), [[[[4e4] * 3] * 2]]).on("float16"),
     pool("max", "below float32", [1, 2], (1, 1), [[[[-inf, -inf]]]]).gradients_of(),
+    pool("avg", "global of no size", [], (1, 1), global_pooling=True).raises(ValueError, "2 sizes"),
     winners("tie goes to the first", [[0, 2, 1], [2, 2, 2]], [[0, 3, 0], [0, 0, 0]]),
     winners("tie of all", [[2, 2, 2], [2, 2, 2]], [[1, 2, 0], [0, 0, 0]]),
     winners("zeros", [[0, 0, 0], [0, 0, 0]], [[1, 2, 0], [0, 0, 0]]),

@@ -61,6 +61,8 @@ def _windows(x: Shape, kernel_size: MaybeInts, how: Settings) -> list[_Windows]:
     """For the rows and for the columns. When adaptive, the kernel's size is the output's."""
     lengths = nchw_shape(x, how.data_format)[2:]
     if how.global_pooling:
+        if len(kernel_size) != 2:
+            raise ValueError(f"kernel_size must be 2 sizes, but is {list(kernel_size)}")
         return list(map(_adapted, lengths, lengths if how.adaptive else (1, 1)))
     require_pair("kernel_size", kernel_size)
     sizes = tuple(size or OPEN for size in kernel_size)

@@ -89,5 +89,13 @@ layer_norm_op.record(
         paddle3="ValueError",
         minigraph="float32 1x2 [-0.75, 0.75]",
         shows=(Symptom("refuses", lambda op: not 0 <= op.epsilon <= 0.001, says="'epsilon'"),),
-    )
+    ),
+    Departure(
+        "The mean and the variance of an empty layer are nan, as `mean` has it",
+        "legacy_op('layer_norm', 'Y Mean Variance', X=float32(counting(1, 0)))[1]",
+        paddle2="float32 [nan]",
+        paddle3="float32 [0]",
+        minigraph="float32 [nan]",
+        shows=(Symptom("differs", lambda op: not op.X.size, results="Mean Variance"),),
+    ),
 )
