@@ -79,6 +79,15 @@ TestAssignValue = op_cases(
     reference=lambda values, dtype, shape: np.reshape(values, shape).astype(dtype),
 )
 
+TestOnlyTheListOfTheDtypeCounts = op_cases(
+    "assign_value",
+    None,
+    Case(shape=[1], dtype=DTYPE, values=[2.0], int32_values=[3], fp32_values=[0.5])
+    .gives([0.5])
+    .on("float32"),
+    Case(shape=[1], dtype="float64", fp32_values=[0.5]).raises(ValueError, "0 values do not fill"),
+)
+
 
 class TestPirOpsThatBecomeAssignValue(unittest.TestCase):
     """They have no legacy op of their own, and so no table."""

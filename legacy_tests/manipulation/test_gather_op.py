@@ -27,9 +27,13 @@ TestGather = op_cases(
     pick("negative axis and index", (2, 3, 4), [-1, 3, -4], axis=-1),
     pick("column", (3, 2), [[2], [0]]).onnx(),
     pick("0-D index", (2, 3), 1, axis=1),
+    pick("0-D index, middle axis", (1, 2, 2), 1, axis=1),
+    pick("negative axis", (2, 3), [1], axis=-1),
+    pick("no indices, later axis", (2, 3), [], axis=1),
     pick("0-D result", (3,), 2),
     pick("no indices", (3, 2), []),
     pick("zero size", (0, 2), []),
+    pick("zero size, with an index", (0, 2), [1], axis=1),
     Case(X=(3, 3), Index=np.int32([2, 1]), Axis=np.int32([1])).means(axis=1),
     pick("gradient adds in float32", (1,), [0] * 4)
     .on("float16")

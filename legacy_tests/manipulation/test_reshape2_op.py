@@ -28,6 +28,10 @@ TestReshape2 = op_cases(
     Case(X=(0, 3), shape=[-1, 3]),
     Case("inferred beside a 0", X=(2, 0, 3), shape=[-1, 0]).means(shape=(6, 0)),
     Case("more zeros than x has copy", X=(2, 0, 3), shape=[0, 0, -1]).means(shape=(2, 0, 3)),
+    Case("open sizes", X=(2,), shape=[-1, 1]).open_sizes(),
+    Case("the attribute need not fit", X=(2,), Shape=np.int32([2, 1]), shape=[1]).means(
+        shape=(2, 1)
+    ),
     overridden("tensor", (3, 4), Shape=np.int32([3, 4])).onnx(),
     overridden("tensor that copies and infers", (2, 3, 2), Shape=np.int64([0, -1, 2])),
     overridden("list", (4, 3), ShapeTensor=SIZES).onnx(),

@@ -15,6 +15,9 @@ TestSplit = op_cases(
     Case(X=(2, 6, 6), sections=[1, 3, 2], axis=1).means(cuts=[1, 4]).onnx(),
     Case(X=(2, 2, 6), sections=[1, -1, 2], axis=-1).means(cuts=[1, 4]).onnx("static"),
     Case(X=(3, 2), sections=[0, 3], axis=0).means(cuts=[0]),
+    Case("no rest", X=(3,), sections=[1, -1, 2], axis=0).means(cuts=[1, 1]),
+    Case(X=(2, 4), num=2, axis=-1).means(cuts=[2]),
+    Case("num first", X=(2,), num=2, SectionsTensorList=[np.int32([2])], axis=0).means(cuts=[1]),
     Case("tensors override", X=(4, 4), sections=[2, 2], **TENSORS).means(cuts=[3], axis=1),
     Case(X=(2, 4), num=2, AxisTensor=np.int64(1)).means(cuts=[2], axis=1),
     Call("paddle.split(x, 3, 1)[1]", x=(2, 6)).and_gradient(),
@@ -33,6 +36,16 @@ TestSplit = op_cases(
     Call("data([3, 4]).split([-1, -1])").raises(ValueError, "only one may be negative"),
     Call("x.split([int64(1), 1])", x=(3, 4)).open_sizes().raises(ValueError, "do not add up"),
     reference=lambda X, cuts, axis: np.split(X, cuts, axis),
+)
+
+# Only the legacy op can have both.
+TestSplitByNumAndSections = op_cases(
+    "split",
+    None,
+    Case(X=(4,), num=2, sections=[2, 2]),
+    Case(X=(4,), num=1, sections=[2, 2]).raises(ValueError, "not 1 equal parts"),
+    Case(X=(4,), num=2, sections=[1, 3]).raises(ValueError, "not 2 equal parts"),
+    reference=lambda X, num: np.split(X, num),
 )
 
 

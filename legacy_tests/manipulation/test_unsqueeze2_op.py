@@ -30,6 +30,7 @@ TestUnsqueeze2 = op_cases(
     Case(X=(), axes=[-1]).onnx(),
     *(Case(X=(), axes=axes) for axes in ([], [0, 1])),
     Case("zero size", X=(2, 0), axes=[1, -1]),
+    Case("nine axes", X=(2, 1, 1, 1, 1, 1, 3), axes=[1, 1]),
     # The axes as a tensor, or as a list of them.
     Case(X=(10, 2, 5), AxesTensor=np.int32([3, 1, 1])).onnx(False),
     Case(X=M, AxesTensor=np.int64([-1, 0])),

@@ -195,6 +195,18 @@ SHARED_HISTORY += [
         ),
     ),
     Departure(
+        "An op may take or give more than six axes",
+        "paddle.slice(float32(np.ones([1] * 7)), [0], [0], [1])",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x1x1x1x1 [1]",
+        shows=(
+            Symptom(
+                "refuses", lambda op: any(x.ndim > 6 for x in op.arrays), says="rank|dimension"
+            ),
+        ),
+    ),
+    Departure(
         "A number that does not fit an integer tensor is refused",
         "uint8([1]) + 300",
         paddle2="uint8 [45]",

@@ -59,14 +59,14 @@ def share_data_op(x: Symbol) -> Symbol:
     return unary.identity(x)
 
 
-_VALUE_LISTS = (
-    "values",
-    "bool_values",
-    "int32_values",
-    "int64_values",
-    "fp32_values",
-    "fp64_values",
-)
+_LIST_OF = {
+    dtypes.bool_: "bool_values",
+    dtypes.int32: "int32_values",
+    dtypes.int64: "int64_values",
+    dtypes.float32: "fp32_values",
+    dtypes.float64: "fp64_values",
+}
+_VALUE_LISTS = ("values", *_LIST_OF.values())
 
 
 @legacy_op("assign_value", differentiable=False, api_order=f"shape dtype {'|'.join(_VALUE_LISTS)}")
@@ -82,8 +82,9 @@ def legacy_assign_value(
     fp64_values: WideNumbers = (),
 ) -> Symbol:
     """Paddle 3 has one list of values, and Paddle 2 one for each dtype."""
-    given = values or bool_values or int32_values or int64_values or fp32_values or fp64_values
-    return filling.constant(shape, given, dtype)
+    lists = bool_values, int32_values, int64_values, fp32_values, fp64_values
+    own = dict(zip(_LIST_OF, lists, strict=True)).get(dtype)
+    return filling.constant(shape, own or values, dtype)
 
 
 @pir_op(
@@ -93,8 +94,8 @@ def pir_assign_value(*, shape: Ints, dtype: DType, values: WideNumbers) -> Symbo
     return filling.constant(shape, values, dtype)
 
 
-def _first_list(op: Legacy.assign_value) -> Numbers:
-    return next(filter(None, (getattr(op, name) for name in _VALUE_LISTS)), ())
+def _numbers(op: Legacy.assign_value) -> Numbers:
+    return getattr(op, _LIST_OF.get(op.dtype, "values")) or op.values
 
 
 correspond(
@@ -102,7 +103,7 @@ correspond(
     pir_assign_value,
     shape="shape",
     dtype="dtype",
-    values=Link(_VALUE_LISTS, _first_list, lambda build, values: {"values": values}),
+    values=Link(_VALUE_LISTS, _numbers, lambda build, values: {"values": values}),
 )
 
 
@@ -145,6 +146,11 @@ legacy_assign_value.record(
                 routes="pir_translated",
                 says=_NO_VALUES,
             ),
+            Symptom(
+                "differs refuses",
+                lambda op: op.values and op.arguments.get(_LIST_OF.get(op.data_type, "")),
+                routes="pir_translated",
+            ),
         ),
     ),
     Fault(
@@ -180,14 +186,13 @@ def storable_constant(build: Build, shape: Ints, dtype: DType, numbers: Numbers)
     widest = dtypes.float32 if dtype.is_inexact else dtypes.int32
     held = dtype if dtype.bits >= 32 or dtype is dtypes.bool_ else widest
     values = [dtypes.convert_number(number, dtype).item() for number in numbers]
-    name = f"{held.name.replace('float', 'fp')}_values"
-    result = build(legacy_assign_value, shape=shape, dtype=held, **{name: values})
+    result = build(legacy_assign_value, shape=shape, dtype=held, **{_LIST_OF[held]: values})
     return result if held is dtype else build("cast", result, held, dtype)
 
 
 @legacy_assign_value.saved_as
 def _(build: Build, op: Legacy.assign_value) -> Operand:
-    return storable_constant(build, op.shape, op.dtype, _first_list(op))
+    return storable_constant(build, op.shape, op.dtype, _numbers(op))
 
 
 @pir_assign_value.saved_as

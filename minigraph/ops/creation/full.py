@@ -239,17 +239,15 @@ def full_like_op(x: Symbol, value: Scalar, *, dtype: DType | None = None) -> Sym
     return filling.full_like(x, value, dtype or x.dtype)
 
 
-full_like_op.record(
-    INT64_THROUGH_A_FLOAT,
-    Departure(
-        "`full_like` makes a bool of any number, as `full` does",
-        "paddle.full_like(bool_([0]), 2)",
-        paddle2="ValueError",
-        paddle3="ValueError",
-        minigraph="bool [True]",
-        shows=(Symptom("refuses", says="out of range for target type, current kernel type is b,"),),
-    ),
+ANY_NUMBER_AS_A_BOOL = Departure(
+    "`full_like` makes a bool of any number, as `full` does",
+    "paddle.full_like(bool_([0]), 2)",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="bool [True]",
+    shows=(Symptom("refuses", says="out of range for target type, current kernel type is b,"),),
 )
+full_like_op.record(INT64_THROUGH_A_FLOAT, ANY_NUMBER_AS_A_BOOL)
 
 
 def _fill_value(value: object) -> complex | Operand:

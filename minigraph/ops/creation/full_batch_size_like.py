@@ -15,7 +15,12 @@ from minigraph.ir.fields import Legacy
 from minigraph.ir.legacy import legacy_op
 from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import batch_fill
-from minigraph.ops.creation.full import IGNORED_TEXT, INT64_THROUGH_A_FLOAT, parse_number
+from minigraph.ops.creation.full import (
+    ANY_NUMBER_AS_A_BOOL,
+    IGNORED_TEXT,
+    INT64_THROUGH_A_FLOAT,
+    parse_number,
+)
 from minigraph.tracing import Ints, Symbol
 
 
@@ -84,6 +89,7 @@ correspond(
 legacy_fill_constant_batch_size_like.record(
     INT64_THROUGH_A_FLOAT,
     IGNORED_TEXT,
+    ANY_NUMBER_AS_A_BOOL,
     Fault(
         "For an empty input, `full_batch_size_like` has that input's shape",
         "legacy_op('fill_constant_batch_size_like', Input=float32(np.ones((0, 2))), shape=[1, 3])",

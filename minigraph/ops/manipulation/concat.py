@@ -64,6 +64,10 @@ def legacy_split(
     axis: int = 0,
 ) -> list[Symbol]:
     along = integer("axis", overridden(axis, AxisTensor))
+    if num and sections:  # Paddle infers the parts from one, and cuts by the other
+        if len(sections) != num or len(set(sections)) > 1:
+            raise ValueError(f"the sections {list(sections)} are not {num} equal parts")
+        return list(joining.split(X, sections, 0, along))
     return list(joining.split(X, overridden(sections, SectionsTensorList), num, along))
 
 
@@ -120,23 +124,39 @@ def _(build: Build, op: Pir.split_with_num) -> list[Operand]:
 @legacy_split.saved_as
 def _(build: Build, op: Legacy.split) -> list[Operand]:
     """Paddle counts the parts by `sections`, even where tensors override it."""
-    sections = [-1] * len(op.SectionsTensorList) or op.sections
+    tensors = [] if op.num else op.SectionsTensorList
+    sections = {"SectionsTensorList": tensors, "sections": [-1] * len(tensors) or op.sections}
     axis = {"AxisTensor": None, **_axis.write(build, _from_the_front(_axis.read(op), op.X))}
-    return build(legacy_split, **vars(op) | {"sections": sections} | axis)
+    return build(legacy_split, **vars(op) | sections | axis)
 
 
-def _has_sections_from_the_back(op: CaseView) -> bool:
-    return not op.num and (op.axis if op.AxisTensor is None else op.AxisTensor.item()) < 0
+def _has_a_negative_axis(op: CaseView) -> bool:
+    return bool((op.axis if op.AxisTensor is None else op.AxisTensor.item()) < 0)
 
 
 legacy_split.record(
+    integers.OVERRIDDEN_IS_UNREAD,
+    Departure(
+        "The section of a `split` that takes the rest may be empty",
+        "paddle.split(float32([1]), [1, -1])",
+        paddle2="AssertionError",
+        paddle3="AssertionError",
+        minigraph="float32 [1]; float32 []",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: any(not x.size for x in op.arrays),
+                says="other than unknown section must be less",
+            ),
+        ),
+    ),
     Fault(
-        "Along a negative axis, the `split` op cuts its sections in the wrong places or crashes",
+        "Along a negative axis, the `split` op cuts in the wrong places, or fails",
         "paddle.split(float32(counting(2, 2)), [1, 1], int32([-1]))",
         paddle2="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
         paddle3="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
         minigraph="float32 2x1 [1, 3]; float32 2x1 [2, 4]",
-        shows=(Symptom("differs crashes", _has_sections_from_the_back),),
+        shows=(Symptom("differs refuses crashes", _has_a_negative_axis),),
     ),
     Departure(
         "One tensor may hold all the sections of a `split`",

@@ -10,7 +10,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
 from minigraph.ops.arguments import IntsLike, require_one_shape
-from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR, OVERRIDDEN_IS_UNREAD
 from minigraph.ops.math.cast import as_sizes
 from minigraph.tracing import Symbol
 
@@ -54,4 +54,5 @@ expand_op.record(
         shows=(Symptom("differs", lambda op: op.data_type.bits == 16, kind="gradient"),),
     ),
     LIST_BEFORE_TENSOR,
+    OVERRIDDEN_IS_UNREAD,
 )

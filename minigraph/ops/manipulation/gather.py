@@ -11,7 +11,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import lookup
-from minigraph.ops.manipulation.integers import integer
+from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, integer
 from minigraph.tracing import Symbol
 
 _OVERWRITE = {"overwrite": None}
@@ -27,14 +27,43 @@ def _(x: Symbol, index: Symbol, out_grad: Symbol, axis: int) -> Symbol:
     return lookup.gather_grad(x, index, out_grad, axis)
 
 
+def _axis(op: CaseView) -> int:
+    return int(op.axis if op.Axis is None else op.Axis.item())
+
+
 def _has_a_later_axis(op: CaseView) -> bool:
-    return bool((op.axis if op.Axis is None else op.Axis.item()) % op.X.ndim)
+    return bool(_axis(op) % op.X.ndim)
+
+
+def _picks_one_of_a_middle_axis(op: CaseView) -> bool:
+    return not op.Index.ndim and 0 < _axis(op) % op.X.ndim < op.X.ndim - 1
 
 
 def _has_a_negative_index(op: CaseView) -> bool:
     return bool((op.Index < 0).any())
 
 
+UNSET_FOR_AN_EMPTY_INPUT = Fault(
+    "For an empty input, the result of `gather` and the gradient of an assigned value are unset",
+    "paddle.gather(float32(np.ones((0, 2))), int64([1]), 1)",
+    paddle2="None",
+    paddle3="None",
+    minigraph="float32 0x1 []",
+    shows=(
+        Symptom(
+            "differs",
+            lambda op: op.op_type == "gather" and op.Index.size and not op.X.size,
+            kind="forward",
+        ),
+        Symptom(  # stray memory, which is often 0
+            "differs",
+            lambda op: op.op_type == "set_value" and not op.Input.size,
+            kind="gradient",
+            results="ValueTensor",
+            since=(3, 1),
+        ),
+    ),
+)
 gather_op.record(
     Checkpoint("the axis may be a tensor", NewInput("Axis")),
     Changed(
@@ -61,6 +90,40 @@ gather_op.record(
             ),
         ),
     ),
+    Changed(
+        (3, 0),
+        "`gather` counts a negative axis from the end",
+        "paddle.gather(float32([[1, 2]]), int64([1]), -1)",
+        before="varies",
+        after="float32 1x1 [2]",
+        legacy=lambda op: op.axis < 0,
+        shows=(Symptom("differs refuses crashes", lambda op: _axis(op) < 0),),
+    ),
+    Fault(
+        "With a 0-D index along a middle axis, `gather` has the wrong gradient",
+        "grad(paddle.gather(float32(counting(1, 2, 2)), int32(1), 1))",
+        paddle2="float32 1x2x2 [0, 1, 0, 0]",
+        paddle3="float32 1x2x2 [0, 1, 0, 0]",
+        minigraph="float32 1x2x2 [0, 0, 1, 2]",
+        shows=(Symptom("differs", _picks_one_of_a_middle_axis, kind="gradient"),),
+    ),
+    Fault(
+        "With no indices, `gather` empties the first axis, whichever is named",
+        "paddle.gather(float32([[1]]), int64([]), 1)",
+        paddle2="float32 1x0 []",
+        paddle3="float32 0x1 []",
+        minigraph="float32 1x0 []",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: not op.Index.size and _has_a_later_axis(op),
+                kind="forward",
+                since=(3, 1),
+            ),
+        ),
+    ),
+    UNSET_FOR_AN_EMPTY_INPUT,
+    OPEN_FOR_ONE,
     Fault(
         "After a `None` in a subscript, a 1-D tensor indexes the wrong axis",
         "float32(counting(2, 2))[None, :, int32([1])]",

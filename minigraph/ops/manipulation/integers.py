@@ -8,7 +8,7 @@ from minigraph.ir import legacy
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.definition import as_returned
-from minigraph.ir.common.history import CaseView, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntsOrTensors
 from minigraph.ir.common.operand import Operand, map_operands
 from minigraph.ir.pir import PirOp
@@ -83,7 +83,8 @@ def as_int64(build: Build, item: int | Operand) -> Operand:
 
 
 def _has_a_tensor_and_a_list(op: CaseView) -> bool:
-    pairs = [(f"{name}Tensor", f"{name}TensorList") for name in ("Axes", "Shape", "Starts", "Ends")]
+    names = "Axes", "Shape", "Starts", "Ends", "Strides"
+    pairs = [(f"{name}Tensor", f"{name}TensorList") for name in names]
     pairs += [("Shape", "expand_shapes_tensor"), ("RepeatTimes", "repeat_times_tensor")]
     return any(op.arguments.get(one) is not None and op.arguments.get(many) for one, many in pairs)
 
@@ -95,4 +96,36 @@ LIST_BEFORE_TENSOR = Fault(
     paddle3="float32 [1, 1, 1]",
     minigraph="float32 [1, 1]",
     shows=(Symptom("differs refuses", _has_a_tensor_and_a_list, routes="pir_translated"),),
+)
+
+
+def _overrides(op: CaseView) -> bool:
+    slots = ["Shape", "ShapeTensor", "expand_shapes_tensor", "SectionsTensorList"]
+    slots += (f"{n}Tensor{s}" for n in ("Starts", "Ends", "Strides") for s in ("", "List"))
+    given = [op.arguments.get(slot) for slot in slots]
+    return any(len(each) if isinstance(each, Sequence) else each is not None for each in given)
+
+
+OVERRIDDEN_IS_UNREAD = Departure(
+    "Sizes or bounds that tensors override need not be valid",
+    "legacy_op('reshape2', 'Out XShape', X=float32([1, 2]), Shape=int32([2, 1]), shape=[1])[0]",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 2x1 [1, 2]",
+    shows=(
+        Symptom(
+            "refuses",
+            _overrides,
+            routes="legacy pir_translated",
+            says="'shape'|num_or_sections|size of \\w+ attribute",
+        ),
+    ),
+)
+OPEN_FOR_ONE = Departure(
+    "A size that must be 1 may be open until the run",
+    "paddle.increment(float32([1], is_open=True))",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 [2]",
+    shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="should be (0 or )?1.* -1"),),
 )

@@ -35,6 +35,7 @@ from minigraph.kernels.math import unary
 from minigraph.ops.arguments import TensorLike, overridden, require_tensor
 from minigraph.ops.creation.assign import constant, overwrite, storable_constant
 from minigraph.ops.manipulation import integers
+from minigraph.ops.manipulation.gather import UNSET_FOR_AN_EMPTY_INPUT
 from minigraph.ops.manipulation.subscript import basic_slices
 from minigraph.ops.manipulation.views import reshape_op
 from minigraph.ops.math.cast import cast_if_needed
@@ -259,6 +260,7 @@ legacy_set_value.record(
             ),
         ),
     ),
+    UNSET_FOR_AN_EMPTY_INPUT,
     Departure(
         "The `set_value` op takes a 0-D tensor",
         "legacy_op('set_value', Input=float32(1), ValueTensor=float32(5))",
@@ -289,6 +291,9 @@ def assign_item(x: Operand, index: object, value: TensorLike | Sequence[object])
 def increment_op(x: Symbol, *, value: float = 1.0) -> Symbol:
     k.require_one_element(x)
     return unary.scale(x, 1, value, True)
+
+
+increment_op.record(integers.OPEN_FOR_ONE)
 
 
 @export("paddle")

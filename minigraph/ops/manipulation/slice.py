@@ -126,11 +126,13 @@ def bounds_in(op: CaseView, name: str) -> list[int]:
 
 
 def _is_misflagged(op: CaseView) -> bool:
-    """Whether it lacks a flag, or the -1 that makes -1 to 0 the last element."""
+    """Whether it lacks a flag, or the -1 for a tensor's bound, or for the index -1."""
     if len(op.infer_flags) != len(op.axes):
         return True
-    bounds = zip(op.infer_flags, bounds_in(op, "starts"), bounds_in(op, "ends"), strict=True)
-    return any(flag != -1 and (start, end) == (-1, 0) for flag, start, end in bounds)
+    starts, ends = bounds_in(op, "starts"), bounds_in(op, "ends")
+    is_overridden = (starts, ends) != (list(op.starts), list(op.ends))
+    bounds = zip(op.infer_flags, starts, ends, strict=True)
+    return any(flag != -1 and (is_overridden or pair == [-1, 0]) for flag, *pair in bounds)
 
 
 NEEDS_NO_FLAGS = Departure(
@@ -146,6 +148,7 @@ NEEDS_NO_FLAGS = Departure(
 slice_op.record(
     NEEDS_NO_FLAGS,
     integers.LIST_BEFORE_TENSOR,
+    integers.OVERRIDDEN_IS_UNREAD,
     Changed(
         (3, 0),
         "A slice that starts after its end is empty",

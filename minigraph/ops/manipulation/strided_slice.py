@@ -216,6 +216,8 @@ def _runs_back_to_minus_one(op: CaseView) -> bool:
 
 legacy_strided_slice.record(
     NEEDS_NO_FLAGS,
+    integers.LIST_BEFORE_TENSOR,
+    integers.OVERRIDDEN_IS_UNREAD,
     Changed(
         (3, 0),
         "With a negative stride, an end of -1 is the last element, as in Python; the legacy op "

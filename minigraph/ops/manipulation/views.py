@@ -21,7 +21,7 @@ from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import ShapeOf, to_legacy, to_pir
 from minigraph.kernels.manipulation import layout
 from minigraph.ops.arguments import IntsLike, overridden, require_one_shape
-from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR, OVERRIDDEN_IS_UNREAD
 from minigraph.ops.math.cast import as_sizes
 from minigraph.tracing import Ints, Symbol
 
@@ -180,7 +180,18 @@ def _(onnx: OnnxBuilder, op: Pir.flatten) -> Wire:
     return onnx("Reshape", op.x, shape)
 
 
+_LOST_GRADIENT = Fault(
+    "With open sizes, translation to PIR makes the gradient of a reshaping op one stray number",
+    "grad(legacy_op('reshape2', 'Out XShape', X=float32([1, 2], is_open=True), shape=[-1, 1])[0])",
+    paddle2="float32 [1, 2]",
+    paddle3="varies",
+    minigraph="float32 [1, 2]",
+    shows=(
+        Symptom("differs", lambda op: op.has_open_sizes, kind="gradient", routes="pir_translated"),
+    ),
+)
 legacy_unsqueeze.record(
+    _LOST_GRADIENT,
     Changed(
         (3, 0),
         "`unsqueeze` takes a NumPy integer as its axis",
@@ -191,6 +202,7 @@ legacy_unsqueeze.record(
     LIST_BEFORE_TENSOR,
 )
 squeeze_op.record(
+    _LOST_GRADIENT,
     Fault(
         "The legacy `squeeze2` with tensors for its axes has no gradient",
         "grad(legacy_op('squeeze2', 'Out XShape', X=float32([1]), attrs={'axes': int32([0])})[0])",
@@ -204,9 +216,11 @@ squeeze_op.record(
                 says="Attribute axes with constant value is not found|_set_int32s_attr",
             ),
         ),
-    )
+    ),
 )
 reshape_op.record(
+    _LOST_GRADIENT,
+    OVERRIDDEN_IS_UNREAD,
     Departure(
         "`reshape` of an empty tensor infers a -1 beside any 0",
         "paddle.reshape(float32(np.ones((2, 0, 3))), [0, 0, -1])",
@@ -216,7 +230,7 @@ reshape_op.record(
         shows=(
             Symptom("refuses", lambda op: not op.X.size, says="is ambiguous|don't multiply up"),
         ),
-    )
+    ),
 )
 legacy_flatten2.record(
     Fault(
@@ -231,6 +245,7 @@ legacy_flatten2.record(
     )
 )
 flatten_op.record(
+    _LOST_GRADIENT,
     Departure(
         "`flatten` takes complex numbers",
         "paddle.flatten(complex64([[1j]]))",

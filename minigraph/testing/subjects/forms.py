@@ -127,6 +127,8 @@ def _attribute(case: OpCase, name: str) -> object:
     if parameter is None or any(isinstance(item, Fed) for item in items):
         return value
     typed = parameter.kind(value)
+    if name in case.definition.storage.integers and isinstance(typed, tuple):
+        return list(map(int, typed))
     return -1 if typed is None else typed
 
 
