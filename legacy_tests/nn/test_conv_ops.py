@@ -121,7 +121,7 @@ TestConv2D = op_cases(
     conv("empty batch", (0, 2, 3, 3), (2, 2, 2, 2), (2, 2)),
     conv("no channels", (1, 0, 3, 3), (2, 0, 2, 2), (2, 2)),
     conv("no filters", (1, 2, 3, 3), (0, 2, 2, 2), (2, 2)),
-    conv("open channels", (1, 2, 1, 1), (1, 2, 1, 1), (1, 1)).open_sizes(),
+    conv("open channels", (1, 2, 1, 1), (2, 1, 1, 1), (1, 1), groups=2).open_sizes(),
     conv("empty output", (1, 1, 3, 2), (1, 1, 2, 3), (2, 0)),
     call("F.conv2d(x, w, b, 2, 1)", 4, 4, 3, 2),
     call("F.conv2d(x, w) + b.sum()", 3, 4, 1, 1),
