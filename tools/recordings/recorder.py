@@ -68,7 +68,8 @@ def _saved(subject: Subject, name: str, case: OpCase, names: Sequence[str]) -> R
 
 
 def of_programs(release: str) -> Iterator[Recording]:
-    with peer_in(release, programs.start, 60) as peer:
+    # Paddle 2 lists a block's variables in the order of a set of their names.
+    with peer_in(release, programs.start, 60, env={"PYTHONHASHSEED": "0"}) as peer:
         for name in programs.PROGRAMS:
             if name == "rare_attributes" and VERSIONS[release]:
                 continue
