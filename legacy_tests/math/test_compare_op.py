@@ -36,6 +36,8 @@ def table(name, symbol, function, *rows):
         Case("zero size", X=(2, 0, 3), Y=(1, 3)),
         Case("y in the middle", X=(3, 3, 3), Y=[-1, 0, 1], axis=1),
         Case("x in the middle", X=[-1, 0, 1], Y=(3, 3, 3), axis=1),
+        Case("axis decides the shape", X=[[0]], Y=[0, 1], axis=0),
+        Case("only axis lets them broadcast", X=[[-1, 0, 1]], Y=[0, 1], axis=0),
         # As float32s, 0.1 is a little more and 0.7 a little less.
         Case("axis keeps a double", X=[[0.1, 0.1], [0.7, 0.7]], Y=[0.1, 0.7], axis=0),
         Case("axis with zero size", X=(0, 2), Y=(0,), axis=0),

@@ -41,6 +41,7 @@ TestMaximum = op_cases(
     Case("nan wins and stops the gradient", X=[nan, 1, nan, nan], Y=[1, nan, nan, inf])
     .gradients(X=[0] * 4, Y=[0] * 4)
     .on(FLOATS),
+    Case("a nan in the longer operand", X=1, Y=[nan, 2]).gradients(X=0, Y=[0, 1]),
     Case("ties add up under a broadcast", X=[[1, 2, 3], [2, 2, 5]], Y=[2, 5], axis=0)
     .gives([[2, 2, 3], [5, 5, 5]])
     .gradients(weights=[[1, 2, 4], [8, 16, 32]], X=[[0, 1, 4], [0, 0, 16]], Y=[2, 40]),

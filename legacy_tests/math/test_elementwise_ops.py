@@ -55,6 +55,12 @@ TestAdd = table(
     Case("a broadcast gradient accumulates in float32", X=[[1, 1]] * 4096, Y=[1, 2])
     .gradients(Y=[4096, 4096])
     .on(HALVES),
+    *(
+        Call(f"legacy_op('elementwise_add', X=x, Y=y, axis={axis})", x=(2,), y=1).raises(
+            ValueError, "axis must be -1, or 0 to 0"
+        )
+        for axis in (-2, 1)
+    ),
     Call("grad(paddle.add(x, y))", **COMPLEX),
     Call("x + x", x=[2**30]).on("int32").gives([-(2**31)]),
 )
@@ -100,6 +106,7 @@ TestDivide = table(
             .gives([3, 3, 0, 0, -3, -3, 3, -3, 0])
             .on(INTEGERS[1:]),
             points("exact", (2**62 + 3, 2, 2**61 + 1), (-(2**62) - 3, 2, -(2**61) - 1)).on("int64"),
+            points("wraps", (-(2**63), -1, -(2**63))).on("int64"),
             points("by true", (True, True, True), (False, True, False)).on("bool"),
         ]
     ),
@@ -163,6 +170,7 @@ TestRemainder = table(
     points("exact", (2**62 + 3, 4, 3), (-1, 2**62, 2**62 - 1)).on("int64"),
     points("at a jump", (6, 3, 0, 1, -2), (6, -3, 0, 1, 2), (0, 3, 0, 1, 0)),
     points("elsewhere", (-7, 3, 2, 1, 3), (1.0, 0.1, 1.0 % 0.1, 1, -9), (1, nan, nan, 1, nan)),
+    points("of an infinity", (-inf, 1, nan, 1, nan)),
     Case("inf and nan", X=[1, inf, 1, -1, nan], Y=[0, 2, inf, inf, 1])
     .gives([nan, nan, 1, inf, nan])
     .gradients_of()

@@ -28,12 +28,11 @@ from minigraph.tracing import BinaryKernel, Symbol, TernaryKernel
 
 def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
     """How many dimensions of the longer operand come after those of the shorter one."""
-    spare = abs(x_rank - y_rank)
-    if axis == -1 or not min(x_rank, y_rank):
-        return 0
-    if not 0 <= axis <= spare:
-        raise ValueError(f"axis must be -1, or 0 to {spare} for these ranks, but is {axis}")
-    return spare - axis
+    shorter, longer = sorted((x_rank, y_rank))
+    last = max(longer - max(shorter, 1), 0)  # even a 0-D operand must start at a dimension
+    if not -1 <= axis <= last:
+        raise ValueError(f"axis must be -1, or 0 to {last} for these ranks, but is {axis}")
+    return last - axis if shorter and axis != -1 else 0
 
 
 def _aligned(X: Symbol, Y: Symbol, axis: int) -> tuple[Symbol, Symbol]:

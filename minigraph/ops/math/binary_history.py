@@ -1,14 +1,13 @@
 """Where Paddle's releases and minigraph differ on elementwise arithmetic and comparisons."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
 from minigraph.core.dtypes import COMPLEXES, INDICES, INTEGERS
 from minigraph.core.types import HostArray
 from minigraph.ir.common.history import CaseView, Changed, Departure, Difference, Fault, Symptom
-
-_MISMATCH = "Broadcast dimension mismatch"
 
 
 def _trailing(op: CaseView) -> int:
@@ -17,28 +16,44 @@ def _trailing(op: CaseView) -> int:
     return int(abs(op.X.ndim - op.Y.ndim) - op.axis) if is_moved else 0
 
 
+def _aligned(op: CaseView) -> list[HostArray]:
+    rank, padding = max(op.X.ndim, op.Y.ndim), (1,) * _trailing(op)
+    return [v if v.ndim == rank else v.reshape(v.shape + padding) for v in (op.X, op.Y)]
+
+
 def _some_pair(test: Callable[[HostArray, HostArray], HostArray]) -> Callable[[CaseView], bool]:
     """Whether it holds for an element of X and one of Y that meet."""
 
     def holds(op: CaseView) -> bool:
-        rank, padding = max(op.X.ndim, op.Y.ndim), (1,) * _trailing(op)
-        x, y = (v if v.ndim == rank else v.reshape(v.shape + padding) for v in (op.X, op.Y))
         with np.errstate(all="ignore"):
-            return bool(np.any(test(x, y)))
+            return bool(np.any(test(*_aligned(op))))
 
     return holds
 
 
-def _misaligned(when: Callable[[CaseView], object]) -> tuple[Symptom, ...]:
+def _axis_decides_the_shape(op: CaseView) -> bool:
+    try:
+        return np.broadcast(op.X, op.Y).shape != np.broadcast(*_aligned(op)).shape
+    except ValueError:
+        return True
+
+
+def _misaligned(
+    when: Callable[[CaseView], object], routes: str, kind: Literal["gradient"] | None = None
+) -> tuple[Symptom, ...]:
     return (
-        Symptom("differs", when, routes="pir_translated"),
-        Symptom("refuses", when, routes="pir_translated", says=_MISMATCH),
+        Symptom("differs", when, kind=kind, routes=routes),
+        Symptom("refuses", when, kind=kind, routes=routes, says="Broadcast dimension mismatch"),
     )
 
 
 def _nearer_than(gap: float) -> tuple[Symptom, ...]:
     is_near = _some_pair(lambda x, y: (x != y) & (abs((x - y).astype(complex)) < gap))
     return (Symptom("differs", lambda op: op.data_type.is_inexact and is_near(op)),)
+
+
+def _overflows(x: HostArray, y: HostArray) -> HostArray:
+    return np.asarray((x == np.iinfo(x.dtype).min) & (y == -1))
 
 
 def _outgrows_a_double(x: HostArray, y: HostArray) -> HostArray:
@@ -51,7 +66,7 @@ _SHORTER_X = Fault(
     paddle2="float32 2x2 [11, 12, 23, 24]",
     paddle3="float32 2x2 [11, 22, 13, 24]",
     minigraph="float32 2x2 [11, 12, 23, 24]",
-    shows=_misaligned(lambda op: _trailing(op) and op.X.ndim < op.Y.ndim),
+    shows=_misaligned(lambda op: _trailing(op) and op.X.ndim < op.Y.ndim, "pir_translated"),
 )
 _NO_AXIS = Fault(
     "The translator drops the `axis` of `elementwise_pow` and of the comparisons",
@@ -59,7 +74,7 @@ _NO_AXIS = Fault(
     paddle2="float32 2x2 [1, 2, 9, 16]",
     paddle3="float32 2x2 [1, 4, 3, 16]",
     minigraph="float32 2x2 [1, 2, 9, 16]",
-    shows=_misaligned(_trailing),
+    shows=_misaligned(_trailing, "pir_translated"),
 )
 _NO_AXIS_IN_GRADIENT = Fault(
     "The gradients of `elementwise_max`, `elementwise_min` and `elementwise_pow` ignore `axis`",
@@ -67,12 +82,15 @@ _NO_AXIS_IN_GRADIENT = Fault(
     paddle2="float32 2x2 [1, 0, 3, 0]; float32 [0, 6]",
     paddle3="float32 2x2 [1, 0, 3, 0]; float32 [0, 6]",
     minigraph="float32 2x2 [1, 2, 0, 0]; float32 [0, 7]",
-    shows=(
-        Symptom("differs", _trailing, kind="gradient", routes="legacy pir_translated"),
-        Symptom(
-            "refuses", _trailing, kind="gradient", routes="legacy pir_translated", says=_MISMATCH
-        ),
-    ),
+    shows=_misaligned(_trailing, "legacy pir_translated", "gradient"),
+)
+_LOWEST_BY_MINUS_1 = Fault(
+    "Dividing the lowest int32 or int64 by -1 crashes, even for a remainder",
+    "paddle.remainder(int32([-(2**31)]), int32([-1]))",
+    paddle2="crash",
+    paddle3="crash",
+    minigraph="int32 [0]",
+    shows=(Symptom("crashes", lambda op: op.data_type in INDICES and _some_pair(_overflows)(op)),),
 )
 CONJUGATED_TWICE = Fault(
     "A complex tensor's power of a tensor conjugates the incoming gradient",
@@ -112,7 +130,7 @@ _EXTREMA: list[Difference] = [
         after="float32 [nan, nan]",
         legacy=True,
         pir=True,
-        shows=(Symptom("differs", lambda op: np.isnan(op.X).any(), kind="forward"),),
+        shows=(Symptom("differs", _some_pair(lambda x, y: (x != x) | (y != y)), kind="forward"),),
     ),
     Departure(
         "The loser of `maximum` or `minimum` gets 0 even from an infinite gradient",
@@ -130,8 +148,22 @@ _EXTREMA: list[Difference] = [
     ),
 ]
 
-_EQUALITY: list[Difference] = [
+_COMPARISONS: list[Difference] = [
     _NO_AXIS,
+    Fault(
+        "A comparison's shape ignores `axis`",
+        "legacy_op('less_than', X=float32([[1]]), Y=float32([1, 2]), axis=0)",
+        paddle2="bool 1x2 [False, True]",
+        paddle3="bool 1x2 [False, True]",
+        minigraph="bool 2x1 [False, True]",
+        shows=(
+            *_misaligned(_axis_decides_the_shape, "legacy"),
+            Symptom("crashes", _axis_decides_the_shape, routes="legacy"),  # it writes past the end
+        ),
+    ),
+]
+_EQUALITY: list[Difference] = [
+    *_COMPARISONS,
     Fault(
         "`equal` and `not_equal` take floats within 1e-15 for equal",
         "paddle.equal(float32([0]), float32([1e-20]))",
@@ -167,6 +199,7 @@ DIFFERENCES: dict[str, list[Difference]] = {
     ],
     "elementwise_div": [
         _SHORTER_X,
+        _LOWEST_BY_MINUS_1,
         Changed(
             (3, 0),
             "`divide` makes floats of integers",
@@ -199,6 +232,7 @@ DIFFERENCES: dict[str, list[Difference]] = {
     ],
     "elementwise_floordiv": [
         _SHORTER_X,
+        _LOWEST_BY_MINUS_1,
         Departure(
             "An integer `//` or `%` by zero is a ValueError",
             "paddle.floor_divide(int32([1]), int32([0]))",
@@ -209,6 +243,7 @@ DIFFERENCES: dict[str, list[Difference]] = {
     ],
     "elementwise_mod": [
         _SHORTER_X,
+        _LOWEST_BY_MINUS_1,
         Changed(
             (3, 0),
             "`remainder` has a gradient",
@@ -233,7 +268,7 @@ DIFFERENCES: dict[str, list[Difference]] = {
             ),
         ),
         Fault(
-            "The gradient of `remainder` counts one divisor too many where x / y rounds up",
+            "The gradient of `remainder` uses floor(x / y), which is not always `x // y`",
             "grad(float64([1]) % float64([0.1]))",
             paddle2="None; None",
             paddle3="float64 [1]; float64 [-10]",
@@ -241,7 +276,7 @@ DIFFERENCES: dict[str, list[Difference]] = {
             shows=(
                 Symptom(
                     "differs",
-                    _some_pair(lambda x, y: abs(np.floor(x / y) - x // y) > 0),
+                    _some_pair(lambda x, y: (np.floor(x / y) != x // y) & ~np.isnan(x / y)),
                     kind="gradient",
                     results="Y",
                 ),
@@ -280,9 +315,9 @@ DIFFERENCES: dict[str, list[Difference]] = {
     ],
     "equal": _EQUALITY,
     "not_equal": _EQUALITY,
-    "less_than": [_NO_AXIS],
-    "less_equal": [_NO_AXIS],
-    "greater_than": [_NO_AXIS],
-    "greater_equal": [_NO_AXIS],
+    "less_than": _COMPARISONS,
+    "less_equal": _COMPARISONS,
+    "greater_than": _COMPARISONS,
+    "greater_equal": _COMPARISONS,
 }
 """By legacy op."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from minigraph.core.dtypes import INDICES, int32
+from minigraph.core.dtypes import INDICES
 from minigraph.core.types import Shape
-from minigraph.ir.common.building import Build
+from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
@@ -163,10 +163,14 @@ def _(onnx: OnnxBuilder, op: Pir.matmul_with_flatten) -> Wire:
     return onnx("Reshape", product, shape)
 
 
+def _older_transposes_a_vector(op: CaseView | OpView) -> bool:
+    return bool((op.transpose_X and op.X.ndim == 1) or (op.transpose_Y and op.Y.ndim == 1))
+
+
 def _transposes_a_vector(op: CaseView) -> bool:
-    is_old = op.op_type == "matmul"
-    x, y = (op.transpose_X, op.transpose_Y) if is_old else (op.trans_x, op.trans_y)
-    return bool((x and op.X.ndim == 1) or (y and op.Y.ndim == 1))
+    if op.op_type == "matmul":
+        return _older_transposes_a_vector(op)
+    return bool((op.trans_x and op.X.ndim == 1) or (op.trans_y and op.Y.ndim == 1))
 
 
 def _batches_differ(x: Shape, y: Shape) -> bool:
@@ -178,7 +182,7 @@ def _outgrows_a_float(op: CaseView) -> bool:
     if op.data_type not in INDICES:
         return False
     x, y = (np.abs(factor.astype(float)) for factor in (op.X, op.Y))
-    return bool(x.sum() * y.max(initial=0) >= 2 ** (24 if op.data_type is int32 else 53))
+    return bool(x.sum() * y.max(initial=0) >= 2**24)
 
 
 _NO_GRADIENT = Fault(
@@ -198,7 +202,7 @@ _NO_GRADIENT = Fault(
     ),
 )
 _THROUGH_FLOATS = Fault(
-    "An integer `matmul` passes through floats",
+    "An integer `matmul` passes through float32",
     "paddle.matmul(int32([2**24, 1]), int32([1, 1]))",
     paddle2="TypeError",
     paddle3="int32 16777216",
@@ -217,6 +221,15 @@ legacy_matmul.record(
         after="float32 2x2x1x1 [1, 2, 2, 4]",
         legacy=lambda op: op.X.ndim != op.Y.ndim and _batches_differ(op.X.shape, op.Y.shape),
         shows=(Symptom("differs refuses", lambda op: _batches_differ(op.X.shape, op.Y.shape)),),
+    ),
+    Changed(
+        (3, 0),
+        "The older `matmul` leaves a vector as it is, where it transposed a row or a column",
+        "legacy_op('matmul', X=(x := float32([1, 2])), Y=x, transpose_X=True, transpose_Y=True)",
+        before="float32 2x2 [1, 2, 2, 4]",
+        after="float32 5",
+        legacy=_older_transposes_a_vector,
+        shows=(Symptom("differs refuses", _older_transposes_a_vector),),
     ),
     Fault(
         "The translator refuses the gradient of the older `matmul`",
@@ -242,5 +255,29 @@ flat_matmul_op.record(
         paddle3="RuntimeError",
         minigraph="float32 1x1 [0]",
         shows=(Symptom("refuses", lambda op: not op.Y.size, says="Y has not been initialized"),),
-    )
+    ),
+    Fault(
+        "`mul` multiplies open sizes as if they were -1, and finds that the inner sizes differ",
+        "legacy_op('mul', X=float32([[[2]]], is_open=True), Y=float32([[3]], is_open=True))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1 [6]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="X1's width must be equal"),),
+    ),
+    Fault(
+        "The translator refuses a `mul` that flattens a tensor with several open sizes",
+        "legacy_op('mul', X=float32([[[2]]], is_open=True), Y=float32([[3]], is_open=True), "
+        "x_num_col_dims=2)",
+        paddle2="float32 1x1x1 [6]",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1 [6]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.has_open_sizes,
+                routes="pir_translated",
+                says="Only one dimension value of 'shape'",
+            ),
+        ),
+    ),
 )
