@@ -90,6 +90,7 @@ TestExp = pointwise(
     paddle.exp,
     cmath.exp,
     at((-inf, 0, 0), (800, inf, inf), (nan, nan, nan)),
+    Case("underflows side by side", X=[-4096] * 8).gradients(X=[0] * 8).on("float32"),
     *smooth("paddle.exp(x)"),
     *not_floats("paddle.exp"),
     Call("paddle.exp(complex128([1j]))").gives(np.exp([1j])).differs("A complex128 `exp`"),
@@ -130,6 +131,7 @@ TestSigmoid = pointwise(
 SILU = (
     lambda x: x * logistic(x),
     at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5)),
+    Case("x - 1 is x", X=[2**60, 0]).gradients(X=[1, 0.5]),
     Case("infinity", X=[inf, 0]).gradients(X=[1, 0.5]),
 )
 TestSwish = pointwise("swish", F.swish, *SILU, *smooth("F.swish(x)"))
@@ -147,6 +149,7 @@ TestGelu = pointwise(
     at((-inf, 0, 0), (inf, inf, 1), (0, 0, 0.5), (nan, nan, nan)),
     at((-800, 0, 0), (800, 800, 1), (nan, nan, nan), approximate=True),
     Case("infinity", X=[inf, 0], approximate=True).gradients(X=[1, 0.5]),
+    Case("well below 0", X=-3, approximate=True).on("float32"),
     Case(X=spread, approximate=True).on(FLOATS).onnx(),
     *(Case(X=x, approximate=True) for x in (1.5, (2, 0))),
     *smooth("F.gelu(x)"),

@@ -139,7 +139,27 @@ COARSE_COMPLEX_EXP = Fault(
         Symptom("differs", lambda op: op.data_type is dtypes.complex128, within=dtypes.float32),
     ),
 )
-exp_op.record(COARSE_COMPLEX_EXP)
+exp_op.record(
+    COARSE_COMPLEX_EXP,
+    Fault(
+        "Among 8 or more float32s, `exp` never falls below 2.9e-39",
+        "paddle.exp(float32([-inf] * 8))[0]",
+        paddle2="float32 2.938265e-39",
+        paddle3="float32 2.938265e-39",
+        minigraph="float32 0",
+        shows=(
+            Symptom(
+                "differs",
+                # A result of an ordinary size would hide it.
+                lambda op: (
+                    op.data_type is dtypes.float32
+                    and op.X.size >= 8
+                    and not (np.abs(op.X) < 80).any()
+                ),
+            ),
+        ),
+    ),
+)
 
 BLOCKS_ANY_GRADIENT = Departure(
     "Where `dropout` or an activation is flat, its gradient is 0 even if inf or nan comes back",

@@ -263,7 +263,23 @@ for _op in (relu_op, relu6_op, hardsigmoid_op, hardswish_op):
     _op.record(BLOCKS_ANY_GRADIENT)
 sigmoid_op.record(COARSE_COMPLEX_EXP)
 hardswish_op.record(_NO_SLOPE_AT_INFINITY)
-swish_op.record(_NO_SLOPE_AT_INFINITY)
+swish_op.record(
+    _NO_SLOPE_AT_INFINITY,
+    Fault(
+        "The gradient of `swish` cancels to 0 where x - 1 rounds to x",
+        "grad(F.swish(float32([1e8])))",
+        paddle2="float32 [0]",
+        paddle3="float32 [0]",
+        minigraph="float32 [1]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: (op.X.real > 1 / np.finfo(op.X.dtype).eps).any(),
+                kind="gradient",
+            ),
+        ),
+    ),
+)
 silu_op.record(
     _NO_SLOPE_AT_INFINITY,
     COARSE_COMPLEX_EXP,
@@ -301,6 +317,15 @@ tanh_op.record(
 )
 gelu_op.record(
     _NO_SLOPE_AT_INFINITY,
+    Departure(
+        "`gelu` keeps its digits well below 0, where Paddle's sum with 1 cancels",
+        "F.gelu(float32([-6]), True) < 0",
+        paddle2="bool [False]",
+        paddle3="bool [False]",
+        minigraph="bool [True]",
+        # The error is absolute, so it shows only if most results are small.
+        shows=(Symptom("differs", lambda op: 2 * np.sum(op.X < -2) >= np.count_nonzero(op.X) > 0),),
+    ),
     Fault(
         "`gelu` of -inf is nan",
         "F.gelu(float32([-inf]))",

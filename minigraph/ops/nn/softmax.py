@@ -95,6 +95,13 @@ def _has_distant_logits(op: CaseView) -> bool:
     return bool((logits < logits.max(op.axis, keepdims=True, initial=-np.inf) - 64).any())
 
 
+def _weighs_a_bad_logarithm_by_0(op: CaseView) -> bool:
+    if not op.soft_label:
+        return False
+    unweighed = op.Logits[op.Label == 0]
+    return not (np.isfinite(unweighed) & (op.use_softmax | (unweighed > 0))).all()
+
+
 _RAISES_LOGITS = Fault(
     "`softmax` and its cross-entropy raise every logit to within 64 of the largest",
     "F.softmax(float32([0, -inf]))",
@@ -155,15 +162,7 @@ cross_entropy_op.record(
         paddle2="float32 [nan]",
         paddle3="float32 [nan]",
         minigraph="float32 [0]",
-        shows=(
-            Symptom(
-                "differs",
-                lambda op: (
-                    op.soft_label and not (op.use_softmax or (op.Logits[op.Label == 0] > 0).all())
-                ),
-                results="Loss Logits",
-            ),
-        ),
+        shows=(Symptom("differs", _weighs_a_bad_logarithm_by_0, results="Loss Logits"),),
     ),
     Departure(
         "A hard label may lack the axis of classes in PIR too",
