@@ -86,6 +86,7 @@ TestOnlyTheListOfTheDtypeCounts = op_cases(
     .gives([0.5])
     .on("float32"),
     Case(shape=[1], dtype="float64", fp32_values=[0.5]).raises(ValueError, "0 values do not fill"),
+    Case(shape=[1], dtype="int32", int32_values=[0.5]).raises(ValueError, "whole numbers"),
 )
 
 

@@ -82,6 +82,8 @@ def legacy_assign_value(
     fp64_values: WideNumbers = (),
 ) -> Symbol:
     """Paddle 3 has one list of values, and Paddle 2 one for each dtype."""
+    if any(n.imag or n.real % 1 for n in (*bool_values, *int32_values, *int64_values)):
+        raise ValueError("bool_values, int32_values and int64_values must hold whole numbers")
     lists = bool_values, int32_values, int64_values, fp32_values, fp64_values
     own = dict(zip(_LIST_OF, lists, strict=True)).get(dtype)
     return filling.constant(shape, own or values, dtype)

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common import kinds
@@ -133,7 +131,10 @@ IGNORED_TEXT = Fault(
     shows=(
         Symptom(
             "differs",
-            lambda op: op.str_value and _number(op) != float(np.float32(op.value.real)),
+            lambda op: (
+                op.str_value
+                and _number(op) != dtypes.convert_number(op.value.real, dtypes.float32).item()
+            ),
             routes="pir_translated",
         ),
     ),

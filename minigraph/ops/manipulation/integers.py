@@ -101,6 +101,7 @@ LIST_BEFORE_TENSOR = Fault(
 
 def _overrides(op: CaseView) -> bool:
     slots = ["Shape", "ShapeTensor", "expand_shapes_tensor", "SectionsTensorList"]
+    slots += ["RepeatTimes", "repeat_times_tensor"]
     slots += (f"{n}Tensor{s}" for n in ("Starts", "Ends", "Strides") for s in ("", "List"))
     given = [op.arguments.get(slot) for slot in slots]
     return any(len(each) if isinstance(each, Sequence) else each is not None for each in given)
@@ -117,7 +118,7 @@ OVERRIDDEN_IS_UNREAD = Departure(
             "refuses",
             _overrides,
             routes="legacy pir_translated",
-            says="'shape'|num_or_sections|size of \\w+ attribute",
+            says="'shape'|'repeat_times'|num_or_sections|size of \\w+ attribute",
         ),
     ),
 )

@@ -9,7 +9,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import rearranging
-from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR
+from minigraph.ops.manipulation.integers import LIST_BEFORE_TENSOR, OVERRIDDEN_IS_UNREAD
 from minigraph.tracing import Ints, Symbol
 
 
@@ -44,6 +44,7 @@ tile_op.record(
         "paddle.tile(float32([1, 2]), [0])",
         before="AssertionError",
         after="float32 []",
-    )
+    ),
+    LIST_BEFORE_TENSOR,
+    OVERRIDDEN_IS_UNREAD,
 )
-tile_op.record(LIST_BEFORE_TENSOR)
