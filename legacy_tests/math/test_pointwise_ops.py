@@ -130,7 +130,7 @@ TestSigmoid = pointwise(
 )
 SILU = (
     lambda x: x * logistic(x),
-    at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5)),
+    at((-800, 0, 0), (800, 800, 1), (0, 0, 0.5), (nan, nan, nan)),
     Case("x - 1 is x", X=[2**60, 0]).gradients(X=[1, 0.5]),
     Case("infinity", X=[inf, 0]).gradients(X=[1, 0.5]),
 )
