@@ -55,6 +55,7 @@ TestStridedSliceInPaddle2 = op_cases(
     cut("last element", s_[1::2, :, -1], [-1, 1], [0, 4], [1, 2], **DROP),
     cut("last element by list", s_[1::2, :, -1], [-1, 1], [0, 4], [1, 2], "TensorList", **DROP),
     cut("an axis goes backwards", s_[1::2, :, 1], [1, 1], [0, 4], [-1, 2], "Tensor", **DROP),
-    cut("never 0-D", s_[1, 2:3], [2, 1], [3, 2], [1, 1], **DROP_BOTH),
+    cut("every axis goes", s_[1, 2:3], [2, 1], [3, 2], [1, 1], **DROP_BOTH),
+    cut("0-D", (), [], [], [], Input=(), axes=[], infer_flags=[]),
     reference=lambda Input, key: Input[key],
 )

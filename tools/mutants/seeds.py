@@ -151,6 +151,7 @@ _BY_OPS: dict[str, list[Arguments]] = {
     "strided_slice": [
         _SLICE | {"strides": [1]},
         _POINT | {"strides": [1, 1], "decrease_axis": [0, 1]},
+        {"Input": _of(), "axes": []},
     ],
     "transpose2": [{"axis": [1, 0]}],
     "unsqueeze2": [{"axes": [0]}],

@@ -10,7 +10,7 @@ from functools import partial
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -282,6 +282,14 @@ legacy_strided_slice.record(
                 "refuses", lambda op: op.decrease_axis, kind="gradient", routes="pir_translated"
             ),
         ),
+    ),
+    Departure(
+        "`strided_slice` of a 0-D tensor is that tensor",
+        "legacy_op('strided_slice', Input=float32(1), axes=[], starts=[], ends=[], strides=[])",
+        paddle2="None",
+        paddle3="None",
+        minigraph="float32 1",
+        shows=(Symptom("differs", lambda op: op.Input.ndim == 0),),
     ),
     Fault(
         "Beside a step, a tensor index of -1 selects nothing",
