@@ -71,7 +71,7 @@ def test_a_pir_file_pins_the_size_that_paddle_3_3_would_round_down():
 
 
 def test_only_scales_that_precision_can_change_are_warned_of():
-    change, *_ = PirOp.named("pd_op.nearest_interp").history
+    change = difference_named("The scale has a double's precision")
     given = [(None, (2.0, 0.5)), (None, (2.0, 0.7)), (object(), ())]
     touched = [change.affects("PIR", SimpleNamespace(scale_tensor=t, scale=s)) for t, s in given]
     assert touched == [False, True, True]

@@ -20,8 +20,10 @@ OPENING = re.compile(r"(.*\.)?(open|ZipFile|TarFile|GzipFile)")
 HARMLESS = {
     "core/locks.py": {"os.open"},  # of a folder
     "models/arrays.py": {"zipfile.ZipFile", "archive.open", "np.save"},  # into memory
-    "peers/peer.py": {"tempfile.TemporaryFile"},  # a worker's output
+    "peers/processes.py": {"tempfile.TemporaryFile"},  # a worker's output
     "testing/standin/compiler.py": {"tempfile.TemporaryDirectory"},
+    "testing/subjects/reports.py": {"np.savez"},  # into memory
+    "testing/subjects/subject.py": {"tempfile.TemporaryDirectory"},
 }
 
 

@@ -88,7 +88,7 @@ PAIRS = {
     ),
     "the axis of a stack in an untaken branch": (
         lambda x, b: untaken(x, lambda x: stacked(x, 1 if b else -1)),
-        "in axis: -1 against 1",
+        "in axis: 2 against 1",  # a .pdmodel counts it from the front
     ),
     "the order of the outputs": (
         lambda x, b: [x.exp(), x.tanh()][:: -1 if b else 1],
