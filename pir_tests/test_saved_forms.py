@@ -10,6 +10,7 @@ import minigraph as paddle
 from minigraph import static
 from minigraph.ir import legacy, pir
 from minigraph.ir.pir import PirOp
+from minigraph.migration.inventory import difference_named
 from minigraph.pir_utils import OldIrGuard
 
 
