@@ -6,11 +6,13 @@ PYTEST_DONT_REWRITE, or pytest would warn a program that has imported this befor
 
 import importlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -78,6 +80,9 @@ def pytest_load_initial_conftests(
 ) -> Generator[None, object, object]:
     """A short form is added once the project's own options are known, and only if it is used."""
     known = early_config.known_args_namespace
+    if _args_for_a_restart(early_config):
+        args[:], known.noconftest = [], True
+        return (yield)
     takes_a_value = {f"--{n}" for n, how in _OPTIONS.items() if how.get("action") != "store_true"}
     values = {value for option, value in pairwise(args) if option in takes_a_value}
     known.file_or_dir = [path for path in known.file_or_dir if path not in values]
@@ -95,6 +100,29 @@ def pytest_load_initial_conftests(
             f"--{name}", dest=_destination(name), **_OPTIONS[name]
         )
     return result
+
+
+def _args_for_a_restart(config: pytest.Config) -> list[str] | None:
+    """pytest picks its rootdir and settings before it knows that `--subject PATH` names no test.
+
+    If such a path lies outside this folder, pytest must start again, with `--subject=PATH`.
+    """
+    invoked = config.invocation_params
+    given: list[str] = []
+    for word in invoked.args:
+        is_a_value = given and re.fullmatch("--(minigraph-)?subject(-known)?", given[-1])
+        path = Path(os.path.abspath(invoked.dir / word))
+        if is_a_value and os.path.exists(path) and not path.is_relative_to(invoked.dir):
+            given[-1] += f"={word}"
+        else:
+            given.append(word)
+    return given if len(given) < len(invoked.args) else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    args = _args_for_a_restart(config)
+    return None if args is None else pytest.main(args, config.invocation_params.plugins)
 
 
 def _start(config: pytest.Config) -> None:

@@ -18,7 +18,7 @@ from minigraph.ir import pir
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.kernels.manipulation import rearranging
-from minigraph.migration import drafts
+from minigraph.migration import catalogue, drafts
 from minigraph.migration.catalogue import paddle_ops
 from minigraph.migration.catalogue.conformance import deviations
 from minigraph.static.isolation import isolated
@@ -132,6 +132,13 @@ def fill_in(path, *bodies):
 
 DRAFT = "minigraph port hard_shrink --import my_ops.shrink --write ."
 KERNEL = "my_ops.shrink.outside"
+
+
+def test_a_draft_in_a_package_is_imported_through_it(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/__init__.py").touch()
+    files = drafts.for_a_new_op(catalogue.find("prelu"), tmp_path / "mine")
+    assert "import mine.port_prelu\n" in files["test_prelu_op.py"]
 
 
 def test_a_draft_fails_until_it_is_filled_in_and_is_never_overwritten(shell):

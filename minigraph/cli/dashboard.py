@@ -66,11 +66,11 @@ def dashboard(
         Option(help="List what moved since these results; exit 1 if anything went backwards."),
     ] = None,
     fail_under: Annotated[
-        float,
+        float | None,
         Option(
             metavar="N", min=0, max=100, help="Exit 1 unless N% of the defined ops are complete."
         ),
-    ] = 0,
+    ] = None,
     models: Annotated[
         list[Path] | None,
         Option(
@@ -79,8 +79,9 @@ def dashboard(
     ] = None,
 ) -> None:
     """Merge results from shards and machines, and show how far each op has come."""
+    is_gated = bool(baseline) or fail_under is not None
     if not files:
-        if not models or html or markdown or coverage or op or place or baseline or fail_under:
+        if not models or html or markdown or coverage or op or place or is_gated:
             raise ValueError("name a results file; only --models, with --json, works without one")
         _show_demand(Demand.of(models), json)
         return
@@ -97,7 +98,7 @@ def dashboard(
         refuse_to_replace_others(path, form)
 
     runs, earlier = _read(files, place), _read(baseline or (), place)
-    chosen = chosen_by(op, runs + earlier, bool(baseline or fail_under)) if op else None
+    chosen = chosen_by(op, runs + earlier, is_gated) if op else None
     report = CoverageReport(coverage) if coverage else None
     board = Board(runs, chosen, report, head_commit(Path.cwd()), demand)
     if absent := sorted(set(place or ()) - board.snapshot.places):

@@ -57,14 +57,14 @@ def port(
             if not each.is_built_in  # whose deviations are deliberate
             for what, how in (deviations(each) or {}).items()
         ]
-        sources = drafts.for_a_port(state, needs_test=not survey.results) if write else {}
+        sources = drafts.for_a_port(state, not survey.results, write) if write else {}
     else:
         entry = _in_the_catalogue(op)
         lines = [f"Paddle has {op}, as {', '.join(entry.pir_names) or 'no op of its own'} in PIR."]
         lines += [f"It is out of scope: {entry.out_of_scope}."] if entry.out_of_scope else []
         lacks = ["a definition" + ("" if write else ", which --write DIR drafts")]
         lacks += survey.broken()
-        sources = drafts.for_a_new_op(entry) if write else {}
+        sources = drafts.for_a_new_op(entry, write) if write else {}
 
     disagreement = survey.disagreement() if subject else None
     lacks += [f"{_AGREES}: {disagreement}"] if disagreement else []

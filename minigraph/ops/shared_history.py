@@ -11,7 +11,25 @@ _NO_KERNEL = (
     "no kernels which are registered|does not have kernel for|kernel .* is not registered"
     r"|kernel output args \(0\) defs|Check data type error|float16 can only be used on GPU"
 )
+# Paddle runs some forms of these by other kernels than the op's own, which lack these dtypes.
+_OTHER_KERNELS_LACK = {
+    "assign_value": "int8",
+    "flatten_contiguous_range": "float16 complex64 complex128",
+    "lookup_table": "int16",
+    "lookup_table_v2": "float16",
+    "pow": "complex64 complex128",
+    "scale": "uint8 int8 int16",
+    "split": "int16 complex64 complex128",
+    "strided_slice": "float16",
+    "unsqueeze2": "float16",
+}
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+def _lacks_a_kernel(op: CaseView) -> bool:
+    if op.data_type.name in _OTHER_KERNELS_LACK.get(op.op_type, "").split():
+        return True
+    return not op.has_kernel and op.data_type not in (float32, float64)
 
 
 def _numbers(op: CaseView) -> list[complex]:
@@ -175,9 +193,7 @@ SHARED_HISTORY += [
         paddle2="TypeError",
         paddle3="TypeError",
         minigraph="int8 [1, 1]",
-        shows=(
-            Symptom("refuses", lambda op: op.data_type not in (float32, float64), says=_NO_KERNEL),
-        ),
+        shows=(Symptom("refuses", _lacks_a_kernel, says=_NO_KERNEL),),
     ),
     Departure(
         "bfloat16 needs no AVX-512, without which Paddle 3's oneDNN kernels fail",

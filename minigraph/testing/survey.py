@@ -49,7 +49,8 @@ class Survey:
     cases: list[OpCase] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     subject_results: list[SubjectResult] = field(default_factory=list)
-    broken_files: list[str] = field(default_factory=list)
+    broken_files: dict[str, str] = field(default_factory=dict)
+    """Each with the last line of its error."""
 
     def run(self, files: Sequence[Path]) -> None:
         options = [
@@ -75,7 +76,9 @@ class Survey:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.broken_files.append(report.nodeid)
+            self.broken_files[report.nodeid] = report.longreprtext.splitlines()[-1].removeprefix(
+                "E   "
+            )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         attached = getattr(report, "minigraph", {})
@@ -97,7 +100,9 @@ class Survey:
         return None if self.agreeing_subjects else "no check on data that matter has agreed"
 
     def broken(self) -> list[str]:
-        return [f"a test file that imports: see `pytest {file}`" for file in self.broken_files]
+        return [
+            f"a test file that imports: {file}: {why}" for file, why in self.broken_files.items()
+        ]
 
     def lacks(self, definition: LegacyOp) -> list[str]:
         lines = self.broken()

@@ -78,7 +78,7 @@ def test_models_rank_first_and_upstream_tests_second():
     counts = [(each.models, each.upstream_tests) for each in ranked]
     assert counts == sorted(counts, reverse=True)
     assert (ranked[0].op, ranked[0].models, ranked[0].upstream_tests > 0) == ("prelu", 8, True)
-    assert ranked[0].command.endswith("minigraph port prelu --write my_ops")
+    assert ranked[0].command.endswith("minigraph port prelu --write .")
 
 
 def test_the_models_given_replace_the_survey_and_count_by_either_name():

@@ -106,6 +106,7 @@ def test_subjects_are_in_the_order_of_their_versions():
         (asked(), FAILED, [True]),
         (asked(), NO_LONGER, [True]),
         (asked(), REFUSED, [True]),
+        (asked() + asked(dtype="float16"), asked() + REFUSED, [True]),
         (asked(), [], [True]),
         ([], FAILED, [True]),
         (FAILED, [], [True]),
@@ -117,7 +118,7 @@ def test_what_counts_as_backwards(before, after, expected):
     assert [move.is_backwards for move in moves] == expected
 
 
-@pytest.mark.parametrize("gate", ["--fail-under=100", "--baseline=all.json"])
+@pytest.mark.parametrize("gate", ["--fail-under=100", "--fail-under=0", "--baseline=all.json"])
 @pytest.mark.parametrize(("results", "status"), [(FAILED, 1), (NO_LONGER, 1), (REFUSED, 0)])
 def test_only_an_unexplained_result_fails_a_gate_and_the_op_stays_complete(results, status, gate):
     save("subjects.json", [], **in_subjects(results))

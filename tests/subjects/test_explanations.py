@@ -56,6 +56,18 @@ def test_a_predicate_sees_the_arguments_and_their_defaults(monkeypatch):
         Symptom("refused")
 
 
+@pytest.mark.parametrize(
+    ("dtype", "release", "is_known"),
+    [("int8", (3, 3), True), ("int64", (3, 3), False), ("complex64", (2, 6), False)],
+)
+def test_only_a_kernel_that_the_release_lacks_may_be_missing(dtype, release, is_known):
+    x = X.astype(dtype)
+    fields = {"inputs": {"X": x, "Y": x}, "outputs": {"Out": x * x}}
+    case = OpCase.of(SimpleNamespace(op_type="elementwise_mul", **fields))
+    seen = Observation("refuses", "The kernel `multiply` is not registered", case.expected)
+    assert bool(explanation(seen, case, None, "pir", False, release)) == is_known
+
+
 @pytest.mark.parametrize("ours", [[1e-20, 2e-20], [1, 2, 1e30]])
 def test_neither_small_values_nor_one_huge_one_hide_an_error(ours):
     ours = np.float32(ours)

@@ -119,6 +119,12 @@ def test_a_known_difference_passes_until_it_no_longer_occurs(run, pytester):
     assert renamed.ret == pytest.ExitCode.TESTS_FAILED and renamed.written["other_failures"]
 
 
+def test_the_interpreter_s_path_does_not_choose_the_project(project, pytester, imitation):
+    pytester.makeini("[pytest]\naddopts = -m subject")
+    result = project(ONE, "--subject", imitation("2.6.2"))
+    result.assert_outcomes(passed=1, deselected=3)
+
+
 def test_the_device_is_in_the_name_and_the_script(run):
     result = run(ONE, ["3.3.1 bent"], "--subject-device", "npu:1")
     assert [subject["name"] for subject in result.written["subjects"]] == ["3.3.1-npu:1"]

@@ -7,9 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from minigraph.core.files import write_whole
+from minigraph.migration import paddle_kernels
 from minigraph.migration.catalogue import FILE, PaddleOp, PirSchema, Rule
 from minigraph.peers import Peer
-from tools.catalogue import jobs, legacy, matching, pir, scope
+from tools.catalogue import jobs, kernels, legacy, matching, pir, scope
 from tools.interpreters import peer_in
 
 LEGACY_RELEASE = "2.6.2"
@@ -55,9 +56,19 @@ def _repeats(name: str, schema: PirSchema, registry: pir.Registry) -> bool:
     return name.rstrip("_").endswith("_sr") or replace(schema, in_place={}) == plain
 
 
+def _kernel_table() -> bytes:
+    keys = {}
+    for release in (LEGACY_RELEASE, *PIR_RELEASES.values()):
+        with _paddle(release) as peer:
+            keys[release] = peer.call(jobs.kernel_keys)
+    return kernels.table(keys)
+
+
 def main() -> None:
     ops = list(_ops())
-    write_whole({FILE: msgspec.json.Encoder().encode_lines(ops)})
+    write_whole(
+        {FILE: msgspec.json.Encoder().encode_lines(ops), paddle_kernels.FILE: _kernel_table()}
+    )
     for rule, count in Counter(op.out_of_scope for op in ops).most_common():
         print(f"{count:4} {rule or 'in scope'}")
 

@@ -71,3 +71,8 @@ def registry_rows() -> list[list[str]]:
         _core().pir.register_paddle_dialect()
         ctypes.CDLL(str(library)).print_tables(bytes(table))
         return [line.split("\t") for line in table.read_text().splitlines()]
+
+
+def kernel_keys() -> dict[str, list[str]]:
+    """By the name of the legacy op, where a kernel has one."""
+    return dict(_core()._get_all_register_op_kernels())

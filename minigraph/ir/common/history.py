@@ -71,6 +71,7 @@ class CaseView:
         arguments: Mapping[str, object],
         cotangents: Mapping[str, HostArray],
         has_open_sizes: bool,
+        has_kernel: bool,
     ) -> None:
         self.op_type, self.arguments, self.has_open_sizes = op_type, arguments, has_open_sizes
         self.data_type = data_type
@@ -79,6 +80,8 @@ class CaseView:
         """Every input, and the first output slot. A later one, such as XShape, may hold nothing."""
         self.cotangents = cotangents
         """By output, if its gradient is being checked."""
+        self.has_kernel = has_kernel
+        """Whether the subject's release, as published, has the CPU kernels for this check."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.arguments:

@@ -33,7 +33,7 @@ class Commands:
         return f"{self._minigraph} port {'-- ' * op.startswith('-')}{shlex.quote(op)}"
 
     def start_port(self, op: str) -> str:
-        return f"{self.port(op)} --write my_ops"
+        return f"{self.port(op)} --write ."
 
     def _on(self, place: str | None, argument: str) -> str:
         setting = _TUNING if place and place.endswith(TUNED) else ""

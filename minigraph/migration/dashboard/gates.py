@@ -6,12 +6,12 @@ from minigraph.migration.dashboard.places import REAL_PLACES
 from minigraph.migration.dashboard.problems import Problem
 
 
-def objections(board: Board, since: Comparison | None, fail_under: float) -> list[str]:
+def objections(board: Board, since: Comparison | None, fail_under: float | None) -> list[str]:
     """Why the results fail the gates. Empty if they pass, or if no gate is set."""
-    if not (fail_under or since):
+    if fail_under is None and not since:
         return []
     found = []
-    if 100 * board.complete.part < fail_under * max(board.complete.whole, 1):
+    if fail_under and 100 * board.complete.part < fail_under * max(board.complete.whole, 1):
         found.append(f"That is under the {fail_under:g}% that --fail-under asks for.")
     if board.snapshot.stopped_early:
         found.append("A run that stopped early passes neither --fail-under nor --baseline.")

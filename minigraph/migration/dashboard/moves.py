@@ -8,8 +8,8 @@ from minigraph.migration.dashboard.board import Board
 from minigraph.migration.dashboard.merging import short
 from minigraph.migration.dashboard.places import REAL_PLACES
 from minigraph.migration.dashboard.states import State
-from minigraph.migration.dashboard.subjects import subject_title
-from minigraph.migration.records import Run
+from minigraph.migration.dashboard.subjects import subject_title, verdict_of
+from minigraph.migration.records import Run, SubjectResult
 
 
 class Move(NamedTuple):
@@ -82,6 +82,9 @@ class _Standing(NamedTuple):
     word: str
     lacks: Sequence[str] = ()
     failed: frozenset[str] = frozenset()
+    agreed: frozenset[str] = frozenset()
+    excused: frozenset[str] = frozenset()
+    """A subject's checks that differ in a known way."""
 
     @property
     def text(self) -> str:
@@ -105,14 +108,18 @@ def _standings(board: Board, places: Sequence[str]) -> Iterator[tuple[_Key, _Sta
             yield _Key(row.op.name, engine, True), _Standing(taken.state, taken.word)
         for name, asked in row.subjects.items():
             if not asked.other_commit:
-                failures = (r for r in asked.results if r.is_failure)
-                failed = frozenset(f"{r.test} {r.route} {r.dtype} {r.kind}" for r in failures)
+                checks = (_checks(asked.results, v) for v in ("failed", "agrees", "known"))
                 key = _Key(row.op.name, subject_title(name), True)
-                yield key, _Standing(asked.state, asked.word, failed=failed)
+                yield key, _Standing(asked.state, asked.word, (), *checks)
     for each in board.passes:
         for place, scanned in each.cells.items():
             if place in REAL_PLACES:
                 yield _Key(each.facts.name, place, True), _Standing(scanned.state, scanned.word)
+
+
+def _checks(results: Sequence[SubjectResult], verdict: str) -> frozenset[str]:
+    chosen = (r for r in results if verdict_of(r) == verdict)
+    return frozenset(f"{r.test} {r.route} {r.dtype} {r.kind} {r.is_from_file}" for r in chosen)
 
 
 def _move(key: _Key, before: _Standing | None, after: _Standing | None) -> Move | None:
@@ -123,6 +130,8 @@ def _move(key: _Key, before: _Standing | None, after: _Standing | None) -> Move 
     old, new = (each.text if each else "absent" for each in (before, after))
     if before and after and old == new and (fresh := after.failed - before.failed):
         return Move(key.name, key.place, old, f"{new}, and {len(fresh)} more failed", True)
+    if before and after and (lost := (after.excused - before.excused) & before.agreed):
+        return Move(key.name, key.place, old, f"{new}, and {len(lost)} no longer agree", True)
     return None if old == new else Move(key.name, key.place, old, new, _fell(before, after))
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
+from pathlib import Path
 
 import jinja2
 
@@ -15,7 +17,7 @@ from minigraph.migration.drafts.source import Code, Parameter, identifier
 from minigraph.migration.inventory import Part, Port
 
 
-def for_a_new_op(op: PaddleOp) -> dict[str, str]:
+def for_a_new_op(op: PaddleOp, folder: Path = Path()) -> dict[str, str]:
     """Source by file name: a module that defines it as Paddle does, and a table of cases."""
     stem = identifier(op.name.removeprefix("pd_op.").rstrip("_"))
     # An op that works in place is read as the one that does not.
@@ -37,12 +39,14 @@ def for_a_new_op(op: PaddleOp) -> dict[str, str]:
     fields = {"op": op, "api": api, "regular": regular, "legacy": legacy, "pirs": pirs}
     files = {f"port_{stem}.py": _module("op", **fields)}
     if legacy and legacy.results:
-        table = _table(op.name, f"port_{stem}", api, legacy.parameters, list(legacy.results))
+        table = _table(
+            op.name, _module_name(folder, stem), api, legacy.parameters, list(legacy.results)
+        )
         files[f"test_{stem}_op.py"] = table
     return files
 
 
-def for_a_port(port: Port, needs_test: bool) -> dict[str, str]:
+def for_a_port(port: Port, needs_test: bool, folder: Path = Path()) -> dict[str, str]:
     """Source by file name: one module for the port and one for its test, as far as needed."""
     op, stem = port.legacy, identifier(port.legacy.name)
     linked = linking.counterpart(op) if Part.PIR_DEFINITION in port.lacks else None
@@ -51,12 +55,19 @@ def for_a_port(port: Port, needs_test: bool) -> dict[str, str]:
     if port.lacks:
         files[f"port_{stem}.py"] = _module("port", port=port, op=op, linked=linked, api=api)
     if needs_test:
-        home = f"port_{stem}" if port.lacks else op.lower.__module__
+        home = _module_name(folder, stem) if port.lacks else op.lower.__module__
         own = parameters.of_definition(op)
         # An op that does not declare its dtypes may still refuse some.
         dtypes = ("float32", "float64") if op.dtypes == extend.ALL_DTYPES else ()
         files[f"test_{stem}_op.py"] = _table(op.name, home, api, own, op.outputs, dtypes)
     return files
+
+
+def _module_name(folder: Path, stem: str) -> str:
+    """As pytest lets a test beside it import it: through the packages that hold it."""
+    around = [folder.resolve(), *folder.resolve().parents]
+    packages = takewhile(lambda each: (each / "__init__.py").is_file(), around)
+    return ".".join(reversed([f"port_{stem}", *(package.name for package in packages)]))
 
 
 def _table(

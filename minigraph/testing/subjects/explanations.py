@@ -12,6 +12,7 @@ from minigraph.ir.common.history import (
     Symptom,
 )
 from minigraph.ir.common.signature import REQUIRED
+from minigraph.migration.paddle_kernels import has_kernel
 from minigraph.migration.records import Kind, Route
 from minigraph.testing.op_case import Fed, OpCase
 from minigraph.testing.routes import GradientRequest
@@ -32,7 +33,7 @@ def explanation(
     if seen.outcome == "agrees":
         return None
     kind: Kind = "forward" if request is None else "gradient"
-    view = _view(case, request)
+    view = _view(case, request, release)
     fitting = [
         (entry, symptom)
         for entry, symptom in _symptoms(case, release)
@@ -77,7 +78,7 @@ def _slot(case: OpCase, kind: Kind, name: str) -> str:
     return next(s for s in case.inputs if name.removesuffix("@GRAD") in case.input_names(s))
 
 
-def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
+def _view(case: OpCase, request: GradientRequest | None, release: Release) -> CaseView:
     def held(value: object) -> object:
         if isinstance(value, Fed):
             return case.feed[value.name]
@@ -87,6 +88,7 @@ def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
     parameters = case.definition.signature.parameters.values()
     defaults = {p.name: None if p.default is REQUIRED else p.default for p in parameters}
     results = case.output_names(next(iter(case.output_slots)))
+    ops = [case.definition.name, *([f"{case.definition.name}_grad"] if request else [])]
     return CaseView(
         case.definition.name,
         case.dtype,
@@ -94,4 +96,5 @@ def _view(case: OpCase, request: GradientRequest | None) -> CaseView:
         defaults | given,
         request.cotangents if request else {},
         bool(case.open_inputs),
+        all(has_kernel(op, case.dtype, release) for op in ops),
     )

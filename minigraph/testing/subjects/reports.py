@@ -29,7 +29,7 @@ def conclude_subject(item: pytest.Item, case: str, trial: Trial, report: pytest.
         result.test, result.case = report.nodeid, case
         known.apply(session_of(item.config).known, result)
         if result.outcome != "agrees" and (result.is_failure or finding.script.is_small):
-            result.script = _script(finding, item.config.rootpath)
+            result.script = _script(finding, item.config.invocation_params.dir)
         if result.is_failure:
             result.rerun = trial.rerun_command
             problems.append(_problem(result))
@@ -42,13 +42,13 @@ def conclude_subject(item: pytest.Item, case: str, trial: Trial, report: pytest.
     vars(report)["minigraph"] = {"subject_results": list(map(plain, results))}
 
 
-def _script(finding: Finding, root: Path) -> str:
+def _script(finding: Finding, folder: Path) -> str:
     if finding.script.is_small:
         return finding.script.text(finding.seen.expected.values())
     content = io.BytesIO()
     np.savez(content, allow_pickle=False, **finding.script.arrays)
-    path = root / _FEEDS / f"{hashlib.sha256(content.getvalue()).hexdigest()[:16]}.npz"
-    write_whole({path: content.getvalue()})
+    path = _FEEDS / f"{hashlib.sha256(content.getvalue()).hexdigest()[:16]}.npz"
+    write_whole({folder / path: content.getvalue()})
     return finding.script.text(finding.seen.expected.values(), str(path))
 
 
