@@ -6,7 +6,7 @@ from numbers import Integral
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
-from minigraph.ir.common.history import Departure, Symptom
+from minigraph.ir.common.history import Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -90,11 +90,11 @@ layer_norm_op.record(
         minigraph="float32 1x2 [-0.75, 0.75]",
         shows=(Symptom("refuses", lambda op: not 0 <= op.epsilon <= 0.001, says="'epsilon'"),),
     ),
-    Departure(
-        "The mean and the variance of an empty layer are nan, as `mean` has it",
+    Fault(
+        "The mean and the variance of an empty layer are unset",
         "legacy_op('layer_norm', 'Y Mean Variance', X=float32(counting(1, 0)))[1]",
         paddle2="float32 [nan]",
-        paddle3="float32 [0]",
+        paddle3="varies",
         minigraph="float32 [nan]",
         shows=(Symptom("differs", lambda op: not op.X.size, results="Mean Variance"),),
     ),
