@@ -64,10 +64,18 @@ def _close(a: Fetched, b: Fetched, ulps: int | None) -> bool:
         return bool(np.allclose(x, y, rtol, atol, equal_nan=True))
 
 
+def _number(number: np.generic) -> str:
+    """NumPy before 2.3 turns to an exponent later for the narrow floats."""
+    limit = {"float16": 1e3, "float32": 1e6}.get(number.dtype.name, math.inf)
+    if isinstance(number, np.floating) and limit <= abs(float(number)) < math.inf:
+        return np.format_float_scientific(number, trim="-")
+    return str(number).removesuffix(".0")
+
+
 def _text(array: Fetched | None, most: int = 6) -> str:
     if array is None:
         return "None"
-    numbers = [str(number).removesuffix(".0") for number in array.values.reshape(-1)[:most]]
+    numbers = list(map(_number, array.values.reshape(-1)[:most]))
     listed = ", ".join(numbers + ["..."] * (math.prod(array.shape) > most))
     if not array.shape:
         return f"{array.dtype} {listed}"
