@@ -39,8 +39,8 @@ class TableScan(EngineAutoScanTest):
     ) -> Iterator[tuple[EngineConfig, Counts | None, Limits]]:
         row, case = self._rows[program_config]
         for config, counts, limits in super().sample_predictor_configs(program_config):
-            if config.precision == "float32" and case.dtypes_named() & _DOUBLES:
-                limits = (engine_scan_limit(dtypes.float64),) * 2
+            if config.precision == "float32":
+                limits = (engine_scan_limit(_precision(case)),) * 2
             if row.in_onnx is None:
                 yield config, None, limits
                 return
@@ -58,6 +58,15 @@ class TableScan(EngineAutoScanTest):
 
     def _report_idle(self, *_: object) -> None:
         """A table's attributes are held to its reference."""
+
+
+def _precision(case: OpCase) -> dtypes.DType:
+    """The one that the op computes in. A double exponent does not widen a float32 power."""
+    fed = {dtypes.as_dtype(x.dtype) for x in case.feed.values()}
+    deciding = (
+        case.dtypes_named() - fed if case.dtype is dtypes.float32 else case.dtypes_named() | fed
+    )
+    return dtypes.float64 if deciding & _DOUBLES else dtypes.float32
 
 
 def _is_ordinary(case: OpCase) -> bool:
