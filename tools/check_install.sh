@@ -19,6 +19,7 @@ for source in dist/*.whl "git+file://$checkout"; do
     # The plugin was found, and each route checked both outputs and gradients.
     grep -E '^leaky_relu( +1 \+ 1){3}' log > /dev/null || { cat log; exit 1; }
     # The catalogue and the templates are there.
-    venv/bin/minigraph port bpr_loss --write "$(mktemp -d -p .)" > /dev/null
+    venv/bin/minigraph port bpr_loss --write drafts > log.port || { cat log.port; exit 1; }
+    rm -r drafts
     echo "$source: $(tail -n 1 log)"
 done
