@@ -15,7 +15,7 @@ FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
-	search catalogue recordings bench lowest lock wheels gpu-check gpu-bench
+	conversions search catalogue recordings bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -102,8 +102,14 @@ peers: .venv/suite $(foreach peer,2.6.2 3.0.0 3.3.1,.peers/$(peer)/installed)
 search: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
 	$(BIN)/python -m tools.search $(if $(SEED),--seed $(SEED))
 
-## Real models through every command, and each op's saved form, against Paddle and OpenVINO.
-models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 openvino,.peers/$(peer)/installed)
+## Random programs that Paddle builds, converted, and run in the target's Executor and predictor.
+conversions: .venv/suite $(foreach peer,2.6.2 3.0.0 3.3.1,.peers/$(peer)/installed)
+	$(BIN)/python -m tools.conversions
+
+CLIENTS := openvino paddlelite paddle2onnx paddle2onnx-1
+
+## Real models through every command and every client, and each op's saved form in Paddle.
+models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 $(CLIENTS),.peers/$(peer)/installed)
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
 	$(call IN_SUBJECTS,3.1.1 3.2.2)
@@ -203,6 +209,20 @@ $(BARE)/installed: pyproject.toml requirements.lock | $(BIN)/uv
 .peers/openvino/installed: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
 	$(INSTALL) $(@D) --no-deps openvino numpy packaging
+	touch $@
+
+# It has no wheel for a later Python.
+.peers/paddlelite/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python 3.9 $(@D)
+	$(INSTALL) $(@D) paddlelite==2.13rc0 "numpy<2"
+	touch $@
+
+# Release 1 reads a .pdmodel, and release 2 a .json.
+.peers/paddle2onnx-1/installed: NEEDS := paddle2onnx==1.3.1 paddlepaddle==2.6.2 "numpy<2"
+.peers/paddle2onnx/installed: NEEDS := paddle2onnx==2.1.0 paddlepaddle==3.3.1
+.peers/paddle2onnx/installed .peers/paddle2onnx-1/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	$(INSTALL) $(@D) $(NEEDS) onnxruntime packaging setuptools
 	touch $@
 
 .peers/2.6.2/installed: NEEDS := "numpy<2"

@@ -1,4 +1,4 @@
-"""The interpreters that `make` installs: one for each release of Paddle, and OpenVINO's."""
+"""The interpreters that `make` installs: one for each release of Paddle and each other client."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def python_of(name: str | None) -> Path:
-    """`name` is a release of Paddle, "openvino", or None for this interpreter."""
+    """`name` is a release of Paddle, a client such as "openvino", or None for this interpreter."""
     return ROOT / ".peers" / name / "bin/python" if name else Path(sys.executable)
 
 

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from minigraph.models.arrays import as_npz, read_npz
+from minigraph.models.clients.jobs import Feed, Outputs, in_executor, in_jit, in_openvino
 from minigraph.peers import Returned
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models.catalogue import RealModel
 from tools.models.commands import DiffReport, Failed, InspectReport, minigraph, report
-from tools.models.jobs import Feed, Outputs, in_executor, in_jit, in_openvino
 from tools.models.peers import LEGACY_PEER, OPENVINO, TARGETS, model_peer, relative_error
 from tools.models.pictures import feed_for
 

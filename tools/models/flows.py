@@ -10,19 +10,19 @@ from pathlib import Path
 
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
+from minigraph.models.clients import jobs
+from minigraph.models.clients.jobs import Outputs
 from minigraph.peers import Returned
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
-from tools.models import jobs
-from tools.models.jobs import Outputs
 from tools.models.peers import VERSIONS, model_peer, relative_error
-from tools.models.small_flow import FEED, MODELS
+from tools.models.small_flow import FEED, MODELS, save_in_paddle
 
 
 def save_in(scratch: Path, release: str) -> dict[Path, Outputs]:
     """Each model that `release` has saved, with its outputs there."""
     (folder := scratch / release).mkdir()
     with model_peer(release) as peer:
-        return {folder / name: peer.call(jobs.save_flow, name, folder / name) for name in MODELS}
+        return {folder / name: peer.call(save_in_paddle, name, folder / name) for name in MODELS}
 
 
 def faults_in(scratch: Path, saved: Mapping[Path, Outputs], release: str) -> list[str]:

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from minigraph.models.arrays import read_npz
+from minigraph.models.clients.jobs import in_executor
 from tools.models.checks import Trip
 from tools.models.commands import OptimizeReport, minigraph, report
-from tools.models.jobs import in_executor
 
 
 class Optimizing(Trip):

@@ -3,11 +3,11 @@
 from functools import partial
 
 from minigraph.formats.listing import PIR_RELEASES
+from minigraph.models.clients import jobs
+from minigraph.models.clients.jobs import Outputs
 from minigraph.peers import Peer
 from minigraph.verify import compare
 from tools.interpreters import peer_in
-from tools.models import jobs
-from tools.models.jobs import Outputs
 
 TARGETS = {"3.0": "3.0.0", "3.1": "3.1.1", "3.2": "3.2.2", "3.3": "3.3.1"}
 """The release that stands for each --target."""

@@ -6,6 +6,7 @@
 import importlib
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -73,6 +74,13 @@ def save(paddle: ModuleType, name: str, prefix: str) -> list[NDArray[np.generic]
     static.save_inference_model(prefix, inputs, outputs, executor, program=main)
     program, _, fetches = static.load_inference_model(prefix, executor)
     return list(executor.run(program, feed=FEED, fetch_list=fetches))
+
+
+def save_in_paddle(name: str, prefix: Path) -> list[NDArray[np.generic]]:
+    """A peer's job."""
+    paddle = importlib.import_module("paddle")
+    paddle.enable_static()
+    return save(paddle, name, str(prefix))
 
 
 if __name__ == "__main__":
