@@ -10,7 +10,6 @@ import minigraph as paddle
 from minigraph import static
 from minigraph.ir import legacy, pir
 from minigraph.ir.pir import PirOp
-from minigraph.migration.inventory import difference_named
 from minigraph.pir_utils import OldIrGuard
 
 
@@ -69,10 +68,3 @@ def test_a_pir_file_pins_the_size_that_paddle_3_3_would_round_down():
         args = op.signature.bind([given(1, 1, 10, 15)], attrs)
         saved = op.storage.rule(pir.Builder(main.global_block()), SimpleNamespace(**args))
     assert saved.producer.inputs()["out_size"].symbol.known == (7, 10)
-
-
-def test_only_scales_that_precision_can_change_are_warned_of():
-    change = difference_named("The scale has a double's precision")
-    given = [(None, (2.0, 0.5)), (None, (2.0, 0.7)), (object(), ())]
-    touched = [change.affects("PIR", SimpleNamespace(scale_tensor=t, scale=s)) for t, s in given]
-    assert touched == [False, True, True]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -25,6 +25,7 @@ from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand, V
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import BaseProgram, Source
+from minigraph.ir.common.releases import Cause, Passage
 from minigraph.ir.common.transaction import atomic
 
 D = TypeVar("D", bound=Definition)
@@ -54,8 +55,9 @@ class Assembler(ABC, Generic[D, V]):
 
     program: BaseProgram
 
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: Listing, as_saved: Collection[Cause] = ()) -> None:
         self.listing = listing
+        self.passage = Passage(listing.release, "reading", as_saved)
         self.operands: ChainMap[Key, V | None] = ChainMap()
         """Each key's current operand, or None after a blocked op that leaves its type unknown."""
         self.causes: dict[tuple[str, str], set[int]] = {}

@@ -1,17 +1,20 @@
 """Assembling a legacy program."""
 
+from collections.abc import Collection
 from types import SimpleNamespace
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
 from minigraph.formats.listing import Entry, FileValue, Key, Listing, Reference
+from minigraph.formats.rewriting import Rewriter
 from minigraph.ir import legacy
 from minigraph.ir.common import history
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import Source
+from minigraph.ir.common.releases import Cause
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.ir.legacy.graph import Variable, as_variable
 
@@ -21,8 +24,8 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
 
     program: legacy.Program
 
-    def __init__(self, listing: Listing) -> None:
-        super().__init__(listing)
+    def __init__(self, listing: Listing, as_saved: Collection[Cause] = ()) -> None:
+        super().__init__(listing, as_saved)
         self.program = legacy.Program()
         self.weights_read: set[Key] = set()
 
@@ -67,6 +70,8 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         build = legacy.Builder(block, origin)
         later = definition.checkpoints[self._version(entry) :]
         older = history.older_behaviour(later, build, SimpleNamespace(**args))
+        if older is None:
+            older = Rewriter(build, self.passage).rewritten(definition, args)
         built = build(definition, **args) if older is None else older
         results = dict(zip(map(slot_label, definition.outputs), as_tuple(built), strict=True))
         self.weights_read.update(

@@ -21,6 +21,11 @@ PIR_RELEASES: dict[int, Release] = {1: (3, 0), 2: (3, 1), 3: (3, 2), 4: (3, 3)}
 LEGACY_RELEASE = (2, 6)
 
 
+def release_of(ir: str, pir_version: int) -> Release:
+    """The one that we write a file for."""
+    return PIR_RELEASES[pir_version] if ir == "PIR" else LEGACY_RELEASE
+
+
 class Reference(NamedTuple):
     """An attribute that names a variable."""
 

@@ -1,6 +1,7 @@
 """A saved model, from its path."""
 
 import io
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from minigraph.formats.listing import Listing
 from minigraph.formats.model import Model, Weights
 from minigraph.formats.pir_assembly import PirAssembler
 from minigraph.formats.stores import DISK, Store
+from minigraph.ir.common.releases import Cause, Passage
 
 OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
 
@@ -39,6 +41,8 @@ class SavedModel:
     listing: Listing
     graph: Model
     blockers: list[Blocker]
+    passage: Passage
+    """Where its release meant something else by an op than minigraph does."""
     content: bytes = field(repr=False)
     store: Store = DISK
 
@@ -58,8 +62,12 @@ class SavedModel:
             reader = json_reader if folders.ir_of(path) == "PIR" else pdmodel_reader
             listing = reader.decode(content)
             _require_inference(listing)
-            assembler = PirAssembler if listing.ir == "PIR" else LegacyAssembler
-            return cls(path, listing, *assembler(listing).assemble(path), content)
+            return cls(path, listing, *_assembled(listing, path), content)
+
+    def reassembled(self, as_saved: Collection[Cause]) -> "SavedModel":
+        """With the ops that these causes affect left as the file has them."""
+        graph, blockers, passage = _assembled(self.listing, self.path, as_saved)
+        return replace(self, graph=graph, blockers=blockers, passage=passage)
 
     @property
     def weight_types(self) -> dict[str, TensorType]:
@@ -115,6 +123,13 @@ class SavedModel:
                     signatures.require_weights(file.peek(64))
                     found |= weights.decode(file, self.store.size(path), files[path])
         return found
+
+
+def _assembled(
+    listing: Listing, path: Path, as_saved: Collection[Cause] = ()
+) -> tuple[Model, list[Blocker], Passage]:
+    assembler = (PirAssembler if listing.ir == "PIR" else LegacyAssembler)(listing, as_saved)
+    return *assembler.assemble(path), assembler.passage
 
 
 def _require_inference(listing: Listing) -> None:

@@ -1,16 +1,18 @@
 """Assembling a PIR program."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
 from minigraph.formats.listing import Entry, FileValue, Key, Listing, Region
 from minigraph.formats.model import Output
+from minigraph.formats.rewriting import Rewriter, as_values
 from minigraph.ir import pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import Source
+from minigraph.ir.common.releases import Cause
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Value, as_value
 
@@ -26,8 +28,8 @@ _NOT_OPS = (
 class PirAssembler(Assembler[pir.PirOp, Value]):
     program: pir.Program
 
-    def __init__(self, listing: Listing) -> None:
-        super().__init__(listing)
+    def __init__(self, listing: Listing, as_saved: Collection[Cause] = ()) -> None:
+        super().__init__(listing, as_saved)
         self.program = pir.Program()
         self._aliased: dict[Key, Key] = {}
         """For the result of an in-place op, the first value that had its buffer."""
@@ -59,7 +61,7 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
             if parameter.kind is kinds.int_array and vector is not None and vector.is_vector:
                 parts = build.verbatim(builtin.split, [vector], {}).values
                 operands[position] = build.operand(parameter, list(parts))
-        values = build.verbatim(definition, operands, attributes).values
+        values = self._as_meant(build, definition, operands, attributes)
         if len(values) != len(entry.outputs):
             raise ValueError(f"it has {len(entry.outputs)} result(s), but makes {len(values)}")
 
@@ -70,6 +72,20 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
             self._require_stateless(target)
             made[target] = values[0]
         return made
+
+    def _as_meant(
+        self,
+        build: pir.Builder,
+        definition: pir.PirOp,
+        operands: list[Value | None],
+        attributes: dict[str, FileValue],
+    ) -> Sequence[Value]:
+        """The op's results, as the file's release gave them."""
+        if self.passage.applicable(definition.release_rules):
+            args = definition.signature.bind(operands, attributes)
+            if (results := Rewriter(build, self.passage).rewritten(definition, args)) is not None:
+                return as_values(results)
+        return build.verbatim(definition, operands, attributes).values
 
     def read(self, key: Key) -> Value:
         return super().read(self._aliased.get(key, key))

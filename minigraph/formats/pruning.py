@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from types import SimpleNamespace
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
 from minigraph.core.errors import blame
 from minigraph.formats.model import Model, Output
+from minigraph.formats.rewriting import Rewriter, as_values
 from minigraph.ir import legacy, pir
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import as_tuple
 from minigraph.ir.common.operand import Operand, V, map_operands, operands_in
+from minigraph.ir.common.releases import Passage
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.legacy.graph import Variable, as_variable
 from minigraph.ir.legacy.replaying import rebuild
@@ -24,14 +26,18 @@ Op = TypeVar("Op", legacy.Operator, pir.Operation)
 B = TypeVar("B", legacy.Block, pir.Block)
 
 
-def for_saving(model: Model) -> Model:
+def for_saving(model: Model, passage: Passage) -> Model:
     """In the result each variable is written once, and has its output's name if it is one."""
     if isinstance(model.program, pir.Program):
         ops = [op for op in model.program.global_block().ops if not _is_input(op)]
-        return _pruned(model, ops, pir.Program().global_block(), as_value, _copy_pir)
+        return _pruned(
+            model, ops, pir.Program().global_block(), as_value, partial(_copy_pir, passage)
+        )
     assert isinstance(model.program, legacy.Program)
     block = legacy.Program().global_block()
-    pruned = _pruned(model, model.program.global_block().ops, block, as_variable, _copy_legacy)
+    pruned = _pruned(
+        model, model.program.global_block().ops, block, as_variable, partial(_copy_legacy, passage)
+    )
     return replace(pruned, outputs=_named(pruned.outputs, block))
 
 
@@ -96,28 +102,18 @@ def _backward_slice(
     return needed[::-1], list(live)
 
 
-def _saved_form(
-    op: Op, build: legacy.Builder | pir.Builder, args: dict[str, object]
-) -> tuple[Any, ...] | None:
-    rule = op.definition.storage.rule
-    results = rule(build, SimpleNamespace(**args)) if rule else None
-    return None if results is None else as_tuple(results)
-
-
 def _copy_pir(
-    op: pir.Operation, block: pir.Block, copies: dict[Value, Value]
+    passage: Passage, op: pir.Operation, block: pir.Block, copies: dict[Value, Value]
 ) -> Iterable[tuple[Value, Value]]:
     args = map_operands(copies.__getitem__, op.inputs()) | op.attributes
-    results = _saved_form(op, pir.Builder(block, op.origin), args)
+    results = Rewriter(pir.Builder(block, op.origin), passage).rewritten(op.definition, args)
 
     def copy_inner(inner: pir.Operation, region: pir.Block) -> None:
-        copies.update(_copy_pir(inner, region, copies))
+        copies.update(_copy_pir(passage, inner, region, copies))
 
     if results is None:
         results = tuple(copy_op(op, block, copies, copy_inner, passed_on=_unshared))
-    # A builder hands over the parts of a vector, which it has split.
-    values = [r[0].producer.operands[0] if isinstance(r, list) else r for r in results]
-    return zip(op.values, values, strict=True)
+    return zip(op.values, as_values(results), strict=True)
 
 
 def _unshared(build: pir.Builder, value: Value) -> Value:
@@ -126,19 +122,19 @@ def _unshared(build: pir.Builder, value: Value) -> Value:
 
 
 def _copy_legacy(
-    op: legacy.Operator, block: legacy.Block, copies: dict[Variable, Variable]
+    passage: Passage, op: legacy.Operator, block: legacy.Block, copies: dict[Variable, Variable]
 ) -> list[tuple[Variable, Variable]]:
     definition, build = op.definition, legacy.Builder(block, op.origin)
     args = map_operands(copies.__getitem__, op.args)
-    results = _saved_form(op, build, args)
-    if results is None:
+    saved_form = Rewriter(build, passage).rewritten(definition, args)
+    if saved_form is None:
         for name in definition.signature.attributes:
             args[name] = _storable(op, name, args[name], build)
-        results = rebuild(op, build, args, _copy_legacy)
+        saved_form = rebuild(op, build, args, partial(_copy_legacy, passage))
     in_place = definition.storage.in_place
     results = tuple(
         args[in_place[slot]] if slot in in_place else result
-        for slot, result in zip(definition.outputs, results, strict=True)
+        for slot, result in zip(definition.outputs, as_tuple(saved_form), strict=True)
     )
     made = list(op.written(results))
     for old, new in made:

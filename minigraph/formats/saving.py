@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from minigraph.core.files import BadFile, writing
 from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weights
-from minigraph.formats.listing import PIR_RELEASES
+from minigraph.formats.listing import PIR_RELEASES, release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
 from minigraph.formats.pruning import for_saving
+from minigraph.ir.common.releases import Passage
 
 
 class Encoded(NamedTuple):
@@ -55,7 +56,21 @@ def _needs_weights(graph: Path) -> bool:
 
 def encode(model: Model, path: Path, pir_version: int = max(PIR_RELEASES)) -> Encoded:
     """In the format that `path` names, and so perhaps in the other IR."""
+    passage = Passage(release_of(folders.ir_of(path), pir_version), "detour")
+    encoded, _ = encode_for(model, path, pir_version, passage)
+    for refusal in passage.found("refusal"):
+        major, minor = passage.release
+        raise NotImplementedError(
+            f"saving {refusal.op} for Paddle {major}.{minor}: {refusal.detail}"
+        )
+    return encoded
+
+
+def encode_for(
+    model: Model, path: Path, pir_version: int, passage: Passage
+) -> tuple[Encoded, Model]:
+    """The files, and the model that they hold. `passage` notes the ops that its release refuses."""
     ir = folders.ir_of(path)
-    ready = for_saving(model.in_ir(ir))
+    ready = for_saving(model.in_ir(ir), passage)
     graph = json_writer.encode(ready, pir_version) if ir == "PIR" else pdmodel_writer.encode(ready)
-    return Encoded(path, graph, weights.encode(ready.weights))
+    return Encoded(path, graph, weights.encode(ready.weights)), ready

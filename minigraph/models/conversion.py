@@ -1,11 +1,10 @@
 """What must hold of a converted model, and what its user should know."""
 
 from collections.abc import Mapping
-from types import SimpleNamespace
 
 from minigraph.core.types import TensorType
 from minigraph.formats.model import Model
-from minigraph.ir.common.history import Changed, Release
+from minigraph.ir.common.history import Release
 from minigraph.verify.findings import Diff
 
 
@@ -42,16 +41,3 @@ def weak_outputs(weaknesses: Mapping[str, str | None]) -> list[str]:
 
 def release_text(release: Release) -> str:
     return ".".join(map(str, release))
-
-
-def release_warnings(model: Model, source: Release, target: Release) -> list[str]:
-    """The model's ops that Paddle runs otherwise in the two releases."""
-    oldest, newest = sorted((source, target))
-    found = (
-        f"{op.definition.name} changed in Paddle {release_text(change.release)}: {change.what}"
-        for op, args, _ in model.program.trace().applications
-        for change in op.definition.history
-        if isinstance(change, Changed) and oldest < change.release <= newest
-        if change.affects(op.definition.ir, SimpleNamespace(**args))
-    )
-    return list(dict.fromkeys(found))

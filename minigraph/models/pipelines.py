@@ -11,13 +11,13 @@ from minigraph.formats import folders
 from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
-from minigraph.formats.saving import Encoded, encode
+from minigraph.formats.saving import Encoded
 from minigraph.ir.common.history import Release
 from minigraph.ir.onnx_rules import OPSET
+from minigraph.models.compatibility import Move
 from minigraph.models.conversion import (
     interface_differences,
     release_text,
-    release_warnings,
     weak_evidence,
     weak_outputs,
 )
@@ -46,6 +46,8 @@ class Options(NamedTuple):
     verify: bool = True
     force: bool = False
     on_step: Callable[[str], None] = lambda step: None
+    accepted: Sequence[str] = ()
+    """Ops whose blockers for the target are to become warnings."""
 
 
 @dataclass
@@ -92,14 +94,15 @@ def convert(model: Path, output: Path, target: str | None, options: Options) -> 
     source = saved.load()
 
     options.on_step("Converting")
-    encoded = encode(source, output, version)
+    move = Move(saved, output, version, options.accepted)
+    port = move.convert(source)
+    encoded = port.encoded
     encoded.check_shared_weights()
-    warnings = release_warnings(source, saved.listing.release, release)
-    result = ConvertResult(release_text(release), warnings=warnings)
+    result = ConvertResult(release_text(release), warnings=port.warnings)
 
     if options.verify:
         options.on_step("Verifying")
-        read_back = SavedModel.decoded(encoded.graph, output).load(encoded.weights)
+        read_back = port.read_back.load(encoded.weights)
         result.feeds = Feeds(source, options.feed, is_exact=True)
         result.diff = _compare_bits(source, read_back, result.feeds)
         result.problems = _problems(source, read_back, result.diff)
@@ -127,15 +130,16 @@ def optimize(
     source = saved.load()
 
     options.on_step("Optimising")
+    move = Move(saved, output, version, options.accepted)
     optimized = Optimization(source, [each for each in chosen if each not in skipped])
-    encoded = encode(optimized.model, output, version)
+    port = move.port(optimized.model)
+    before, after, encoded = saved, port.read_back, port.encoded
     encoded.check_shared_weights()
-    before, after = saved, SavedModel.decoded(encoded.graph, output)
     if before.listing.ir != after.listing.ir:  # count in one IR: PIR has ops for constants
-        before = SavedModel.decoded(encode(source, output, version).graph, output)
+        before = move.convert(source).read_back
     result = OptimizeResult(
         release_text(release),
-        warnings=release_warnings(source, saved.listing.release, release),
+        warnings=port.warnings,
         passes=optimized.reports + [PassReport(p.name, skipped=_NO_CPU_KERNEL) for p in skipped],
         ops_before=before.listing.op_counts,
         ops_after=after.listing.op_counts,

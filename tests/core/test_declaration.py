@@ -45,16 +45,13 @@ def test_results_may_be_given_by_keyword():
     assert (pir.outputs, pir.legacy.outputs) == (("out", "row_sums"), ("Out", "RowSums"))
 
 
-def test_a_predicate_may_read_only_the_arguments_of_its_own_ir():
-    def changed(**predicates):
-        return Changed((3, 0), "", "", "", "", **predicates)
-
-    pir = op("affine", gain="alpha")(affine)
-    pir.record(changed(legacy=lambda op: op.InX.ndim > op.alpha, pir=lambda op: op.gain.ndim > 0))
+def test_a_rule_for_a_release_may_read_only_the_arguments_of_its_own_ir():
+    change, pir = Changed((3, 0), "", "", "", ""), op("affine", gain="alpha")(affine)
+    pir.legacy.warns(change)(lambda op: op.InX.ndim > op.alpha)
     with pytest.raises(ValueError, match=r"pd_op\.affine has no argument 'bais'; did you mean"):
-        pir.record(changed(pir=lambda op: op.bias_first and op.bais > 0))
+        pir.warns(change)(lambda op: op.bias_first and op.bais > 0)
     with pytest.raises(ValueError, match=r"^affine has no argument 'gain'"):
-        pir.record(changed(legacy=lambda op: op.gain > 0))
+        pir.legacy.read_as(change)(lambda build, op: op.gain)
 
 
 def test_both_forms_have_one_history():

@@ -7,7 +7,6 @@ import pytest
 
 import minigraph as paddle
 from minigraph.core.dtypes import ALL, INEXACT, float32
-from minigraph.ir.common.history import Changed
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.onnx_rules import ONNX_RULES
 from minigraph.ir.pir import PirOp
@@ -145,14 +144,6 @@ def test_some_case_must_check_each_output():
     assert "no case checks Mean" in unchecked()[0][1]
     assert "no case checks Variance" in unchecked(with_a_mean)[0][1]
     assert not unchecked(with_a_mean, unchecked="Variance")
-
-
-@pytest.mark.parametrize("ir", ["legacy", "pir"])
-def test_the_history_s_predicates_are_tried_on_the_cases(monkeypatch, ir):
-    history = [Changed((3, 0), "", "", "", "", **{ir: lambda op: op.alfa > 0})]
-    monkeypatch.setattr(LEGACY, "history", history)
-    monkeypatch.setattr(PIR, "history", history)
-    assert "no attribute 'alfa'" in failures(table())
 
 
 def test_a_call_may_use_other_functions_and_is_then_not_for_paddle():

@@ -173,15 +173,6 @@ def test_weak_evidence_is_reported(function, weakness):
     assert weakness in warning
 
 
-@pytest.mark.parametrize(("target", "count"), [("3.0", 0), ("3.1", 1), ("3.3", 1)])
-def test_a_change_between_the_two_releases_is_warned_of(target, count):
-    save("m.pdmodel", lambda x: paddle.maximum(x, F.leaky_relu(x)), x=VECTOR)
-    warnings = report("convert m -o out/m.json --target", target)["warnings"]
-    assert [w.partition(":")[0] for w in warnings] == [
-        "elementwise_max changed in Paddle 3.1"
-    ] * count
-
-
 def test_open_dimensions_get_a_size_that_the_model_takes():
     save(
         "m.json",

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from minigraph.core.files import write_whole
-from minigraph.migration import paddle_kernels
+from minigraph.formats import paddle_kernels
 from minigraph.migration.catalogue import FILE, PaddleOp, PirSchema, Rule
 from minigraph.peers import Peer
 from tools.catalogue import jobs, kernels, legacy, matching, pir, scope

@@ -75,4 +75,6 @@ def registry_rows() -> list[list[str]]:
 
 def kernel_keys() -> dict[str, list[str]]:
     """By the name of the legacy op, where a kernel has one."""
-    return dict(_core()._get_all_register_op_kernels())
+    keys = dict(_core()._get_all_register_op_kernels())
+    # Paddle 2.6 files the kernel of `cast` under another op that uses it.
+    return {"cast": keys.get("transfer_dtype", [])} | keys

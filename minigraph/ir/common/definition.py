@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
 from minigraph.core.errors import lacking, suggestion, user_location
 from minigraph.ir.common.building import Build, GradientRule, Gradients, OpView, Rule
-from minigraph.ir.common.history import Entry
+from minigraph.ir.common.history import Entry, Release
+from minigraph.ir.common.releases import Cause, Kind, ReleaseRule, end_of, fields_read
 from minigraph.ir.common.signature import Signature
 from minigraph.ir.common.storage import HINTS, NEUTRAL, Storage, require_value
 from minigraph.kernels.philox import RUN_COUNT, Stream
@@ -24,6 +26,7 @@ else:
 
 Q = ParamSpec("Q")
 S = TypeVar("S")
+Caveat = Callable[[OpView], object]
 
 
 class ReplacedOpWarning(UserWarning):
@@ -63,6 +66,7 @@ class Definition(Generic[P, R_co]):
         """The ops that stand for it in the other IR."""
         self.history: list[Entry] = []
         """One list, which it shares with its counterparts."""
+        self.release_rules: list[ReleaseRule] = []
         self.storage = Storage(self.signature, ignores or {}, fixes or {}, in_place or {})
         self.require_names("output", self.storage.in_place, self.outputs)
         self.require_names("input", self.storage.in_place.values(), self.signature.inputs)
@@ -153,6 +157,44 @@ class Definition(Generic[P, R_co]):
     def saved_as(self, rule: Rule) -> Rule:
         """Decorator: build what a file is to hold instead, in the same IR; or return None."""
         self.storage.rule = rule
+        return rule
+
+    def read_as(
+        self, cause: Cause, since: Release = (0, 0), until: Release | None = None
+    ) -> Callable[[Rule], Rule]:
+        """Decorator: build what a file of these releases means by the op; None if that is the op.
+
+        By default they are the releases before a `Changed`, and otherwise all.
+        """
+        return partial(self._add_rule, "reading", cause, since, until)
+
+    def written_as(
+        self, cause: Cause, since: Release = (0, 0), until: Release | None = None
+    ) -> Callable[[Rule], Rule]:
+        """Decorator: build what gives the op's answer in these releases; None if the op does.
+
+        A NotImplementedError refuses the op.
+        """
+        return partial(self._add_rule, "detour", cause, since, until)
+
+    def warns(
+        self, cause: Cause, since: Release = (0, 0), until: Release | None = None
+    ) -> Callable[[Caveat], Caveat]:
+        """Decorator: whether a saved op can meet `cause` in these releases. A text is advice."""
+
+        def add(caveat: Caveat) -> Caveat:
+            self.require_names("argument", fields_read(caveat), self.signature.parameters)
+            self._add_rule("caveat", cause, since, until, lambda build, view: caveat(view))
+            return caveat
+
+        return add
+
+    def _add_rule(
+        self, kind: Kind, cause: Cause, since: Release, until: Release | None, rule: Rule
+    ) -> Rule:
+        self.require_names("argument", fields_read(rule), self.signature.parameters)
+        until = until or end_of(cause, since)
+        self.release_rules.append(ReleaseRule(kind, cause, since, until, rule))
         return rule
 
     def require_gradient(self) -> GradientRule:

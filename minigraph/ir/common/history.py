@@ -6,10 +6,7 @@ An example that needs a whole program names one of tools/peers/programs/. An ent
 symptoms when a subject runs the op's cases, and explains nothing else.
 """
 
-import dis
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
-from types import FunctionType
 from typing import Any, Literal, NamedTuple
 
 from minigraph.core.dtypes import DType
@@ -134,35 +131,9 @@ class Changed(NamedTuple):
     example: str
     before: str
     after: str
-    legacy: bool | Callable[[OpView], bool] = False
-    pir: bool | Callable[[OpView], bool] = False
-    """Which saved ops of each IR it affects. With neither, only the API function changed."""
     shows: tuple[Symptom, ...] = ()
     before_in: Release = (2, 6)
     """The release that gives `before`, if Paddle 2.6 gives another answer."""
-
-    def affects(self, ir: str, op: OpView) -> bool:
-        which = self.pir if ir == "PIR" else self.legacy
-        return which if isinstance(which, bool) else which(op)
-
-    @property
-    def predicates(self) -> dict[str, Callable[[OpView], bool]]:
-        """By IR."""
-        pairs = ("legacy", self.legacy), ("PIR", self.pir)
-        return {ir: which for ir, which in pairs if not isinstance(which, bool)}
-
-
-def fields_read(predicate: Callable[[OpView], bool]) -> list[str]:
-    """Each `op.name` in its own body, on any branch. What it calls may read more."""
-    if not isinstance(predicate, FunctionType):
-        return []
-    op = predicate.__code__.co_varnames[0]
-    return [
-        second.argval
-        for first, second in pairwise(dis.get_instructions(predicate))
-        if first.opname.startswith(("LOAD_FAST", "LOAD_DEREF")) and first.argval == op
-        if second.opname in ("LOAD_ATTR", "LOAD_METHOD")
-    ]
 
 
 class Fault(NamedTuple):

@@ -73,7 +73,7 @@ class Builder:
             *carried, flag = [self("assign", variable) for variable in (*initial, condition)]
             with self._sub_block([*carried, flag]) as inner:
                 for variable, type in zip(carried, types, strict=True):
-                    variable.symbol = Symbol(type)
+                    variable.symbol, variable.producer = Symbol(type), None
                 next_flag, *results = body(inner, *carried)
                 widen_to_fit(types, results)
                 inner._write_all([*carried, flag], [*results, next_flag])

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypedDict, Unpack
 from minigraph.core.dtypes import ALL, DType
 from minigraph.ir.common import history
 from minigraph.ir.common.definition import Definition, P, Q, R_co, S
-from minigraph.ir.common.history import Changed, Checkpoint, Entry, OtherVersion, Step
+from minigraph.ir.common.history import Checkpoint, Entry, OtherVersion, Step
 from minigraph.ir.common.signature import Signature
 
 
@@ -94,13 +94,6 @@ class LegacyOp(Definition[P, R_co]):
                     self.require_names("output", [name], self.outputs)
                 case history.NewAttr(name) | history.ModifyAttr(name):
                     self.require_names("attribute", [name], self.names_in_paddle)
-        sharing: list[Definition] = [self]
-        sharing += [pir for pir in self.counterparts if pir.history is self.history]
-        for change in (entry for entry in entries if isinstance(entry, Changed)):
-            for op in sharing:
-                if predicate := change.predicates.get(op.ir):
-                    read = history.fields_read(predicate)
-                    op.require_names("argument", read, op.signature.parameters)
         self.history += entries
 
     def checkpoint(self, note: str, *steps: Step) -> None:

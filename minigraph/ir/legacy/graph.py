@@ -29,6 +29,8 @@ class Variable(Operand):
 
     block: "Block"
     program: BaseProgram
+    producer: "Operator | None" = None
+    """The op that made it, as long as no other has written it."""
 
     def __init__(self, block: "Block", declared: TensorType | None) -> None:
         self.block, self.program, self.symbol = block, block.program, declared and Symbol(declared)
@@ -348,7 +350,7 @@ class Block(kinds.Region):
         """Have the newest op write a new variable. A rollback drops both, so no field is saved."""
         variable = self.new_variable(name)
         variable.symbol, variable.role, variable.is_written = symbol, op.origin.role, True
-        variable.is_inert = op.makes_inert(symbol)
+        variable.producer, variable.is_inert = op, op.makes_inert(symbol)
         op.writes.append(Write(slot, position, variable, variable.symbol))
         return variable
 
@@ -377,6 +379,7 @@ class Block(kinds.Region):
             self.before.setdefault(variable, variable.symbol)
         update(op, "writes", [*op.writes, write._replace(symbol=symbol)])
         update(variable, "symbol", symbol)
+        update(variable, "producer", None)
         update(variable, "is_inert", inert and (variable.is_inert or not variable.is_written))
         update(variable, "is_written", True)
 

@@ -102,7 +102,6 @@ _TENSOR_BEFORE_ATTRIBUTE = Changed(
     "legacy_op('uniform_random', ShapeTensor=int32([2]), shape=[1], min=1.0, max=1.0)",
     before="float32 [1]",
     after="float32 [1, 1]",
-    legacy=_has_two_shapes,
     shows=(Symptom("differs", _has_two_shapes),),
 )
 gaussian_op.record(OtherVersion(1), _TENSOR_BEFORE_ATTRIBUTE)

@@ -72,7 +72,6 @@ gather_op.record(
         "paddle.gather(float32([1, 2, 3]), int64([-1]))",
         before="IndexError",
         after="float32 [3]",
-        pir=True,
         shows=(Symptom("refuses", _has_a_negative_index, says="greater than or equal to 0"),),
     ),
     Changed(
@@ -96,7 +95,6 @@ gather_op.record(
         "paddle.gather(float32([[1, 2]]), int64([1]), -1)",
         before="varies",
         after="float32 1x1 [2]",
-        legacy=lambda op: op.axis < 0,
         shows=(Symptom("differs refuses crashes", lambda op: _axis(op) < 0),),
     ),
     Fault(

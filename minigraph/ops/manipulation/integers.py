@@ -46,7 +46,7 @@ def known(ints: object) -> Known:
 
 def in_pir_terms(build: Build) -> Build:
     """For what rules build in both directions. In the legacy IR, each op's rule writes it."""
-    if not isinstance(build, legacy.Builder):
+    if not isinstance(getattr(build, "block", None), legacy.Block):
         return build
 
     def translated(op: Any, /, *args: object, **kwargs: object) -> Any:

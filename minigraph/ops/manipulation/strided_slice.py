@@ -232,7 +232,6 @@ legacy_strided_slice.record(
         "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-9], [-1])",
         before="float32 [3, 2]",
         after="float32 [3, 2, 1]",
-        pir=_may_end_before_the_front,
         shows=(
             Symptom("differs", _ends_before_the_front),
             Symptom("crashes hangs", _ends_before_the_front, kind="gradient"),

@@ -128,8 +128,6 @@ _EXTREMA: list[Difference] = [
         "paddle.maximum(float32([nan, 1]), float32([1, nan]))",
         before="float32 [1, nan]",
         after="float32 [nan, nan]",
-        legacy=True,
-        pir=True,
         shows=(Symptom("differs", _some_pair(lambda x, y: (x != x) | (y != y)), kind="forward"),),
     ),
     Departure(
@@ -178,8 +176,6 @@ _EQUALITY: list[Difference] = [
         "paddle.equal(float32([0]), float32([1e-9]))",
         before="bool [True]",
         after="bool [False]",
-        legacy=lambda op: op.X.dtype.is_inexact,
-        pir=lambda op: op.x.dtype.is_inexact,
         shows=_nearer_than(1e-8),
     ),
 ]

@@ -79,8 +79,6 @@ clip_op.record(
         "grad(float32([0, 1]).clip(0, 1))",
         before="float32 [0, 0]",
         after="float32 [1, 2]",
-        legacy=True,
-        pir=True,
         shows=(Symptom("differs", _touches, kind="gradient"),),
     ),
     Changed(

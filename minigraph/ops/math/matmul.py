@@ -219,7 +219,6 @@ legacy_matmul.record(
         "legacy_op('matmul', X=float32(counting(2, 1, 1, 1)), Y=float32(counting(2, 1, 1)))",
         before="float32 2x1x1x1 [1, 4]",
         after="float32 2x2x1x1 [1, 2, 2, 4]",
-        legacy=lambda op: op.X.ndim != op.Y.ndim and _batches_differ(op.X.shape, op.Y.shape),
         shows=(Symptom("differs refuses", lambda op: _batches_differ(op.X.shape, op.Y.shape)),),
     ),
     Changed(
@@ -228,7 +227,6 @@ legacy_matmul.record(
         "legacy_op('matmul', X=(x := float32([1, 2])), Y=x, transpose_X=True, transpose_Y=True)",
         before="float32 2x2 [1, 2, 2, 4]",
         after="float32 5",
-        legacy=_older_transposes_a_vector,
         shows=(Symptom("differs refuses", _older_transposes_a_vector),),
     ),
     Fault(

@@ -91,8 +91,6 @@ legacy_reduce_max.record(
         "grad(float32([1, 1]).max())",
         before="float32 [1, 1]",
         after="float32 [0.5, 0.5]",
-        legacy=True,
-        pir=True,
         shows=(Symptom("differs", _has_no_single_maximum, kind="gradient"),),
     ),
     Changed(
@@ -101,8 +99,6 @@ legacy_reduce_max.record(
         "float64([nan, 1, 2]).max()",
         before="float64 2",
         after="float64 nan",
-        legacy=True,
-        pir=True,
         shows=(Symptom("differs", lambda op: np.isnan(op.X).any(), kind="forward"),),
     ),
 )

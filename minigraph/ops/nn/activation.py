@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from minigraph.core.dtypes import FLOATS, float16, float32, float64
+from minigraph.core.dtypes import FLOATS, float16, float32
 from minigraph.core.errors import require_default
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import (
@@ -123,7 +123,6 @@ leaky_relu_op.record(
         "F.leaky_relu(float64([-1]), 0.1)",
         before="float64 [-0.10000000149011612]",
         after="float64 [-0.1]",
-        pir=lambda op: op.x.dtype is float64,
     ),
     Departure(
         "`leaky_relu` multiplies -inf by a slope of 0, as it does by any other",

@@ -165,7 +165,6 @@ HISTORY: list[Entry] = [
         _SCALED.format("2 - 1e-10") + ".astype('int32')",
         before="int32 [1, 1, 1, 10]",
         after="int32 [1, 1, 1, 9]",
-        pir=lambda op: op.scale_tensor is not None or not all(map(is_short, op.scale)),
         shows=(
             Symptom(
                 "differs", lambda op: _size_needs_a_double(op) and not _is_a_float32_attribute(op)

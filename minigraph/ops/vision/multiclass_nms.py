@@ -105,7 +105,6 @@ legacy_multiclass_nms.record(
         "the op `multiclass_nms` where no score passes the threshold",
         before="float32 1x1 [-1]",
         after="float32 0x6 []",
-        legacy=True,
         shows=(Symptom("differs", lambda op: not _kept(op), routes="legacy"),),
     ),
 )

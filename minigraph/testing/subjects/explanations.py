@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from minigraph.formats.paddle_kernels import has_kernel
 from minigraph.ir.common.history import (
     SHARED_HISTORY,
     CaseView,
@@ -12,7 +13,6 @@ from minigraph.ir.common.history import (
     Symptom,
 )
 from minigraph.ir.common.signature import REQUIRED
-from minigraph.migration.paddle_kernels import has_kernel
 from minigraph.migration.records import Kind, Route
 from minigraph.testing.op_case import Fed, OpCase
 from minigraph.testing.routes import GradientRequest

@@ -14,9 +14,7 @@ from minigraph.core.errors import suggestion
 from minigraph.core.places import Place
 from minigraph.core.types import HostArray
 from minigraph.ir.common import kinds
-from minigraph.ir.common.history import Changed
 from minigraph.ir.legacy import LegacyOp
-from minigraph.ir.rules import RULES
 from minigraph.migration.inventory import Port
 from minigraph.testing import routes
 from minigraph.testing.op_case import Fed, OpCase
@@ -188,15 +186,6 @@ class TableOp:
         is_smooth = is_inexact(next(iter(case.expected.values())))
         if wanted and is_smooth and not row.checker:
             test.check_grad(wanted, outputs, no_grad_set=sorted({*slots} - {*wanted}))
-
-    def ask_history(self, row: Case, dtype: str) -> None:
-        """As `convert` would, so that a predicate which cannot answer fails here first."""
-        built = routes.build_legacy(OpCase.of(self.fields(row, dtype)))
-        for form in (built, routes.translated(built)) if self.op in RULES else (built,):
-            for op, args, _ in form.program.trace().applications:
-                for entry in op.definition.history:
-                    if isinstance(entry, Changed):
-                        entry.affects(op.definition.ir, SimpleNamespace(**args))
 
     def check_refusal(self, row: Case, dtype: str, place: Place) -> None:
         """By the legacy op, and by the API function under PIR."""

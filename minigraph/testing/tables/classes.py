@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.ir.common.history import Changed
 from minigraph.ir.legacy import LegacyOp
 from minigraph.testing import routes
 from minigraph.testing.op_case import OpCase
@@ -79,8 +78,6 @@ def op_cases(
         methods["test_onnx"] = _onnx_method(tested, cases, usual)
     if others := [slot for slot in op.outputs[1:] if slot not in ("XShape", *unchecked.split())]:
         methods["test_every_output_is_checked"] = _outputs_method(tested, cases, usual, others)
-    if any(isinstance(entry, Changed) and entry.predicates for entry in op.history):
-        methods["test_history_predicates"] = _history_method(tested, cases, usual)
     calls = [row.with_api(python_api) for row in rows if isinstance(row, Call)]
     return _with_calls(op_type, methods, calls, op_type=op_type, tested=tested, cases=cases)
 
@@ -166,15 +163,6 @@ def _outputs_method(
                 for row in rows
                 if not row.error
             ), f'no case checks {slot}; have the reference return it, or say unchecked="{slot}"'
-
-    return method
-
-
-def _history_method(tested: TableOp, rows: Sequence[Case], usual: str) -> Method:
-    @by_one_route("pir_translated")
-    def method(test: OpTest) -> None:
-        for row in (row for row in rows if not row.error):
-            tested.ask_history(row, _usual_for(row, usual))
 
     return method
 

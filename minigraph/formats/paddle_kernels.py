@@ -7,7 +7,7 @@ from pathlib import Path
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.history import Release
 
-FILE = Path(__file__).with_name("catalogue") / "kernels.json"
+FILE = Path(__file__).with_suffix(".json")
 
 
 @cache

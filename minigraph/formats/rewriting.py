@@ -1,0 +1,71 @@
+"""Applying ops' rules while a file's program is built, on loading or for saving."""
+
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from minigraph.ir import legacy, pir
+from minigraph.ir.common.definition import Definition, as_tuple
+from minigraph.ir.common.releases import Finding, Passage, ReleaseRule
+from minigraph.ir.common.transaction import atomic
+
+
+class Rewriter:
+    """A builder whose ops are rewritten in their turn, by every rule that is not at work already.
+
+    What a reading builds has minigraph's meaning, so only its own op is read further.
+    """
+
+    def __init__(
+        self,
+        builder: legacy.Builder | pir.Builder,
+        passage: Passage,
+        at_work: tuple[ReleaseRule, ...] = (),
+    ) -> None:
+        self.builder, self.block = builder, builder.block
+        self._passage, self._at_work = passage, at_work
+
+    def __call__(self, op: str | Definition, /, *args: object, **attrs: object) -> Any:
+        kind = pir.PirOp if isinstance(self.builder, pir.Builder) else legacy.LegacyOp
+        definition = kind.named(op) if isinstance(op, str) else op
+        bound = definition.signature.bind(args, attrs)
+        results = self.rewritten(definition, bound)
+        return self.builder(definition, **bound) if results is None else results
+
+    def rewritten(self, definition: Definition, args: Mapping[str, object]) -> object:
+        """What stands for the op's results, or None if it stays as it is."""
+        passage = self._passage
+        rules = passage.applicable(definition.release_rules) if definition.release_rules else []
+        if passage.kind == "reading" and self._at_work and self._at_work[0] not in rules:
+            return None
+        for rule in (rule for rule in rules if rule not in self._at_work):
+            if (results := self._apply(rule, definition.name, args)) is not None:
+                return results
+        if passage.kind == "detour" and definition.storage.rule:
+            return definition.storage.rule(self.builder, SimpleNamespace(**args))
+        return None
+
+    def _apply(self, rule: ReleaseRule, op: str, args: Mapping[str, object]) -> object:
+        """A detour that refuses is noted, so that every refusal can be named at once."""
+        findings = self._passage.findings
+        inner = Rewriter(self.builder, self._passage, (*self._at_work, rule))
+        try:
+            results = atomic(rule.rule)(inner, SimpleNamespace(**args))
+        except NotImplementedError as error:
+            if rule.kind != "detour":
+                raise
+            findings.append(Finding("refusal", op, rule.cause, str(error)))
+            return None
+        if rule.kind == "caveat":
+            if results:
+                advice = results if isinstance(results, str) else ""
+                findings.append(Finding("caveat", op, rule.cause, advice))
+            return None
+        if results is not None:
+            findings.append(Finding(rule.kind, op, rule.cause))
+        return results
+
+
+def as_values(results: object) -> list[pir.Value]:
+    """A PIR builder hands over the parts of a vector, which it has split."""
+    return [r[0].producer.operands[0] if isinstance(r, list) else r for r in as_tuple(results)]

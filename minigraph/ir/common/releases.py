@@ -1,0 +1,88 @@
+"""Rules for the releases of Paddle in which a saved op does not do what minigraph's does.
+
+Each cites an entry of the op's history, and holds for a range of releases. Loading applies the
+*readings* of the file's release, and saving the *detours* for its target.
+"""
+
+import dis
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from types import FunctionType
+from typing import Literal, NamedTuple
+
+from minigraph.ir.common.building import Rule
+from minigraph.ir.common.history import Changed, Difference, Release
+
+EVER: Release = (99, 0)
+
+
+class ClientFault(NamedTuple):
+    """A fault of what deploys a model, such as Paddle's predictor, which no one op has."""
+
+    what: str
+
+
+Cause = Difference | ClientFault
+Kind = Literal["reading", "detour", "caveat"]
+
+
+class ReleaseRule(NamedTuple):
+    kind: Kind
+    cause: Cause
+    since: Release
+    until: Release
+    """The first release in which it no longer holds."""
+    rule: Rule
+
+    def covers(self, release: Release) -> bool:
+        return self.since <= release < self.until
+
+
+def end_of(cause: Cause, since: Release) -> Release:
+    """A change ends the old behaviour, unless the rule is for the releases after it."""
+    return cause.release if isinstance(cause, Changed) and since < cause.release else EVER
+
+
+class Finding(NamedTuple):
+    """A rule that has had something to say about an op."""
+
+    kind: Kind | Literal["refusal"]
+    op: str
+    cause: Cause
+    detail: str = ""
+    """A caveat's advice, or a refusal's reason."""
+
+
+@dataclass
+class Passage:
+    """One reading or writing of a file: which rules apply, and what they found."""
+
+    release: Release
+    kind: Literal["reading", "detour"]
+    skipped: Collection[Cause] = ()
+    findings: list[Finding] = field(default_factory=list)
+
+    def applicable(self, rules: Sequence[ReleaseRule]) -> list[ReleaseRule]:
+        """Caveats first, so that they see the op as it was."""
+        chosen = (r for r in rules if r.kind in ("caveat", self.kind) and r.covers(self.release))
+        return sorted(
+            (rule for rule in chosen if rule.cause not in self.skipped),
+            key=lambda rule: rule.kind != "caveat",
+        )
+
+    def found(self, kind: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind == kind]
+
+
+def fields_read(rule: Callable[..., object]) -> list[str]:
+    """Each `op.name` in its own body, on any branch. What it calls may read more."""
+    if not isinstance(rule, FunctionType):
+        return []
+    op = rule.__code__.co_varnames[rule.__code__.co_argcount - 1]
+    return [
+        second.argval
+        for first, second in pairwise(dis.get_instructions(rule))
+        if first.opname.startswith(("LOAD_FAST", "LOAD_DEREF")) and first.argval == op
+        if second.opname in ("LOAD_ATTR", "LOAD_METHOD")
+    ]
