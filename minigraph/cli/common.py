@@ -18,7 +18,7 @@ from minigraph.runtime.control import iteration_limit
 P = ParamSpec("P")
 
 CHECK_FAILED, COULD_NOT = 1, 2
-_FROM_BAD_INPUT = (ValueError, TypeError, NotImplementedError, MemoryError, MissingExtra, OSError)
+FROM_BAD_INPUT = (ValueError, TypeError, NotImplementedError, MemoryError, MissingExtra, OSError)
 _IMPORT = inspect.Parameter(
     "modules",
     inspect.Parameter.KEYWORD_ONLY,
@@ -51,14 +51,18 @@ def command(function: Callable[P, None]) -> Callable[P, None]:
                 function(*args, **kwargs)
         except BrokenPipeError:  # as under `| head`, which Typer ends quietly
             raise
-        except _FROM_BAD_INPUT as error:
-            lines = f"error: {str(error) or 'there is not enough memory'}".split("\n")
+        except FROM_BAD_INPUT as error:
+            lines = f"error: {message_of(error)}".split("\n")
             typer.echo("\n".join(map(printable, lines)), err=True)
             raise typer.Exit(COULD_NOT) from None
 
     own = inspect.signature(function)
     vars(guarded)["__signature__"] = own.replace(parameters=[*own.parameters.values(), _IMPORT])
     return guarded
+
+
+def message_of(error: Exception) -> str:
+    return str(error) or "there is not enough memory"
 
 
 def console() -> Console:

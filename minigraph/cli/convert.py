@@ -1,27 +1,54 @@
 """`minigraph convert`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
 from minigraph.cli import model_options as shared
+from minigraph.cli import summary, verdicts
 from minigraph.cli.common import command
-from minigraph.cli.diff import as_document
-from minigraph.core.types import JsonObject
-from minigraph.models import pipelines
+from minigraph.models import batches, exporting, pipelines, targets
+from minigraph.models.destinations import Folder, as_output, output_target
+from minigraph.models.editing import Edits
 from minigraph.models.feeds import FeedOptions
-from minigraph.models.pipelines import ConvertResult, ExportResult
+from minigraph.models.options import Options
 
 
 @command
 def convert(
-    model: shared.ModelPath,
-    output: Annotated[
-        Path,
-        Option("--output", "-o", help="OUT.json or OUT.pdmodel, with OUT.pdiparams; or OUT.onnx."),
+    models: Annotated[
+        list[Path], Argument(metavar="MODEL...", help="A model's file, prefix, folder or archive.")
     ],
-    target: shared.Target = None,
+    output: Annotated[
+        str,
+        Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="OUT.json or OUT.pdmodel, with OUT.pdiparams; OUT.onnx; or a folder, which also "
+            "gets inference.yml and the like. Several models each get a folder in it.",
+        ),
+    ],
+    target: Annotated[
+        str | None,
+        Option(
+            metavar="|".join(each.name for each in targets.EVERY),
+            help="The Paddle that it is for. Default: 3.3 for a .json; for a folder, the other IR.",
+        ),
+    ] = None,
+    outputs: shared.Outputs = None,
+    fix_shape: shared.FixShapes = None,
+    accept: shared.Accept = None,
+    check_with: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PYTHON",
+            help="First run the result in this interpreter's Paddle, OpenVINO, Paddle-Lite or "
+            "paddle2onnx. May be repeated.",
+        ),
+    ] = None,
     verify: Annotated[bool, Option(help="Keep the result only if it gives the same.")] = True,
     feed: shared.FeedPath = None,
     shape: shared.Shapes = None,
@@ -31,61 +58,41 @@ def convert(
     force: shared.Force = False,
     as_json: shared.AsJson = False,
 ) -> None:
-    """Convert a model to the other IR, another version of PIR or ONNX, and prove it unchanged."""
-    is_onnx = output.suffix.lower() == ".onnx"
-    if is_onnx and (target or place not in (None, "cpu")):
-        raise ValueError("an .onnx has no --target, and is verified on the CPU")
-    inputs = FeedOptions(feed, shape, seed, "cpu" if is_onnx else place)
-    with shared.progress() as step:
-        options = pipelines.Options(inputs, verify, force, step)
+    """Convert models to the other IR, another version of PIR or ONNX, and prove them unchanged."""
+    where = as_output(output)
+    if len(models) > 1 and not isinstance(where, Folder):
+        raise ValueError(f"several models need a folder for -o, and {output} names a file")
+    is_onnx = output_target(where, target) is targets.ONNX
+    if is_onnx and (accept or check_with or place not in (None, "cpu")):
+        raise ValueError(
+            "an .onnx is verified in ONNX Runtime, on the CPU; "
+            "--accept, --check-with and --place are for Paddle's formats"
+        )
+    options = Options(
+        FeedOptions(feed, shape, seed, "cpu" if is_onnx else place),
+        verify,
+        force,
+        accepted=accept or (),
+        edits=Edits(outputs or (), fix_shape or ()),
+        interpreters=check_with or (),
+    )
+
+    def converted(model: Path, to: Path | Folder, options: Options) -> summary.Converted:
         if is_onnx:
-            result: ConvertResult | ExportResult = pipelines.export(model, output, options)
-        else:
-            result = pipelines.convert(model, output, target, options)
-    document, lines = _exported(result) if isinstance(result, ExportResult) else _converted(result)
-    shared.show_result(result, document, as_json, *lines)
+            return exporting.export(model, to, options)
+        return pipelines.convert(model, to, target, options)
 
+    if len(models) == 1:
+        with shared.progress() as step:
+            result = converted(models[0], where, options._replace(on_step=step))
+        shared.show(verdicts.as_document(result), as_json, *verdicts.as_lines(result))
+        raise Exit(verdicts.status(result))
 
-def _converted(result: ConvertResult) -> tuple[JsonObject, list[str]]:
-    diff = result.diff
-    document: JsonObject = {
-        "written": result.written,
-        "target": result.target,
-        "verified": result.is_verified,
-        "problems": result.problems,
-        "warnings": result.warnings,
-        "comparison": as_document(diff, with_ops=False) if diff else None,
-    }
-    wrote = shared.wrote(result)
-    if diff is None:
-        return document, [shared.NOT_VERIFIED, wrote]
-    if not result.problems:
-        verdict = (
-            f"Verified on {result.feeds}: {len(diff.outputs)} output(s) and the results of "
-            f"{len(diff.ops)} op(s) are bit-identical, and {diff.coverage}."
-        )
-        return document, [verdict, wrote]
-    if diff.runs_differ or diff.graph_differences or not diff.not_shown:
-        return document, [shared.DIFFERS, *result.problems]
-    verdict = "The result is not shown to be the same as its source, so nothing was written."
-    return document, [verdict, *result.problems]
-
-
-def _exported(result: ExportResult) -> tuple[JsonObject, list[str]]:
-    document: JsonObject = {
-        "problems": result.problems,
-        "warnings": result.warnings,
-        "largest_error": result.largest_error,
-        "written": result.written,
-        "target": result.target,
-        "verified": result.is_verified,
-    }
-    if result.problems:
-        return document, [shared.DIFFERS, *result.problems]
-    verdict = shared.NOT_VERIFIED
-    if result.is_verified:
-        verdict = (
-            f"Verified in ONNX Runtime on {result.feeds}: no value moves by more than "
-            f"{result.largest_error:.2g} of its largest element."
-        )
-    return document, [verdict, f"Wrote {result.written[0]}, for {result.target}."]
+    assert isinstance(where, Folder)
+    with shared.progress() as step:
+        outcomes = [
+            summary.attempt(model, partial(converted, model, folder, own))
+            for model, folder, own in batches.planned(models, where, options._replace(on_step=step))
+        ]
+    shared.show(summary.as_document(outcomes), as_json, *summary.as_text(outcomes))
+    raise Exit(max(outcome.status for outcome in outcomes))

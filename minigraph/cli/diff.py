@@ -74,7 +74,7 @@ def diff(
     with shared.progress() as step:
         step("Reading")
         saved = [SavedModel.at(a), SavedModel.at(b)]
-        require_free(paths, saved, feed, force)
+        require_free(paths, saved, [feed], force)
         ours, theirs = (each.load() for each in saved)
         types = _common_input_types(ours, theirs)
         for operand in [*_operands(ours.program), *_operands(theirs.program)]:

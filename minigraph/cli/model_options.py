@@ -14,10 +14,9 @@ from rich.table import Table
 from rich.text import Text
 from typer import Argument, Option
 
-from minigraph.cli.common import CHECK_FAILED, console
+from minigraph.cli.common import console
 from minigraph.core.text import printable
 from minigraph.core.types import Json, JsonObject
-from minigraph.models.pipelines import Result
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model's file, prefix or folder.")]
 OutputPath = Annotated[
@@ -26,6 +25,25 @@ OutputPath = Annotated[
 Target = Annotated[
     str | None,
     Option(metavar="3.0|3.1|3.2|3.3", help="The Paddle that a .json is for. Default: 3.3."),
+]
+Accept = Annotated[
+    list[str] | None,
+    Option(metavar="OP", help="Write it, though this op differs in the target. May be repeated."),
+]
+Outputs = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[NAME=]VALUE",
+        help="End the model at this value, as `inspect --values` names it. May be repeated.",
+    ),
+]
+FixShapes = Annotated[
+    list[str] | None,
+    Option(
+        "--fix-shape",
+        metavar="x=1,3,48,320",
+        help="Give an input these sizes in the file; -1 stays open. May be repeated.",
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
@@ -42,9 +60,6 @@ Shapes = Annotated[
 MaxIterations = Annotated[int, Option(min=0, help="A loop that runs longer is an error.")]
 MAX_ITERATIONS = 100_000
 Seed = Annotated[int, Option(min=0, help="For generated inputs.")]
-
-NOT_VERIFIED = "NOT VERIFIED: --no-verify was given."
-DIFFERS = "The result differs from its source, so nothing was written."
 
 
 @contextmanager
@@ -65,17 +80,6 @@ def show(document: JsonObject, as_json: bool, *parts: str | Table) -> None:
         console().print(
             printable(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str)
         )
-
-
-def show_result(result: Result, document: JsonObject, as_json: bool, *parts: str | Table) -> None:
-    """Adds the warnings, and exits with a failure if there was a problem."""
-    show(document, as_json, *parts, *(f"Warning: {warning}" for warning in result.warnings))
-    if result.problems:
-        raise typer.Exit(CHECK_FAILED)
-
-
-def wrote(result: Result) -> str:
-    return f"Wrote {' and '.join(result.written)}, for Paddle {result.target}."
 
 
 def tensor_json(name: str, dtype: str, shape: Sequence[int]) -> JsonObject:

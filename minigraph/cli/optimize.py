@@ -5,15 +5,17 @@ from dataclasses import asdict
 from typing import Annotated
 
 from rich.table import Table
-from typer import Option
+from typer import Exit, Option
 
 from minigraph.cli import model_options as shared
+from minigraph.cli import verdicts
 from minigraph.cli.common import command
 from minigraph.core.types import JsonObject
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import pipelines
 from minigraph.models.feeds import FeedOptions
-from minigraph.models.pipelines import OptimizeResult
+from minigraph.models.options import Options
+from minigraph.models.results import OptimizeResult
 from minigraph.passes import PassReport
 
 
@@ -28,6 +30,7 @@ def optimize(
         bool, Option("--keep-fused", help="Make fused_conv2d_add_act, for minigraph or a GPU.")
     ] = False,
     target: shared.Target = None,
+    accept: shared.Accept = None,
     verify: Annotated[bool, Option(help="Keep the result only if its values stay close.")] = True,
     feed: shared.FeedPath = None,
     shape: shared.Shapes = None,
@@ -39,19 +42,16 @@ def optimize(
 ) -> None:
     """Apply passes to a model, and check that its values have not moved."""
     with shared.progress() as step:
-        options = pipelines.Options(FeedOptions(feed, shape, seed, place), verify, force, step)
+        options = Options(FeedOptions(feed, shape, seed, place), verify, force, step, accept or ())
         result = pipelines.optimize(model, output, target, options, names, keep_fused)
-    shared.show_result(result, _as_document(result), as_json, *_as_text(result))
+    shared.show(_as_document(result), as_json, *_as_text(result), *verdicts.warnings(result))
+    raise Exit(verdicts.status(result))
 
 
 def _as_document(result: OptimizeResult) -> JsonObject:
-    return {
-        "problems": result.problems,
+    return verdicts.as_document(result) | {
         "largest_error": result.largest_error,
         "seconds": result.seconds,
-        "written": result.written,
-        "verified": result.is_verified,
-        "warnings": result.warnings,
         "ops": {"before": result.ops_before, "after": result.ops_after},
         "passes": [
             asdict(report) | {"near_misses": [miss._asdict() for miss in report.near_misses]}
@@ -70,16 +70,16 @@ def _as_text(result: OptimizeResult) -> list[str | Table]:
         parts += [table(["Op", "Before", "After"], changed), ""]
     parts.append(f"Ops: {before.total()} before, {after.total()} after.")
     if result.problems:
-        return [*parts, shared.DIFFERS, *result.problems]
+        return [*parts, verdicts.DIFFERS, *result.problems]
     if result.seconds is None:
-        return [*parts, shared.NOT_VERIFIED, shared.wrote(result)]
+        return [*parts, verdicts.NOT_VERIFIED, *verdicts.wrote(result)]
     old, new = result.seconds.values()
     return [
         *parts,
         f"Time in minigraph: {1000 * old:.1f} ms before, {1000 * new:.1f} ms after.",
-        f"Verified on {result.feeds}: no value moves by more than "
+        f"Verified {verdicts.witness(result)}: no value moves by more than "
         f"{result.largest_error:.2g} of its largest element.",
-        shared.wrote(result),
+        *verdicts.wrote(result),
     ]
 
 

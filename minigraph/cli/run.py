@@ -49,7 +49,7 @@ def run(
     with shared.progress() as step:
         step(f"Reading {model}")
         saved = SavedModel.at(model)
-        require_free([out] if out else [], [saved], feed, force)
+        require_free([out] if out else [], [saved], [feed], force)
         loaded = saved.load()
         if optimize:
             step("Optimising")

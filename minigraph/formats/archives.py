@@ -95,6 +95,10 @@ class Archive(Store):
         """At any depth, since a zoo wraps its model in a folder or two."""
         return [path for path in self._members if path.parts[: len(folder.parts)] == folder.parts]
 
+    def names_in(self, folder: Path) -> list[str]:
+        depth = len(folder.parts)
+        return sorted({name for path in self.files_in(folder) for name in path.parts[depth:][:1]})
+
     def size(self, path: Path) -> int:
         return self._member(path).size
 

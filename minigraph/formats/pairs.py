@@ -7,7 +7,7 @@ graph, the weights beside it are its own or absent, and if they are absent our r
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from minigraph.core import replacing
@@ -29,13 +29,18 @@ def write_pair(
     weights: bytes,
     replace: bool,
     check: Callable[[], None],
+    companions: Mapping[Path, bytes] = {},
 ) -> None:
-    """`check` may refuse, once no other writer can interfere. No `weights` means no such file."""
-    paths = [graph_path, weights_path]
+    """`check` may refuse, once no other writer can interfere. No `weights` means no such file.
+
+    The `companions` are written with the pair or not at all.
+    """
+    paths = [graph_path, weights_path, *companions]
     with writing(graph_path):
         if any(map(replacing.is_stream, paths)):
             check()
-            write_whole(({weights_path: weights} if weights else {}) | {graph_path: graph}, replace)
+            pair = ({weights_path: weights} if weights else {}) | {graph_path: graph}
+            write_whole({**companions, **pair}, replace)
             return
         with replacing.replacement(paths) as change:
             for path in paths:
@@ -53,4 +58,4 @@ def write_pair(
                     moves.append((change.draft(like, weights, new), weights_path))
                 if os.path.lexists(weights_path):
                     moves.insert(0, (weights_path, change.scrap(aside)))
-            change.commit(moves)
+            change.commit([(change.draft(p, c), p) for p, c in companions.items()] + moves)

@@ -25,6 +25,10 @@ class Store:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
+    def names_in(self, folder: Path) -> list[str]:
+        """Of the files and folders directly in it."""
+        return sorted(os.listdir(folder))
+
     def size(self, path: Path) -> int:
         return path.stat().st_size
 

@@ -71,10 +71,12 @@ class Feeds:
         return "; ".join(map(str, self.tried))
 
 
-def named_shapes(option: str, texts: Sequence[str] | None) -> dict[str, Shape]:
-    chosen = {}
+def named_shapes(
+    option: str, texts: Sequence[str] | None, allows_open: bool = False
+) -> dict[str, Shape]:
+    chosen, size = {}, "(?:[0-9]+|-1)" if allows_open else "[0-9]+"
     for text in texts or ():
-        if not (match := re.fullmatch(r"(.+)=([0-9]+(?:, ?[0-9]+)*)?", text)):
+        if not (match := re.fullmatch(f"(.+)=({size}(?:, ?{size})*)?", text)):
             raise ValueError(f"{option} takes a name and sizes, as in x=1,3,48,96, not {text!r}")
-        chosen[match[1]] = tuple(map(int, re.findall("[0-9]+", match[2] or "")))
+        chosen[match[1]] = tuple(map(int, re.findall(size, match[2] or "")))
     return chosen

@@ -1,104 +1,42 @@
 """What `convert` and `optimize` do: read, encode, read back, compare, and only then write."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from minigraph.core.files import BadFile, write_whole
-from minigraph.formats import folders
-from minigraph.formats.listing import LEGACY_RELEASE, PIR_RELEASES
-from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
-from minigraph.formats.saving import Encoded
-from minigraph.ir.common.history import Release
-from minigraph.ir.onnx_rules import OPSET
+from minigraph.models import targets
+from minigraph.models.client_checks import client_checks
 from minigraph.models.compatibility import Move
-from minigraph.models.conversion import (
-    interface_differences,
-    release_text,
-    weak_evidence,
-    weak_outputs,
-)
-from minigraph.models.destinations import require_free
-from minigraph.models.feeds import FeedOptions, Feeds
-from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
+from minigraph.models.conversion import interface, interface_differences, weak_evidence
+from minigraph.models.destinations import Folder, output_target
+from minigraph.models.feeds import Feeds
 from minigraph.models.optimization import Optimization, seconds_to_run
-from minigraph.models.rewriting import Drift, Reference
-from minigraph.models.running import Feed, as_side
-from minigraph.offload import OnnxRuntime
-from minigraph.offload.manager import exported
+from minigraph.models.options import Options
+from minigraph.models.results import ConvertResult, OptimizeResult
+from minigraph.models.rewriting import Reference
+from minigraph.models.running import as_side
+from minigraph.models.tasks import Task
 from minigraph.passes import PassReport, registry
-from minigraph.verify.divergence import weakness
 from minigraph.verify.findings import Diff
 from minigraph.verify.sameness import sameness
 from minigraph.verify.tolerances import EXACT
 
-if TYPE_CHECKING:
-    from onnx import ModelProto
-
 _NO_CPU_KERNEL = "Paddle's CPU builds cannot run the fused op; --keep-fused applies it anyway"
 
 
-class Options(NamedTuple):
-    feed: FeedOptions = FeedOptions()
-    verify: bool = True
-    force: bool = False
-    on_step: Callable[[str], None] = lambda step: None
-    accepted: Sequence[str] = ()
-    """Ops whose blockers for the target are to become warnings."""
-
-
-@dataclass
-class Result:
-    target: str
-    """A release of Paddle such as "3.3", or "opset 18"."""
-    feeds: Feeds | None = None
-    """What it was verified on."""
-    problems: list[str] = field(default_factory=list)
-    """If there is one, nothing is written."""
-    warnings: list[str] = field(default_factory=list)
-    written: list[str] = field(default_factory=list)
-
-    @property
-    def is_verified(self) -> bool:
-        return self.feeds is not None and not self.problems
-
-
-@dataclass
-class ConvertResult(Result):
-    diff: Diff | None = None
-
-
-@dataclass
-class ExportResult(Result):
-    largest_error: float | None = None
-
-
-@dataclass(kw_only=True)
-class OptimizeResult(Result):
-    passes: list[PassReport]
-    ops_before: Counter[str]
-    ops_after: Counter[str]
-    largest_error: float | None = None
-    seconds: dict[str, float] | None = None
-    """For one run, "before" and "after"."""
-
-
-def convert(model: Path, output: Path, target: str | None, options: Options) -> ConvertResult:
+def convert(
+    model: Path, output: Path | Folder, target: str | None, options: Options
+) -> ConvertResult:
     """To a .json or a .pdmodel, which must give the same bits as the source."""
-    version, release = _format_version(output, target)
-    options.on_step(f"Reading {model}")
-    saved = _read(model, [output, folders.weights_file(output)], options)
-    source = saved.load()
+    task = Task.begun(model, output, output_target(output, target, targets.IN_PADDLE), options)
+    source = task.saved.load()
 
     options.on_step("Converting")
-    move = Move(saved, output, version, options.accepted)
-    port = move.convert(source)
+    port = _move(task).convert(source)
     encoded = port.encoded
     encoded.check_shared_weights()
-    result = ConvertResult(release_text(release), warnings=port.warnings)
+    result = ConvertResult(task.release, task.destination.target.name, interface(source))
+    result.warnings += port.warnings
 
     if options.verify:
         options.on_step("Verifying")
@@ -108,8 +46,9 @@ def convert(model: Path, output: Path, target: str | None, options: Options) -> 
         result.problems = _problems(source, read_back, result.diff)
         result.warnings += weak_evidence(result.diff)
     if not result.problems:
-        options.on_step("Writing")
-        result.written = _write(encoded, options)
+        result.clients = client_checks(source, encoded, port.client_faults, options)
+        result.problems = [str(check.verdict) for check in result.clients if not check.has_passed]
+    task.finish(result, encoded)
     return result
 
 
@@ -122,23 +61,23 @@ def optimize(
     keep_fused: bool = False,
 ) -> OptimizeResult:
     """The passes may move a value within a tolerance, and saving it must not move it at all."""
-    version, release = _format_version(output, target)
     chosen = list(map(registry.named, pass_names)) if pass_names else registry.every_pass()
     skipped = [each for each in chosen if each.needs_gpu_in_paddle and not keep_fused]
-    options.on_step(f"Reading {model}")
-    saved = _read(model, [output, folders.weights_file(output)], options)
-    source = saved.load()
+    task = Task.begun(model, output, output_target(output, target, targets.IN_PADDLE), options)
+    source = task.saved.load()
 
     options.on_step("Optimising")
-    move = Move(saved, output, version, options.accepted)
+    move = _move(task)
     optimized = Optimization(source, [each for each in chosen if each not in skipped])
     port = move.port(optimized.model)
-    before, after, encoded = saved, port.read_back, port.encoded
+    before, after, encoded = task.saved, port.read_back, port.encoded
     encoded.check_shared_weights()
     if before.listing.ir != after.listing.ir:  # count in one IR: PIR has ops for constants
         before = move.convert(source).read_back
     result = OptimizeResult(
-        release_text(release),
+        task.release,
+        task.destination.target.name,
+        interface(source),
         warnings=port.warnings,
         passes=optimized.reports + [PassReport(p.name, skipped=_NO_CPU_KERNEL) for p in skipped],
         ops_before=before.listing.op_counts,
@@ -161,54 +100,18 @@ def optimize(
         result.largest_error = max((drift.error for drift in drifts), default=0.0)
         old, new = seconds_to_run([source, read_back], feeds.first, device)
         result.seconds = {"before": old, "after": new}
-    if not result.problems:
-        result.written = _write(encoded, options)
+    task.finish(result, encoded)
     return result
 
 
-def export(model: Path, output: Path, options: Options) -> ExportResult:
-    """To an .onnx, whose values in ONNX Runtime must be within a tolerance of the source's."""
-    saved = _read(model, [output], options)
-    options.on_step("Exporting")
-    source = saved.load()
-    onnx_model = exported(source.program, source.inputs, source.outputs, dict(source.weights))
-    result = ExportResult(f"opset {OPSET}")
-    if options.verify:
-        options.on_step("Verifying")
-        result.feeds = Feeds(source, options.feed)
-        _verify_export(source, onnx_model, result.feeds, result)
-    if not result.problems:
-        write_whole({output: onnx_model.SerializeToString()}, options.force)
-        result.written = [str(output)]
-    return result
-
-
-def _format_version(output: Path, target: str | None) -> tuple[int, Release]:
-    """The version of the format, and the release that it is for."""
-    if output.suffix.lower() not in folders.SUFFIXES.values():
-        raise BadFile(
-            output,
-            "the output must end in .json, for PIR, or in .pdmodel, for legacy; "
-            "convert also writes .onnx",
-        )
-    releases = PIR_RELEASES if folders.ir_of(output) == "PIR" else {0: LEGACY_RELEASE}
-    by_text = {release_text(release): (version, release) for version, release in releases.items()}
-    if target is not None and target not in by_text:
-        raise ValueError(
-            f"--target for a {output.suffix} must be {' or '.join(by_text)}, not {target!r}"
-        )
-    return by_text[target or max(by_text)]
-
-
-def _read(model: Path, outputs: Sequence[Path], options: Options) -> SavedModel:
-    saved = SavedModel.at(model)
-    require_free(outputs, [saved], options.feed.path, options.force)
-    return saved
-
-
-def _write(encoded: Encoded, options: Options) -> list[str]:
-    encoded.write(options.force)
-    return list(map(str, reversed(encoded.files)))
+def _move(task: Task) -> Move:
+    """Among several models, an accepted op need not be in each."""
+    plan = task.saved, task.destination.path, task.destination.target.version
+    accepted = task.options.accepted
+    if accepted and task.options.other_inputs:
+        blocking = {blocker.op.removeprefix("pd_op.") for blocker in Move(*plan).assess()[0]}
+        accepted = [name for name in accepted if name.removeprefix("pd_op.") in blocking]
+    return Move(*plan, accepted)
 
 
 def _compare_bits(model: Model, read_back: Model, feeds: Feeds) -> Diff:
@@ -220,36 +123,3 @@ def _compare_bits(model: Model, read_back: Model, feeds: Feeds) -> Diff:
 
 def _problems(source: Model, read_back: Model, diff: Diff) -> list[str]:
     return interface_differences(source, read_back) + ([] if diff.is_same else [str(diff)])
-
-
-def _verify_export(
-    source: Model, onnx_model: "ModelProto", feeds: Feeds, result: ExportResult
-) -> None:
-    """Checks the file's outputs, and the intermediate values that the same ONNX rules give."""
-    try:
-        engine = OnnxRuntime()
-        session = engine.compile(onnx_model, {})
-    except ValueError as error:
-        raise ValueError(f"{error}\n--no-verify exports it all the same") from None
-    outputs = {output.name: output.operand for output in source.outputs}
-    offloading = Offloading(source, Settings(engine))
-    drifts: list[Drift] = []
-    weak: dict[str, str | None] = dict.fromkeys(outputs, "it has not run")
-
-    def first_problem(feed: Feed) -> str | None:
-        reference = reference_for(engine, source, feed, feeds.device)
-        arrays = session.run([feed[operand.name] for operand in source.inputs])
-        of_outputs = list(map(reference.drift, outputs.values(), arrays))
-        by_op = EngineDiff(offloading, reference, feed, feeds.device)
-        drifts.extend([*of_outputs, *by_op.inner])
-        for name, operand in outputs.items():
-            weak[name] = weak[name] and weakness(reference.arrays[operand])
-        return next((str(d) for d in (by_op.first, *of_outputs) if d and d.is_too_far), None)
-
-    problem = next(filter(None, map(first_problem, feeds.usual())), None)
-    further = feeds.further()
-    while not problem and any(weak.values()) and (feed := next(further, None)) is not None:
-        problem = first_problem(feed)
-    result.problems = [problem] if problem else []
-    result.warnings = weak_outputs(weak)
-    result.largest_error = max(drift.error for drift in drifts)

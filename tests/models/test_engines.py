@@ -75,7 +75,7 @@ def test_a_range_gives_the_generated_input_its_shape():
     ("arguments", "message"),
     [
         ("convert old -o m.onnx", "pd_op.pool2d: its windows are not known to be of one size"),
-        ("convert old -o m.onnx --target 3.0", "has no --target"),
+        ("convert old -o m.onnx --target 3.0", "must be onnx"),
         (f"run old --engine onnxruntime {RANGES} --feed in.npz", "outside the range"),
         ("run old --engine onnxruntime --min-shape gain=1,1", "must name the same inputs"),
         ("run old --deny relu", "need --engine"),

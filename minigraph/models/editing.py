@@ -1,0 +1,125 @@
+"""--outputs and --fix-shape. They edit the listing, so an op that is cut away blocks nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from minigraph.core import shapes
+from minigraph.core.errors import suggestion
+from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.formats.listing import Entry, Key, Listing, tensor_type
+from minigraph.formats.loading import SavedModel
+from minigraph.models.feeds import named_shapes
+from minigraph.models.values import Dataflow, Value, Write, values_of
+
+
+class Edits(NamedTuple):
+    outputs: Sequence[str] = ()
+    """Each is VALUE or NAME=VALUE, or several with commas."""
+    fixed_shapes: Sequence[str] = ()
+
+    def applied_to(self, saved: SavedModel) -> SavedModel:
+        sizes = named_shapes("--fix-shape", self.fixed_shapes, allows_open=True)
+        whole = saved.listing
+        if self.outputs:
+            saved = _cut(saved, self.outputs)
+        return _fixed(saved, sizes, whole) if sizes else saved
+
+
+def _with_listing(saved: SavedModel, listing: Listing) -> SavedModel:
+    return replace(saved, listing=listing).reassembled(())
+
+
+def _cut(saved: SavedModel, texts: Sequence[str]) -> SavedModel:
+    """Inputs that the new outputs do not need go too."""
+    listing, flow = saved.listing, Dataflow(saved.listing)
+    ends = _chosen(texts, listing, flow, values_of(saved, flow))
+    kept = flow.behind(end.position for end in ends.values() if isinstance(end, Write))
+
+    outputs: list[tuple[str, Key]] = []
+    copies: dict[int, list[Entry]] = {position: [] for position in sorted(kept)}
+    for name, end in ends.items():
+        key = end.key if isinstance(end, Write) else end
+        if isinstance(end, Write) and flow.final(key) != end:  # a later op overwrites it
+            key = f"{key}@cut{len(outputs)}"
+            copies[end.position].append(_copy(listing.ir, end.key, key))
+        outputs.append((name, key))
+    entries = [e for n, after in copies.items() for e in (listing.entries[n], *after)]
+
+    read = {key for _, key in outputs}.union(*(flow.reads[position] for position in kept))
+    weights = listing.weights
+    if len(saved.weight_files()) > 1:  # or else they are in one file, which is read in order
+        weights = {name: key for name, key in weights.items() if key in read}
+    inputs = [(name, key) for name, key in listing.inputs if key in read]
+    return _with_listing(
+        saved, replace(listing, inputs=inputs, outputs=outputs, weights=weights, entries=entries)
+    )
+
+
+def _chosen(
+    texts: Sequence[str], listing: Listing, flow: Dataflow, values: Mapping[str, Value]
+) -> dict[str, Write | Key]:
+    """By each new output's name. An old one that no op writes has only its key."""
+    known: dict[str, Write | Key] = {name: value.write for name, value in values.items()}
+    known |= {name: flow.final(key) or key for name, key in listing.outputs}
+    sources = dict.fromkeys(listing.weights, "a parameter")
+    sources |= dict.fromkeys(dict(listing.inputs), "an input")
+    chosen: dict[str, Write | Key] = {}
+    for item in (item for text in texts for item in ([text] if text in known else text.split(","))):
+        name, value = item.split("=", 1) if "=" in item and item not in known else (item, item)
+        if not name or not value:
+            raise ValueError(f"--outputs takes VALUE or NAME=VALUE, not {item!r}")
+        if value not in known:
+            why = f"it is {sources[value]}" if value in sources else suggestion(value, known)
+            raise ValueError(
+                f"--outputs: {value!r} is not a tensor that an op makes outside any branch or "
+                f"loop; {why}\n`minigraph inspect --values` lists them"
+            )
+        if name in chosen or (name in sources and name != value):
+            holder = "another output" if name in chosen else sources[name]
+            raise ValueError(f"--outputs: {name!r} is already the name of {holder}")
+        chosen[name] = known[value]
+    return chosen
+
+
+def _copy(ir: str, source: Key, target: Key) -> Entry:
+    if ir == "PIR":
+        return Entry("pd_op.assign", {0: [source]}, {0: [target]}, {}, is_implied=True)
+    return Entry("assign", {"X": [source]}, {"Out": [target]}, {}, is_implied=True)
+
+
+def _fixed(saved: SavedModel, sizes: Mapping[str, Shape], whole: Listing) -> SavedModel:
+    """Assembling infers the inner sizes anew, but takes those of the outputs as declared."""
+    inputs = dict(whole.inputs)
+    for name in (name for name in sizes if name not in inputs):
+        raise ValueError(f"--fix-shape: {name!r} is not an input; {suggestion(name, inputs)}")
+    for name, shape in sizes.items():
+        if isinstance(type := whole.declarations[inputs[name]].type, TensorType):
+            _require_narrower(name, type, shape)
+    fixed = _declaring(saved, {inputs[name]: shape for name, shape in sizes.items()})
+    if len(fixed.blockers) > len(saved.blockers):
+        given = ", ".join(f"{name} {list(shape)}" for name, shape in sizes.items())
+        first = next(blocker for blocker in fixed.blockers if blocker not in saved.blockers)
+        raise ValueError(f"--fix-shape: the model cannot take {given}, because of {first}")
+    keys = dict(saved.listing.outputs)
+    return _declaring(
+        fixed,
+        {keys[name]: shapes.common([y.shape, type.shape]) for name, y, type in fixed.graph.outputs},
+    )
+
+
+def _require_narrower(name: str, type: TensorType, shape: Shape) -> None:
+    start = f"--fix-shape: {name!r} is {type}"
+    if len(shape) != len(type.shape):
+        raise ValueError(f"{start}, so it needs {len(type.shape)} size(s), not {len(shape)}")
+    for axis, (old, new) in enumerate(zip(type.shape, shape, strict=True)):
+        if old not in (OPEN, new):
+            raise ValueError(f"{start}, so its size on axis {axis} must be {old}, not {new}")
+
+
+def _declaring(saved: SavedModel, sizes: Mapping[Key, Shape]) -> SavedModel:
+    declarations = dict(saved.listing.declarations)
+    for key, shape in sizes.items():
+        if (old := declarations.get(key)) and isinstance(old.type, TensorType):
+            declarations[key] = old._replace(type=tensor_type(old.type.dtype, shape))
+    return _with_listing(saved, replace(saved.listing, declarations=declarations))

@@ -1,0 +1,71 @@
+"""What `convert` does for ONNX: export, compare in ONNX Runtime, and only then write."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from minigraph.formats.model import Model
+from minigraph.ir.onnx_rules import OPSET
+from minigraph.models import targets
+from minigraph.models.conversion import interface, weak_outputs
+from minigraph.models.destinations import Folder
+from minigraph.models.feeds import Feeds
+from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
+from minigraph.models.options import Options
+from minigraph.models.results import ExportResult
+from minigraph.models.rewriting import Drift
+from minigraph.models.running import Feed
+from minigraph.models.tasks import Task
+from minigraph.offload import OnnxRuntime
+from minigraph.offload.libraries import library
+from minigraph.offload.manager import exported
+from minigraph.verify.divergence import weakness
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+
+def export(model: Path, output: Path | Folder, options: Options) -> ExportResult:
+    """To an .onnx, whose values in ONNX Runtime must be within a tolerance of the source's."""
+    task = Task.begun(model, output, targets.ONNX, options)
+    options.on_step("Exporting")
+    source = task.saved.load()
+    onnx_model = exported(source.program, source.inputs, source.outputs, dict(source.weights))
+    result = ExportResult(task.release, f"opset {OPSET}", interface(source))
+    if options.verify:
+        options.on_step("Verifying")
+        result.feeds = Feeds(source, options.feed)
+        _verify(source, onnx_model, result.feeds, result)
+    task.finish(result, onnx_model.SerializeToString())
+    return result
+
+
+def _verify(source: Model, onnx_model: "ModelProto", feeds: Feeds, result: ExportResult) -> None:
+    """Checks the file's outputs, and the intermediate values that the same ONNX rules give."""
+    try:
+        engine = OnnxRuntime()
+        session = engine.compile(onnx_model, {})
+    except ValueError as error:
+        raise ValueError(f"{error}\n--no-verify exports it all the same") from None
+    result.engine_version = library("onnxruntime").__version__
+    outputs = {output.name: output.operand for output in source.outputs}
+    offloading = Offloading(source, Settings(engine))
+    drifts: list[Drift] = []
+    weak: dict[str, str | None] = dict.fromkeys(outputs, "it has not run")
+
+    def first_problem(feed: Feed) -> str | None:
+        reference = reference_for(engine, source, feed, feeds.device)
+        arrays = session.run([feed[operand.name] for operand in source.inputs])
+        of_outputs = list(map(reference.drift, outputs.values(), arrays))
+        by_op = EngineDiff(offloading, reference, feed, feeds.device)
+        drifts.extend([*of_outputs, *by_op.inner])
+        for name, operand in outputs.items():
+            weak[name] = weak[name] and weakness(reference.arrays[operand])
+        return next((str(d) for d in (by_op.first, *of_outputs) if d and d.is_too_far), None)
+
+    problem = next(filter(None, map(first_problem, feeds.usual())), None)
+    further = feeds.further()
+    while not problem and any(weak.values()) and (feed := next(further, None)) is not None:
+        problem = first_problem(feed)
+    result.problems = [problem] if problem else []
+    result.warnings = weak_outputs(weak)
+    result.largest_error = max(drift.error for drift in drifts)
