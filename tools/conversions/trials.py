@@ -12,6 +12,7 @@ from minigraph.formats.loading import SavedModel
 from minigraph.models import pipelines
 from minigraph.models.clients import roster, verdict_of
 from minigraph.models.feeds import FeedOptions
+from minigraph.models.options import Options
 from minigraph.peers import Peer
 from tools.conversions import scripts
 from tools.conversions.sources import Source, source_of
@@ -78,7 +79,7 @@ def tried(source: Source, release: str, peer: Peer, folder: Path) -> tuple[Endin
     np.savez(feed := folder / "feed.npz", allow_pickle=False, **source.samples[0].feed)
     try:
         result = pipelines.convert(
-            source.graph, graph, target, pipelines.Options(FeedOptions(feed))
+            source.graph, graph, target, Options(FeedOptions(feed))
         )
     except (ValueError, TypeError, NotImplementedError) as refusal:
         return Ending.REFUSED, [str(refusal)]
