@@ -41,7 +41,7 @@ def companions_of(saved: SavedModel, named: Path) -> Companions:
             if store.is_file(path) and not is_model:
                 carried.append(path)
             else:
-                left_behind.append(f"{name}/" if store.is_folder(path) else name)
+                left_behind.append(name if store.is_file(path) else f"{name}/")
     contents = {}
     for path in store.in_reading_order(carried):
         with folders.about(path):

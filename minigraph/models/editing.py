@@ -26,14 +26,11 @@ class Edits(NamedTuple):
         return _fixed(saved, sizes, whole) if sizes else saved
 
 
-def _with_listing(saved: SavedModel, listing: Listing) -> SavedModel:
-    return replace(saved, listing=listing).reassembled(())
-
-
 def _cut(saved: SavedModel, texts: Sequence[str]) -> SavedModel:
     """Inputs that the new outputs do not need go too."""
     listing, flow = saved.listing, Dataflow(saved.listing)
-    ends = _chosen(texts, listing, flow, values_of(saved, flow))
+    values = values_of(saved, flow)
+    ends = _chosen(texts, listing, flow, values)
     kept = flow.behind(end.position for end in ends.values() if isinstance(end, Write))
 
     outputs: list[tuple[str, Key]] = []
@@ -51,9 +48,13 @@ def _cut(saved: SavedModel, texts: Sequence[str]) -> SavedModel:
     if len(saved.weight_files()) > 1:  # or else they are in one file, which is read in order
         weights = {name: key for name, key in weights.items() if key in read}
     inputs = [(name, key) for name, key in listing.inputs if key in read]
-    return _with_listing(
-        saved, replace(listing, inputs=inputs, outputs=outputs, weights=weights, entries=entries)
-    )
+    cut = replace(listing, inputs=inputs, outputs=outputs, weights=weights, entries=entries)
+
+    # What a file declares of an inner value may be a guess, or be meant for another of its writes.
+    inferred = {value.write: value.type for value in values.values()}
+    inner = {key for _, key in outputs} - {key for _, key in listing.outputs}
+    types = {key: inferred.get(write) for key in inner if (write := flow.final(key))}
+    return _declaring(saved, cut, {key: type.shape for key, type in types.items() if type})
 
 
 def _chosen(
@@ -96,14 +97,15 @@ def _fixed(saved: SavedModel, sizes: Mapping[str, Shape], whole: Listing) -> Sav
     for name, shape in sizes.items():
         if isinstance(type := whole.declarations[inputs[name]].type, TensorType):
             _require_narrower(name, type, shape)
-    fixed = _declaring(saved, {inputs[name]: shape for name, shape in sizes.items()})
+    fixed = _declaring(saved, saved.listing, {inputs[name]: shape for name, shape in sizes.items()})
     if len(fixed.blockers) > len(saved.blockers):
         given = ", ".join(f"{name} {list(shape)}" for name, shape in sizes.items())
         first = next(blocker for blocker in fixed.blockers if blocker not in saved.blockers)
         raise ValueError(f"--fix-shape: the model cannot take {given}, because of {first}")
     keys = dict(saved.listing.outputs)
     return _declaring(
-        fixed,
+        saved,
+        fixed.listing,
         {keys[name]: shapes.common([y.shape, type.shape]) for name, y, type in fixed.graph.outputs},
     )
 
@@ -117,9 +119,10 @@ def _require_narrower(name: str, type: TensorType, shape: Shape) -> None:
             raise ValueError(f"{start}, so its size on axis {axis} must be {old}, not {new}")
 
 
-def _declaring(saved: SavedModel, sizes: Mapping[Key, Shape]) -> SavedModel:
-    declarations = dict(saved.listing.declarations)
+def _declaring(saved: SavedModel, listing: Listing, sizes: Mapping[Key, Shape]) -> SavedModel:
+    """`saved`, assembled from `listing` with these sizes."""
+    declarations = dict(listing.declarations)
     for key, shape in sizes.items():
         if (old := declarations.get(key)) and isinstance(old.type, TensorType):
             declarations[key] = old._replace(type=tensor_type(old.type.dtype, shape))
-    return _with_listing(saved, replace(saved.listing, declarations=declarations))
+    return replace(saved, listing=replace(listing, declarations=declarations)).reassembled(())

@@ -33,7 +33,7 @@ def export(model: Path, output: Path | Folder, options: Options) -> ExportResult
     result = ExportResult(task.release, f"opset {OPSET}", interface(source))
     if options.verify:
         options.on_step("Verifying")
-        result.feeds = Feeds(source, options.feed)
+        result.feeds = Feeds(source, task.options.feed)
         _verify(source, onnx_model, result.feeds, result)
     task.finish(result, onnx_model.SerializeToString())
     return result

@@ -1,7 +1,7 @@
 """The inputs that a command runs a model on: those of --feed, or generated ones."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,8 @@ class FeedOptions:
     shapes: Sequence[str] | None = None
     seed: int = 0
     place: str | None = None
+    dropped: Collection[str] = ()
+    """Inputs that --outputs has cut away, which the other options may still name."""
 
     @cached_property
     def device(self) -> Device:
@@ -43,10 +45,13 @@ class Feeds:
         if path and options.shapes:
             raise ValueError("--shape is for generated inputs, so it cannot go with --feed")
         types = types or input_types(model)
-        shapes = named_shapes("--shape", options.shapes)
+        given = named_shapes("--shape", options.shapes)
+        shapes = {name: shape for name, shape in given.items() if name not in options.dropped}
         self._inputs = Inputs(model, types, shapes, options.seed, self.device)
         self._is_generated, self._is_exact = path is None, is_exact
-        self.tried = [Trial(read_feed(path, types)) if path else self._inputs.first()]
+        self.tried = [
+            Trial(read_feed(path, types, options.dropped)) if path else self._inputs.first()
+        ]
 
     @property
     def first(self) -> Feed:

@@ -41,12 +41,12 @@ def convert(
     if options.verify:
         options.on_step("Verifying")
         read_back = port.read_back.load(encoded.weights)
-        result.feeds = Feeds(source, options.feed, is_exact=True)
+        result.feeds = Feeds(source, task.options.feed, is_exact=True)
         result.diff = _compare_bits(source, read_back, result.feeds)
         result.problems = _problems(source, read_back, result.diff)
         result.warnings += weak_evidence(result.diff)
     if not result.problems:
-        result.clients = client_checks(source, encoded, port.client_faults, options)
+        result.clients = client_checks(source, encoded, port.client_faults, task.options)
         result.problems = [str(check.verdict) for check in result.clients if not check.has_passed]
     task.finish(result, encoded)
     return result
@@ -86,7 +86,7 @@ def optimize(
 
     if options.verify:
         options.on_step("Verifying")
-        result.feeds = feeds = Feeds(source, options.feed)
+        result.feeds = feeds = Feeds(source, task.options.feed)
         read_back, device = after.load(encoded.weights), feeds.device
         diff = _compare_bits(optimized.model, read_back, feeds)
         drifts = [

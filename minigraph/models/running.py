@@ -1,6 +1,6 @@
 """Running a model, on input from a file or on generated input."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from minigraph.core.errors import suggestion
@@ -33,9 +33,9 @@ def seconds_by_op(model: Model, feed: Feed, device: Device) -> dict[str, float]:
     return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))
 
 
-def read_feed(path: Path, types: Mapping[str, TensorType]) -> Feed:
+def read_feed(path: Path, types: Mapping[str, TensorType], ignored: Collection[str] = ()) -> Feed:
     feed = read_inputs(path, types)
-    for name in (name for name in feed if name not in types):
+    for name in (name for name in feed if name not in types and name not in ignored):
         raise BadFile(path, f"it has {name!r}, which is not an input; {suggestion(name, types)}")
     for name in (name for name in types if name not in feed):
         raise BadFile(path, f"it lacks the input {name!r} ({types[name]})")

@@ -1,6 +1,6 @@
 """One model on its way to an output: reading it, and writing what has become of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minigraph.formats.loading import SavedModel
@@ -22,6 +22,7 @@ class Task:
     destination: Destination
     options: Options
     warnings: list[str]
+    """For a result that is written."""
 
     @classmethod
     def begun(
@@ -42,12 +43,11 @@ class Task:
             destination.require_no_rival()
 
         saved = options.edits.applied_to(whole)
-        needed = dict(saved.listing.inputs)
-        warnings = [
-            f"the input {name!r} is dropped, as these outputs do not need it"
-            for name, _ in whole.listing.inputs
-            if name not in needed
+        dropped = [
+            name for name, key in whole.listing.inputs if (name, key) not in saved.listing.inputs
         ]
+        options = options._replace(feed=replace(options.feed, dropped=dropped))
+        warnings = [f"the input {name!r} is dropped, as no output needs it" for name in dropped]
         warnings += [
             f"{path.name} is copied as it is, and describes the model's old inputs and outputs"
             for path in originals
@@ -63,10 +63,10 @@ class Task:
 
     def finish(self, result: Result, content: Encoded | bytes) -> None:
         """Writes, unless there is a problem."""
-        result.warnings += self.warnings
         result.is_edited = any(self.options.edits)
         if not result.problems:
             self.options.on_step("Writing")
             result.written = self.destination.write(content, self.options.force)
+            result.warnings += self.warnings
             result.carried = [path.name for path in self.destination.companions]
             result.left_behind = self.destination.left_behind

@@ -114,8 +114,8 @@ def values_of(saved: SavedModel, flow: Dataflow) -> dict[str, Value]:
                 is_last = flow.final(key) == write and key not in inputs
                 name = key if is_last else f"{key}@{number}"
             else:
-                name = f"{entry.type.rpartition('.')[2]}@{number}{f'.{index}' if index else ''}"
-                name = output_names.get(write, name)
+                op = entry.type.rpartition(".")[2].removesuffix("_")
+                name = output_names.get(write, f"{op}@{number}{f'.{index}' if index else ''}")
             type, is_notable = survey.types[id(entry), key], position in varying and write in used
             found[name] = Value(
                 name, write, entry.type, number, type, position in blocked, is_notable
