@@ -92,7 +92,7 @@ class TestArrayToTensor(Composite, OpTest):
 
         x, y = sample((2, 3)), sample(shape)
         whole = (np.stack if stacks else np.concatenate)([x, y], axis)
-        sizes = np.array([1, 1] if stacks else [3, shape[1]], "int32")
+        sizes = np.array([3, shape[1]], "int32")
         self.check(function, {"X": x, "Y": y}, {"Out": whole, "OutIndex": sizes}, "XY")
 
     @cases(eight_0d=((), 8), zero_size=((0, 2), 2))

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.dtypes import Category
@@ -30,7 +30,8 @@ def encode(model: Model, version: int) -> bytes:
     blocks = {block: number for number, block in enumerate(program.blocks)}
     arguments = (value for block in blocks for value in block.arguments)
     numbers |= {value: -n for n, value in enumerate(arguments, start=1)}
-    declared = {output.operand: output.type for output in model.outputs}
+    declared: dict[Operand, TensorType] = dict(_passed_arrays(top))
+    declared |= {output.operand: output.type for output in model.outputs}
 
     def result(value: pir.Value) -> JsonObject:
         if value.is_vector:
@@ -76,6 +77,16 @@ def encode(model: Model, version: int) -> bytes:
         "program": {"regions": [region(top, fetches)]},
     }
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
+
+
+def _passed_arrays(top: pir.Block) -> Iterator[tuple[pir.Value, TensorType]]:
+    """An array must enter a loop, or leave a region, with the type of the op's result."""
+    for op in (op for op in top.walk() if op.regions):
+        for passed in (op.operands[1:], *(region.yielded for region in op.regions)):
+            # A loop's region yields its condition first.
+            for value, result in zip(reversed(passed), reversed(op.values), strict=False):
+                if value is not None and is_array(value.dtype):
+                    yield value, result.type
 
 
 def _tagged(tag: str, data: Json) -> JsonObject:

@@ -18,6 +18,11 @@ class Legacy:
         fp32_values: Numbers
         fp64_values: Numbers
 
+    class cast:
+        X: Operand
+        in_dtype: DType
+        out_dtype: DType
+
     class clip:
         X: Operand
         Min: Operand | None
@@ -316,6 +321,11 @@ class Pir:
         keepdims: bool
         flatten: bool
         dtype: DType
+
+    class array_to_tensor:
+        x: Operand
+        axis: int
+        use_stack: bool
 
     class array_write_:
         array: Operand

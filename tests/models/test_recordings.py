@@ -25,6 +25,8 @@ GROUPS = [group for group in groups() if group != "rare_attributes"]
 OVERRIDDEN = "a tensor overrides it, so we write a placeholder"
 OTHER_VALUES = {
     "place": "it says where a constant is made, and Paddle's own choice depends on the caller",
+    "fill_constant.force_cpu": "the same",
+    **dict.fromkeys(["fill_any_like.dtype", "set_value.dtype"], "we name that of the result"),
     "slice.infer_flags": "we work it out from the bounds",
     "fill_constant.str_value": "we always spell the value out",
     "softmax_with_cross_entropy.numeric_stable_mode": "we have only the stable mode",
@@ -41,9 +43,10 @@ CLIPPED = {
     "XShape",
     "SavedMean",
     "SavedVariance",
-    "ReserveSpace",
 }
 """What only training needs. Paddle's export drops it from a .pdmodel, or leaves it unsized."""
+FOR_CLIENTS = {"force_cpu", "set_value.dtype"}
+"""They change no result, but Paddle-Lite aborts without them."""
 REWRITTEN = {"while", "if", "conditional_block", "set_value", "array_write", "write_to_array"}
 ADDED = {"assign", "assign_array", "assign_value", "fill_any_like", "fill_constant"}
 """Around the ops that are rewritten we add these copies and constants, so operands differ."""
@@ -208,6 +211,7 @@ def attribute_differences(theirs, ours):
         a, b = theirs.attributes.get(name), ours.attributes.get(name)
         if b is None:
             is_right = name in HINTS or name in NEUTRAL or (storage and name in storage.ignored)
+            is_right = is_right and not is_among(FOR_CLIENTS, ours, name)
         elif a is None:
             is_right = (storage and name in storage.fixed) or is_among(CLIPPED, ours, name)
         elif is_among(OTHER_VALUES, ours, name):

@@ -78,9 +78,7 @@ def tried(source: Source, release: str, peer: Peer, folder: Path) -> tuple[Endin
     target = release.rpartition(".")[0]
     np.savez(feed := folder / "feed.npz", allow_pickle=False, **source.samples[0].feed)
     try:
-        result = pipelines.convert(
-            source.graph, graph, target, Options(FeedOptions(feed))
-        )
+        result = pipelines.convert(source.graph, graph, target, Options(FeedOptions(feed)))
     except (ValueError, TypeError, NotImplementedError) as refusal:
         return Ending.REFUSED, [str(refusal)]
     if not result.is_verified:

@@ -20,13 +20,14 @@ TABLES = {"convert": Trip, "optimize": Optimizing, "offload": Offloading}
 def row(trip: type[Trip], name: str) -> tuple[dict[str, str], list[str]]:
     cells, failures = {"Model": name}, []
     with tempfile.TemporaryDirectory() as scratch:
-        for title, check in trip(MODELS[name], Path(scratch)).checks.items():
+        made = trip(MODELS[name], Path(scratch))
+        for title, check in made.checks.items():
             try:
                 cells[title] = check()
             except Failed as failure:
                 cells[title] = "FAILED"
-                failures.append(f"{name}, {title}: {failure}")
-    return cells, failures
+                failures.append(f"FAILED: {name}, {title}: {failure}")
+    return cells, made.notes + failures
 
 
 def main() -> int:
@@ -45,13 +46,11 @@ def main() -> int:
 def print_table(trip: type[Trip], names: list[str]) -> int:
     is_timed = trip is not Trip
     with ThreadPoolExecutor(1 if is_timed else os.cpu_count()) as pool:
-        rows, failures = zip(*pool.map(partial(row, trip), names), strict=True)
+        rows, remarks = zip(*pool.map(partial(row, trip), names), strict=True)
     for line in (rows[0], ["---"] * len(rows[0]), *(cells.values() for cells in rows)):
         print(f"| {' | '.join(line)} |")
-    for failure in (failure for found in failures for failure in found):
-        print(f"FAILED: {failure}")
-    print(flush=True)
-    return int(any(failures))
+    print(*(remark for found in remarks for remark in found), "", sep="\n", flush=True)
+    return int(any("FAILED" in cells.values() for cells in rows))
 
 
 if __name__ == "__main__":

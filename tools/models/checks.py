@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from minigraph.models.arrays import as_npz, read_npz
-from minigraph.models.clients.jobs import Feed, Outputs, in_executor, in_jit, in_openvino
+from minigraph.models.clients import Agreed, Sample, Verdict, jobs, roster, verdict_of
+from minigraph.models.clients.jobs import Feed, Outputs, in_executor
 from minigraph.peers import Returned
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models.catalogue import RealModel
 from tools.models.commands import DiffReport, Failed, InspectReport, minigraph, report
-from tools.models.peers import LEGACY_PEER, OPENVINO, TARGETS, model_peer, relative_error
+from tools.models.peers import LEGACY_PEER, READERS, TARGETS, Reader, model_peer, relative_error
 from tools.models.pictures import feed_for
+from tools.models.translation import translate
 
 Runner = Callable[[Path, Feed], Outputs]
-
-_IN_OPENVINO = ("pir_ocrv5_det", "pir_ocrv5_rec")
 
 
 class Trip:
@@ -24,6 +24,7 @@ class Trip:
 
     def __init__(self, model: RealModel, scratch: Path) -> None:
         self.name, self.scratch = model.name, scratch
+        self.notes: list[str] = []
         self.facts = report(InspectReport, "inspect", model.folder())
         self.source, self.feed = Path(self.facts.path), scratch / "feed.npz"
         feed = feed_for(model.shapes)
@@ -35,24 +36,15 @@ class Trip:
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:
-        def json_in(target: str, runner: Runner) -> str:
-            return self._close(self._in_peer(TARGETS[target], runner, self._json(target)))
-
-        def pdmodel_in(runner: Runner) -> str:
-            return self._close(self._in_peer(LEGACY_PEER, runner, self._pdmodel()))
-
+        older = {
+            f"Executor {release}": Reader(roster.EXECUTOR, release, ".json")
+            for release in list(TARGETS.values())[:-1]
+        }
         return {
             "Ops": lambda: str(sum(self.facts.ops.values())),
             "minigraph": self.runs,
             "There and back": self.comes_back,
-            **{
-                f".json in {release}": partial(json_in, target, in_executor)
-                for target, release in TARGETS.items()
-            },
-            "jit.load in 3.3.1": partial(json_in, "3.3", in_jit),
-            ".pdmodel in 2.6.2": partial(pdmodel_in, in_executor),
-            "jit.load in 2.6.2": partial(pdmodel_in, in_jit),
-            "OpenVINO": self.runs_in_openvino,
+            **{title: partial(self.runs_in, each) for title, each in (older | READERS).items()},
             "Planted bug": self.finds_a_planted_bug,
         }
 
@@ -70,10 +62,22 @@ class Trip:
         forward = sum(op.phase == "forward" for op in found.ops)
         return f"{forward:,} + {len(found.ops) - forward:,}"
 
-    def runs_in_openvino(self) -> str:
-        if self.name not in _IN_OPENVINO:
-            return "not tried"
-        return self._close(self._in_peer(OPENVINO, in_openvino, self._pdmodel()))
+    def runs_in(self, reader: Reader) -> str:
+        """A fault is the client's only if it has one on the source too."""
+        targets = {release: target for target, release in TARGETS.items()}
+        is_pir = reader.suffix == ".json"
+        graph = self._json(targets.get(reader.interpreter, "3.3")) if is_pir else self._pdmodel()
+        ours = self._verdict(reader, graph)
+        if isinstance(ours.outcome, Agreed):
+            return _short(ours.outcome.error)
+        self.notes.append(f"{self.name}: {ours}")
+        if ours.workaround:
+            return "without oneDNN"
+        own = self._own_file(reader.suffix)
+        if own is None or (theirs := self._verdict(reader, own)).is_good:
+            raise Failed(str(ours))
+        self.notes.append(f"{self.name}, Paddle's own file: {theirs}")
+        return "nor Paddle's own"
 
     def finds_a_planted_bug(self) -> str:
         """The middle batch norm gets another epsilon."""
@@ -105,6 +109,24 @@ class Trip:
             minigraph("convert", source, "-o", path, "--feed", self.feed, *options)
         return path
 
+    def _own_file(self, suffix: str) -> Path | None:
+        """The source, or what Paddle's translator makes of it. Nothing translates to legacy."""
+        if self.source.suffix == suffix:
+            return self.source
+        if not self.is_legacy:
+            return None
+        if not (path := self.scratch / "translated.json").exists():
+            with model_peer(TARGETS["3.3"]) as peer:
+                peer.call(translate, self.source, path)
+        return path
+
+    def _verdict(self, reader: Reader, graph: Path) -> Verdict:
+        expected = {f"{index}": y for index, y in enumerate(self.reference)}
+        sample = Sample(read_npz(self.feed), expected)
+        with model_peer(reader.interpreter) as peer:
+            version = peer.call(jobs.version_of, reader.client.library) or ""
+            return verdict_of(reader.client, version, peer, graph, [sample])
+
     def _in_peer(self, name: str, runner: Runner, graph: Path) -> Outputs:
         with model_peer(name) as peer:
             outcome = peer.run(runner, graph, read_npz(self.feed))
@@ -115,4 +137,8 @@ class Trip:
     def _close(self, outputs: Outputs) -> str:
         if not (error := relative_error(outputs, self.reference)) <= SAVED_MODEL_LIMIT:
             raise Failed(f"it is off by {error:.1e}")
-        return f"{error:.0e}".replace("e-0", "e-") if error else "0"
+        return _short(error)
+
+
+def _short(error: float) -> str:
+    return f"{error:.0e}".replace("e-0", "e-") if error else "0"

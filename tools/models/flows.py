@@ -10,12 +10,12 @@ from pathlib import Path
 
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
-from minigraph.models.clients import jobs
+from minigraph.models.clients import Sample, roster, verdict_of
 from minigraph.models.clients.jobs import Outputs
-from minigraph.peers import Returned
-from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
-from tools.models.peers import VERSIONS, model_peer, relative_error
+from tools.models.peers import VERSIONS, model_peer
 from tools.models.small_flow import FEED, MODELS, save_in_paddle
+
+_CLIENTS = (roster.EXECUTOR, roster.PREDICTOR, roster.JIT)
 
 
 def save_in(scratch: Path, release: str) -> dict[Path, Outputs]:
@@ -31,12 +31,10 @@ def faults_in(scratch: Path, saved: Mapping[Path, Outputs], release: str) -> lis
         for number, (source, expected) in enumerate(saved.items()):
             graph = scratch / f"for {release}" / f"{number}.{'json' if version else 'pdmodel'}"
             encode(SavedModel.at(source).load(), graph, version).write()
-            outcome = peer.run(jobs.in_executor, graph, FEED)
-            if not (
-                isinstance(outcome, Returned)
-                and relative_error(outcome.value, expected) <= SAVED_MODEL_LIMIT
-            ):
-                faults.append(f"FAILED: {source.relative_to(scratch)} in {release}: {outcome}")
+            sample = Sample(FEED, {f"{index}": y for index, y in enumerate(expected)})
+            for client in _CLIENTS:
+                if not (verdict := verdict_of(client, release, peer, graph, [sample])).is_good:
+                    faults.append(f"FAILED: {source.relative_to(scratch)}: {verdict}")
     return faults
 
 
@@ -47,8 +45,8 @@ def main() -> int:
             saved |= models
         found = pool.map(partial(faults_in, Path(folder), saved), VERSIONS)
         faults = [fault for each in found for fault in each]
-    total = len(saved) * len(VERSIONS)
-    print(*faults, f"{total - len(faults)} of {total} conversions agree in Paddle", sep="\n")
+    total = len(saved) * len(VERSIONS) * len(_CLIENTS)
+    print(*faults, f"{total - len(faults)} of {total} runs agree in Paddle", sep="\n")
     return int(bool(faults))
 
 

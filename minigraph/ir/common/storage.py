@@ -71,6 +71,8 @@ WideNumbers = Annotated[Numbers, Wide()]
 
 PLACE = {"place": "any"}
 """For `ignores`: a PIR op that makes a tensor says where. Here the plan chooses."""
+ANY_DEVICE = {"force_cpu": False}
+"""The same for a legacy op. Paddle-Lite aborts without it."""
 
 
 class Storage:

@@ -125,11 +125,11 @@ def _infer_join(array: Symbol, axis: int, stacks: bool) -> list[TensorType]:
 
 @kernel(_infer_join)
 def join(xp: Backend, array: Array, axis: int, stacks: bool) -> tuple[Array, Array]:
-    """The whole, and each element's size along the axis."""
+    """The whole, and each element's size along the axis, or 1 if it has no such axis."""
     if not (parts := list(array)):
         raise ValueError("the array is empty")
     whole = (xp.stack if stacks else xp.concatenate)(parts, axis=axis)
-    return whole, xp.asarray([1 if stacks else part.shape[axis] for part in parts], dtype="int32")
+    return whole, xp.asarray([(*x.shape, 1)[axis % whole.ndim] for x in parts], dtype="int32")
 
 
 @kernel(type_of_first)

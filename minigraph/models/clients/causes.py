@@ -8,7 +8,9 @@ _LONGEST = 300
 _IN_A_MESSAGE = re.compile(
     r"(?:^\s*\w+Error: |\(\w+\) (?=[A-Z])|^FrontEnd API failed with \w+:\s+)(.+)", re.MULTILINE
 )
-_IN_A_LOG = re.compile(r"^(?:\[F .*?\] |\[ERROR\](?:\[.*?\])? ?|\s*what\(\): +)(.+)", re.MULTILINE)
+_IN_A_LOG = re.compile(
+    r"^(?:\[F .*?\]\s+|\[ERROR\](?:\[.*?\])? ?|\s*what\(\): +)(.+)", re.MULTILINE
+)
 
 
 def cause_of(failure: Failure) -> str:

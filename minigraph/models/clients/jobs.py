@@ -9,6 +9,7 @@ from __future__ import annotations
 import importlib
 import importlib.metadata
 import importlib.util
+import os
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -79,7 +80,7 @@ def in_lite(graph: Path, feed: Feed) -> Outputs:
     lite = importlib.import_module("paddlelite.lite")
     config = lite.CxxConfig()
     config.set_model_file(str(graph))
-    config.set_param_file(_weights(graph))
+    config.set_param_file(_weights(graph) or os.devnull)
     x86, host, precision = lite.TargetType.X86, lite.TargetType.Host, lite.PrecisionType
     config.set_valid_places(
         [

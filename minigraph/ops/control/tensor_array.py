@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from minigraph.core import dtypes
 from minigraph.core.array_types import element_of, is_array
 from minigraph.core.dtypes import DType
+from minigraph.core.types import OPEN, TensorType
 from minigraph.ir.common.building import Build, Gradients
 from minigraph.ir.common.history import Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
@@ -17,8 +18,9 @@ from minigraph.ir.rules import to_legacy
 from minigraph.kernels.control import tensor_arrays as k
 from minigraph.kernels.math import unary
 from minigraph.ops.arguments import DTypeLike, require_tensor
+from minigraph.ops.control.flow_gradients import FlowBuild
 from minigraph.ops.creation.assign import assign_op, overwrite
-from minigraph.ops.creation.full import full
+from minigraph.ops.creation.full import full, legacy_fill_constant
 from minigraph.ops.manipulation.integers import integer
 from minigraph.tracing import Symbol, by_value
 
@@ -93,9 +95,14 @@ def array_length_op(x: Symbol) -> Symbol:
     return k.length(x)
 
 
+def _from_the_front(axis: int, array: TensorType, stacks: bool) -> int:
+    rank = len(element_of(array).shape) + stacks
+    return axis + rank if -rank <= axis < 0 else axis
+
+
 @op("array_to_tensor", "out out_index", legacy="tensor_array_to_tensor")
 def array_to_tensor_op(x: Symbol, *, axis: int = 0, use_stack: bool = False) -> tuple[Symbol, ...]:
-    return k.join(x, axis, use_stack)
+    return k.join(x, _from_the_front(axis, x.type, use_stack), use_stack)
 
 
 @array_to_tensor_op.grad("x")
@@ -103,13 +110,39 @@ def _(x: Symbol, out_grad: Symbol, axis: int, use_stack: bool) -> Symbol:
     return k.join_grad(x, out_grad, axis, use_stack)
 
 
+@array_to_tensor_op.saved_as
+def _(build: Build, op: Pir.array_to_tensor) -> tuple[Operand, ...]:
+    """Paddle 3 aborts on a negative axis."""
+    axis = _from_the_front(op.axis, op.x.type, op.use_stack)
+    return build(array_to_tensor_op, op.x, axis=axis, use_stack=op.use_stack)
+
+
 @array_to_tensor_op.legacy.saved_as
-def _(build: Build, op: Legacy.tensor_array_to_tensor) -> object:
-    """Paddle 2.6 hangs on a negative axis."""
-    if op.axis >= 0:
-        return None
-    rank = len(element_of(op.X.type)[1]) + op.use_stack
-    return build(array_to_tensor_op.legacy, op.X, axis=op.axis + rank, use_stack=op.use_stack)
+def _(build: FlowBuild, op: Legacy.tensor_array_to_tensor) -> tuple[Operand, Operand]:
+    """Paddle 2.6 hangs on a negative axis, and never writes the second result."""
+    shape, axis = element_of(op.X.type).shape, _from_the_front(op.axis, op.X.type, op.use_stack)
+    whole, _ = build(array_to_tensor_op.legacy, op.X, axis=axis, use_stack=op.use_stack)
+    count = build(array_length_op.legacy, op.X)
+    if (size := (*shape, 1)[axis]) == OPEN:
+        return whole, _sizes_along(build, op.X, count, axis)
+    return whole, build(
+        legacy_fill_constant, ShapeTensor=count, dtype=dtypes.int32, value=size, str_value=str(size)
+    )
+
+
+def _sizes_along(build: FlowBuild, array: Operand, count: Operand, axis: int) -> Operand:
+    def size_at(inner: Build, i: Operand) -> Operand:
+        shape = inner("shape", inner(array_read_op.legacy, array, i))
+        return inner("slice", shape, axes=[0], starts=[axis], ends=[axis + 1], infer_flags=[1])
+
+    def body(inner: Build, i: Operand, sizes: Operand) -> list[Operand]:
+        following = inner("scale", i, bias=1.0)
+        longer = inner("concat", [sizes, size_at(inner, i)])
+        return [inner("less_than", following, count), following, longer]
+
+    zero = build(legacy_fill_constant, shape=(1,), dtype=dtypes.int64)
+    one = build("scale", zero, bias=1.0)
+    return build.loop(build("less_than", one, count), [one, size_at(build, zero)], body)[1]
 
 
 def _index(i: int | Operand) -> Operand:

@@ -18,7 +18,7 @@ from minigraph.ir.common.history import (
 )
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import PLACE, Wide, WideInts, WideShape
+from minigraph.ir.common.storage import ANY_DEVICE, PLACE, Wide, WideInts, WideShape
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import alternatives
 from minigraph.ir.declaration import Spelled, op
@@ -55,6 +55,7 @@ def parse_number(text: str) -> complex:
     "fill_constant",
     differentiable=False,
     api_order="ShapeTensor|ShapeTensorList|shape ValueTensor|str_value|value dtype",
+    ignores={**ANY_DEVICE, "place_type": -1},
 )
 def legacy_fill_constant(
     ValueTensor: Symbol | None = None,
@@ -213,7 +214,9 @@ def _(build: Build, op: Legacy.fill_constant) -> Operand:
     if isinstance(number := _number(op), complex):
         raise NotImplementedError(f"a .pdmodel cannot hold the complex value {number}")
     rounded = dtypes.convert_number(number, dtypes.float32).item()
-    args = vars(op) | {"value": rounded, "str_value": repr(+number)}  # only the text is exact
+    is_whole = not op.dtype.is_inexact and float(number).is_integer()
+    text = repr(int(number) if is_whole else +number)  # OpenVINO reads an integer as digits
+    args = vars(op) | {"value": rounded, "str_value": text}  # only the text is exact
     if op.ValueTensor is None and op.dtype is dtypes.int64 and abs(number) > 2**53:
         args["ValueTensor"] = build("assign_value", (1,), op.dtype, int64_values=[int(number)])
     return build(legacy_fill_constant, **args)

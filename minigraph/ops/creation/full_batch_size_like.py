@@ -9,7 +9,7 @@ from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Fault, Symptom
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import PLACE, Wide
+from minigraph.ir.common.storage import ANY_DEVICE, PLACE, Wide
 from minigraph.ir.correspondence import Link, correspond
 from minigraph.ir.fields import Legacy
 from minigraph.ir.legacy import legacy_op
@@ -28,6 +28,7 @@ from minigraph.tracing import Ints, Symbol
     "fill_constant_batch_size_like",
     differentiable=False,
     api_order="Input shape str_value|value dtype input_dim_idx output_dim_idx",
+    ignores=ANY_DEVICE,
 )
 def legacy_fill_constant_batch_size_like(
     Input: Symbol,

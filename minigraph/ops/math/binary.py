@@ -4,15 +4,20 @@ A legacy op's `axis` says where the operand of lower rank starts among the other
 PIR always aligns the trailing ones, so the rule pads that operand with dimensions of size 1.
 """
 
+from collections.abc import Mapping
+
 from minigraph.core import dtypes
 from minigraph.core.errors import lacking
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Checkpoint, Entry, ModifyAttr, NewAttr, OtherVersion
 from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.releases import ClientFault
+from minigraph.ir.common.storage import ANY_DEVICE
 from minigraph.ir.context import emit, named
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.legacy import legacy_op
+from minigraph.ir.legacy.graph import as_variable
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, same_in_onnx, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.ir.rules import to_legacy, to_pir
@@ -24,6 +29,8 @@ from minigraph.ops.math.binary_history import DIFFERENCES
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.ops.math.promotion import is_number, promoted
 from minigraph.tracing import BinaryKernel, Symbol, TernaryKernel
+
+_NO_SCALARS_IN_LITE = ClientFault("Paddle-Lite cannot fill or broadcast a 0-D tensor")
 
 
 def _trailing_dims(x_rank: int, y_rank: int, axis: int) -> int:
@@ -59,15 +66,28 @@ def _padded_in_pir(build: Build, x: Operand, y: Operand, axis: int) -> list[Oper
     ]
 
 
+def _as_vector(build: Build, x: Operand, other: Operand) -> Operand:
+    """A 0-D constant with the shape [1], where `other` gives the result a rank anyway."""
+    maker = as_variable(x).producer
+    if x.ndim or not other.ndim or not maker or maker.type != "fill_constant" or maker.reads():
+        return x
+    return build("fill_constant", **maker.args | {"shape": (1,)})
+
+
 def _define(
     legacy_name: str,
     pir_name: str,
     forward: BinaryKernel,
     gradients: tuple[TernaryKernel, TernaryKernel] | None,
     version: Entry,
+    ignores: Mapping[str, object] | None = None,
 ) -> PirOp[..., Symbol]:
     @legacy_op(
-        legacy_name, differentiable=bool(gradients), dtypes=forward.dtypes, legacy_only="axis"
+        legacy_name,
+        differentiable=bool(gradients),
+        dtypes=forward.dtypes,
+        legacy_only="axis",
+        ignores=ignores or {},
     )
     def legacy(X: Symbol, Y: Symbol, *, axis: int = -1) -> Symbol:
         return forward(*_aligned(X, Y, axis))
@@ -85,6 +105,11 @@ def _define(
     @to_legacy(pir)
     def _(build: Build, op: Pir.add) -> Operand:
         return build(legacy, op.x, op.y)
+
+    @legacy.written_as(_NO_SCALARS_IN_LITE)
+    def _(build: Build, op: Legacy.elementwise_add) -> Operand | None:
+        x, y = _as_vector(build, op.X, op.Y), _as_vector(build, op.Y, op.X)
+        return None if x is op.X and y is op.Y else build(legacy, x, y)
 
     if gradients is None:
         return pir
@@ -122,7 +147,7 @@ def _define(
 
 def _comparison(name: str, forward: BinaryKernel) -> PirOp[..., Symbol]:
     stays = Checkpoint("the result stays on its device", ModifyAttr("force_cpu", False))
-    return _define(name, name, forward, None, stays)
+    return _define(name, name, forward, None, stays, ANY_DEVICE)
 
 
 _SCALED = Checkpoint("for oneDNN", NewAttr("Scale_y", 1.0))
