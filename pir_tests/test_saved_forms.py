@@ -52,8 +52,8 @@ def test_a_file_holds_a_fill_value_exactly(build, value, text):
 def test_a_double_scale_is_saved_otherwise_only_where_no_pixel_changes(
     build, size, arguments, saved
 ):
-    op = legacy.LegacyOp.named("bilinear_interp_v2")
-    args = op.signature.bind([given(1, 1, size, size)], {"align_corners": False} | arguments)
+    op, how = legacy.LegacyOp.named("nearest_interp_v2"), {"interp_method": "nearest"}
+    args = op.signature.bind([given(1, 1, size, size)], how | {"align_corners": False} | arguments)
     if op.storage.rule(build, SimpleNamespace(**args)) is None:
         assert saved is None
     else:

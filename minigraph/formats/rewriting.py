@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
+from minigraph.formats.widening import widened
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.definition import Definition, as_tuple
 from minigraph.ir.common.releases import Finding, Passage, ReleaseRule
@@ -25,9 +26,10 @@ class Rewriter:
         self.builder, self.block = builder, builder.block
         self._passage, self._at_work = passage, at_work
 
-    def __call__(self, op: str | Definition, /, *args: object, **attrs: object) -> Any:
+    def __call__(self, op: object, /, *args: object, **attrs: object) -> Any:
         kind = pir.PirOp if isinstance(self.builder, pir.Builder) else legacy.LegacyOp
         definition = kind.named(op) if isinstance(op, str) else op
+        assert isinstance(definition, Definition)
         bound = definition.signature.bind(args, attrs)
         results = self.rewritten(definition, bound)
         return self.builder(definition, **bound) if results is None else results
@@ -41,9 +43,14 @@ class Rewriter:
         for rule in (rule for rule in rules if rule not in self._at_work):
             if (results := self._apply(rule, definition.name, args)) is not None:
                 return results
-        if passage.kind == "detour" and definition.storage.rule:
-            return definition.storage.rule(self.builder, SimpleNamespace(**args))
-        return None
+        if passage.kind == "reading":
+            return None
+        if passage.source and passage.source > passage.release:
+            results = widened(self, definition, args, passage.source, passage.release)
+            if results is not None:
+                return results
+        saved_form = definition.storage.rule
+        return saved_form(self.builder, SimpleNamespace(**args)) if saved_form else None
 
     def _apply(self, rule: ReleaseRule, op: str, args: Mapping[str, object]) -> object:
         """A detour that refuses is noted, so that every refusal can be named at once."""

@@ -8,6 +8,7 @@ from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weigh
 from minigraph.formats.listing import PIR_RELEASES, release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
+from minigraph.formats.placeholder import ensure_a_parameter
 from minigraph.formats.pruning import for_saving
 from minigraph.ir.common.releases import Passage
 
@@ -72,5 +73,6 @@ def encode_for(
     """The files, and the model that they hold. `passage` notes the ops that its release refuses."""
     ir = folders.ir_of(path)
     ready = for_saving(model.in_ir(ir), passage)
+    ensure_a_parameter(ready, passage.release)
     graph = json_writer.encode(ready, pir_version) if ir == "PIR" else pdmodel_writer.encode(ready)
     return Encoded(path, graph, weights.encode(ready.weights)), ready

@@ -186,6 +186,18 @@ class Legacy:
         decrease_axes: Ints
         none_axes: Ints
 
+    class slice:
+        Input: Operand
+        StartsTensor: Operand | None
+        EndsTensor: Operand | None
+        StartsTensorList: list[Operand]
+        EndsTensorList: list[Operand]
+        axes: Ints
+        starts: Ints
+        ends: Ints
+        infer_flags: Ints
+        decrease_axis: Ints
+
     class split:
         X: Operand
         AxisTensor: Operand | None

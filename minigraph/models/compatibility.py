@@ -19,7 +19,7 @@ from minigraph.formats.saving import Encoded, encode_for
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.history import Changed
 from minigraph.ir.common.releases import Cause, ClientFault, Finding, Passage
-from minigraph.models.capability import lacking_kernels
+from minigraph.models.capability import limits_met
 from minigraph.models.conversion import release_text
 
 
@@ -104,7 +104,7 @@ class Move:
 
     def _attempt(self, model: Model, shared: set[Cause]) -> Port:
         skipped = shared | self._needs_no_detour()
-        writing = Passage(self.target, "detour", skipped)
+        writing = Passage(self.target, "detour", skipped, self.source)
         encoded, written = encode_for(model, self.path, self.version, writing)
         read_back = SavedModel.decoded(encoded.graph, self.path)
 
@@ -115,7 +115,8 @@ class Move:
         ]
         reasons = Counter((each.op, self._explained(each)) for each in refusals)
         blockers = [Blocker(*reason, times) for reason, times in reasons.items()]
-        blockers += lacking_kernels(written, self.source, self.target)
+        limits = limits_met(written, self.source, self.target)
+        blockers += limits.blockers
 
         accepted = self._accepted(blockers, read_back)
         if changed := {each.cause for each in refusals if _plain(each.op) in accepted}:
@@ -126,7 +127,7 @@ class Move:
             read_back,
             [blocker for blocker in blockers if _plain(blocker.op) not in accepted],
             [f"accepted: {blocker}" for blocker in blockers if _plain(blocker.op) in accepted]
-            + list(map(self._warning, caveats)),
+            + [*map(self._warning, caveats), *limits.warnings],
             [self._warning(each) for each in caveats if isinstance(each.cause, ClientFault)],
         )
 

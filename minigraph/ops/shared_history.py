@@ -14,11 +14,10 @@ _NO_KERNEL = (
 # Paddle runs some forms of these by other kernels than the op's own, which lack these dtypes.
 _OTHER_KERNELS_LACK = {
     "assign_value": "int8",
-    "flatten_contiguous_range": "bool float16 complex64 complex128",
+    "flatten_contiguous_range": "float16 complex64 complex128",
     "lookup_table": "int16",
     "lookup_table_v2": "float16",
     "pow": "complex64 complex128",
-    "reduce_sum": "float16",
     "scale": "uint8 int8 int16",
     "split": "int16 complex64 complex128",
     "strided_slice": "float16",

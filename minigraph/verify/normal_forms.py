@@ -258,12 +258,26 @@ def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
     return tuple(map(of_axis, shape, slicing.slice_key(len(shape), *how)))
 
 
+def _clamped(bound: Integer) -> Integer:
+    return bound if isinstance(bound, Term) else max(-_MAX_SIZE, min(bound, _MAX_SIZE))
+
+
+def _end_in_python(end: Integer, step: Integer) -> Integer | None:
+    """Of a legacy slice; None if only a run can tell whether it is -1 going backwards."""
+    if (isinstance(step, int) and step > 0) or (isinstance(end, int) and end != -1):
+        return end
+    return None if isinstance(end, Term) or isinstance(step, Term) else -_MAX_SIZE
+
+
 def _slice(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, axes, starts, ends, steps, dropped, is_legacy = args
     if any(isinstance(bound, Term) for bound in (*starts, *ends, *steps)):
-        if is_legacy and all(isinstance(step, int) and step > 0 for step in steps):
-            return terms.term(kernel, type, x, axes, starts, ends, steps, dropped, False)
-        return None
+        if is_legacy:
+            ends = tuple(map(_end_in_python, ends, steps))
+        if None in ends:
+            return None
+        starts, ends = (tuple(map(_clamped, bounds)) for bounds in (starts, ends))
+        return terms.term(kernel, type, x, axes, starts, ends, steps, dropped, False)
     rank = len(x.type.shape)
     shape = slicing.selected(x.type.shape, slicing.slice_key(rank, *args[1:]))
     bounds = _bounds(x.type.shape, *args[1:])

@@ -8,9 +8,11 @@ from minigraph.core import dtypes
 from minigraph.formats.legacy_assembly import LegacyAssembler
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.pir_assembly import PirAssembler
-from minigraph.formats.saving import encode
+from minigraph.formats.saving import encode_for
+from minigraph.ir.common.releases import EVER, Passage
 from minigraph.ir.common.storage import HINTS, NEUTRAL
 from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
 from minigraph.kernels.devices import HOST
 from minigraph.models import running
 from minigraph.testing.subjects.agreement import difference, type_difference
@@ -60,6 +62,9 @@ OTHER_TYPES = {
 ARRAYS = ("1.t_dense_tensor_array", (13, 4))
 REFUSED = {"complex_scalar": "cannot hold complex values|would change"}
 """We read these, but do not write them."""
+EVERY_CAUSE = {
+    rule.cause for op in (LegacyOp.registry | PirOp.registry).values() for rule in op.release_rules
+}
 
 
 @pytest.fixture
@@ -70,8 +75,9 @@ def folder_with_models(clean_slate):
 @pytest.mark.parametrize("group", GROUPS)
 def test_we_read_and_write_as_paddle_does(group):
     for recording in groups()[group]:
-        model = SavedModel.decoded(recording.graph, recording.path).load(recording.weights)
-        check_answers(recording, model)
+        read = SavedModel.decoded(recording.graph, recording.path)
+        check_answers(recording, read.load(recording.weights))
+        model = read.reassembled(EVERY_CAUSE).load(recording.weights)
         if refusal := REFUSED.get(group):
             with pytest.raises(NotImplementedError, match=refusal):
                 saved(recording, model)
@@ -106,7 +112,9 @@ def test_the_recordings_have_lost_nothing_and_gained_no_path(release):
 
 
 def saved(recording, model):
-    return encode(model, recording.path, VERSIONS[recording.release])
+    """Op for op, without the detours round that release's faults."""
+    passage = Passage(EVER, "detour")
+    return encode_for(model, recording.path, VERSIONS[recording.release], passage)[0]
 
 
 def check_answers(recording, model):
@@ -119,7 +127,7 @@ def check_answers(recording, model):
 def without_defaults(recording):
     """The model, had its file left out the attributes at Paddle's defaults; or None if none is."""
     listing = listing_of(recording.graph)
-    assembler = (PirAssembler if listing.ir == "PIR" else LegacyAssembler)(listing)
+    assembler = (PirAssembler if listing.ir == "PIR" else LegacyAssembler)(listing, EVERY_CAUSE)
     optional = [
         (entry, name)
         for entry, name in at_default(listing)

@@ -61,6 +61,8 @@ class Passage:
     release: Release
     kind: Literal["reading", "detour"]
     skipped: Collection[Cause] = ()
+    source: Release | None = None
+    """In a conversion, the release that ran the model before."""
     findings: list[Finding] = field(default_factory=list)
 
     def applicable(self, rules: Sequence[ReleaseRule]) -> list[ReleaseRule]:

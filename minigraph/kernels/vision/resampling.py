@@ -117,7 +117,10 @@ class Sampling(NamedTuple):
             return real(0)
         if self.align_corners:
             return real((old - 1) / (new - 1))
-        return real(old / new if factor is None else 1 / float(factor))
+        if factor is None:
+            return real(old / new)
+        # No rounding moves a blend to another pixel, so it can do with what any file holds.
+        return real(1 / float(real(factor) if self.method == "bilinear" else factor))
 
 
 def narrowest_scale(x: Symbol, size: Known, scale: Scale, how: Sampling) -> Scale:

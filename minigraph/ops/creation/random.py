@@ -1,10 +1,13 @@
 """uniform and gaussian. With a seed of its own, an op draws the same numbers in every run."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
-from minigraph.ir.common.building import OpView
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import CaseView, Changed, Departure, OtherVersion, Symptom
 from minigraph.ir.common.kinds import IntArray, Scalar
 from minigraph.ir.common.operand import Operand
@@ -105,6 +108,17 @@ _TENSOR_BEFORE_ATTRIBUTE = Changed(
     shows=(Symptom("differs", _has_two_shapes),),
 )
 gaussian_op.record(OtherVersion(1), _TENSOR_BEFORE_ATTRIBUTE)
+
+
+def _with_one_shape(
+    definition: Definition, unset: Mapping[str, object], build: Build, op: OpView
+) -> Operand | None:
+    return build(definition, **{**vars(op), **unset}) if _has_two_shapes(op) else None
+
+
+for _op in (uniform_op.legacy, gaussian_op.legacy):
+    _op.read_as(_TENSOR_BEFORE_ATTRIBUTE)(partial(_with_one_shape, _op, {"ShapeTensor": None}))
+    _op.written_as(_TENSOR_BEFORE_ATTRIBUTE)(partial(_with_one_shape, _op, {"shape": ()}))
 
 
 @export("tensor.random")

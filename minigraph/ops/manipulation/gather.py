@@ -11,7 +11,9 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import lookup
-from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, integer
+from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
+from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, in_pir_terms, integer
+from minigraph.ops.provenance import may_be_negative
 from minigraph.tracing import Symbol
 
 _OVERWRITE = {"overwrite": None}
@@ -64,16 +66,25 @@ UNSET_FOR_AN_EMPTY_INPUT = Fault(
         ),
     ),
 )
+_NEGATIVE_INDEX = Changed(
+    (3, 0),
+    "`gather` counts a negative index from the end",
+    "paddle.gather(float32([1, 2, 3]), int64([-1]))",
+    before="IndexError",
+    after="float32 [3]",
+    shows=(Symptom("refuses", _has_a_negative_index, says="greater than or equal to 0"),),
+)
+_NEGATIVE_AXIS = Changed(
+    (3, 0),
+    "`gather` counts a negative axis from the end",
+    "paddle.gather(float32([[1, 2]]), int64([1]), -1)",
+    before="varies",
+    after="float32 1x1 [2]",
+    shows=(Symptom("differs refuses crashes", lambda op: _axis(op) < 0),),
+)
 gather_op.record(
     Checkpoint("the axis may be a tensor", NewInput("Axis")),
-    Changed(
-        (3, 0),
-        "`gather` counts a negative index from the end",
-        "paddle.gather(float32([1, 2, 3]), int64([-1]))",
-        before="IndexError",
-        after="float32 [3]",
-        shows=(Symptom("refuses", _has_a_negative_index, says="greater than or equal to 0"),),
-    ),
+    _NEGATIVE_INDEX,
     Changed(
         (3, 1),
         "`gather` has the right gradient along an axis after the first",
@@ -89,14 +100,7 @@ gather_op.record(
             ),
         ),
     ),
-    Changed(
-        (3, 0),
-        "`gather` counts a negative axis from the end",
-        "paddle.gather(float32([[1, 2]]), int64([1]), -1)",
-        before="varies",
-        after="float32 1x1 [2]",
-        shows=(Symptom("differs refuses crashes", lambda op: _axis(op) < 0),),
-    ),
+    _NEGATIVE_AXIS,
     Fault(
         "With a 0-D index along a middle axis, `gather` has the wrong gradient",
         "grad(paddle.gather(float32(counting(1, 2, 2)), int32(1), 1))",
@@ -130,6 +134,34 @@ gather_op.record(
         minigraph="float32 1x2x1 [2, 4]",
     ),
 )
+
+
+@gather_op.legacy.written_as(_NEGATIVE_AXIS)
+def _(build: Build, op: Legacy.gather) -> Operand | None:
+    if op.Axis is None or not may_be_negative(op.Axis):
+        return None
+    rank = build("fill_constant", shape=(1,), dtype=op.Axis.dtype, value=op.X.ndim)
+    return build(gather_op.legacy, op.X, op.Index, build("elementwise_mod", op.Axis, rank))
+
+
+@gather_op.legacy.written_as(_NEGATIVE_INDEX)
+def _(build: Build, op: Legacy.gather) -> Operand | None:
+    if not may_be_negative(op.Index):
+        return None
+    in_pir, dtype = in_pir_terms(build), op.Index.dtype
+    size: Integer
+    if op.Axis is not None:
+        size = in_pir("pd_op.reshape", in_pir(gather_op, build("shape", op.X), op.Axis), ())
+    else:
+        size = Arithmetic(build).size(op.X, op.axis % op.X.ndim)
+    if isinstance(size, int):
+        size = in_pir("pd_op.full", (), size, dtype)
+    elif size.dtype is not dtype:
+        size = in_pir("pd_op.cast", size, dtype)
+    is_negative = build("less_than", op.Index, in_pir("pd_op.full", (), 0, dtype))
+    offset = build("elementwise_mul", in_pir("pd_op.cast", is_negative, dtype), size)
+    index = build("elementwise_add", op.Index, offset)
+    return build(gather_op.legacy, **vars(op) | {"Index": index})
 
 
 @gather_op.legacy.saved_as

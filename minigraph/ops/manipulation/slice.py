@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.ir.common.building import Build
+from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.history import CaseView, Changed, Departure, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
 from minigraph.ir.common.operand import Operand
@@ -65,10 +65,14 @@ def _(
     return slicing.sliced_grad(input, out_grad, axes, starts, ends, steps, decrease_axis, False)
 
 
-def _infer_flags(*given: IntsOrTensors) -> list[int]:
+def _infer_flags(op: OpView, *given: IntsOrTensors) -> list[int]:
     """Paddle reads -1 to 0 as the last element only if it is flagged."""
     bounds = zip(*map(integers.known, given), strict=True)
-    return [-1 if None in numbers or numbers[:2] == (-1, 0) else 1 for numbers in bounds]
+    flags = [-1 if None in numbers or numbers[:2] == (-1, 0) else 1 for numbers in bounds]
+    # It looks for a removed axis's flag at that axis's place in `decrease_axis`, not in `axes`.
+    by_axis = dict(zip(op.axes, flags, strict=True))
+    pairs = zip(op.decrease_axis, flags, strict=False)
+    return [-1] * len(flags) if any(by_axis.get(axis, 1) < flag for axis, flag in pairs) else flags
 
 
 def bounds_of(legacy: LegacyOp, op: object) -> dict[str, IntsOrTensors]:
@@ -83,7 +87,9 @@ def for_a_file(legacy: LegacyOp[..., Symbol], build: Build, op: object) -> Opera
         name: [-1 if n is None else max(-FAR, min(n, FAR)) for n in integers.known(given)]
         for name, given in bounds.items()
     }
-    return build(legacy, **vars(op) | attributes | {"infer_flags": _infer_flags(*bounds.values())})
+    return build(
+        legacy, **vars(op) | attributes | {"infer_flags": _infer_flags(op, *bounds.values())}
+    )
 
 
 slice_op.legacy.saved_as(partial(for_a_file, slice_op.legacy))
@@ -91,7 +97,7 @@ slice_op.legacy.saved_as(partial(for_a_file, slice_op.legacy))
 
 @slice_op.saved_as
 def _(build: Build, op: Pir.slice) -> Operand:
-    return build(slice_op, **vars(op) | {"infer_flags": _infer_flags(op.starts, op.ends)})
+    return build(slice_op, **vars(op) | {"infer_flags": _infer_flags(op, op.starts, op.ends)})
 
 
 @export("paddle", method=True)
@@ -144,18 +150,19 @@ NEEDS_NO_FLAGS = Departure(
     minigraph="float32 2",
     shows=(Symptom("refuses crashes", _is_misflagged),),
 )
+EMPTY_IF_INVERTED = Changed(
+    (3, 0),
+    "A slice that starts after its end is empty",
+    "paddle.slice(float32([1, 2, 3]), [0], [2], [1])",
+    before="ValueError",
+    after="float32 []",
+)
 
 slice_op.record(
     NEEDS_NO_FLAGS,
     integers.LIST_BEFORE_TENSOR,
     integers.OVERRIDDEN_IS_UNREAD,
-    Changed(
-        (3, 0),
-        "A slice that starts after its end is empty",
-        "paddle.slice(float32([1, 2, 3]), [0], [2], [1])",
-        before="ValueError",
-        after="float32 []",
-    ),
+    EMPTY_IF_INVERTED,
     Departure(
         "A NumPy integer may be an index",
         "float32([1, 2, 3])[np.int64(1)]",

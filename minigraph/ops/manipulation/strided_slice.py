@@ -195,11 +195,6 @@ def _(build: Build, op: Pir.strided_slice_grad) -> Operand:
 legacy_strided_slice.saved_as(partial(for_a_file, legacy_strided_slice))
 
 
-def _may_end_before_the_front(op: Pir.strided_slice) -> bool:
-    ends = integers.known(op.ends)
-    return _may_go_backwards(op.strides) and any(end is None or -FAR < end < -1 for end in ends)
-
-
 def _backward_ends(op: CaseView) -> list[tuple[int, int]]:
     """Each end that a negative stride runs to, with the size of its axis."""
     bounds = zip(op.axes, bounds_in(op, "ends"), bounds_in(op, "strides"), strict=True)
@@ -214,29 +209,31 @@ def _runs_back_to_minus_one(op: CaseView) -> bool:
     return any(end == -1 for end, _ in _backward_ends(op))
 
 
+MINUS_ONE_IS_LAST = Changed(
+    (3, 0),
+    "With a negative stride, an end of -1 is the last element, as in Python; the legacy op "
+    "keeps its older meaning",
+    "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-1], [-1])",
+    before="float32 [3, 2, 1]",
+    after="float32 []",
+)
+BEFORE_THE_FRONT = Changed(
+    (3, 0),
+    "With a negative stride, an end before the front takes in the first element",
+    "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-9], [-1])",
+    before="float32 [3, 2]",
+    after="float32 [3, 2, 1]",
+    shows=(
+        Symptom("differs", _ends_before_the_front),
+        Symptom("crashes hangs", _ends_before_the_front, kind="gradient"),
+    ),
+)
 legacy_strided_slice.record(
     NEEDS_NO_FLAGS,
     integers.LIST_BEFORE_TENSOR,
     integers.OVERRIDDEN_IS_UNREAD,
-    Changed(
-        (3, 0),
-        "With a negative stride, an end of -1 is the last element, as in Python; the legacy op "
-        "keeps its older meaning",
-        "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-1], [-1])",
-        before="float32 [3, 2, 1]",
-        after="float32 []",
-    ),
-    Changed(
-        (3, 0),
-        "With a negative stride, an end before the front takes in the first element",
-        "paddle.strided_slice(float32([1, 2, 3]), [0], [2], [-9], [-1])",
-        before="float32 [3, 2]",
-        after="float32 [3, 2, 1]",
-        shows=(
-            Symptom("differs", _ends_before_the_front),
-            Symptom("crashes hangs", _ends_before_the_front, kind="gradient"),
-        ),
-    ),
+    MINUS_ONE_IS_LAST,
+    BEFORE_THE_FRONT,
     Changed(
         (3, 0),
         "A subscript with an index and a step has a gradient, and the index may be a tensor",

@@ -111,6 +111,14 @@ CONJUGATED_TWICE = Fault(
     ),
 )
 
+PASSES_ANY_NAN = Changed(
+    (3, 1),
+    "`maximum` and `minimum` pass on a nan from either side",
+    "paddle.maximum(float32([nan, 1]), float32([1, nan]))",
+    before="float32 [1, nan]",
+    after="float32 [nan, nan]",
+    shows=(Symptom("differs", _some_pair(lambda x, y: (x != x) | (y != y)), kind="forward"),),
+)
 _EXTREMA: list[Difference] = [
     _NO_AXIS_IN_GRADIENT,
     _SHORTER_X,
@@ -122,14 +130,7 @@ _EXTREMA: list[Difference] = [
         after="float32 [0.5]; float32 [0.5]",
         shows=(Symptom("differs", _some_pair(np.equal), kind="gradient"),),
     ),
-    Changed(
-        (3, 1),
-        "`maximum` and `minimum` pass on a nan from either side",
-        "paddle.maximum(float32([nan, 1]), float32([1, nan]))",
-        before="float32 [1, nan]",
-        after="float32 [nan, nan]",
-        shows=(Symptom("differs", _some_pair(lambda x, y: (x != x) | (y != y)), kind="forward"),),
-    ),
+    PASSES_ANY_NAN,
     Departure(
         "The loser of `maximum` or `minimum` gets 0 even from an infinite gradient",
         "grad(paddle.maximum(float32([1]), float32([2])), [inf])",
@@ -160,24 +161,26 @@ _COMPARISONS: list[Difference] = [
         ),
     ),
 ]
+EQUAL_WITHIN_1E_15 = Fault(
+    "`equal` and `not_equal` take floats within 1e-15 for equal",
+    "paddle.equal(float32([0]), float32([1e-20]))",
+    paddle2="bool [True]",
+    paddle3="bool [True]",
+    minigraph="bool [False]",
+    shows=_nearer_than(1e-15),
+)
+EQUAL_WITHIN_1E_8 = Changed(
+    (3, 1),
+    "`equal` and `not_equal` tell apart floats that are within 1e-8",
+    "paddle.equal(float32([0]), float32([1e-9]))",
+    before="bool [True]",
+    after="bool [False]",
+    shows=_nearer_than(1e-8),
+)
 _EQUALITY: list[Difference] = [
     *_COMPARISONS,
-    Fault(
-        "`equal` and `not_equal` take floats within 1e-15 for equal",
-        "paddle.equal(float32([0]), float32([1e-20]))",
-        paddle2="bool [True]",
-        paddle3="bool [True]",
-        minigraph="bool [False]",
-        shows=_nearer_than(1e-15),
-    ),
-    Changed(
-        (3, 1),
-        "`equal` and `not_equal` tell apart floats that are within 1e-8",
-        "paddle.equal(float32([0]), float32([1e-9]))",
-        before="bool [True]",
-        after="bool [False]",
-        shows=_nearer_than(1e-8),
-    ),
+    EQUAL_WITHIN_1E_15,
+    EQUAL_WITHIN_1E_8,
 ]
 
 DIFFERENCES: dict[str, list[Difference]] = {

@@ -1,9 +1,11 @@
 """Matrix products: matmul_v2, the older matmul with its alpha, and the flattening mul."""
 
+from math import prod
+
 import numpy as np
 
 from minigraph.core.dtypes import INDICES
-from minigraph.core.types import Shape
+from minigraph.core.types import OPEN, Shape
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Fault, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
@@ -16,6 +18,8 @@ from minigraph.ir.legacy import legacy_op
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
 from minigraph.ir.rules import to_pir
 from minigraph.kernels.math import linalg, unary
+from minigraph.ops.manipulation.arithmetic import Arithmetic
+from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.promotion import promoted
 from minigraph.ops.math.scale import scale_op
 from minigraph.tracing import Symbol
@@ -209,26 +213,28 @@ _THROUGH_FLOATS = Fault(
     minigraph="int32 16777217",
     shows=(Symptom("differs", _outgrows_a_float),),
 )
+_BROADCAST_BATCHES = Changed(
+    (3, 0),
+    "The older `matmul` broadcasts two batches, where it paired them off in order",
+    "legacy_op('matmul', X=float32(counting(2, 1, 1, 1)), Y=float32(counting(2, 1, 1)))",
+    before="float32 2x1x1x1 [1, 4]",
+    after="float32 2x2x1x1 [1, 2, 2, 4]",
+    shows=(Symptom("differs refuses", lambda op: _batches_differ(op.X.shape, op.Y.shape)),),
+)
+_UNTURNED_VECTOR = Changed(
+    (3, 0),
+    "The older `matmul` leaves a vector as it is, where it transposed a row or a column",
+    "legacy_op('matmul', X=(x := float32([1, 2])), Y=x, transpose_X=True, transpose_Y=True)",
+    before="float32 2x2 [1, 2, 2, 4]",
+    after="float32 5",
+    shows=(Symptom("differs refuses", _older_transposes_a_vector),),
+)
 matmul_op.record(_NO_GRADIENT, _THROUGH_FLOATS)
 legacy_matmul.record(
     _NO_GRADIENT,
     _THROUGH_FLOATS,
-    Changed(
-        (3, 0),
-        "The older `matmul` broadcasts two batches, where it paired them off in order",
-        "legacy_op('matmul', X=float32(counting(2, 1, 1, 1)), Y=float32(counting(2, 1, 1)))",
-        before="float32 2x1x1x1 [1, 4]",
-        after="float32 2x2x1x1 [1, 2, 2, 4]",
-        shows=(Symptom("differs refuses", lambda op: _batches_differ(op.X.shape, op.Y.shape)),),
-    ),
-    Changed(
-        (3, 0),
-        "The older `matmul` leaves a vector as it is, where it transposed a row or a column",
-        "legacy_op('matmul', X=(x := float32([1, 2])), Y=x, transpose_X=True, transpose_Y=True)",
-        before="float32 2x2 [1, 2, 2, 4]",
-        after="float32 5",
-        shows=(Symptom("differs refuses", _older_transposes_a_vector),),
-    ),
+    _BROADCAST_BATCHES,
+    _UNTURNED_VECTOR,
     Fault(
         "The translator refuses the gradient of the older `matmul`",
         "grad(legacy_op('matmul', X=float32([[2]]), Y=float32([[3]])))",
@@ -279,3 +285,32 @@ flat_matmul_op.record(
         ),
     ),
 )
+
+
+@legacy_matmul.read_as(_UNTURNED_VECTOR)
+def _(build: Build, op: Legacy.matmul) -> Operand | None:
+    if not _older_transposes_a_vector(op):
+        return None
+    x = build("unsqueeze2", op.X, axes=[0])[0] if op.X.ndim == 1 else op.X
+    y = build("unsqueeze2", op.Y, axes=[1])[0] if op.Y.ndim == 1 else op.Y
+    product = build(legacy_matmul, **vars(op) | {"X": x, "Y": y})
+    vectors = ((op.X, -2), (op.Y, -1))
+    ones = [axis for vector, axis in vectors if vector.ndim == product.shape[axis] == 1]
+    return build("squeeze2", product, axes=ones)[0] if ones else product
+
+
+@legacy_matmul.read_as(_BROADCAST_BATCHES)
+def _(build: Build, op: Legacy.matmul) -> Operand | None:
+    """Paddle 2 refuses two batches of different lengths, which are left to broadcast."""
+    x, y = batches = op.X.shape[:-2], op.Y.shape[:-2]
+    is_open = OPEN in (*x, *y)
+    is_alike = len(x) == len(y) and all(a == b or OPEN in (a, b) for a, b in zip(x, y, strict=True))
+    if not all(batches) or is_alike or not (is_open or prod(x) == prod(y)):
+        return None
+    size = Arithmetic(build).size
+    shape = [
+        *(size(op.X, axis) for axis in range(len(x))),
+        *(size(op.Y, len(y) + n) for n in (0, 1)),
+    ]
+    paired = in_pir_terms(build)("pd_op.reshape", op.Y, shape)
+    return build(legacy_matmul, **vars(op) | {"Y": paired})

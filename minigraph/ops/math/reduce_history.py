@@ -12,6 +12,9 @@ from minigraph.ops.math.reduce import (
     legacy_reduce_mean,
     legacy_reduce_sum,
 )
+from minigraph.ops.provenance import may_be_nan
+
+_MAY_BE_NAN = "This one follows a root, a logarithm, a power or a division, which can make one"
 
 
 def _listed_axes(op: CaseView) -> list[int]:
@@ -84,6 +87,14 @@ legacy_mean.record(
     )
 )
 
+_PASSES_ANY_NAN = Changed(
+    (3, 0),
+    "`max` passes on any nan",
+    "float64([nan, 1, 2]).max()",
+    before="float64 2",
+    after="float64 nan",
+    shows=(Symptom("differs", lambda op: np.isnan(op.X).any(), kind="forward"),),
+)
 legacy_reduce_max.record(
     Changed(
         (3, 1),
@@ -93,14 +104,7 @@ legacy_reduce_max.record(
         after="float32 [0.5, 0.5]",
         shows=(Symptom("differs", _has_no_single_maximum, kind="gradient"),),
     ),
-    Changed(
-        (3, 0),
-        "`max` passes on any nan",
-        "float64([nan, 1, 2]).max()",
-        before="float64 2",
-        after="float64 nan",
-        shows=(Symptom("differs", lambda op: np.isnan(op.X).any(), kind="forward"),),
-    ),
+    _PASSES_ANY_NAN,
 )
 
 
@@ -231,3 +235,5 @@ LegacyOp.named("reduce_all").record(
         after="bool [True]",
     )
 )
+
+legacy_reduce_max.warns(_PASSES_ANY_NAN)(lambda op: may_be_nan(op.X) and _MAY_BE_NAN)

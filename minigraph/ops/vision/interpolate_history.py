@@ -111,6 +111,31 @@ _UNSIZED = Fault(
     minigraph="int32 [1, 0, 2, 2]",
     shows=(Symptom("differs refuses crashes", _is_empty_and_sized_by_a_tensor, since=(3, 1)),),
 )
+DOUBLE_SCALE = Changed(
+    (3, 3),
+    "The scale has a double's precision, which can make the result a pixel smaller",
+    _SCALED.format("2 - 1e-10") + ".astype('int32')",
+    before="int32 [1, 1, 1, 10]",
+    after="int32 [1, 1, 1, 9]",
+    shows=(
+        Symptom("differs", lambda op: _size_needs_a_double(op) and not _is_a_float32_attribute(op)),
+        Symptom("differs", _pixel_needs_a_double),
+    ),
+)
+WIDENED_SCALE = Fault(
+    "A scale that is a float32, as in older files, gives the size that the program declares",
+    _SCALED.format("float(np.float32(1.4))") + ".astype('int32')",
+    paddle2="int32 [1, 1, 1, 7]",
+    paddle3="int32 [1, 1, 1, 6]",
+    minigraph="int32 [1, 1, 1, 7]",
+    shows=(
+        Symptom(
+            "differs",
+            lambda op: _size_needs_a_double(op) and _is_a_float32_attribute(op),
+            since=(3, 3),
+        ),
+    ),
+)
 
 RETIRED_HISTORY: list[Entry] = [
     _WEIGHTS,
@@ -159,19 +184,7 @@ HISTORY: list[Entry] = [
             ),
         ),
     ),
-    Changed(
-        (3, 3),
-        "The scale has a double's precision, which can make the result a pixel smaller",
-        _SCALED.format("2 - 1e-10") + ".astype('int32')",
-        before="int32 [1, 1, 1, 10]",
-        after="int32 [1, 1, 1, 9]",
-        shows=(
-            Symptom(
-                "differs", lambda op: _size_needs_a_double(op) and not _is_a_float32_attribute(op)
-            ),
-            Symptom("differs", _pixel_needs_a_double),
-        ),
-    ),
+    DOUBLE_SCALE,
     Departure(
         "A legacy interpolation's scale is a double too, so that both IRs take the same pixels",
         "legacy_op('nearest_interp_v2', X=float32([[[[1]]]]), scale=[1.0, 2 - 1e-10])",
@@ -186,20 +199,7 @@ HISTORY: list[Entry] = [
             ),
         ),
     ),
-    Fault(
-        "A scale that is a float32, as in older files, gives the size that the program declares",
-        _SCALED.format("float(np.float32(1.4))") + ".astype('int32')",
-        paddle2="int32 [1, 1, 1, 7]",
-        paddle3="int32 [1, 1, 1, 6]",
-        minigraph="int32 [1, 1, 1, 7]",
-        shows=(
-            Symptom(
-                "differs",
-                lambda op: _size_needs_a_double(op) and _is_a_float32_attribute(op),
-                since=(3, 3),
-            ),
-        ),
-    ),
+    WIDENED_SCALE,
     Fault(
         "An interpolation's gradient goes by a scale that its list of sizes has overridden",
         "grad(legacy_op('nearest_interp_v2', X=float32([[[[1, 2]]]]), SizeTensor=[int32([1]), "

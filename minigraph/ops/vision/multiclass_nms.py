@@ -88,6 +88,14 @@ _THRESHOLDS = Departure(
     shows=(Symptom("differs", _narrowing_matters),),
 )
 multiclass_nms3_op.record(_THRESHOLDS)
+_NO_ROWS = Changed(
+    (3, 0),
+    "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
+    "the op `multiclass_nms` where no score passes the threshold",
+    before="float32 1x1 [-1]",
+    after="float32 0x6 []",
+    shows=(Symptom("differs", lambda op: not _kept(op), routes="legacy"),),
+)
 legacy_multiclass_nms.record(
     _THRESHOLDS,
     Fault(
@@ -99,15 +107,9 @@ legacy_multiclass_nms.record(
         minigraph="int32 [1, 6]",
         shows=(Symptom("refuses", routes="pir_translated", says="have corresponding OpInfo"),),
     ),
-    Changed(
-        (3, 0),
-        "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
-        "the op `multiclass_nms` where no score passes the threshold",
-        before="float32 1x1 [-1]",
-        after="float32 0x6 []",
-        shows=(Symptom("differs", lambda op: not _kept(op), routes="legacy"),),
-    ),
+    _NO_ROWS,
 )
+legacy_multiclass_nms.warns(_NO_ROWS)(lambda op: True)
 
 
 @to_pir(legacy_multiclass_nms, multiclass_nms3_op)

@@ -1,0 +1,49 @@
+"""Arithmetic on sizes and bounds in a rule, which builds an op only where a run must decide."""
+
+import operator
+from collections.abc import Callable
+
+from minigraph.core.types import OPEN
+from minigraph.ir.common.building import Build
+from minigraph.ir.common.operand import Operand
+from minigraph.ops.manipulation import integers
+
+Integer = int | Operand
+
+
+class Arithmetic:
+    def __init__(self, build: Build) -> None:
+        self._build = integers.in_pir_terms(build)
+
+    def size(self, x: Operand, axis: int) -> Integer:
+        if x.shape[axis] != OPEN:
+            return x.shape[axis]
+        sizes = self._build("pd_op.shape", x)
+        return self._build("pd_op.slice", sizes, [axis], [axis + 1], axes=[0], decrease_axis=[0])
+
+    def add(self, a: Integer, b: Integer) -> Integer:
+        if isinstance(a, int) and not a:
+            return b
+        return a if isinstance(b, int) and not b else self._apply("add", operator.add, a, b)
+
+    def minimum(self, a: Integer, b: Integer) -> Integer:
+        return self._apply("minimum", min, a, b)
+
+    def maximum(self, a: Integer, b: Integer) -> Integer:
+        return self._apply("maximum", max, a, b)
+
+    def if_less(
+        self, a: Integer, b: Integer, then: Callable[[], Integer], otherwise: Callable[[], Integer]
+    ) -> Integer:
+        is_less = self._apply("less_than", operator.lt, a, b)
+        if isinstance(is_less, int):
+            return then() if is_less else otherwise()
+        return self._build("pd_op.where", is_less, self._tensor(then()), self._tensor(otherwise()))
+
+    def _apply(self, op: str, fold: Callable[[int, int], int], a: Integer, b: Integer) -> Integer:
+        if isinstance(a, int) and isinstance(b, int):
+            return fold(a, b)
+        return self._build(f"pd_op.{op}", self._tensor(a), self._tensor(b))
+
+    def _tensor(self, item: Integer) -> Operand:
+        return integers.as_int64(self._build, item)

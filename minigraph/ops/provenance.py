@@ -1,0 +1,148 @@
+"""What the ops behind a tensor show about its elements, so that a rule can leave most ops alone."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from minigraph.core.types import OPEN
+from minigraph.ir import legacy, pir
+from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ops.manipulation.integers import known
+
+Op = legacy.Operator | pir.Operation
+Judge = Callable[[Operand], bool | Sequence[Operand]]
+"""The answer for a tensor, or the tensors whose answers it shares if any of them has True."""
+
+_MOVES_DATA = {
+    *["assign", "concat", "expand", "flatten", "gather", "reshape", "slice", "split", "squeeze"],
+    *["stack", "strided_slice", "tile", "transpose", "unsqueeze", "combine", "split_with_num"],
+}
+
+
+def maker_of(x: Operand) -> Op | None:
+    """None for an input, a weight, or what a loop or a branch hands over."""
+    assert isinstance(x, legacy.Variable | pir.Value)
+    op = x.producer
+    is_opaque = op is None or op.regions or x.is_data or x.is_stored
+    return None if is_opaque or kind_of(op) == "block_arguments" else op
+
+
+def kind_of(op: Op | None) -> str:
+    """Its name in PIR, whichever IR it is in, without the dialect."""
+    if op is None:
+        return ""
+    forms = (op.definition, *op.definition.counterparts)
+    return next((f for f in forms if f.ir == "PIR"), forms[0]).name.rpartition(".")[2]
+
+
+def arguments_of(op: Op) -> Mapping[str, Any]:
+    return op.args if isinstance(op, legacy.Operator) else op.inputs() | op.attributes
+
+
+def data_of(op: Op) -> list[Operand]:
+    """Its operands, without those that give sizes or axes."""
+    args, names = arguments_of(op), op.definition.signature.differentiable
+    moved = names[:1] if kind_of(op) in _MOVES_DATA else names
+    return [x for name in moved for x in operands_in(args[name])]
+
+
+def number_in(x: Operand) -> float | None:
+    """The one number that fills `x`, if it is a constant."""
+    op = maker_of(x)
+    while op and kind_of(op) in ("assign", "cast", "reshape", "expand"):
+        [inner] = data_of(op)
+        if inner.dtype.is_inexact and not x.dtype.is_inexact:
+            return None
+        op = maker_of(inner)
+    if op is None or kind_of(op) not in ("full", "full_like", "full_with_tensor"):
+        return None
+    args = arguments_of(op)
+    if (value := args.get("ValueTensor")) is None:
+        value = args.get("str_value") or args["value"]
+    return number_in(value) if isinstance(value, Operand) else complex(value).real
+
+
+def _traced(judge: Judge) -> Callable[[Operand], bool]:
+    """Each answer is kept on its operand, so a whole program takes linear time."""
+    key = judge.__name__
+
+    def answer(x: Operand) -> bool:
+        pending = [x]
+        while pending:
+            kept = vars(pending[-1])
+            found = kept[key] if key in kept else judge(pending[-1])
+            if isinstance(found, Sequence):
+                if waiting := [source for source in found if key not in vars(source)]:
+                    pending += waiting
+                    continue
+                found = any(vars(source)[key] for source in found)
+            vars(pending.pop())[key] = found
+        return bool(vars(x)[key])
+
+    return answer
+
+
+@_traced
+def may_be_nan(x: Operand) -> bool | Sequence[Operand]:
+    """Although the model's inputs and weights are finite, and nothing overflows."""
+    if not x.is_vector and not x.dtype.is_inexact:
+        return False
+    if (op := maker_of(x)) is None:
+        return not (x.is_data or x.is_stored)
+    match kind_of(op), data_of(op):
+        case "sqrt" | "log" | "elementwise_pow", _:
+            return True
+        case "pow", sources:
+            exponent = arguments_of(op).get("y", arguments_of(op).get("factor"))
+            return sources if isinstance(exponent, int | float) and exponent % 1 == 0 else True
+        case "divide" | "remainder" | "floor_divide", [dividend, divisor]:
+            return [dividend] if number_in(divisor) else True
+        case "relu" | "full_like" | "full_batch_size_like", _:
+            return False
+        case _, sources:
+            return sources
+    return True
+
+
+@_traced
+def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
+    """For integers, such as indices."""
+    if not x.is_vector and (numbers := x.symbol.known) is not None and None not in numbers:
+        return any(number < 0 for number in numbers)
+    if (op := maker_of(x)) is None:
+        return x.is_vector or x.dtype.numpy.kind not in "bu"
+    kind = kind_of(op)
+    if kind in ("argmax", "shape", "shape64", "abs", "multiclass_nms3", "array_length"):
+        return False
+    if kind in ("cast", "add", "multiply", "floor_divide", *_MOVES_DATA):
+        return data_of(op)
+    return x.is_vector or x.dtype.numpy.kind not in "bu"
+
+
+@_traced
+def may_be_fractional(x: Operand) -> bool | Sequence[Operand]:
+    """False for a mask or a count that was cast to a float."""
+    if not x.is_vector and not x.dtype.is_inexact:
+        return False
+    if (number := number_in(x)) is not None:
+        return number % 1 != 0
+    op = maker_of(x)
+    keeps_whole = ("cast", "add", "subtract", "multiply", "sum", "max", *_MOVES_DATA)
+    return data_of(op) if op and kind_of(op) in keeps_whole else True
+
+
+@_traced
+def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
+    """Although no input is. A slice from the first or second element is not counted."""
+    if not x.is_vector and OPEN not in x.shape:
+        return 0 in x.shape
+    op = maker_of(x)
+    if op is None or kind_of(op) == "multiclass_nms3":
+        return op is not None
+    if kind_of(op) not in ("slice", "strided_slice"):
+        return data_of(op)
+    args = arguments_of(op)
+    spellings = ("StartsTensor", "StartsTensorList", "starts")
+    starts = next((args[name] for name in spellings if operands_in(args.get(name))), args["starts"])
+    pairs = zip(args["axes"], known(starts), strict=True)
+    kept = [start for axis, start in pairs if axis not in args.get("decrease_axis", ())]
+    return data_of(op) if all(start is not None and start <= 1 for start in kept) else True
