@@ -291,6 +291,7 @@ def test_an_op_whose_kernel_the_target_lacks_runs_in_float32(dtype, function):
             "complex64",
         ),
         ("float32", lambda x: x.expand([2, 1, 1, 1, 1, 1, 3]), "expand_v2", "7 axes"),
+        ("float32", lambda x: x.tile([0]), "tile", "0 times"),
         ("float32", lambda x: x[2:1].sum(), "reduce_sum", "an empty tensor"),
     ],
 )
