@@ -1,5 +1,6 @@
 """`minigraph convert`."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +20,7 @@ from minigraph.models.options import Options
 @command
 def convert(
     models: Annotated[
-        list[Path], Argument(metavar="MODEL...", help="A model's file, prefix, folder or archive.")
+        list[Path], Argument(metavar="MODEL", help="A model's file, prefix, folder or archive.")
     ],
     output: Annotated[
         str,
@@ -68,6 +69,8 @@ def convert(
             "an .onnx is verified in ONNX Runtime, on the CPU; "
             "--accept, --check-with and --place are for Paddle's formats"
         )
+    for python in (python for python in check_with or () if not shutil.which(python)):
+        raise ValueError(f"--check-with: {python} is not a program, such as venv/bin/python")
     options = Options(
         FeedOptions(feed, shape, seed, "cpu" if is_onnx else place),
         verify,

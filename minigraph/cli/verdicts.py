@@ -9,6 +9,7 @@ from minigraph.core.types import JsonObject
 from minigraph.core.version import VERSION
 from minigraph.kernels.devices import CudaDevice
 from minigraph.models.client_checks import ClientCheck
+from minigraph.models.clients import Disagreed
 from minigraph.models.feeds import Feeds
 from minigraph.models.results import ConvertResult, ExportResult, Result
 
@@ -24,7 +25,8 @@ def status(result: Result) -> int:
 def witness(result: Result) -> str:
     """Who verified it, and on what."""
     assert result.feeds is not None
-    source = f"the source as Paddle {result.source or '1'} meant it"
+    release = f"Paddle {result.source}" if result.source else "a Paddle that it does not name"
+    source = f"the source as {release} meant it"
     if isinstance(result, ExportResult):
         engine = f"ONNX Runtime {result.engine_version}"
         return f"by {engine}, against minigraph's kernels with {source}, on {result.feeds}"
@@ -94,6 +96,8 @@ def _in_clients(checks: list[ClientCheck]) -> list[str]:
         lines += [f"  {check.verdict}" for check in checks if check.python == python]
     if not all(check.has_passed for check in checks):
         lines.append("A client fails or differs, so nothing was written.")
+    if any(c.is_generated and isinstance(c.verdict.outcome, Disagreed) for c in checks):
+        lines.append("A network may magnify rounding on generated inputs; --feed a real one.")
     return lines
 
 

@@ -17,6 +17,7 @@ class ClientCheck(NamedTuple):
     python: str
     verdict: Verdict
     inputs: list[str]
+    is_generated: bool
     is_foreseen: bool
     """It fails loudly, a warning names the line that avoids that, and with the line it agrees."""
 
@@ -33,13 +34,14 @@ def client_checks(
         return []
     feeds = Feeds(source, options.feed)
     samples = _samples(source, feeds)
+    inputs = list(map(str, feeds.tried))
 
     def is_foreseen(verdict: Verdict) -> bool:
         line = verdict.workaround
         return isinstance(verdict.outcome, Failed) and any(line and line in a for a in advice)
 
     return [
-        ClientCheck(python, verdict, list(map(str, feeds.tried)), is_foreseen(verdict))
+        ClientCheck(python, verdict, inputs, options.feed.path is None, is_foreseen(verdict))
         for python in dict.fromkeys(options.interpreters)
         for verdict in clients.check(python, encoded, samples, options.on_step)
     ]

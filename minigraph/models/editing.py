@@ -7,7 +7,7 @@ from typing import NamedTuple
 from minigraph.core import shapes
 from minigraph.core.errors import suggestion
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.formats.listing import Entry, Key, Listing, tensor_type
+from minigraph.formats.listing import Declaration, Entry, Key, Listing, tensor_type
 from minigraph.formats.loading import SavedModel
 from minigraph.models.feeds import named_shapes
 from minigraph.models.values import Dataflow, Value, Write, values_of
@@ -52,9 +52,13 @@ def _cut(saved: SavedModel, texts: Sequence[str]) -> SavedModel:
 
     # What a file declares of an inner value may be a guess, or be meant for another of its writes.
     inferred = {value.write: value.type for value in values.values()}
-    inner = {key for _, key in outputs} - {key for _, key in listing.outputs}
-    types = {key: inferred.get(write) for key in inner if (write := flow.final(key))}
-    return _declaring(saved, cut, {key: type.shape for key, type in types.items() if type})
+    old_ends = {flow.final(key) for _, key in listing.outputs}
+    types = {
+        key: inferred.get(end)
+        for (_, key), end in zip(outputs, ends.values(), strict=True)
+        if isinstance(end, Write) and end not in old_ends
+    }
+    return _declaring(saved, cut, {key: type for key, type in types.items() if type})
 
 
 def _chosen(
@@ -94,35 +98,38 @@ def _fixed(saved: SavedModel, sizes: Mapping[str, Shape], whole: Listing) -> Sav
     inputs = dict(whole.inputs)
     for name in (name for name in sizes if name not in inputs):
         raise ValueError(f"--fix-shape: {name!r} is not an input; {suggestion(name, inputs)}")
-    for name, shape in sizes.items():
-        if isinstance(type := whole.declarations[inputs[name]].type, TensorType):
-            _require_narrower(name, type, shape)
-    fixed = _declaring(saved, saved.listing, {inputs[name]: shape for name, shape in sizes.items()})
+    narrowed = {
+        inputs[name]: _narrowed(name, type, shape)
+        for name, shape in sizes.items()
+        if isinstance(type := whole.declarations[inputs[name]].type, TensorType)
+    }
+    fixed = _declaring(saved, saved.listing, narrowed)
     if len(fixed.blockers) > len(saved.blockers):
         given = ", ".join(f"{name} {list(shape)}" for name, shape in sizes.items())
         first = next(blocker for blocker in fixed.blockers if blocker not in saved.blockers)
         raise ValueError(f"--fix-shape: the model cannot take {given}, because of {first}")
     keys = dict(saved.listing.outputs)
-    return _declaring(
-        saved,
-        fixed.listing,
-        {keys[name]: shapes.common([y.shape, type.shape]) for name, y, type in fixed.graph.outputs},
-    )
+    types = {
+        keys[name]: declared._replace(shape=shapes.common([operand.shape, declared.shape]))
+        for name, operand, declared in fixed.graph.outputs
+    }
+    return _declaring(saved, fixed.listing, types)
 
 
-def _require_narrower(name: str, type: TensorType, shape: Shape) -> None:
+def _narrowed(name: str, type: TensorType, shape: Shape) -> TensorType:
     start = f"--fix-shape: {name!r} is {type}"
     if len(shape) != len(type.shape):
         raise ValueError(f"{start}, so it needs {len(type.shape)} size(s), not {len(shape)}")
     for axis, (old, new) in enumerate(zip(type.shape, shape, strict=True)):
         if old not in (OPEN, new):
             raise ValueError(f"{start}, so its size on axis {axis} must be {old}, not {new}")
+        if (old, new) == (OPEN, 0):
+            raise ValueError(f"{start}, and a size of 0 would make it empty; -1 stays open")
+    return tensor_type(type.dtype, shape)
 
 
-def _declaring(saved: SavedModel, listing: Listing, sizes: Mapping[Key, Shape]) -> SavedModel:
-    """`saved`, assembled from `listing` with these sizes."""
-    declarations = dict(listing.declarations)
-    for key, shape in sizes.items():
-        if (old := declarations.get(key)) and isinstance(old.type, TensorType):
-            declarations[key] = old._replace(type=tensor_type(old.type.dtype, shape))
-    return replace(saved, listing=replace(listing, declarations=declarations)).reassembled(())
+def _declaring(saved: SavedModel, listing: Listing, types: Mapping[Key, TensorType]) -> SavedModel:
+    """`saved`, assembled from `listing` with these types."""
+    old = listing.declarations
+    new = {key: old.get(key, Declaration(t))._replace(type=t) for key, t in types.items()}
+    return replace(saved, listing=replace(listing, declarations=old | new)).reassembled(())

@@ -83,5 +83,7 @@ def named_shapes(
     for text in texts or ():
         if not (match := re.fullmatch(f"(.+)=({size}(?:, ?{size})*)?", text)):
             raise ValueError(f"{option} takes a name and sizes, as in x=1,3,48,96, not {text!r}")
+        if match[1] in chosen:
+            raise ValueError(f"{option} names {match[1]!r} twice")
         chosen[match[1]] = tuple(map(int, re.findall(size, match[2] or "")))
     return chosen

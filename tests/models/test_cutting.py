@@ -127,6 +127,7 @@ def test_a_value_is_taken_before_a_later_op_overwrites_it(path):
             [name] = relu.outputs[0].arguments
             relu.inputs[0].arguments[0] = op_of(program, "scale").outputs[0].arguments[0] = name
     before, after = name_of(path, "scale"), list(values(path))[-1]
+    assert sizes(report("inspect", path, f"--outputs a={before}"), "outputs") == {"a": [-1, 3]}
     np.savez("in.npz", x=X)
     report("convert", path, f"-o out --outputs a={before},b={after}")
     np.testing.assert_equal(outputs_of("out"), {"a": X * 2, "b": np.maximum(X * 2, 0)})
@@ -189,6 +190,8 @@ def test_a_cut_model_gets_the_fixed_sizes_and_says_so():
         ("--fix-shape picture=2,6,8", "it needs 4 size(s), not 3"),
         ("--fix-shape picture=1,3,6,8", "its size on axis 1 must be 2, not 3"),
         ("--fix-shape picture=1,-1,6,8", "its size on axis 1 must be 2, not -1"),
+        ("--fix-shape picture=0,2,6,8", "a size of 0 would make it empty"),
+        ("--fix-shape gain=1,1 --fix-shape gain=2,1", "names 'gain' twice"),
         ("--fix-shape picture=1x2", "as in x=1,3,48,96"),
         ("--fix-shape picture=2,2,6,8 --fix-shape gain=3,1", "cannot take picture [2, 2, 6, 8], g"),
         ("--fix-shape picture=1,2,99999,99999", "elements in one tensor"),
