@@ -41,6 +41,7 @@ from minigraph.framework import (
     in_dynamic_mode,
     is_compiled_with_cuda,
 )
+from minigraph.ops.creation.arange import arange
 from minigraph.ops.creation.assign import assign
 from minigraph.ops.creation.full import full, full_like, ones, ones_like, zeros, zeros_like
 from minigraph.ops.creation.random import normal, rand, randn, uniform
@@ -99,6 +100,7 @@ __all__ = [
     "add_n",
     "all",
     "any",
+    "arange",
     "argmax",
     "assign",
     "base",

@@ -26,6 +26,7 @@ from minigraph.ir.common.operand import Operand, V
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import BaseProgram, Source
 from minigraph.ir.common.releases import Cause, Passage
+from minigraph.ir.common.substitutes import Substitute
 from minigraph.ir.common.transaction import atomic
 
 D = TypeVar("D", bound=Definition)
@@ -84,7 +85,11 @@ class Assembler(ABC, Generic[D, V]):
 
     @abstractmethod
     def build(
-        self, definition: D, entry: Entry, attributes: dict[str, FileValue], origin: Origin
+        self,
+        definition: D | Substitute,
+        entry: Entry,
+        attributes: dict[str, FileValue],
+        origin: Origin,
     ) -> dict[Key, V]:
         """Append the op, and return what it makes of each key."""
 
@@ -110,16 +115,21 @@ class Assembler(ABC, Generic[D, V]):
             self.operands = self.operands.parents
 
     def with_typed_dummies(
-        self, region: Region, values: dict[Key, V], origin: Origin, attempt: Callable[[], list[V]]
+        self,
+        region: Region,
+        values: dict[Key, V],
+        origin: Origin,
+        attempt: Callable[[], list[V]],
+        dummies: Collection[Key] = (),
     ) -> list[V]:
-        """Paddle puts a dummy in a variable that a region only writes. This retypes the dummy."""
+        """Retypes each of the `dummies`, and the value of a variable that a region only writes."""
         replaced = set()
         while True:
             try:
                 return atomic(attempt)()
             except Disagreement as found:
                 key = list(values)[found.position]
-                if key in replaced or region.reads_first(key):
+                if key in replaced or (key not in dummies and region.reads_first(key)):
                     raise
                 replaced.add(key)
                 values[key] = self.placeholder(found.inner, origin)
@@ -139,23 +149,18 @@ class Assembler(ABC, Generic[D, V]):
         self.operands[key] = operand
         return operand
 
-    def look_up(self, entry: Entry) -> tuple[D, dict[str, FileValue]] | None:
+    def look_up(self, entry: Entry) -> tuple[D | Substitute, dict[str, FileValue]] | None:
         """The op's definition and the attributes that it takes, unless something blocks."""
-        definition = self.definition(entry.type)
-        if definition is None:
-            self.blocked(entry.type, "it is not implemented", entry)
-            return None
-        own = {n: v for n, v in entry.attributes.items() if n in definition.signature.attributes}
-        reasons = [f"its {n} is {v.kind}" for n, v in own.items() if isinstance(v, Unreadable)]
-        for name, value in entry.attributes.items():
-            try:
-                if name not in own and not definition.does_without(name, value):
-                    reasons.append(f"the attribute {name} is not supported")
-            except NotImplementedError as error:
-                reasons.append(str(error))
+        definition: D | Substitute | None = self.definition(entry.type)
+        reasons = _objections(definition, entry) if definition else ["it is not implemented"]
+        if reasons and (substitute := Substitute.of(entry.type, self.passage.release)):
+            definition, reasons = substitute, _objections(substitute, entry)
         for reason in reasons:
             self.blocked(entry.type, reason, entry)
-        return None if reasons else (definition, own)
+        if reasons or definition is None:
+            return None
+        own = definition.signature.attributes
+        return definition, {name: v for name, v in entry.attributes.items() if name in own}
 
     def add(self, entry: Entry) -> None:
         found = self.look_up(entry)
@@ -214,3 +219,18 @@ class Assembler(ABC, Generic[D, V]):
         """An input in place of a blocked op's result, so that its users can still be checked."""
         type = self.declared_type(key)
         return self.new_input(self.program.names.fresh("unknown"), type, "data") if type else None
+
+
+def _objections(definition: Definition, entry: Entry) -> list[str]:
+    """Why an op cannot have the entry's attributes."""
+    reasons = []
+    for name, value in entry.attributes.items():
+        try:
+            if name not in definition.signature.attributes:
+                if not definition.does_without(name, value):
+                    reasons.append(f"the attribute {name} is not supported")
+            elif isinstance(value, Unreadable):
+                reasons.append(f"its {name} is {value.kind}")
+        except NotImplementedError as error:
+            reasons.append(str(error))
+    return reasons

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from types import SimpleNamespace
 
-from minigraph.core.array_types import innermost, is_array
+from minigraph.core.array_types import innermost, is_array, joined
 from minigraph.core.types import TensorType
 from minigraph.formats.assembly import Assembler
+from minigraph.formats.dummies import dummies_at
 from minigraph.formats.listing import Entry, FileValue, Key, Listing, Reference
 from minigraph.formats.rewriting import Rewriter
 from minigraph.ir import legacy
@@ -15,6 +16,7 @@ from minigraph.ir.common.operand import operands_in
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import Source
 from minigraph.ir.common.releases import Cause
+from minigraph.ir.common.substitutes import Substitute
 from minigraph.ir.legacy.definition import slot_label
 from minigraph.ir.legacy.graph import Variable, as_variable
 
@@ -28,6 +30,7 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         super().__init__(listing, as_saved)
         self.program = legacy.Program()
         self.weights_read: set[Key] = set()
+        self._dummies = dummies_at(listing.entries)
 
     def definition(self, type: str) -> legacy.LegacyOp | None:
         return legacy.LegacyOp.registry.get(type)
@@ -35,7 +38,9 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
     def new_input(self, name: str, type: TensorType, source: Source) -> Variable:
         return self.program.declare(name, type, source)
 
-    def look_up(self, entry: Entry) -> tuple[legacy.LegacyOp, dict[str, FileValue]] | None:
+    def look_up(
+        self, entry: Entry
+    ) -> tuple[legacy.LegacyOp | Substitute, dict[str, FileValue]] | None:
         definition, version = legacy.LegacyOp.registry.get(entry.type), self._version(entry)
         if definition is None:
             return super().look_up(entry)
@@ -55,7 +60,7 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
 
     def build(
         self,
-        definition: legacy.LegacyOp,
+        definition: legacy.LegacyOp | Substitute,
         entry: Entry,
         attributes: dict[str, FileValue],
         origin: Origin,
@@ -66,13 +71,11 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         inputs = {
             str(slot): list(map(self.read, keys)) for slot, keys in entry.inputs.items() if keys
         }
+        if entry.type == "select_input" and len(inputs.get("X", ())) == 2:
+            inputs["X"] = self._typed_options(entry, inputs["X"], origin)
         args = block.bind(definition, inputs, {n: self._resolved(v) for n, v in attributes.items()})
         build = legacy.Builder(block, origin)
-        later = definition.checkpoints[self._version(entry) :]
-        older = history.older_behaviour(later, build, SimpleNamespace(**args))
-        if older is None:
-            older = Rewriter(build, self.passage).rewritten(definition, args)
-        built = build(definition, **args) if older is None else older
+        built = self._as_meant(build, definition, self._version(entry), args)
         results = dict(zip(map(slot_label, definition.outputs), as_tuple(built), strict=True))
         self.weights_read.update(
             key for keys in entry.inputs.values() for key in keys if key in self.listing.weights
@@ -90,6 +93,33 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
                     raise NotImplementedError(f"it updates {key!r}, which makes the model stateful")
                 made[key] = self._named(str(key), self._as_declared(key, variable, build))
         return made
+
+    def _as_meant(
+        self,
+        build: legacy.Builder,
+        definition: legacy.LegacyOp | Substitute,
+        version: int,
+        args: dict[str, object],
+    ) -> object:
+        """The op's results, as the file's release gave them."""
+        if isinstance(definition, Substitute):
+            return definition.lower(build, **args)
+        later = definition.checkpoints[version:]
+        older = history.older_behaviour(later, build, SimpleNamespace(**args))
+        if older is None:
+            older = Rewriter(build, self.passage).rewritten(definition, args)
+        return build(definition, **args) if older is None else older
+
+    def _typed_options(
+        self, entry: Entry, options: list[Variable], origin: Origin
+    ) -> list[Variable]:
+        """Those of a select_input, where a dummy takes the other's type."""
+        if not joined(options[0].type, options[1].type):
+            for side, key in enumerate(entry.inputs["X"]):
+                if key in self._dummies[id(entry)]:
+                    options[side] = self.placeholder(options[1 - side].type, origin)
+                    break
+        return options
 
     def _with_block(
         self, entry: Entry, build: legacy.Builder, origin: Origin
@@ -127,9 +157,8 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
         else:
             kept = {key: self.read(key) for key in keys if key in self.operands}
             keys = list(kept | dict.fromkeys(keys))
-        results = self.with_typed_dummies(
-            region, kept, origin, loop if entry.type == "while" else branch
-        )
+        attempt = loop if entry.type == "while" else branch
+        results = self.with_typed_dummies(region, kept, origin, attempt, self._dummies[id(entry)])
         return {key: self._named(str(key), x) for key, x in zip(keys, results, strict=True)}
 
     def placeholder(self, type: TensorType, origin: Origin) -> Variable:

@@ -9,6 +9,7 @@ from minigraph.core import shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, TensorType
 from minigraph.formats import limits
+from minigraph.formats.dating import release_by_op_versions
 from minigraph.ir.common.history import Release
 
 Key = str | int
@@ -110,9 +111,11 @@ class Listing:
 
     @property
     def release(self) -> Release:
-        """(0, 0) where an old file does not say."""
+        """(0, 0) for a file of Paddle 1 that does not say."""
         if self.ir == "PIR":
             return PIR_RELEASES[self.version]
+        if not self.version:
+            return release_by_op_versions(self.op_versions)
         return self.version // 10**6, self.version // 1000 % 1000
 
     @property
@@ -120,7 +123,9 @@ class Listing:
         major, minor = self.release
         if self.ir == "PIR":
             return f"version {self.version}, as Paddle {major}.{minor} writes"
-        return f"saved by Paddle {major}.{minor}.{self.version % 1000}" if major else "unversioned"
+        if not self.version:
+            return f"unversioned, and read as Paddle {f'{major}.{minor}' if major else 1}'s"
+        return f"saved by Paddle {major}.{minor}.{self.version % 1000}"
 
 
 def tensor_type(dtype: DType, dims: Sequence[int]) -> TensorType:

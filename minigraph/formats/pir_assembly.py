@@ -13,6 +13,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import Source
 from minigraph.ir.common.releases import Cause
+from minigraph.ir.common.substitutes import Substitute
 from minigraph.ir.pir import builtin
 from minigraph.ir.pir.graph import Value, as_value
 
@@ -49,10 +50,14 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
         return self.program.declare(name, type, source)
 
     def build(
-        self, definition: pir.PirOp, entry: Entry, attributes: dict[str, FileValue], origin: Origin
+        self,
+        definition: pir.PirOp | Substitute,
+        entry: Entry,
+        attributes: dict[str, FileValue],
+        origin: Origin,
     ) -> dict[Key, Value]:
         build = pir.Builder(self.program.current_block(), origin)
-        if definition.is_variadic:
+        if isinstance(definition, pir.PirOp) and definition.is_variadic:
             return self._with_regions(entry, build, origin)
         operands = [self.read(keys[0]) if keys else None for keys in entry.inputs.values()]
         for position, parameter in enumerate(definition.signature.parameters.values()):
@@ -76,11 +81,14 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
     def _as_meant(
         self,
         build: pir.Builder,
-        definition: pir.PirOp,
+        definition: pir.PirOp | Substitute,
         operands: list[Value | None],
         attributes: dict[str, FileValue],
     ) -> Sequence[Value]:
         """The op's results, as the file's release gave them."""
+        if isinstance(definition, Substitute):
+            args = definition.signature.bind(operands, attributes)
+            return [as_value(definition.lower(build, **args))]
         if self.passage.applicable(definition.release_rules):
             args = definition.signature.bind(operands, attributes)
             if (results := Rewriter(build, self.passage).rewritten(definition, args)) is not None:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from minigraph.core import dtypes
-from minigraph.core.array_types import is_array
+from minigraph.core.array_types import is_array, joined
 from minigraph.core.errors import blame
 from minigraph.formats.model import Model, Output
 from minigraph.formats.rewriting import Rewriter, as_values
@@ -177,18 +177,26 @@ def _storable(op: legacy.Operator, name: str, value: object, build: legacy.Build
 def _named(outputs: list[Output], block: legacy.Block) -> list[Output]:
     """A .pdmodel has no other name for an output than its variable's."""
     by_name: dict[str, Variable] = {}
+    changed_inputs: dict[Variable, Variable] = {}
     for name, operand, _ in outputs:
         variable = as_variable(operand)
         if name in by_name:
             continue
         if variable.name != name and _is_source(name, block):
-            raise NotImplementedError(
-                f"an output and an input or parameter are both named {name!r}"
-            )
+            source = block.var(name)
+            if source.is_stored or not joined(source.type, variable.type):
+                raise NotImplementedError(
+                    f"an output and an input or parameter are both named {name!r}"
+                )
+            changed_inputs[source], by_name[name] = variable, source
+            continue
         if variable.name != name and (not variable.is_written or variable.name in by_name):
             variable = legacy.Builder(block)("assign", variable)
         block.program.claim(variable, name)
         by_name[name] = variable
+    build = legacy.Builder(block)
+    for source, copy in [(x, build("assign", y)) for x, y in changed_inputs.items()]:
+        block.program.rewrite(source, build("assign", copy))  # once nothing else needs the input
     first = {output.name: output.operand for output in reversed(outputs)}
     for output in outputs:
         if first[output.name] is not output.operand:

@@ -46,6 +46,21 @@ class Legacy:
         Out_GRAD: Operand
         axis: int
 
+    class elementwise_floordiv:
+        X: Operand
+        Y: Operand
+        axis: int
+
+    class elementwise_mod:
+        X: Operand
+        Y: Operand
+        axis: int
+
+    class elementwise_pow:
+        X: Operand
+        Y: Operand
+        axis: int
+
     class fill_constant:
         ValueTensor: Operand | None
         ShapeTensor: Operand | None
@@ -136,6 +151,19 @@ class Legacy:
         align_corners: bool
         align_mode: int
 
+    class pool2d:
+        X: Operand
+        ksize: IntsOrTensors
+        strides: Ints
+        paddings: Ints
+        ceil_mode: bool
+        exclusive: bool
+        data_format: str
+        pooling_type: str
+        global_pooling: bool
+        adaptive: bool
+        padding_algorithm: str
+
     class pow:
         X: Operand
         FactorTensor: Operand | None
@@ -146,6 +174,19 @@ class Legacy:
         Out_GRAD: Operand
         FactorTensor: Operand | None
         factor: complex
+
+    class range:
+        Start: Operand
+        End: Operand
+        Step: Operand
+
+    class reduce_sum:
+        X: Operand
+        dim: IntsOrTensors
+        keep_dim: bool
+        reduce_all: bool
+        in_dtype: DType | None
+        out_dtype: DType | None
 
     class scale:
         X: Operand
@@ -256,6 +297,18 @@ class Legacy:
         I: Operand
         Array: Operand
 
+    class yolo_box:
+        X: Operand
+        ImgSize: Operand
+        anchors: Ints
+        class_num: int
+        conf_thresh: float
+        downsample_ratio: int
+        clip_bbox: bool
+        scale_x_y: float
+        iou_aware: bool
+        iou_aware_factor: float
+
 class LegacyBackward:
     class assign:
         X: Operand
@@ -326,6 +379,12 @@ class Pir:
 
     class add_n:
         inputs: list[Operand]
+
+    class arange:
+        start: float | Operand
+        end: float | Operand
+        step: float | Operand
+        dtype: DType
 
     class argmax:
         x: Operand

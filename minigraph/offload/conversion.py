@@ -55,8 +55,9 @@ class Conversion:
 
     def _unpacked(self, op: Operation) -> Sequence[Wire]:
         vector = op.inputs()["vector"]
-        _require(vector in self._vectors, "its list comes from an op that ONNX lacks")
-        parts = self._vectors[vector]
+        is_listed = vector.producer.definition is builtin.combine
+        _require(is_listed or vector in self._vectors, "its list comes from an op that ONNX lacks")
+        parts = parts_of(vector) if is_listed else self._vectors[vector]
         return parts if op.definition is builtin.split else [parts[op.attributes["index"]]]
 
 

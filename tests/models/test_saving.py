@@ -97,9 +97,9 @@ def test_no_number_is_narrowed(function, dtype, suffix):
 
 
 def test_a_double_slope_is_refused_where_it_would_be_narrowed():
-    save("m.json", lambda x: F.leaky_relu(x, 0.1), x=([2], "float64"))
+    save("m.json", lambda x: F.hardsigmoid(x, 0.1), x=([2], "float64"))
     for path, version in (("out.pdmodel", 4), ("out.json", 3)):
-        with pytest.raises(NotImplementedError, match=r"leaky_relu.* as float32, so 0.1 would"):
+        with pytest.raises(NotImplementedError, match=r"sigmoid.* as float32, so 0.1 would"):
             encode(SavedModel.at(Path("m")).load(), Path(path), version)
 
 

@@ -19,7 +19,7 @@ from minigraph.testing.tables.answers import Answer
 from tools.peers import report
 from tools.peers.frameworks import NEW, OLD, RELEASES, ask_minigraph, ask_paddle
 from tools.peers.questions import Question, every_question, expression
-from tools.peers.verdict import Answers, judge
+from tools.peers.verdict import Answers, is_early, judge
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -72,7 +72,9 @@ def _compare(questions: Sequence[Question], shows_all: bool) -> int:
 def _old_release(question: Question) -> str:
     """A change may be from a release after 2.6."""
     entry = question.example_of
-    prefix = "{}.{}.".format(*entry.before_in) if isinstance(entry, Changed) else OLD
+    if not isinstance(entry, Changed) or is_early(entry):
+        return OLD
+    prefix = "{}.{}.".format(*entry.before_in)
     return next(release for release in RELEASES if release.startswith(prefix))
 
 
@@ -102,6 +104,7 @@ def _show(questions: Sequence[Question]) -> int:
 def _check_releases(questions: Sequence[Question]) -> int:
     """A change's release is the one from which every release gives the new answer."""
     changes = [(q, q.example_of) for q in questions if isinstance(q.example_of, Changed)]
+    changes = [(question, change) for question, change in changes if not is_early(change)]
     wrong = 0
     for (_, change), answers in zip(
         changes, _ask(RELEASES[1:], [q for q, _ in changes]), strict=True

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from minigraph.formats.listing import LEGACY_RELEASE
 from minigraph.ir.common.history import Changed, Difference
 from minigraph.testing.tables.answers import Answer
 from tools.peers.frameworks import NEW, OLD
@@ -68,6 +69,8 @@ def _verdict(question: Question, answers: Answers) -> Verdict:
 def _explains(entry: Difference, question: Question, answers: Answers) -> bool:
     """Whether the release that the entry names differs, by failing if the entry's example does."""
     like_2, like_3 = (answers.pir.agrees(peer, question.ulps) for peer in answers[:2])
+    if is_early(entry):
+        return like_2 and like_3
     at = 0 if isinstance(entry, Changed) else 1
     stated = _stated(entry)[at]
     is_a_failure = stated.isalpha() and stated not in ("None", "nothing")
@@ -75,8 +78,13 @@ def _explains(entry: Difference, question: Question, answers: Answers) -> bool:
     return differs and (stated == VARIES or bool(answers[at].failure) == is_a_failure)
 
 
+def is_early(entry: Difference) -> bool:
+    """Whether it changed before 2.6.2. Then a frozen sample, and no peer, has the older answer."""
+    return isinstance(entry, Changed) and entry.release <= LEGACY_RELEASE
+
+
 def _stated(entry: Difference) -> tuple[str, str, str]:
     """The example's answers in 2.6.2, 3.3.1 and minigraph."""
     if isinstance(entry, Changed):
-        return entry.before, entry.after, entry.after
+        return entry.after if is_early(entry) else entry.before, entry.after, entry.after
     return entry.paddle2, entry.paddle3, entry.minigraph

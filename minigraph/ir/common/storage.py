@@ -21,6 +21,7 @@ HINTS = frozenset(
         "op_callstack",
         "op_device",
         "struct_name",
+        "skip_eager_deletion_vars",
         "use_mkldnn",
         "use_onednn",
         "use_cudnn",

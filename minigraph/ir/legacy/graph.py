@@ -9,6 +9,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import blame, lacking, require_default, suggestion, user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
+from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.inferring import Result
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.operand import Operand, all_operands, all_stop, map_operands, operands_in
@@ -299,7 +300,7 @@ class Block(kinds.Region):
         return op
 
     def bind(
-        self, definition: LegacyOp, inputs: Mapping[str, object], attrs: Mapping[str, object]
+        self, definition: Definition, inputs: Mapping[str, object], attrs: Mapping[str, object]
     ) -> dict[str, Any]:
         """An op's checked arguments, from its slots and attributes as Paddle gives them."""
         signature = definition.signature

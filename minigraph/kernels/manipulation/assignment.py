@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.errors import unsupported
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.inference import same_dtype, type_of_first
 from minigraph.kernels.manipulation.slicing import selected, slice_key, without
@@ -20,8 +19,6 @@ class Axes(NamedTuple):
     """Each puts a size of 1 before that axis of the tensor, for the value to broadcast against."""
 
     def key(self, shape: Shape, *bounds: Sequence[Any]) -> tuple[Any, ...]:
-        if any(step is not None and step < 0 for step in bounds[-1]):
-            raise unsupported("a negative step")
         return slice_key(len(shape), self.sliced, *bounds, self.dropped, False)  # type: ignore[call-arg, arg-type]
 
     def target(self, shape: Shape, key: tuple[Any, ...], value: Shape) -> Shape:

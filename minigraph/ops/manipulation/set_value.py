@@ -9,6 +9,7 @@ from minigraph.core.dtypes import FLOATS, INDICES
 from minigraph.ir.common.building import Build, Gradients
 from minigraph.ir.common.history import (
     CaseView,
+    Changed,
     Checkpoint,
     Departure,
     Fault,
@@ -41,7 +42,7 @@ from minigraph.ops.manipulation.views import reshape_op
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.tracing import Ints, Symbol, tensors_in
 
-_BOUNDS = {name: f"{name.title()}TensorList|{name}" for name in ("starts", "ends", "steps")}
+BOUNDS = {name: f"{name.title()}TensorList|{name}" for name in ("starts", "ends", "steps")}
 
 
 class _Axes(NamedTuple):
@@ -72,7 +73,7 @@ class _LegacySlices(NamedTuple):
 
 @legacy_op(
     "set_value",
-    api_order=" ".join(["Input ValueTensor", *_BOUNDS.values(), *_Axes._fields]),
+    api_order=" ".join(["Input ValueTensor", *BOUNDS.values(), *_Axes._fields]),
     ignores={"dtype": None},
 )
 def legacy_set_value(
@@ -144,20 +145,20 @@ def pir_set_to_numbers(
 
 @pir_set_to_numbers.gradient
 def _(build: Build, op: PirBackward.set_value) -> Gradients:
-    where = {name: getattr(op, name) for name in (*_BOUNDS, *_Axes._fields)}
+    where = {name: getattr(op, name) for name in (*BOUNDS, *_Axes._fields)}
     return {"x": build(pir_set_to_numbers, op.out_grad, **where, shape=(), values=(0,))}
 
 
-def _in_pir(op: object) -> dict[str, object]:
+def slices_in_pir(op: object) -> dict[str, object]:
     bounds = {
-        n: alternatives(legacy_set_value, spelling).read(op) for n, spelling in _BOUNDS.items()
+        n: alternatives(legacy_set_value, spelling).read(op) for n, spelling in BOUNDS.items()
     }
     return bounds | {name: getattr(op, name) for name in _Axes._fields}
 
 
-def _in_legacy(build: Build, op: object) -> dict[str, object]:
+def slices_in_legacy(build: Build, op: object) -> dict[str, object]:
     where = {name: getattr(op, name) for name in _Axes._fields}
-    for name, spelling in _BOUNDS.items():
+    for name, spelling in BOUNDS.items():
         bounds = integers.one_by_one(build, getattr(op, name))
         where |= alternatives(legacy_set_value, spelling).write(build, bounds)
     return where
@@ -166,31 +167,37 @@ def _in_legacy(build: Build, op: object) -> dict[str, object]:
 @to_pir(legacy_set_value, pir_set_to_numbers, pir_set_value)
 def _(build: Build, op: Legacy.set_value) -> Operand:
     if op.ValueTensor is None:
-        return build(pir_set_to_numbers, op.Input, **_in_pir(op), shape=op.shape, values=op.values)
-    return build(pir_set_value, op.Input, op.ValueTensor, **_in_pir(op))
+        return build(
+            pir_set_to_numbers, op.Input, **slices_in_pir(op), shape=op.shape, values=op.values
+        )
+    return build(pir_set_value, op.Input, op.ValueTensor, **slices_in_pir(op))
 
 
 @to_pir(legacy_grad)
 def _(build: Build, op: Legacy.set_value_grad) -> tuple[Operand, list[Operand]]:
     if op.ValueTensor is None:
-        return build(pir_set_to_numbers, op.Out_GRAD, **_in_pir(op), shape=(), values=(0,)), []
-    kept, of_value = build(pir_grad, op.Out_GRAD, op.ValueTensor, **_in_pir(op))
+        return build(
+            pir_set_to_numbers, op.Out_GRAD, **slices_in_pir(op), shape=(), values=(0,)
+        ), []
+    kept, of_value = build(pir_grad, op.Out_GRAD, op.ValueTensor, **slices_in_pir(op))
     return kept, [of_value]
 
 
 @to_legacy(pir_set_value)
 def _(build: Build, op: Pir.set_value_with_tensor) -> Operand:
-    return build(legacy_set_value, op.x, op.values, **_in_legacy(build, op))
+    return build(legacy_set_value, op.x, op.values, **slices_in_legacy(build, op))
 
 
 @to_legacy(pir_set_to_numbers)
 def _(build: Build, op: Pir.set_value) -> Operand:
-    return build(legacy_set_value, op.x, **_in_legacy(build, op), shape=op.shape, values=op.values)
+    return build(
+        legacy_set_value, op.x, **slices_in_legacy(build, op), shape=op.shape, values=op.values
+    )
 
 
 @to_legacy(pir_grad)
 def _(build: Build, op: Pir.set_value_with_tensor_grad) -> tuple[Operand, ...]:
-    kept, [of_value] = build(legacy_grad, op.out_grad, op.values, **_in_legacy(build, op))
+    kept, [of_value] = build(legacy_grad, op.out_grad, op.values, **slices_in_legacy(build, op))
     return kept, of_value
 
 
@@ -217,22 +224,43 @@ def _assigns_to_index_minus_one(op: CaseView) -> bool:
     return any(axis in op.decrease_axes and start == -1 and end == 0 for axis, start, end in bounds)
 
 
+def _selects_nothing(op: CaseView) -> bool:
+    bounds = (getattr(op, f"{name.title()}TensorList") or getattr(op, name) for name in BOUNDS)
+    for axis, *numbers in zip(op.axes, *bounds, strict=True):
+        start, end, step = (int(np.asarray(n).item()) for n in numbers)
+        size = op.Input.shape[axis]
+        if not range(size)[start:end:step] and axis not in op.decrease_axes:
+            return True
+    return False
+
+
+AS_IN_PYTHON = Changed(
+    (3, 0),
+    "`set_value` takes its bounds as Python does: backwards, -1 is no longer before the front",
+    "legacy_op('set_value', Input=float32([1, 2, 3]), ValueTensor=float32([9]), axes=[0], "
+    "starts=[1], ends=[-1], steps=[-1])",
+    before="float32 [9, 9, 3]",
+    after="float32 [1, 2, 3]",
+    shows=(Symptom("differs refuses", _selects_nothing),),
+)
+MISSES_THE_LAST = Fault(
+    "Assigning to a tensor index of -1 does nothing",
+    "paddle.static.setitem(float32([1, 2]), int32(-1), 5.0)",
+    paddle2="ValueError",
+    paddle3="float32 [1, 2]",
+    minigraph="float32 [1, 5]",
+    shows=(
+        Symptom("refuses", _assigns_to_index_minus_one, routes="legacy"),
+        Symptom("differs", _assigns_to_index_minus_one, since=(3, 0)),
+    ),
+)
 legacy_set_value.record(
     Checkpoint("the bounds may be tensors", NewInput("StartsTensorList")),
     Checkpoint("an axis may be dropped", NewAttr("decrease_axes", [])),
     Checkpoint("an axis may be added", NewAttr("none_axes", [])),
     OtherVersion(4),
-    Fault(
-        "Assigning to a tensor index of -1 does nothing",
-        "paddle.static.setitem(float32([1, 2]), int32(-1), 5.0)",
-        paddle2="ValueError",
-        paddle3="float32 [1, 2]",
-        minigraph="float32 [1, 5]",
-        shows=(
-            Symptom("refuses", _assigns_to_index_minus_one, routes="legacy"),
-            Symptom("differs", _assigns_to_index_minus_one, since=(3, 0)),
-        ),
-    ),
+    AS_IN_PYTHON,
+    MISSES_THE_LAST,
     Fault(
         "Elements that were overwritten with numbers still get a gradient",
         "grad(paddle.static.setitem(float32([1, 2]), 0, 5.0))",
@@ -274,7 +302,7 @@ legacy_set_value.record(
 
 @api
 def setitem(x: Operand, index: object, value: TensorLike | Sequence[object]) -> Operand:
-    """A copy of `x` in which `x[index]` is `value`, broadcast and cast. Steps must be positive."""
+    """A copy of `x` in which `x[index]` is `value`, broadcast and cast."""
     bounds, dropped, added = basic_slices(require_tensor(x), index)
     starts, ends, steps = zip(*bounds.values(), strict=True) if bounds else ((), (), ())
     given = value if isinstance(value, Operand) else constant(np.asarray(value))

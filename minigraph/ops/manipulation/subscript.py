@@ -12,14 +12,12 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
-from minigraph.ops.creation.full import full, zeros_like
 from minigraph.ops.manipulation.gather import gather
 from minigraph.ops.manipulation.integers import FAR, integer
 from minigraph.ops.manipulation.slice import slice_op
 from minigraph.ops.manipulation.strided_slice import pir_strided_slice
 from minigraph.ops.manipulation.views import unsqueeze
-from minigraph.ops.manipulation.where import where
-from minigraph.ops.math.binary import add, equal
+from minigraph.ops.math.binary import add
 
 _FANCY = "advanced indexing"
 
@@ -93,10 +91,7 @@ def basic_slices(
             added.append(axis)
             continue
         if _is_single(part):
-            start, end = _element(part, axis, x.shape[axis])
-            if isinstance(end, Operand):  # Paddle's set_value finds nothing from -1 to 0
-                end = where(equal(end, zeros_like(end)), full([], FAR, end.dtype), end)
-            bounds[axis] = (start, end, 1)
+            bounds[axis] = (*_element(part, axis, x.shape[axis]), 1)
             dropped.append(axis)
         elif isinstance(part, slice):
             bounds[axis] = _range(part)

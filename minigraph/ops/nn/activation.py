@@ -17,7 +17,7 @@ from minigraph.ir.common.history import (
     Symptom,
 )
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import Wide
+from minigraph.ir.common.storage import Wide, survives_narrowing
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
@@ -26,6 +26,7 @@ from minigraph.ir.onnx_rules import OnnxBuilder, Wire, same_in_onnx, to_onnx
 from minigraph.ir.pir import PirOp
 from minigraph.kernels.math import pointwise as k
 from minigraph.kernels.math import unary
+from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.pointwise import (
     BLOCKS_ANY_GRADIENT,
     COARSE_COMPLEX_EXP,
@@ -115,15 +116,16 @@ def _as_a_maximum(build: Build, op: Legacy.leaky_relu) -> Operand | None:
     return None
 
 
+_WIDE_SLOPE = Changed(
+    (3, 3),
+    "`leaky_relu` keeps a float64 slope",
+    "F.leaky_relu(float64([-1]), 0.1)",
+    before="float64 [-0.10000000149011612]",
+    after="float64 [-0.1]",
+)
 leaky_relu_op.record(
     Checkpoint("it was max(x, alpha * x)", BugfixWithBehaviorChanged(_as_a_maximum)),
-    Changed(
-        (3, 3),
-        "`leaky_relu` keeps a float64 slope",
-        "F.leaky_relu(float64([-1]), 0.1)",
-        before="float64 [-0.10000000149011612]",
-        after="float64 [-0.1]",
-    ),
+    _WIDE_SLOPE,
     Departure(
         "`leaky_relu` multiplies -inf by a slope of 0, as it does by any other",
         "F.leaky_relu(float32([-inf]), 0.0)",
@@ -143,6 +145,25 @@ leaky_relu_op.record(
         minigraph="float32 1x1 [-0.02]",
     ),
 )
+
+
+def _with_an_exact_slope(build: Build, x: Operand, slope: float) -> Operand | None:
+    if survives_narrowing(slope, x.dtype):
+        return None
+    in_pir = in_pir_terms(build)
+    zero, factor = (in_pir("pd_op.full", (), number, x.dtype) for number in (0.0, slope))
+    is_negative = in_pir("pd_op.less_than", x, zero)
+    return in_pir("pd_op.where", is_negative, in_pir("pd_op.multiply", x, factor), x)
+
+
+@leaky_relu_op.written_as(_WIDE_SLOPE)
+def _(build: Build, op: Pir.leaky_relu) -> Operand | None:
+    return _with_an_exact_slope(build, op.x, op.negative_slope)
+
+
+@leaky_relu_op.legacy.written_as(_WIDE_SLOPE)
+def _(build: Build, op: Legacy.leaky_relu) -> Operand | None:
+    return _with_an_exact_slope(build, op.X, op.alpha)
 
 
 @export("nn.functional")
