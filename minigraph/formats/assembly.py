@@ -11,6 +11,7 @@ from minigraph.core.array_types import Disagreement, is_array
 from minigraph.core.errors import Location
 from minigraph.core.scoping import collector_paused
 from minigraph.core.types import TensorType
+from minigraph.formats.dummies import accumulated_from
 from minigraph.formats.listing import (
     Entry,
     FileValue,
@@ -94,7 +95,7 @@ class Assembler(ABC, Generic[D, V]):
         """Append the op, and return what it makes of each key."""
 
     @abstractmethod
-    def placeholder(self, type: TensorType, origin: Origin) -> V: ...
+    def placeholder(self, type: TensorType, origin: Origin, number: float = 0) -> V: ...
 
     @abstractmethod
     def new_input(self, name: str, type: TensorType, source: Source) -> V: ...
@@ -114,7 +115,7 @@ class Assembler(ABC, Generic[D, V]):
         finally:
             self.operands = self.operands.parents
 
-    def with_typed_dummies(
+    def with_settled_types(
         self,
         region: Region,
         values: dict[Key, V],
@@ -122,17 +123,26 @@ class Assembler(ABC, Generic[D, V]):
         attempt: Callable[[], list[V]],
         dummies: Collection[Key] = (),
     ) -> list[V]:
-        """Retypes each of the `dummies`, and the value of a variable that a region only writes."""
+        """Paddle lets a region change a variable's type, so this retypes its first value.
+
+        That is a dummy, or what the region only overwrites, or a number as in `total = 0`.
+        """
         replaced = set()
         while True:
             try:
                 return atomic(attempt)()
             except Disagreement as found:
-                key = list(values)[found.position]
-                if key in replaced or (key not in dummies and region.reads_first(key)):
+                key, type = list(values)[found.position], found.inner
+                if key in replaced:
                     raise
                 replaced.add(key)
-                values[key] = self.placeholder(found.inner, origin)
+                if key in dummies or not region.reads_first(key):
+                    values[key] = self.placeholder(type, origin)
+                elif (number := accumulated_from(values[key], type, region, key)) is not None:
+                    single = TensorType(type.dtype, (1,) * len(type.shape))
+                    values[key] = self.placeholder(single, origin, number)
+                else:
+                    raise
 
     def declare(self, name: str, key: Key, source: Source) -> V | None:
         declared = self.listing.declarations.get(key)

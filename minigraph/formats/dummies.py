@@ -1,14 +1,23 @@
-"""Paddle 2's export puts a dummy in a Python variable that one path through a model leaves unset.
+"""Variables to which Paddle's export gives another type on one path than on the others.
 
-The dummy is one float, whatever the variable holds on other paths, and no result depends on it.
+Paddle 2 puts a dummy in a Python variable that a path leaves unset. It is one float, and no result
+depends on it. And a Python number stays a scalar until a loop first adds a tensor to it.
 """
 
 from collections.abc import Sequence
 
-from minigraph.formats.listing import Entry, Key
+from minigraph.core.array_types import is_array
+from minigraph.core.types import TensorType
+from minigraph.formats.listing import Entry, Key, Region
+from minigraph.ir.common.operand import Operand
 
 _DIGITS = "1.77113e+27"
 """How its number starts. Early releases have a longer exponent."""
+_BROADCASTING = {
+    *(f"elementwise_{name}" for name in ("add", "sub", "mul", "div", "max", "min")),
+    *(f"pd_op.{name}" for name in ("add", "subtract", "multiply", "divide", "maximum", "minimum")),
+    *("cast", "scale", "pd_op.cast", "pd_op.scale"),
+}
 
 
 def dummies_at(entries: Sequence[Entry]) -> dict[int, frozenset[Key]]:
@@ -49,3 +58,15 @@ def _makes_a_dummy(entry: Entry, dummies: frozenset[Key]) -> bool:
         case "assign_value", [float(number)]:
             return f"{number:.5e}" == _DIGITS
     return False
+
+
+def accumulated_from(first: Operand, later: TensorType, region: Region, key: Key) -> float | None:
+    """The one number that a variable starts as, if the region could not tell it from a `later`."""
+    if is_array(first.dtype) or is_array(later.dtype) or first.ndim > len(later.shape):
+        return None
+    readers = (op for op in region.walk() if any(key in keys for keys in op.inputs.values()))
+    match first.symbol.known:
+        case [int(number) | float(number)] if all(op.type in _BROADCASTING for op in readers):
+            widens = first.dtype is later.dtype or later.dtype.is_inexact
+            return number if widens else None
+    return None

@@ -158,15 +158,15 @@ class LegacyAssembler(Assembler[legacy.LegacyOp, Variable]):
             kept = {key: self.read(key) for key in keys if key in self.operands}
             keys = list(kept | dict.fromkeys(keys))
         attempt = loop if entry.type == "while" else branch
-        results = self.with_typed_dummies(region, kept, origin, attempt, self._dummies[id(entry)])
+        results = self.with_settled_types(region, kept, origin, attempt, self._dummies[id(entry)])
         return {key: self._named(str(key), x) for key, x in zip(keys, results, strict=True)}
 
-    def placeholder(self, type: TensorType, origin: Origin) -> Variable:
+    def placeholder(self, type: TensorType, origin: Origin, number: float = 0) -> Variable:
         build = legacy.Builder(self.program.current_block(), origin)
         if is_array(type.dtype):
             return as_variable(build("create_array", dtype=innermost(type.dtype)))
         shape = [max(n, 0) for n in type.shape]
-        return as_variable(build("fill_constant", shape=shape, dtype=type.dtype))
+        return as_variable(build("fill_constant", shape=shape, dtype=type.dtype, value=number))
 
     def _resolved(self, value: FileValue) -> object:
         """The attribute, with a variable for each name of one."""

@@ -102,11 +102,13 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
         self.operands[key] = self.operands.get(self._aliased.get(key, key))
         return super().output(name, key)
 
-    def placeholder(self, type: TensorType, origin: Origin) -> Value:
+    def placeholder(self, type: TensorType, origin: Origin, number: float = 0) -> Value:
         build = pir.Builder(self.program.current_block(), origin)
         if is_array(type.dtype):
             return as_value(build("pd_op.create_array", innermost(type.dtype)))
-        return as_value(build("pd_op.full", [max(dim, 0) for dim in type.shape], 0, type.dtype))
+        return as_value(
+            build("pd_op.full", [max(dim, 0) for dim in type.shape], number, type.dtype)
+        )
 
     def _target(self, entry: Entry) -> Key | None:
         """The value whose memory an in-place op changes."""
@@ -146,7 +148,7 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
                 raise ValueError(f"it has {len(initial)} variable(s), for {len(body.arguments)}")
             values = dict(zip(body.arguments, initial, strict=True))
             values |= {key: self.read(key) for key in changed}
-            results = self.with_typed_dummies(
+            results = self.with_settled_types(
                 body,
                 values,
                 origin,

@@ -96,10 +96,10 @@ def test_no_number_is_narrowed(function, dtype, suffix):
     assert bit_difference(*running.run(model, feed, HOST).values(), *expected) is None
 
 
-def test_a_double_slope_is_refused_where_it_would_be_narrowed():
-    save("m.json", lambda x: F.hardsigmoid(x, 0.1), x=([2], "float64"))
+def test_a_double_is_refused_where_it_would_be_narrowed():
+    save("m.json", lambda x: F.pad(x, [1, 0], value=0.1), x=([1, 1, 2], "float64"))
     for path, version in (("out.pdmodel", 4), ("out.json", 3)):
-        with pytest.raises(NotImplementedError, match=r"sigmoid.* as float32, so 0.1 would"):
+        with pytest.raises(NotImplementedError, match=r"pad3d.* as float32, so 0.1 would"):
             encode(SavedModel.at(Path("m")).load(), Path(path), version)
 
 

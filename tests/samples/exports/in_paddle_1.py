@@ -96,6 +96,7 @@ PROGRAMS = {
         floats(3, 1, 1),
     ),
     "int32_sum": (lambda x: layers.reduce_sum(x, 1), np.int32([[1, 2], [3, -9]])),
+    "zeros_like": (lambda x: layers.zeros_like(x) + x, floats(2, 3)),
     "range": (lambda x: layers.range(1, x, 2, "int32"), np.int32([6])),
 }
 

@@ -20,6 +20,13 @@ def counts_rows(x):
     return total
 
 
+def starts_from_a_number(x):
+    total = 3
+    for i in range(x.shape[0]):
+        total = total + x[i]
+    return total
+
+
 def counts_down(x):
     total = x[0]
     for i in range(x.shape[0] - 1, 0, -2):
@@ -171,7 +178,7 @@ def record(folder, dtype):
 def main(root):
     functions = [changes_its_input, counts_rows, counts_down, counts_twice, fills_rows]
     functions += [assigns_backwards, assigns_in_reverse, assigns_from_far_off]
-    functions += [assigns_to_a_tensor_index, masks, returns_early]
+    functions += [assigns_to_a_tensor_index, masks, returns_early, starts_from_a_number]
     paddle.seed(0)
     if paddle.__version__ < "3":  # Paddle 3 cannot export these
         functions += [returns_from_within, returns_from_both]
