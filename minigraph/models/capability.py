@@ -78,9 +78,9 @@ def _reasons(op: Op, source: Release, target: Release) -> Iterator[str]:
             yield f"has no kernel for {rank} axes, only for up to {most}"
     if _refuses_empty(op, source, target) and _is_empty(op, [0 in x.shape for x in operands]):
         yield "fails on an empty tensor, which this one always gets"
-    elif target < _MAKE_EMPTY_SINCE.get(legacy_name(op.definition), (0, 0)) <= source:
-        if 0 in results[0].shape and 0 not in operands[0].shape:
-            yield "cannot repeat a tensor 0 times"
+    is_newer = target < _MAKE_EMPTY_SINCE.get(legacy_name(op.definition), (0, 0)) <= source
+    if is_newer and 0 in results[0].shape and 0 not in operands[0].shape:
+        yield "cannot repeat a tensor 0 times"
 
 
 def _refuses_empty(op: Op, source: Release, target: Release) -> bool:
