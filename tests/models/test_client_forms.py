@@ -236,3 +236,12 @@ def test_an_array_enters_a_loop_with_the_type_that_it_leaves_with():
     [loop] = (op for op in ops if op["#"] == "1.while")
     assert [types[x["%"]] for x in loop["I"][1:]] == [result["TT"] for result in loop["O"]]
     assert any("array" in result["TT"]["#"] for result in loop["O"])
+
+
+@pytest.mark.parametrize(("axis", "stacks", "count"), [(1, False, 1), (2, False, 0), (1, True, 0)])
+def test_paddle_3_is_said_to_join_only_elements_of_one_size(axis, stacks, count):
+    def function(x):
+        return tensor.tensor_array_to_tensor(appending(x), axis, stacks)[0]
+
+    found = report("convert", save("a/net.pdmodel", function, x=ROWS), "-o b/net.json")["warnings"]
+    assert sum("one size along the axis" in warning for warning in found) == count

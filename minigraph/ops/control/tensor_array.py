@@ -228,16 +228,18 @@ array_read_op.record(
     )
 )
 
-array_to_tensor_op.record(
-    Fault(
-        "A tensor array's elements cannot be concatenated unless they have one size along the axis",
-        "legacy_op('tensor_array_to_tensor', 'Out OutIndex', axis=0, "
-        "X=paddle.tensor.create_array('float32', [float32([1]), float32([2, 3])]))[0]",
-        paddle2="float32 [1, 2, 3]",
-        paddle3="ValueError",
-        minigraph="float32 [1, 2, 3]",
-        shows=(
-            Symptom("refuses", says="dims of input in ArrayToTensor must be equal", since=(3, 0)),
-        ),
-    )
+_UNEQUAL_ELEMENTS = Fault(
+    "A tensor array's elements cannot be concatenated unless they have one size along the axis",
+    "legacy_op('tensor_array_to_tensor', 'Out OutIndex', axis=0, "
+    "X=paddle.tensor.create_array('float32', [float32([1]), float32([2, 3])]))[0]",
+    paddle2="float32 [1, 2, 3]",
+    paddle3="ValueError",
+    minigraph="float32 [1, 2, 3]",
+    shows=(Symptom("refuses", says="dims of input in ArrayToTensor must be equal", since=(3, 0)),),
 )
+array_to_tensor_op.record(_UNEQUAL_ELEMENTS)
+
+
+@array_to_tensor_op.warns(_UNEQUAL_ELEMENTS, since=(3, 0))
+def _(op: Pir.array_to_tensor) -> bool:
+    return not op.use_stack and element_of(op.x.type).shape[op.axis] == OPEN
