@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from minigraph.core.files import BadFile, writing
 from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weights
+from minigraph.formats.distinct_outputs import keep_outputs_distinct
 from minigraph.formats.listing import PIR_RELEASES, release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
@@ -74,5 +75,6 @@ def encode_for(
     ir = folders.ir_of(path)
     ready = for_saving(model.in_ir(ir), passage)
     ensure_a_parameter(ready, passage.release)
+    keep_outputs_distinct(ready)
     graph = json_writer.encode(ready, pir_version) if ir == "PIR" else pdmodel_writer.encode(ready)
     return Encoded(path, graph, weights.encode(ready.weights)), ready

@@ -10,8 +10,10 @@ from minigraph.core.scoping import collector_paused
 from minigraph.ir.exports import EXPORTS, Home
 
 with collector_paused():
-    for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
-        importlib.import_module(_module.name)
+    _names = [module.name for module in pkgutil.walk_packages(__path__, f"{__name__}.")]
+    # The predictor's rules come last, as they hang on ops of every family.
+    for _name in sorted(_names, key=lambda name: ".predictor" in name):
+        importlib.import_module(_name)
 
 
 def publish(home: Home, namespace: dict[str, object]) -> list[str]:

@@ -170,7 +170,9 @@ class _Comparison:
 
     def _inner_error(self, tensor: Symbol, partner: Symbol) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
-        # An axis of size 1 is to blame only where the outputs differ.
+        # A layout, or an axis of size 1, is to blame only where the outputs differ.
+        if self.outputs_agree and _is_rearranged(x, y):
+            return 0.0, None
         if _trimmed_shape(x) == _trimmed_shape(y) or (
             self.outputs_agree and x.squeeze().shape == y.squeeze().shape
         ):
@@ -217,6 +219,16 @@ class _Comparison:
 
 def _kernel(tensor: Symbol) -> object:
     return tensor.call and tensor.call.kernel
+
+
+def _is_rearranged(x: HostArray, y: HostArray) -> bool:
+    """Whether `y` is `x` with its last axes merged, or its channels at the other end."""
+    if x.ndim > y.ndim > 0 and x.shape[: y.ndim - 1] == y.shape[:-1] and x.size == y.size:
+        return bit_difference(x.reshape(y.shape), y) is None
+    if x.ndim < 3 or x.ndim != y.ndim:
+        return False
+    moved = np.moveaxis(x, -1, 1), np.moveaxis(x, 1, -1)
+    return any(each.shape == y.shape and bit_difference(each, y) is None for each in moved)
 
 
 def _trimmed_shape(array: HostArray) -> tuple[int, ...]:

@@ -94,6 +94,8 @@ def _parts(terms: Terms, kernel: AnyKernel, args: Args) -> list[Hashable]:
             return arg.type.dtype, terms.dims(arg)
         if name == "axis" and type(arg) is int and kernel in _ALONG_AN_AXIS:
             return arg % max(len(operands[0].type.shape), 1)
+        if name == "perm":
+            return tuple(axis % len(arg) for axis in arg)
         if name == "axes" and kernel in _REDUCTIONS and all(type(axis) is int for axis in arg):
             return shapes.reduction_axes(arg, len(operands[0].type.shape))
         return _as_key(arg, is_single and name != "scale")

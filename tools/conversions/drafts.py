@@ -18,6 +18,8 @@ INTEGERS = ("int64", "int32") * 5 + ("int16", "int8", "uint8")
 NUMBERS = FLOATS * 2 + INTEGERS
 ANY = NUMBERS + ("bool",) * 4
 
+_PASSED_AS = {"int16": "int32"}
+"""The predictor's Python interface can neither take nor return int16."""
 _MOST_ELEMENTS = 20_000
 _LARGEST = 1e6
 _NUDGES = (0, 1, -1)
@@ -83,13 +85,14 @@ class Draft:
             return self.one(-3, -1, 0, 1, 2, 5)
         return self.one(-2.5, -1.0, -0.3, 0.0, 1e-9, 0.1, 1 / 3, 0.5, 0.7, 1.0, 2.0, 6.0)
 
-    def scalar(self, value: float, dtype: str = "int64") -> str:
+    def scalar(self, value: float, dtype: str = "int64", ranks: Sequence[int] = (0, 1)) -> str:
         """An attribute: mostly a number, but also a constant tensor, or an input."""
         if self.chance(0.75):
             return repr(value)
+        shape = [1] * self.one(*ranks)
         if self.chance(0.7):
-            return f"paddle.full({self.one([], [1])}, {value!r}, {dtype!r})"
-        return str(self.data(dtype, self.one((), (1,)), low=value, high=value))
+            return f"paddle.full({shape}, {value!r}, {dtype!r})"
+        return str(self.data(dtype, shape, low=value, high=value))
 
     def integers(self, numbers: Sequence[int]) -> str:
         """An attribute: a list, a list with tensors in it, or a tensor."""
@@ -107,7 +110,9 @@ class Draft:
         return str(self.data(dtype, sizes, **bounds))
 
     def data(self, dtype: str, sizes: Sequence[Size], **bounds: float) -> Tensor:
-        return self.add(self.call("data", dtype, sizes, **bounds), rounds=False, letter="x")[0]
+        fed = self.call("data", _PASSED_AS.get(dtype, dtype), sizes, **bounds)
+        cast = f".astype({dtype!r})" if dtype in _PASSED_AS else ""
+        return self.add(fed + cast, rounds=False, letter="x")[0]
 
     def call(self, function: str, dtype: str, sizes: Sequence[Size], **bounds: float) -> str:
         keywords = [f"{k}={v!r}" for k, v in {**bounds, "seed": self.between(0, 99)}.items()]
@@ -189,8 +194,12 @@ class Draft:
 
     def script(self) -> str:
         """Its outputs are the results that nothing uses, and a few others."""
-        results = [x.name for x in self.tensors if x.name.startswith("v")]
-        outputs = [y for y in results if not _is_used(y, self.lines) or self.chance(0.1)]
+        results = [x for x in self.tensors if x.name.startswith("v")]
+        outputs = [
+            f"{y}.astype({_PASSED_AS[y.dtype]!r})" if y.dtype in _PASSED_AS else y.name
+            for y in results
+            if not _is_used(y.name, self.lines) or self.chance(0.1)
+        ]
         lines = [*self.lines, f"outputs = [{', '.join(outputs)}]"]
         idle = [x.name for x in self.tensors if not _is_used(x.name, lines)]
         return "\n".join(line for line in lines if line.partition(" = ")[0] not in idle)

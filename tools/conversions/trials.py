@@ -84,13 +84,15 @@ def tried(source: Source, release: str, peer: Peer, folder: Path) -> tuple[Endin
     if not result.is_verified:
         return Ending.REFUSED, result.problems
 
-    clients = [roster.EXECUTOR, _predictor(result.warnings)]
+    # Those about the one feed that it was given say nothing of the model.
+    warnings = [each for each in result.warnings if "--feed" not in each]
+    clients = [roster.EXECUTOR, _predictor(warnings)]
     if _faults(clients, source, release, peer, graph):
         peer.renew()  # an earlier model may have damaged the worker
         if faults := _faults(clients, source, release, peer, graph):
             peer.renew()
-            return Ending.DISAGREES, faults + result.warnings
-    return (Ending.WARNS if result.warnings else Ending.AGREES), result.warnings
+            return Ending.DISAGREES, faults + warnings
+    return (Ending.WARNS if warnings else Ending.AGREES), warnings
 
 
 def _predictor(warnings: list[str]) -> roster.Client:

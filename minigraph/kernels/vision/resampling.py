@@ -137,7 +137,7 @@ def narrowest_scale(x: Symbol, size: Known, scale: Scale, how: Sampling) -> Scal
     return singles if has_size and spacings(singles) == spacings(scale) else scale
 
 
-class _Tap(NamedTuple):
+class Tap(NamedTuple):
     """For each output position along an axis, an input position and its weight, if not 1."""
 
     sources: NDArray[np.int64]
@@ -149,7 +149,7 @@ class _Tap(NamedTuple):
         return values * xp.asarray(self.weights.reshape(-1, *[1] * (values.ndim - axis - 1)))
 
 
-def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) -> list[_Tap]:
+def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) -> list[Tap]:
     old = x.shape[axis]
 
     def inside(positions: NDArray[np.floating]) -> NDArray[np.int64]:
@@ -158,16 +158,16 @@ def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) 
     spacing = how.spacing(x.dtype, old, new, factor)
     steps = np.arange(new, dtype=spacing.dtype)
     if how.method == "nearest":
-        return [_Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
+        return [Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
     by_centres = how.align_mode == 0 and not how.align_corners
     positions = np.maximum((steps + 0.5) * spacing - 0.5, 0) if by_centres else steps * spacing
     before, beyond = np.divmod(positions, 1)
-    return [_Tap(inside(before), 1 - beyond), _Tap(inside(before + 1), beyond)]
+    return [Tap(inside(before), 1 - beyond), Tap(inside(before + 1), beyond)]
 
 
 def _passes(
     xp: Backend, x: Shaped, shape: Shape, tensor: Arrays, scale: Scale, how: Sampling
-) -> list[tuple[int, list[_Tap]]]:
+) -> list[tuple[int, list[Tap]]]:
     """Each spatial axis with its taps. To resize to the same shape is to copy, at any scale."""
     axes = spatial_axes(x.ndim, how.layout)
     factors = _factors(xp, tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
@@ -176,6 +176,12 @@ def _passes(
         for axis, factor in zip(axes, factors, strict=True)
         if shape != x.shape
     ]
+
+
+def passes(x: Symbol, shape: Shape, scale: Scale, how: Sampling) -> list[tuple[int, list[Tap]]]:
+    """Those of `resize`, where the spatial sizes are known before a run."""
+    old, new = (tuple(1 if n == OPEN else n for n in sizes) for sizes in (x.shape, shape))
+    return _passes(np, np.broadcast_to(np.zeros((), x.dtype.numpy), old), new, (), scale, how)
 
 
 def _infer_resize(

@@ -20,7 +20,8 @@ def _range(d: Draft, x: Tensor, axis: int, step: int) -> list[int]:
 
 def _index(d: Draft, x: Tensor, axis: int) -> str:
     if d.chance(0.25):
-        return d.scalar(d.between(-x.least(axis), x.least(axis) - 1))
+        # An index with one dimension would make a gather_nd.
+        return d.scalar(d.between(-x.least(axis), x.least(axis) - 1), ranks=[0])
     step = d.one(1, 1, 1, 2, 3, -1, -1, -2)
     start, end = (d.scalar(n) if d.chance(0.6) else "" for n in _range(d, x, axis, step))
     return f"{start}:{end}" + (f":{step}" if step != 1 else "")

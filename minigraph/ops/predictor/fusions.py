@@ -1,0 +1,133 @@
+"""Pairs of ops that the predictor fuses into one that is wrong. A copy goes between them."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from minigraph.core.dtypes import float32
+from minigraph.core.types import OPEN
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.history import Release
+from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.common.releases import EVER, ClientFault
+from minigraph.ops.manipulation.integers import known
+from minigraph.ops.predictor.forms import copied, forms_of
+from minigraph.ops.provenance import arguments_of, data_of, kind_of, maker_of
+
+_CONV = "conv2d depthwise_conv2d"
+_ANY_CONV = f"{_CONV} conv2d_transpose"
+_MATMUL = "matmul matmul_with_flatten"
+_ARITHMETIC = "add subtract multiply divide"
+_ACTIVATIONS = "abs clip gelu hardsigmoid hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh"
+
+
+class Link(NamedTuple):
+    """A value that one op makes and the next reads."""
+
+    value: Operand
+    first: Mapping[str, object]
+    """The arguments of the op that makes it."""
+    second: Mapping[str, object]
+
+    @property
+    def other(self) -> Operand:
+        """The second op's other operand, if it has two."""
+        x, y = (each for each in self.second.values() if isinstance(each, Operand))
+        return y if x is self.value else x
+
+
+class Fusion(NamedTuple):
+    first: str
+    second: str
+    is_wrong: Callable[[Link], object] = lambda link: True
+    through: str = ""
+    """Ops between the two, which earlier fusions take into the first."""
+    since: Release = (0, 0)
+    until: Release = EVER
+
+
+def _is_not_float32(link: Link) -> bool:
+    return link.value.dtype is not float32
+
+
+def _is_a_stored_vector(link: Link) -> bool:
+    return link.other.ndim == 1 and link.other.is_stored
+
+
+def _may_grow(link: Link) -> bool:
+    """Whether the sum may be larger than the first op's result."""
+    own, other = link.value.shape, link.other.shape
+    pairs = zip(reversed(own), reversed(other), strict=False)
+    return len(other) > len(own) or any(a in (1, OPEN) and b not in (1, a) for a, b in pairs)
+
+
+def _may_keep_an_axis(link: Link) -> bool:
+    """Whether a squeeze may drop other axes than those that it names, counted from the front."""
+    x, axes = link.first.values()
+    assert isinstance(x, Operand)
+    named = known(axes)
+    return not named or any(axis is None or axis < 0 or x.shape[axis] != 1 for axis in named)
+
+
+def _has_groups(link: Link) -> bool:
+    return link.first["groups"] != 1
+
+
+_FAULTS = {
+    "Paddle's predictor fuses ops of any dtype into kernels for float32": [
+        Fusion(_ANY_CONV, f"add batch_norm_ {_ACTIVATIONS}", _is_not_float32, "add concat"),
+        Fusion(_MATMUL, f"add scale transpose reshape {_ACTIVATIONS}", _is_not_float32),
+        Fusion("scale transpose reshape squeeze flatten", _MATMUL, _is_not_float32),
+        Fusion(_ARITHMETIC, f"scale {_ACTIVATIONS}", _is_not_float32),
+        Fusion("batch_norm_", "relu", _is_not_float32),
+        Fusion("multiply transpose", "unsqueeze", _is_not_float32, since=(3, 0)),
+        Fusion("transpose", "reshape", _is_not_float32, since=(3, 0)),
+        Fusion("squeeze", "transpose", _is_not_float32, since=(3, 0)),
+    ],
+    "Paddle's predictor takes any vector that is added to a convolution for a bias": [
+        Fusion(_ANY_CONV, "add", _is_a_stored_vector, since=(3, 0)),
+    ],
+    "Paddle's predictor does not broadcast a result into which it fuses a sum": [
+        Fusion(_MATMUL, "add", _may_grow, through="add"),
+    ],
+    "Paddle's predictor ignores the groups of a transposed convolution that it fuses with a norm": [
+        Fusion("conv2d_transpose", "batch_norm_", _has_groups, through="add"),
+    ],
+    "Paddle's predictor drops just the axes named by a squeeze that it fuses with a transpose": [
+        Fusion("squeeze", "transpose", _may_keep_an_axis),
+    ],
+    "Paddle's predictor crashes on fusing a convolution with leaky_relu": [
+        Fusion(_CONV, "leaky_relu", through="add batch_norm_ concat", since=(3, 3)),
+    ],
+}
+
+
+def _origins(fusion: Fusion, value: Operand, depth: int = 4) -> list[Mapping[str, object]]:
+    """The arguments of each first op that leads to `value`. No fusion is longer than `depth`."""
+    if (op := maker_of(value)) is None:
+        return []
+    if kind_of(op) in fusion.first.split():
+        return [arguments_of(op)]
+    if depth and kind_of(op) in (*fusion.through.split(), "combine"):
+        return [found for x in data_of(op) for found in _origins(fusion, x, depth - 1)]
+    return []
+
+
+def _separated(fusion: Fusion, second: Definition, build: Build, op: OpView) -> object:
+    def separate(value: Operand) -> Operand:
+        links = (Link(value, first, vars(op)) for first in _origins(fusion, value))
+        return copied(build, value) if any(map(fusion.is_wrong, links)) else value
+
+    before = {name: x for name, x in vars(op).items() if isinstance(x, Operand)}
+    after = map_operands(separate, before)
+    if all(after[name] is x for name, x in before.items()):
+        return None
+    return build(second, **vars(op) | after)
+
+
+for _what, _fusions in _FAULTS.items():
+    for _fusion in _fusions:
+        for _second in forms_of(_fusion.second):
+            _rule = partial(_separated, _fusion, _second)
+            _second.written_as(ClientFault(_what), _fusion.since, _fusion.until)(_rule)

@@ -1,0 +1,36 @@
+"""Ops on images whose channels come last, which are written with their channels first.
+
+The predictor keeps one layout for a whole thread. After one such op it takes every tensor on oneDNN
+to have its channels last, and permutes the axes of those that do not.
+"""
+
+from functools import partial
+
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import Definition, as_returned, as_tuple
+from minigraph.ir.common.releases import ClientFault
+from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.predictor.forms import first_input, forms_of, layout_field
+
+_CHANNELS_LAST = ClientFault("Paddle's predictor mixes up the axes of a model with channels last")
+_CHANNELS_FIRST = {"NHWC": "NCHW", "NDHWC": "NCDHW"}
+_ON_IMAGES = (
+    "batch_norm_ bilinear_interp conv2d conv2d_transpose depthwise_conv2d nearest_interp pad3d "
+    "pixel_shuffle pool2d"
+)
+
+
+def _with_channels_first(definition: Definition, build: Build, op: OpView) -> object:
+    x, field = first_input(definition, op), layout_field(op)
+    layout = _CHANNELS_FIRST.get(getattr(op, field))
+    if layout is None:
+        return None
+    transpose, last = partial(in_pir_terms(build), "pd_op.transpose"), x.ndim - 1
+    planes = transpose(x, (0, last, *range(1, last))) if last > 1 else x
+    changed = {definition.signature.inputs[0]: planes, field: layout}
+    y, *others = as_tuple(build(definition, **vars(op) | changed))
+    return as_returned((transpose(y, (0, *range(2, x.ndim), 1)) if last > 1 else y, *others))
+
+
+for _op in forms_of(_ON_IMAGES):
+    _op.written_as(_CHANNELS_LAST)(partial(_with_channels_first, _op))

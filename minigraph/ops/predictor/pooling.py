@@ -1,0 +1,65 @@
+"""Averages that count the padding, where a window may reach beyond it."""
+
+from functools import partial
+
+from minigraph.core.dtypes import float32
+from minigraph.core.types import OPEN
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.releases import ClientFault
+from minigraph.kernels.nn.windows import Sweep, nchw_shape, sweeps
+from minigraph.ops.manipulation.integers import in_pir_terms, known
+from minigraph.ops.nn.pool import pool2d_op
+from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, first_input
+
+_OVERHANG = ClientFault(
+    "Paddle's predictor silently counts all of a window that overhangs the padding in its average"
+)
+
+
+def _overhanging(definition: Definition, op: OpView) -> list[Sweep] | None:
+    """The rows and the columns, if an average that counts the padding may reach beyond it."""
+    x = first_input(definition, op)
+    if op.pooling_type == "max" or op.exclusive or op.adaptive or op.global_pooling:
+        return None
+    window = op.ksize if definition.ir == "legacy" else op.kernel_size
+    taps = tuple(size or OPEN for size in known(window))
+    lengths = nchw_shape(x.shape, op.data_format)[2:]
+    axes = sweeps(lengths, taps, op.strides, (1, 1), op.paddings, op.padding_algorithm)
+
+    def overhangs(axis: Sweep) -> bool:
+        if axis.is_open:
+            is_uneven = op.padding_algorithm == "SAME" and axis.taps != 1 and axis.stride > 1
+            return is_uneven or axis.after > axis.before or (op.ceil_mode and axis.stride > 1)
+        last = (axis.counted(op.ceil_mode).stops - 1) * axis.stride - axis.before + axis.taps
+        return last > axis.length + axis.before
+
+    return axes if x.dtype is float32 and any(map(overhangs, axes)) else None
+
+
+def _can_be_padded(axes: list[Sweep], op: OpView) -> bool:
+    is_known = op.padding_algorithm != "SAME" or not any(axis.is_open for axis in axes)
+    return is_known and all(axis.after >= axis.before or not op.ceil_mode for axis in axes)
+
+
+def _padded_first(definition: Definition, build: Build, op: OpView) -> object:
+    """The padding that counts becomes part of the image, and the rest is left out."""
+    axes = _overhanging(definition, op)
+    if axes is None or op.data_format == "NHWC" or not _can_be_padded(axes, op):
+        return None
+    x = first_input(definition, op)
+    zeros = [n for axis in axes for n in (axis.before, min(axis.before, axis.after))]
+    rest = [n for axis in axes for n in (0, max(axis.after - axis.before, 0))]
+    padded = in_pir_terms(build)("pd_op.pad", x, 0.0, [0] * 4 + zeros) if any(zeros) else x
+    changed = {"exclusive": True, "paddings": rest, "padding_algorithm": "EXPLICIT"}
+    return build(definition, **vars(op) | changed | {definition.signature.inputs[0]: padded})
+
+
+def _advice_on_pooling(definition: Definition, op: OpView) -> str | None:
+    axes = _overhanging(definition, op)
+    return WITHOUT_ONEDNN if axes and not _can_be_padded(axes, op) else None
+
+
+for _op in pool2d_op, pool2d_op.legacy:
+    _op.written_as(_OVERHANG)(partial(_padded_first, _op))
+    _op.warns(_OVERHANG)(partial(_advice_on_pooling, _op))
