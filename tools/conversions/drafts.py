@@ -67,6 +67,9 @@ class Draft:
     def one(self, *choices: T) -> T:
         return self.random.choice(choices)
 
+    def size(self, *choices: Size) -> Size:
+        return self.random.choice(choices)
+
     def chance(self, probability: float = 0.5) -> bool:
         return self.random.random() < probability
 
@@ -129,12 +132,12 @@ class Draft:
             results = [x for x in fit if x.name.startswith("v")] or fit
             return results[-1] if self.chance(0.6) else self.one(*fit)
         rank = self.one(*(rank for rank in (0, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5) if rank in ranks))
-        sizes = [self._size(axis, rank) for axis in range(rank)]
+        sizes = [self._input_size(axis, rank) for axis in range(rank)]
         return self.data(self.one(*dtypes), sizes)
 
-    def _size(self, axis: int, rank: int) -> Size:
+    def _input_size(self, axis: int, rank: int) -> Size:
         if rank > 3 and axis == 0:
-            return self.one(1, 2, (1, 2), (2, 1), (2, 3))
+            return self.size(1, 2, (1, 2), (2, 1), (2, 3))
         if rank > 3 and axis == 1:
             return self.one(1, 2, 3, 4, 4, 8)
         size = self.one(1, 2, 3, 4, 4, 5, 6, 8, 10)

@@ -84,7 +84,8 @@ def _without_trailing_ones(
     if op.axis <= 0 or not 0 < room < op.Y.ndim <= op.X.ndim or set(op.Y.shape[room:]) != {1}:
         return None
     trimmed = in_pir_terms(build)("pd_op.squeeze", op.Y, range(room, op.Y.ndim))
-    return build(definition, op.X, trimmed, axis=op.axis)
+    result: Operand = build(definition, op.X, trimmed, axis=op.axis)
+    return result
 
 
 def _in_the_shifted_shape(

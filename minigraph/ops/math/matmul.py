@@ -80,13 +80,17 @@ def legacy_matmul(
 legacy_matmul.record(Checkpoint("for oneDNN", NewAttr("fused_reshape_Y", [])))
 
 
+def _as_matmul_v2(build: Build, op: Legacy.matmul) -> Operand:
+    product = build(matmul_op.legacy, op.X, op.Y, op.transpose_X, op.transpose_Y)
+    if op.alpha == 1:
+        return product
+    alpha = build("fill_constant", shape=(), dtype=op.X.dtype, str_value=repr(op.alpha))
+    return build("elementwise_mul", product, alpha)
+
+
 @legacy_matmul.saved_as
 def _(build: Build, op: Legacy.matmul) -> Operand | None:
-    if survives_narrowing(op.alpha, op.X.dtype):
-        return None
-    product = build(matmul_op.legacy, op.X, op.Y, op.transpose_X, op.transpose_Y)
-    alpha = build("fill_constant", dtype=op.X.dtype, str_value=repr(op.alpha))
-    return build("elementwise_mul", product, alpha)
+    return None if survives_narrowing(op.alpha, op.X.dtype) else _as_matmul_v2(build, op)
 
 
 @legacy_matmul.gradient_op("X", "Y")
@@ -314,3 +318,13 @@ def _(build: Build, op: Legacy.matmul) -> Operand | None:
     ]
     paired = in_pir_terms(build)("pd_op.reshape", op.Y, shape)
     return build(legacy_matmul, **vars(op) | {"Y": paired})
+
+
+@legacy_matmul.written_as(_UNTURNED_VECTOR)
+def _(build: Build, op: Legacy.matmul) -> Operand | None:
+    return _as_matmul_v2(build, op) if _older_transposes_a_vector(op) else None
+
+
+@legacy_matmul.written_as(_BROADCAST_BATCHES)
+def _(build: Build, op: Legacy.matmul) -> Operand | None:
+    return _as_matmul_v2(build, op) if _batches_differ(op.X.shape, op.Y.shape) else None

@@ -70,7 +70,9 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return in_pir_terms(build)("pd_op.reshape", _on(definition, build, op, x, decrease_axis=()), ())
 
 
-def _may_leave_the_axis(length: int, start: int | None, end: int | None, ends: IntsOrTensors) -> bool:
+def _may_leave_the_axis(
+    length: int, start: int | None, end: int | None, ends: IntsOrTensors
+) -> bool:
     if start is None or end is None:
         return start != 0 or any(map(may_be_negative, operands_in(ends)))
     lengths = (1, 2**31 - 1) if length == OPEN else (length,)

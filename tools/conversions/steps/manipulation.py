@@ -67,7 +67,7 @@ def strided_slice(d: Draft) -> str:
 def gather(d: Draft) -> str:
     x = d.tensor(ANY, _SHAPED)
     axis = d.axis(x.rank)
-    sizes = d.one((), (1,), (3,), ((2, 4),), (2, 1))
+    sizes = d.one([], [d.size(1, 3, (2, 4))], [d.size(1, 3, (2, 4))], [d.size(2), 1])
     index = d.data(d.one("int32", "int64"), sizes, low=0, high=x.least(axis))
     return f"paddle.gather({x}, {index}, {d.scalar(axis)})"
 
@@ -115,7 +115,7 @@ def transpose(d: Draft) -> str:
 def concat(d: Draft) -> str:
     x = d.tensor(ANY, _SHAPED)
     axis, sizes = d.axis(x.rank), list(x.sizes)
-    sizes[axis] = d.one(1, 2, (1, 3))
+    sizes[axis] = d.size(1, 2, (1, 3))
     parts = [str(x), d.weight(x.dtype, sizes), str(x)][: d.one(1, 2, 2, 3)]
     return f"paddle.concat([{', '.join(parts)}], {d.scalar(axis)})"
 

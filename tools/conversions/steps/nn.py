@@ -167,15 +167,15 @@ def prior_box(d: Draft) -> str:
 
 
 def yolo_box(d: Draft) -> str:
-    batch = d.one(1, (1, 2))
-    x = d.data("float32", [batch, 14, *[d.one(3, (2, 4))] * 2])
+    batch = d.size(1, (1, 2))
+    x = d.data("float32", [batch, 14, *[d.size(3, (2, 4))] * 2])
     size = d.data("int32", [batch, 2], low=32, high=128)
     how = f"{d.one(0.01, 0.3)}, {d.one(8, 32)}, {d.chance()}, scale_x_y={d.one(1.0, 1.05)}"
     return f"paddle.vision.ops.yolo_box({x}, {size}, [10, 13, 16, 30], 2, {how})"
 
 
 def suppress(d: Draft) -> str:
-    batch, count = d.one(1, (1, 2)), d.one(6, (5, 9))
+    batch, count = d.size(1, (1, 2)), d.size(6, (5, 9))
     corners = d.data("float32", [batch, count, 2], low=0, high=1)
     boxes = f"paddle.concat([{corners}, {corners} + 0.6], -1)"
     scores = d.data("float32", [batch, 3, count], low=0, high=1)
