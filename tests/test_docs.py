@@ -29,7 +29,7 @@ def test_contributing_quotes_the_source():
 @pytest.mark.pir
 def test_the_guide_s_tests_pass(pytester):
     pytester.makepyfile(test_guide="\n".join(examples("docs/testing.md")))
-    pytester.runpytest("--place", "cpu").assert_outcomes(passed=26)
+    pytester.runpytest("--place", "cpu").assert_outcomes(passed=25)
 
 
 @pytest.mark.pir

@@ -1,6 +1,6 @@
 """Steps that make, select and rearrange elements, and so round nothing."""
 
-from tools.conversions.drafts import ANY, FLOATS, NUMBERS, Draft, Tensor
+from tools.conversions.drafts import ANY, FLOATS, NUMBERS, Draft, Tensor, Unfit
 
 _SHAPED = range(1, 7)
 
@@ -15,6 +15,8 @@ def _range(d: Draft, x: Tensor, axis: int, step: int) -> list[int]:
     bounds = [_bound(d, x, axis), _bound(d, x, axis)]
     if d.chance(0.85):
         bounds.sort(key=lambda n: n + x.least(axis) * (n < 0), reverse=step < 0)
+    if d.is_legacy and (bounds[0] > x.least(axis) if step > 0 else bounds[1] >= x.least(axis)):
+        raise Unfit("Paddle 2 returns memory that it never wrote, for a range beyond the end")
     return bounds
 
 
