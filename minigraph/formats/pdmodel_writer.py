@@ -29,6 +29,8 @@ _FOR_TRAINING = {"ReserveSpace"}
 """Outputs that Paddle's export leaves out, and on which Paddle-Lite aborts."""
 _NAMING_THEIR_DTYPE = {"fill_any_like", "set_value"}
 """Paddle does without, and OpenVINO and Paddle-Lite do not."""
+_UNNAMEABLE = {dtypes.int8, dtypes.uint8, dtypes.int16, dtypes.bfloat16}
+"""Paddle refuses these as the attribute of `set_value`, although it has the kernels."""
 
 _Slots = dict[str, list[legacy.Variable]]
 
@@ -126,7 +128,7 @@ def _attributes(op: legacy.Operator) -> list[Attribute]:
     except NotImplementedError as error:
         blame(error, f"saving {op.type}", op.origin.location)
         raise
-    if op.type in _NAMING_THEIR_DTYPE and not is_array(dtype):
+    if op.type in _NAMING_THEIR_DTYPE and not is_array(dtype) and dtype not in _UNNAMEABLE:
         stored["dtype"] = Attribute("dtype", "dtype", False, dtype)
     return list(stored.values())
 

@@ -1,5 +1,6 @@
 """The program that a file is to hold: only what the outputs need, in terms that files have."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -35,10 +36,16 @@ def for_saving(model: Model, passage: Passage) -> Model:
         )
     assert isinstance(model.program, legacy.Program)
     block = legacy.Program().global_block()
-    pruned = _pruned(
-        model, model.program.global_block().ops, block, as_variable, partial(_copy_legacy, passage)
-    )
+    copy = partial(_copy_legacy, passage, _shared(model, source := model.program.global_block()))
+    pruned = _pruned(model, source.ops, block, as_variable, copy)
     return replace(pruned, outputs=_named(pruned.outputs, block))
+
+
+def _shared(model: Model, block: legacy.Block) -> set[Operand]:
+    """The variables that have several readers, of which the caller may be one."""
+    readers = Counter[Operand](x for op in block.walk() for x in set(op.reads()))
+    readers.update(output.operand for output in model.outputs)
+    return {x for x, count in readers.items() if count > 1}
 
 
 def _is_input(op: pir.Operation) -> bool:
@@ -122,7 +129,11 @@ def _unshared(build: pir.Builder, value: Value) -> Value:
 
 
 def _copy_legacy(
-    passage: Passage, op: legacy.Operator, block: legacy.Block, copies: dict[Variable, Variable]
+    passage: Passage,
+    shared: set[Operand],
+    op: legacy.Operator,
+    block: legacy.Block,
+    copies: dict[Variable, Variable],
 ) -> list[tuple[Variable, Variable]]:
     definition, build = op.definition, legacy.Builder(block, op.origin)
     args = map_operands(copies.__getitem__, op.args)
@@ -130,7 +141,7 @@ def _copy_legacy(
     if saved_form is None:
         for name in definition.signature.attributes:
             args[name] = _storable(op, name, args[name], build)
-        saved_form = rebuild(op, build, args, partial(_copy_legacy, passage))
+        saved_form = rebuild(op, build, args, partial(_copy_legacy, passage, shared))
     in_place = definition.storage.in_place
     results = tuple(
         args[in_place[slot]] if slot in in_place else result
@@ -138,6 +149,7 @@ def _copy_legacy(
     )
     made = list(op.written(results))
     for old, new in made:
+        new.is_shared |= old in shared
         if (
             new.is_written
             and new.block is block

@@ -7,8 +7,9 @@ from typing import Any
 from minigraph.formats.widening import widened
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.definition import Definition, as_tuple
-from minigraph.ir.common.releases import Finding, Passage, ReleaseRule
+from minigraph.ir.common.releases import TESTS, Finding, Passage, ReleaseRule
 from minigraph.ir.common.transaction import atomic
+from minigraph.ir.pir import builtin
 
 
 class Rewriter:
@@ -63,10 +64,10 @@ class Rewriter:
                 raise
             findings.append(Finding("refusal", op, rule.cause, str(error)))
             return None
-        if rule.kind == "caveat":
+        if rule.kind in TESTS:
             if results:
                 advice = results if isinstance(results, str) else ""
-                findings.append(Finding("caveat", op, rule.cause, advice))
+                findings.append(Finding(rule.kind, op, rule.cause, advice))
             return None
         if results is not None:
             findings.append(Finding(rule.kind, op, rule.cause))
@@ -75,4 +76,11 @@ class Rewriter:
 
 def as_values(results: object) -> list[pir.Value]:
     """A PIR builder hands over the parts of a vector, which it has split."""
-    return [r[0].producer.operands[0] if isinstance(r, list) else r for r in as_tuple(results)]
+    return [_as_vector(r) if isinstance(r, list) else r for r in as_tuple(results)]
+
+
+def _as_vector(parts: list[pir.Value]) -> pir.Value:
+    source = parts[0].producer
+    if source.definition is builtin.split and list(source.values) == parts:
+        return source.reads()[0]
+    return source.block.append(builtin.combine, parts, {}, source.origin).result(0)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from minigraph.core.files import BadFile, writing
 from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weights
-from minigraph.formats.distinct_outputs import keep_outputs_distinct
 from minigraph.formats.listing import PIR_RELEASES, release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
-from minigraph.formats.placeholder import ensure_a_parameter
+from minigraph.formats.predictor.distinct_outputs import keep_outputs_distinct
+from minigraph.formats.predictor.overwriting import with_private_copies
+from minigraph.formats.predictor.placeholder import ensure_a_parameter
 from minigraph.formats.pruning import for_saving
 from minigraph.ir.common.releases import Passage
 
@@ -73,7 +74,7 @@ def encode_for(
 ) -> tuple[Encoded, Model]:
     """The files, and the model that they hold. `passage` notes the ops that its release refuses."""
     ir = folders.ir_of(path)
-    ready = for_saving(model.in_ir(ir), passage)
+    ready = with_private_copies(for_saving(model.in_ir(ir), passage))
     ensure_a_parameter(ready, passage.release)
     keep_outputs_distinct(ready)
     graph = json_writer.encode(ready, pir_version) if ir == "PIR" else pdmodel_writer.encode(ready)

@@ -113,6 +113,7 @@ class Move:
         refusals += [
             each for each in read_back.passage.found("reading") if each.cause not in handled
         ]
+        refusals += self.saved.passage.found("mistake")
         reasons = Counter((each.op, self._explained(each)) for each in refusals)
         blockers = [Blocker(*reason, times) for reason, times in reasons.items()]
         limits = limits_met(written, self.source, self.target)

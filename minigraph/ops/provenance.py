@@ -6,7 +6,8 @@ from typing import Any
 from minigraph.core.types import OPEN
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.operand import Operand, operands_in
-from minigraph.ops.manipulation.integers import known
+from minigraph.ops.manipulation.integers import FAR, known
+from minigraph.tracing import Known
 
 Op = legacy.Operator | pir.Operation
 Judge = Callable[[Operand], bool | Sequence[Operand]]
@@ -82,6 +83,14 @@ def _traced(judge: Judge) -> Callable[[Operand], bool]:
 
 
 @_traced
+def may_vary(x: Operand) -> bool | Sequence[Operand]:
+    """From run to run. False for what weights and constants alone decide."""
+    if (op := maker_of(x)) is None:
+        return not x.is_stored
+    return op.definition.signature.is_random or op.reads()
+
+
+@_traced
 def may_be_nan(x: Operand) -> bool | Sequence[Operand]:
     """Although the model's inputs and weights are finite, and nothing overflows."""
     if not x.is_vector and not x.dtype.is_inexact:
@@ -132,8 +141,8 @@ def may_be_fractional(x: Operand) -> bool | Sequence[Operand]:
 
 @_traced
 def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
-    """Although no input is. A slice from the first or second element is not counted."""
-    if not x.is_vector and OPEN not in x.shape:
+    """Although no input is. A plain slice from the first or second element is not counted."""
+    if not x.is_vector and (OPEN not in x.shape or 0 in x.shape):
         return 0 in x.shape
     op = maker_of(x)
     if op is None or kind_of(op) == "multiclass_nms3":
@@ -141,8 +150,20 @@ def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
     if kind_of(op) not in ("slice", "strided_slice"):
         return data_of(op)
     args = arguments_of(op)
-    spellings = ("StartsTensor", "StartsTensorList", "starts")
-    starts = next((args[name] for name in spellings if operands_in(args.get(name))), args["starts"])
-    pairs = zip(args["axes"], known(starts), strict=True)
-    kept = [start for axis, start in pairs if axis not in args.get("decrease_axis", ())]
-    return data_of(op) if all(start is not None and start <= 1 for start in kept) else True
+    strides = _bounds(args, "strides") if "strides" in args else [1] * len(args["axes"])
+    rows = zip(args["axes"], _bounds(args, "starts"), _bounds(args, "ends"), strides, strict=True)
+    kept = [bounds for axis, *bounds in rows if axis not in args.get("decrease_axis", ())]
+    return data_of(op) if all(_takes_something(*bounds) for bounds in kept) else True
+
+
+def _bounds(args: Mapping[str, object], name: str) -> Known:
+    tensors = (args.get(f"{name.title()}Tensor{form}") for form in ("", "List"))
+    return known(next((each for each in tensors if operands_in(each)), args[name]))
+
+
+def _takes_something(start: int | None, end: int | None, stride: int | None) -> bool:
+    if start is None or stride is None:
+        return False
+    if stride < 0:
+        return start >= -1 and end is not None and (end == -1 or end <= -FAR)
+    return start == 0 or (start <= 1 and end is not None and (end >= FAR or start < end != 0))

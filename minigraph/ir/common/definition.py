@@ -181,13 +181,20 @@ class Definition(Generic[P, R_co]):
         self, cause: Cause, since: Release = (0, 0), until: Release | None = None
     ) -> Callable[[Caveat], Caveat]:
         """Decorator: whether a saved op can meet `cause` in these releases. A text is advice."""
+        return partial(self._add_test, "caveat", cause, since, until)
 
-        def add(caveat: Caveat) -> Caveat:
-            self.require_names("argument", fields_read(caveat), self.signature.parameters)
-            self._add_rule("caveat", cause, since, until, lambda build, view: caveat(view))
-            return caveat
+    def miscomputed(
+        self, cause: Cause, since: Release = (0, 0), until: Release | None = None
+    ) -> Callable[[Caveat], Caveat]:
+        """Decorator: whether these releases get a saved op wrong, in a way that no rule copies."""
+        return partial(self._add_test, "mistake", cause, since, until)
 
-        return add
+    def _add_test(
+        self, kind: Kind, cause: Cause, since: Release, until: Release | None, test: Caveat
+    ) -> Caveat:
+        self.require_names("argument", fields_read(test), self.signature.parameters)
+        self._add_rule(kind, cause, since, until, lambda build, view: test(view))
+        return test
 
     def _add_rule(
         self, kind: Kind, cause: Cause, since: Release, until: Release | None, rule: Rule

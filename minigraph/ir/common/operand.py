@@ -73,6 +73,8 @@ class Operand(Methods):
     learning_rate_factor = 1.0
     stops: bool | None = None
     """What `stop_gradient` was set to, if it was."""
+    is_shared = False
+    """In a legacy program that is copied for saving: whether several ops will read it."""
     is_inert = False
     """Whether it was made only from values that stop gradients."""
     lineage: list[Self] | None = None

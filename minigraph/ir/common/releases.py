@@ -24,7 +24,9 @@ class ClientFault(NamedTuple):
 
 
 Cause = Difference | ClientFault
-Kind = Literal["reading", "detour", "caveat"]
+Kind = Literal["reading", "detour", "caveat", "mistake"]
+TESTS = ("caveat", "mistake")
+"""The kinds of rule that only look at an op."""
 
 
 class ReleaseRule(NamedTuple):
@@ -66,11 +68,11 @@ class Passage:
     findings: list[Finding] = field(default_factory=list)
 
     def applicable(self, rules: Sequence[ReleaseRule]) -> list[ReleaseRule]:
-        """Caveats first, so that they see the op as it was."""
-        chosen = (r for r in rules if r.kind in ("caveat", self.kind) and r.covers(self.release))
+        """Tests first, so that they see the op as it was."""
+        chosen = (r for r in rules if r.kind in (*TESTS, self.kind) and r.covers(self.release))
         return sorted(
             (rule for rule in chosen if rule.cause not in self.skipped),
-            key=lambda rule: rule.kind != "caveat",
+            key=lambda rule: rule.kind not in TESTS,
         )
 
     def found(self, kind: str) -> list[Finding]:

@@ -92,8 +92,8 @@ def _(build: Build, op: PirBackward.split | PirBackward.split_with_num) -> Gradi
     return {"x": build(concat_op, op.out_grad, op.axis)}
 
 
-_axis = alternatives(legacy_split, "AxisTensor|axis")
-_sections = alternatives(legacy_split, "SectionsTensorList|sections")
+AXIS = alternatives(legacy_split, "AxisTensor|axis")
+SECTIONS = alternatives(legacy_split, "SectionsTensorList|sections")
 
 
 def _from_the_front(axis: int | Operand, x: Operand) -> int | Operand:
@@ -104,21 +104,21 @@ def _from_the_front(axis: int | Operand, x: Operand) -> int | Operand:
 
 @to_pir(legacy_split, pir_split, pir_split_with_num)
 def _(build: Build, op: Legacy.split) -> list[Operand]:
-    axis = _from_the_front(_axis.read(op), op.X)
+    axis = _from_the_front(AXIS.read(op), op.X)
     if op.num:
         return build(pir_split_with_num, op.X, axis, op.num)
-    return build(pir_split, op.X, _sections.read(op), axis)
+    return build(pir_split, op.X, SECTIONS.read(op), axis)
 
 
 @to_legacy(pir_split)
 def _(build: Build, op: Pir.split) -> list[Operand]:
-    sections = _sections.write(build, integers.one_by_one(build, op.sections))
-    return build(legacy_split, op.x, **sections, **_axis.write(build, op.axis))
+    sections = SECTIONS.write(build, integers.one_by_one(build, op.sections))
+    return build(legacy_split, op.x, **sections, **AXIS.write(build, op.axis))
 
 
 @to_legacy(pir_split_with_num)
 def _(build: Build, op: Pir.split_with_num) -> list[Operand]:
-    return build(legacy_split, op.x, num=op.num, **_axis.write(build, op.axis))
+    return build(legacy_split, op.x, num=op.num, **AXIS.write(build, op.axis))
 
 
 @legacy_split.saved_as
@@ -126,7 +126,7 @@ def _(build: Build, op: Legacy.split) -> list[Operand]:
     """Paddle counts the parts by `sections`, even where tensors override it."""
     tensors = [] if op.num else op.SectionsTensorList
     sections = {"SectionsTensorList": tensors, "sections": [-1] * len(tensors) or op.sections}
-    axis = {"AxisTensor": None, **_axis.write(build, _from_the_front(_axis.read(op), op.X))}
+    axis = {"AxisTensor": None, **AXIS.write(build, _from_the_front(AXIS.read(op), op.X))}
     return build(legacy_split, **vars(op) | sections | axis)
 
 
@@ -134,6 +134,14 @@ def _has_a_negative_axis(op: CaseView) -> bool:
     return bool((op.axis if op.AxisTensor is None else op.AxisTensor.item()) < 0)
 
 
+_NEGATIVE_AXIS = Fault(
+    "Along a negative axis, the `split` op cuts in the wrong places, or fails",
+    "paddle.split(float32(counting(2, 2)), [1, 1], int32([-1]))",
+    paddle2="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
+    paddle3="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
+    minigraph="float32 2x1 [1, 3]; float32 2x1 [2, 4]",
+    shows=(Symptom("differs refuses crashes", _has_a_negative_axis),),
+)
 legacy_split.record(
     integers.OVERRIDDEN_IS_UNREAD,
     Departure(
@@ -150,14 +158,7 @@ legacy_split.record(
             ),
         ),
     ),
-    Fault(
-        "Along a negative axis, the `split` op cuts in the wrong places, or fails",
-        "paddle.split(float32(counting(2, 2)), [1, 1], int32([-1]))",
-        paddle2="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
-        paddle3="float32 2x1 [1, 2]; float32 2x1 [3, 4]",
-        minigraph="float32 2x1 [1, 3]; float32 2x1 [2, 4]",
-        shows=(Symptom("differs refuses crashes", _has_a_negative_axis),),
-    ),
+    _NEGATIVE_AXIS,
     Departure(
         "One tensor may hold all the sections of a `split`",
         "paddle.split(float32([1, 2, 3]), int64([1, 2]))",
@@ -166,6 +167,17 @@ legacy_split.record(
         minigraph="float32 [1]; float32 [2, 3]",
     ),
 )
+
+
+@legacy_split.miscomputed(_NEGATIVE_AXIS)
+def _(op: Legacy.split) -> bool:
+    return integers.is_negative(AXIS.read(op))
+
+
+@pir_split.miscomputed(_NEGATIVE_AXIS)
+@pir_split_with_num.miscomputed(_NEGATIVE_AXIS)
+def _(op: Pir.split | Pir.split_with_num) -> bool:
+    return integers.is_negative(op.axis)
 
 
 @export("paddle", method=True)

@@ -12,7 +12,7 @@ from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import lookup
 from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
-from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, in_pir_terms, integer
+from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, in_pir_terms, integer, is_negative
 from minigraph.ops.provenance import may_be_negative
 from minigraph.tracing import Symbol
 
@@ -134,6 +134,11 @@ gather_op.record(
         minigraph="float32 1x2x1 [2, 4]",
     ),
 )
+
+
+@gather_op.legacy.miscomputed(_NEGATIVE_AXIS)
+def _(op: Legacy.gather) -> bool:
+    return op.Axis is not None and is_negative(op.Axis)
 
 
 @gather_op.legacy.written_as(_NEGATIVE_AXIS)

@@ -44,6 +44,12 @@ def known(ints: object) -> Known:
     return numbers
 
 
+def is_negative(number: int | Operand) -> bool:
+    """As is known before a run."""
+    [value] = known([number])
+    return value is not None and value < 0
+
+
 def in_pir_terms(build: Build) -> Build:
     """For what rules build in both directions. In the legacy IR, each op's rule writes it."""
     if not isinstance(getattr(build, "block", None), legacy.Block):

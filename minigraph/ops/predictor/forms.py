@@ -1,13 +1,18 @@
 """Reading an op of either IR in PIR's terms, so that one rule serves every release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
+from minigraph.core import dtypes
+from minigraph.core.types import OPEN, Shape
 from minigraph.ir import pir
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.pir.graph import as_value
 from minigraph.ops.manipulation.integers import in_pir_terms
 
+ON_ONEDNN = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
 WITHOUT_ONEDNN = "Call config.disable_mkldnn() before creating it"
 
 
@@ -18,8 +23,13 @@ def forms_of(names: str) -> Iterator[Definition]:
 
 
 def first_input(definition: Definition, op: OpView) -> Operand:
-    operand: Operand = getattr(op, definition.signature.inputs[0])
-    return operand
+    return first_inputs(definition, op)[0]
+
+
+def first_inputs(definition: Definition, op: OpView) -> Sequence[Operand]:
+    """The tensors in its first slot, which PIR holds as one vector if there may be several."""
+    given = operands_in(getattr(op, definition.signature.inputs[0]))
+    return as_value(given[0]).producer.reads() if given[0].is_vector else given
 
 
 def layout_field(op: OpView) -> str:
@@ -29,3 +39,9 @@ def layout_field(op: OpView) -> str:
 def copied(build: Build, x: Operand) -> Operand:
     """No fusion reaches across a copy, and oneDNN has no kernel for one."""
     return in_pir_terms(build)("pd_op.assign", x)
+
+
+def may_grow(own: Shape, other: Shape) -> bool:
+    """Whether broadcasting may enlarge the first. Two open sizes are taken to be equal."""
+    pairs = zip_longest(reversed(own), reversed(other), fillvalue=1)
+    return len(other) > len(own) or any(a in (1, OPEN) and b not in (1, a) for a, b in pairs)

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from minigraph.core.dtypes import float32
-from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import Release
-from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.common.operand import Operand, map_operands, operands_in
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.ops.manipulation.integers import known
-from minigraph.ops.predictor.forms import copied, forms_of
+from minigraph.ops.predictor.forms import copied, forms_of, may_grow
 from minigraph.ops.provenance import arguments_of, data_of, kind_of, maker_of
 
 _CONV = "conv2d depthwise_conv2d"
@@ -57,9 +57,18 @@ def _is_a_stored_vector(link: Link) -> bool:
 
 def _may_grow(link: Link) -> bool:
     """Whether the sum may be larger than the first op's result."""
-    own, other = link.value.shape, link.other.shape
-    pairs = zip(reversed(own), reversed(other), strict=False)
-    return len(other) > len(own) or any(a in (1, OPEN) and b not in (1, a) for a, b in pairs)
+    return may_grow(link.value.shape, link.other.shape)
+
+
+def _has_a_window_in_the_padding(link: Link) -> bool:
+    _, weight, *_ = link.first.values()
+    assert isinstance(weight, Operand)
+    paddings, dilations = known(link.first["paddings"]), known(link.first["dilations"])
+    each = len(paddings) // 2
+    reaches = [
+        (taps - 1) * (gap or 1) for taps, gap in zip(weight.shape[2:], dilations, strict=True)
+    ]
+    return any((width or 0) > reaches[at // each] for at, width in enumerate(paddings))
 
 
 def _may_keep_an_axis(link: Link) -> bool:
@@ -67,7 +76,24 @@ def _may_keep_an_axis(link: Link) -> bool:
     x, axes = link.first.values()
     assert isinstance(x, Operand)
     named = known(axes)
-    return not named or any(axis is None or axis < 0 or x.shape[axis] != 1 for axis in named)
+    if not named or _is_a_tensor(axes):
+        return True
+    return any(axis is None or axis < 0 or x.shape[axis] != 1 for axis in named)
+
+
+def _is_a_tensor(axes: object) -> bool:
+    """In PIR even a list of numbers is an operand."""
+    return any(kind_of(maker_of(each)) != "full_int_array" for each in operands_in(axes))
+
+
+def _may_misplace_an_axis(link: Link) -> bool:
+    """Whether an unsqueeze has other axes than ones that it counts from the front, in order."""
+    given = [*(link.second.get(name) for name in ("AxesTensor", "AxesTensorList"))]
+    axes = link.second.get("axis", link.second.get("axes"))
+    if any(map(_is_a_tensor, [*given, axes])):
+        return True
+    named = known(axes)
+    return any(a >= b for a, b in pairwise([-1, *named]))
 
 
 def _has_groups(link: Link) -> bool:
@@ -91,11 +117,23 @@ _FAULTS = {
     "Paddle's predictor does not broadcast a result into which it fuses a sum": [
         Fusion(_MATMUL, "add", _may_grow, through="add"),
     ],
+    "Paddle's predictor crashes on fusing a sum into a convolution that reads only padding": [
+        Fusion(_CONV, "add", _has_a_window_in_the_padding, "add batch_norm_", since=(3, 0)),
+    ],
+    "Paddle's predictor deletes a product that it fuses with a scale, although it is needed": [
+        Fusion(_MATMUL, "scale", lambda link: link.value.is_shared, until=(3, 0)),
+    ],
+    "Paddle's predictor forgets a view that it fuses with the transpose of a vector": [
+        Fusion("transpose", "reshape unsqueeze", lambda link: link.value.ndim < 2),
+    ],
     "Paddle's predictor ignores the groups of a transposed convolution that it fuses with a norm": [
         Fusion("conv2d_transpose", "batch_norm_", _has_groups, through="add"),
     ],
     "Paddle's predictor drops just the axes named by a squeeze that it fuses with a transpose": [
         Fusion("squeeze", "transpose", _may_keep_an_axis),
+    ],
+    "Paddle's predictor misreads the axes of an unsqueeze that it fuses with the op before": [
+        Fusion("multiply transpose", "unsqueeze", _may_misplace_an_axis),
     ],
     "Paddle's predictor crashes on fusing a convolution with leaky_relu": [
         Fusion(_CONV, "leaky_relu", through="add batch_norm_ concat", since=(3, 3)),

@@ -99,7 +99,10 @@ def squeeze(d: Draft) -> str:
     x = d.tensor(ANY, _SHAPED)
     ones = [axis for axis, size in enumerate(x.sizes) if size == 1]
     axes = ones if ones and d.chance(0.7) else d.axes(x.rank)
-    return f"paddle.squeeze({x}, {d.integers(axes) if d.chance(0.8) else None})"
+    is_all = d.chance(0.2)
+    if not is_all and any(isinstance(x.sizes[axis], tuple) for axis in axes):
+        raise Unfit("the file would declare a rank that the feeds contradict")
+    return f"paddle.squeeze({x}, {None if is_all else d.integers(axes)})"
 
 
 def unsqueeze(d: Draft) -> str:

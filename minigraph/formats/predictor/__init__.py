@@ -1,0 +1,1 @@
+"""Faults of Paddle's predictor that only a whole program shows. `ops.predictor` has the others."""

@@ -1,0 +1,91 @@
+"""Paddle 3's predictor lets an op overwrite a result of oneDNN's that another op still needs.
+
+It hands that result to each plain op under a new name, and so takes every one for its last reader.
+`log(p) + p` after a softmax gives `2 * log(p)`.
+"""
+
+from collections import ChainMap
+from collections.abc import Collection
+
+from minigraph.core import dtypes
+from minigraph.formats.model import Model
+from minigraph.ir import pir
+from minigraph.ir.pir import builtin
+from minigraph.ir.pir.copying import copy_op
+from minigraph.ir.pir.graph import as_value
+
+_ON_ONEDNN = {
+    *("abs", "add", "add_n", "batch_norm_", "bilinear_interp", "cast", "clip", "concat", "conv2d"),
+    *("conv2d_transpose", "depthwise_conv2d", "divide", "exp", "expand", "flatten", "full", "gelu"),
+    *("gaussian", "hardswish", "layer_norm", "leaky_relu", "matmul", "matmul_with_flatten", "max"),
+    *("mean", "multiply", "nearest_interp", "pad", "pad3d", "pool2d", "relu", "relu6", "reshape"),
+    *("scale", "sigmoid", "slice", "softmax", "split", "split_with_num", "sqrt", "squeeze"),
+    *("stack", "subtract", "sum", "swish", "tanh", "transpose"),
+}
+_ONEDNN_DTYPES = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
+_OVERWRITTEN = {
+    **dict.fromkeys(["cross_entropy_with_softmax", "floor_divide", "increment", "log", "pow"], 0),
+    **dict.fromkeys(["remainder", "set_value", "set_value_with_tensor", "silu"], 0),
+    "where": 1,
+}
+"""The operand into which each op that oneDNN lacks may write its result."""
+_VIEWS = {"assign", "dropout", "unsqueeze", "share_data_"}
+"""These may give their operand's own memory. On a shape, so may any of `_RESHAPES`."""
+_RESHAPES = {"cast", "flatten", "reshape", "squeeze"}
+_ON_SHAPES = {"abs", "add", "clip", "divide", "multiply", "scale", "subtract"}
+"""oneDNN has `shape`, but no arithmetic in int32."""
+
+
+def with_private_copies(model: Model) -> Model:
+    """Each op that could do that harm gets a copy to overwrite: a `tile`, which no pass removes."""
+    if not isinstance(model.program, pir.Program):
+        return model
+    source, outputs = model.program.global_block(), {output.operand for output in model.outputs}
+    harmful = {op: at for op in source.walk() if (at := _harmed_operand(op, outputs)) is not None}
+    if not harmful:
+        return model
+    program, copies = pir.Program(), dict[pir.Value, pir.Value]()
+
+    def copy(op: pir.Operation, block: pir.Block) -> None:
+        shared = op.operands[harmful[op]] if op in harmful else None
+        private = {}
+        if shared is not None:
+            tile = pir.Builder(block, op.origin)("pd_op.tile", copies[shared], [1] * shared.ndim)
+            private[shared] = as_value(tile)
+        results = copy_op(op, block, ChainMap(private, copies) if private else copies, copy)
+        for old, new in zip(op.values, results, strict=True):
+            copies[old] = new
+            if old.stops:
+                new.stop_gradient = True
+
+    for op in source.operations:
+        copy(op, program.global_block())
+    return model.remapped(program, dict(copies.items()))
+
+
+def _kind(op: pir.Operation) -> str:
+    return op.name().removeprefix("pd_op.")
+
+
+def _harmed_operand(op: pir.Operation, outputs: Collection[object]) -> int | None:
+    is_on_shapes = _kind(op) in _ON_SHAPES and op.values[0].dtype is dtypes.int32
+    position = 0 if is_on_shapes else _OVERWRITTEN.get(_kind(op))
+    value = None if position is None else op.operands[position]
+    while value is not None and _is_a_view(value):
+        value = value.producer.operands[0]
+    if value is None or not _is_from_onednn(value):
+        return None
+    is_shared = value in outputs or any(use.owner is not value.uses[0].owner for use in value.uses)
+    return position if is_shared or value.block is not op.block else None
+
+
+def _is_a_view(value: pir.Value) -> bool:
+    kind = _kind(value.producer)
+    return kind in _VIEWS or (kind in _RESHAPES and value.dtype is dtypes.int32)
+
+
+def _is_from_onednn(value: pir.Value) -> bool:
+    op = value.producer
+    if op.definition is builtin.split:
+        op = op.reads()[0].producer
+    return _kind(op) == "shape" or (_kind(op) in _ON_ONEDNN and value.dtype in _ONEDNN_DTYPES)
