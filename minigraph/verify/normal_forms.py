@@ -12,7 +12,7 @@ from minigraph.core.array_types import is_array
 from minigraph.core.types import OPEN, HostArray, TensorType
 from minigraph.kernels.creation import filling
 from minigraph.kernels.manipulation import assignment, joining, layout, lookup, slicing
-from minigraph.kernels.math import clip, elementwise, reduction, unary
+from minigraph.kernels.math import clip, elementwise, linalg, reduction, unary
 from minigraph.kernels.nn import softmax
 from minigraph.kernels.precision import compute_dtype, scalar
 from minigraph.kernels.vision import resampling
@@ -239,6 +239,15 @@ def _clip(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
     return terms.term(kernel, type, x, *(_as_key(bound, False) for bound in rounded))
 
 
+def _product(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+    """A transposed column is a view, and a product with it sums nothing."""
+    x, y, turns_x, turns_y = args
+    if not turns_y or len(y.type.shape) < 2 or y.type.shape[-1] != 1:
+        return None
+    *batch, length, _ = terms.dims(y)
+    return terms.term(kernel, type, x, terms.view(y, (*batch, 1, length)), turns_x, False)
+
+
 def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
     """For each axis, one spelling of its slice. Every bound must be known."""
 
@@ -335,6 +344,7 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     unary.scale: _scale,
     unary.pow_scalar: _power,
     clip.clip: _clip,
+    linalg.matmul: _product,
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,

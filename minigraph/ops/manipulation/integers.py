@@ -44,7 +44,7 @@ def known(ints: object) -> Known:
     return numbers
 
 
-def is_negative(number: int | Operand) -> bool:
+def is_negative(number: float | Operand) -> bool:
     """As is known before a run."""
     [value] = known([number])
     return value is not None and value < 0

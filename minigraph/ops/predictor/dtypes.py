@@ -1,0 +1,28 @@
+"""Dtypes that the predictor gives to oneDNN, which cannot take them."""
+
+from minigraph.core.dtypes import float16, float32, float64
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.releases import ClientFault
+from minigraph.ops.predictor.avoiding import avoids, between_casts, on
+from minigraph.ops.predictor.forms import (
+    WITHOUT_ONEDNN,
+)
+from minigraph.ops.vision.prior_box import prior_box_op
+
+
+@avoids("fails in float16", "nearest_interp bilinear_interp pad3d", dtypes=[float16])
+def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
+    return between_casts(float32, definition, build, op, x)
+
+
+@avoids("cannot sum into another dtype", "sum", since=(3, 0))
+def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
+    is_converted = op.dtype not in (None, x.dtype)
+    return on(definition, build, op, build("pd_op.cast", x, op.dtype)) if is_converted else None
+
+
+@prior_box_op.legacy.warns(ClientFault("Paddle's predictor cannot run it in float64"))
+def _(op: OpView) -> str | None:
+    return WITHOUT_ONEDNN if op.Input.dtype is float64 else None

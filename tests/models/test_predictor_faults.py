@@ -1,0 +1,242 @@
+"""What is written to steer round Paddle's predictor. `make conversions` runs such files in it."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import minigraph as paddle
+import minigraph.nn.functional as F
+from minigraph import static
+from minigraph.formats import json_writer, weights
+from minigraph.formats.loading import SavedModel
+from minigraph.formats.model import Model, Output
+from minigraph.formats.pruning import for_saving
+from minigraph.formats.saving import Encoded
+from minigraph.ir import pir
+from minigraph.ir.common.releases import EVER, Passage
+from tests.models.saved import refusal, report
+
+LINE = "config.disable_mkldnn()"
+IMAGE, ROWS = (-1, 2, 4, 2), (-1, 4)
+WEIGHTS = {}
+
+
+def weight(*shape):
+    parameter = paddle.create_parameter(shape, "float32")
+    values = np.random.default_rng(len(shape)).uniform(0.5, 1, shape)
+    WEIGHTS[parameter.name] = values.astype("float32")
+    return parameter
+
+
+def exported(function, shape, dtype="float32"):
+    """As Paddle 3.3 writes it: each op as it is."""
+    program = pir.Program()
+    WEIGHTS.clear()
+    with static.program_guard(program, pir.Program()):
+        x = static.data("x", shape, dtype)
+        ys = function(x)
+    outputs = [Output(f"y{n}", y, y.type) for n, y in enumerate(ys if type(ys) is list else [ys])]
+    model = for_saving(Model(program, [x], outputs, dict(WEIGHTS)), Passage(EVER, "detour"))
+    path = Path("source/m.json")
+    Encoded(path, json_writer.encode(model, 4), weights.encode(model.weights)).write()
+    return path
+
+
+def converted(source, target):
+    result = report("convert", source, "-o out/ --force --target", target)
+    assert result["verified"]
+    ops = SavedModel.at(Path("out")).listing.op_counts
+    return Counter({name.removeprefix("pd_op."): n for name, n in ops.items()}), result["warnings"]
+
+
+def conv(x, padding=0, **how):
+    return F.conv2d(x, weight(2, 2, 1, 1), padding=padding, **how)
+
+
+def index(x):
+    return (x.sum() > 0).astype("int64") - 1
+
+
+def norm(x):
+    return F.batch_norm(x, *(weight(4) for _ in range(4)), data_format="NC")
+
+
+def entropy(x):
+    p = F.softmax(x)
+    return p.log() * p
+
+
+def scaled_and_kept(x):
+    product = x @ weight(4, 3)
+    return [product * 2, product.tanh()]
+
+
+# The target, the input, the op that the detour adds, what meets the fault, and what does not.
+DETOURS = {
+    "an overwritten result": ("3.3", ROWS, "tile", entropy, lambda x: F.softmax(x).log()),
+    "a vector for a bias": (
+        *("3.3", IMAGE, "assign"),
+        lambda x: conv(x) + weight(2),
+        lambda x: conv(x) + weight(2, 1, 1),
+    ),
+    "a fused leaky_relu": (
+        *("3.3", IMAGE, "assign"),
+        lambda x: F.leaky_relu(conv(x)),
+        lambda x: F.relu(conv(x)),
+    ),
+    "a window in the padding": (
+        *("3.0", IMAGE, "assign"),
+        lambda x: conv(x, 1) + weight(1, 2, 6, 4),
+        lambda x: conv(x) + weight(1, 2, 4, 2),
+    ),
+    "a sum that grows": (
+        *("3.0", ROWS, "assign"),
+        lambda x: x @ weight(4, 1) + weight(3),
+        lambda x: x @ weight(4, 3) + weight(3),
+    ),
+    "a deleted product": ("2.6", ROWS, "assign", scaled_and_kept, lambda x: x @ weight(4, 3) * 2),
+    "a transposed vector": (
+        *("3.3", (4,), "assign"),
+        lambda x: x.transpose([0]).reshape([4, 1]),
+        lambda x: x.reshape([2, 2]).transpose([1, 0]).reshape([4, 1]),
+    ),
+    "a fused unsqueeze": (
+        *("3.3", ROWS, "assign"),
+        lambda x: x.transpose([1, 0]).unsqueeze([-1, -1]),
+        lambda x: x.transpose([1, 0]).unsqueeze([0, 1]),
+    ),
+    "a fused squeeze": (
+        *("3.3", (1, 2, 3), "assign"),
+        lambda x: x.squeeze([-3]).transpose([1, 0]),
+        lambda x: x.squeeze([0]).transpose([1, 0]),
+    ),
+    "equal outputs": (
+        *("3.3", ROWS, "assign"),
+        lambda x: [x.tanh(), x.tanh()],
+        lambda x: [x.tanh(), x.exp()],
+    ),
+    "a smaller dividend": (
+        "3.3",
+        ROWS,
+        "full_like",
+        lambda x: weight(4) / x,
+        lambda x: x / weight(4),
+    ),
+    "likewise in 2.6": (
+        "2.6",
+        ROWS,
+        "fill_any_like",
+        lambda x: weight(4) / x,
+        lambda x: x / weight(4),
+    ),
+    "two vectors": ("3.3", (4,), "squeeze", lambda x: x @ weight(4), lambda x: x @ weight(4, 2)),
+    "rows of one": (
+        *("3.0", (-1, 1), "unsqueeze"),
+        lambda x: paddle.matmul(x, weight(5, 1), transpose_y=True),
+        lambda x: x @ weight(1, 5),
+    ),
+    "terms without dimensions": (
+        *("3.3", ROWS, "reshape"),
+        lambda x: paddle.add_n([x.sum(), x.max()]),
+        lambda x: paddle.add_n([x, x]),
+    ),
+    "a rest before the end": (
+        *("2.6", (-1, 6), "slice"),
+        lambda x: paddle.split(x, [1, -1, 2], 1),
+        lambda x: paddle.split(x, [1, 2, -1], 1),
+    ),
+    "a rest beside a tensor": (
+        *("3.3", (-1, 6), "cast"),
+        lambda x: paddle.split(x, [-1, paddle.shape(x)[0] * 0 + 1], 1),
+        lambda x: paddle.split(x, [paddle.shape(x)[0] * 0 + 1, -1], 1),
+    ),
+    "the index -1": ("3.3", (3, 4), "where", lambda x: x[index(x)], lambda x: x[x.argmax(0)[0]]),
+    "one element": ("3.3", (4,), "reshape", lambda x: x[1], lambda x: x[1:2]),
+    "a slice that may be empty": ("3.3", ROWS, "strided_slice", lambda x: x[1:], lambda x: x[:1]),
+    "an empty squeeze": (
+        *("3.0", (-1, 1), "cast"),
+        lambda x: x[3::2].squeeze(1),
+        lambda x: x[::2].squeeze(1),
+    ),
+    "a sum into integers": ("3.3", ROWS, "cast", lambda x: x.sum(1, "int32"), lambda x: x.sum(1)),
+    "a norm of constants": ("3.3", ROWS, "sqrt", lambda x: norm(weight(1, 4)) + x, norm),
+    "a norm without a bias": (
+        *("3.3", ROWS, "full_like"),
+        lambda x: F.layer_norm(x, [4], weight(4)),
+        lambda x: F.layer_norm(x, [4], weight(4), weight(4)),
+    ),
+    "a norm of two axes": (
+        *("3.3", IMAGE, "flatten"),
+        lambda x: F.layer_norm(x, [4, 2]),
+        lambda x: F.layer_norm(x, [2]),
+    ),
+    "channels last": ("3.3", IMAGE, "transpose", lambda x: conv(x, data_format="NHWC"), conv),
+    "a whole scale": ("3.3", (1, 2, -1, -1), "tile", lambda x: F.interpolate(x, None, 2), None),
+    "a known size": (
+        "3.3",
+        IMAGE,
+        "gather",
+        lambda x: F.interpolate(x, [5, 3], mode="bilinear"),
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DETOURS)
+def test_a_detour_keeps_every_bit_and_is_taken_only_where_it_is_needed(name):
+    target, shape, added, affected, spared = DETOURS[name]
+    ops, warnings = converted(exported(affected, shape), target)
+    assert ops[added]
+    assert not [warning for warning in warnings if LINE in warning]
+    if spared:
+        assert not converted(exported(spared, shape), target)[0][added]
+
+
+def test_an_average_that_counts_its_padding_is_padded_first():
+    def function(x):
+        return F.avg_pool2d(x, 3, 3, 1, ceil_mode=True, exclusive=False)
+
+    converted(exported(function, (-1, 2, 5, 5)), "3.3")
+    [pool] = (op for op in SavedModel.at(Path("out")).listing.ops if op.type == "pd_op.pool2d")
+    assert (pool.attributes["exclusive"], set(pool.attributes["paddings"])) == (True, {0})
+
+
+def test_float16_is_interpolated_in_float32():
+    ops, _ = converted(exported(lambda x: F.interpolate(x, None, 2), IMAGE, "float16"), "3.0")
+    assert (ops["cast"], ops["nearest_interp"]) == (2, 1)
+
+
+def test_an_int32_shape_is_never_taken_of_float16():
+    def function(x):
+        return paddle._C_ops.shape(x)
+
+    assert converted(exported(function, ROWS, "float16"), "3.3")[0]["cast"] == 1
+
+
+@pytest.mark.parametrize(
+    ("function", "targets"),
+    [
+        (lambda x: F.interpolate(x, None, 2, "bilinear"), ["3.3"]),
+        (lambda x: F.interpolate(x, None, 1.5), ["2.6", "3.0", "3.3"]),
+        (lambda x: paddle.matmul(x, x, transpose_y=True), ["3.0", "3.3"]),
+    ],
+)
+def test_a_fault_without_a_detour_is_warned_of_with_the_line_that_avoids_it(function, targets):
+    source = exported(function, (1, 2, -1, -1))
+    warned = [t for t in ("2.6", "3.0", "3.3") if any(LINE in w for w in _warnings(source, t))]
+    assert warned == targets
+
+
+def _warnings(source, target):
+    return report("inspect", source, "--target", target)["warnings"]
+
+
+def test_an_op_that_its_own_release_gets_wrong_is_refused_unless_accepted():
+    def function(x):
+        return paddle._C_ops.split_with_num(x, 2, paddle.full([1], -1, "int32"))
+
+    source = exported(function, ROWS)
+    assert "split_with_num: Along a negative axis" in refusal("convert", source, "-o out/")
+    assert report("convert", source, "-o out/ --accept split_with_num")["verified"]
