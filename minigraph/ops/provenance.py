@@ -46,6 +46,13 @@ def data_of(op: Op) -> list[Operand]:
     return [x for name in moved for x in operands_in(args[name])]
 
 
+def parts_of(argument: object) -> Sequence[Operand]:
+    """The tensors in a slot, which PIR holds as one vector if there may be several."""
+    given = operands_in(argument)
+    maker = maker_of(given[0]) if given and given[0].is_vector else None
+    return maker.reads() if maker and kind_of(maker) == "combine" else given
+
+
 def number_in(x: Operand) -> float | None:
     """The one number that fills `x`, if it is a constant."""
     op = maker_of(x)

@@ -13,7 +13,7 @@ from minigraph.core.types import OPEN, HostArray, TensorType
 from minigraph.kernels.creation import filling
 from minigraph.kernels.manipulation import assignment, joining, layout, lookup, slicing
 from minigraph.kernels.math import clip, elementwise, linalg, reduction, unary
-from minigraph.kernels.nn import softmax
+from minigraph.kernels.nn import pooling, softmax
 from minigraph.kernels.precision import compute_dtype, scalar
 from minigraph.kernels.vision import resampling
 from minigraph.tracing import AnyKernel, Kernel, Passing
@@ -240,12 +240,26 @@ def _clip(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
 
 
 def _product(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
-    """A transposed column is a view, and a product with it sums nothing."""
+    """Two vectors are a row and a column. A transposed column is a view, and sums nothing."""
     x, y, turns_x, turns_y = args
+    if len(x.type.shape) == len(y.type.shape) == 1:
+        factors = terms.view(x, (1, *terms.dims(x))), terms.view(y, (*terms.dims(y), 1))
+        return terms.view(
+            terms.term(kernel, type._replace(shape=(1, 1)), *factors, False, False), ()
+        )
     if not turns_y or len(y.type.shape) < 2 or y.type.shape[-1] != 1:
         return None
     *batch, length, _ = terms.dims(y)
     return terms.term(kernel, type, x, terms.view(y, (*batch, 1, length)), turns_x, False)
+
+
+def _average(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+    """Without padding, there is none to count."""
+    x, window, how = args
+    if any(how.paddings) or how.padding_algorithm == "SAME":
+        return None
+    plain = how._replace(paddings=(0, 0), padding_algorithm="EXPLICIT", exclusive=True)
+    return terms.term(kernel, type, *_parts(terms, kernel, (x, window, plain)))
 
 
 def _bounds(shape: Sequence[int], *how: Any) -> Hashable:
@@ -345,6 +359,7 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     unary.pow_scalar: _power,
     clip.clip: _clip,
     linalg.matmul: _product,
+    pooling.average_pool: _average,
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,

@@ -108,7 +108,7 @@ DETOURS = {
         lambda x: x.transpose([1, 0]).unsqueeze([0, 1]),
     ),
     "a fused squeeze": (
-        *("3.3", (1, 2, 3), "assign"),
+        *("2.6", (1, 2, 3), "assign"),
         lambda x: x.squeeze([-3]).transpose([1, 0]),
         lambda x: x.squeeze([0]).transpose([1, 0]),
     ),

@@ -132,7 +132,10 @@ def _(build: FlowBuild, op: Legacy.tensor_array_to_tensor) -> tuple[Operand, Ope
 
 def _sizes_along(build: FlowBuild, array: Operand, count: Operand, axis: int) -> Operand:
     def size_at(inner: Build, i: Operand) -> Operand:
-        shape = inner("shape", inner(array_read_op.legacy, array, i))
+        element = inner(array_read_op.legacy, array, i)
+        if element.dtype in (dtypes.float16, dtypes.bfloat16):  # `shape` has no kernel for these
+            element = inner("cast", element, element.dtype, dtypes.float32)
+        shape = inner("shape", element)
         return inner("slice", shape, axes=[0], starts=[axis], ends=[axis + 1], infer_flags=[1])
 
     def body(inner: Build, i: Operand, sizes: Operand) -> list[Operand]:

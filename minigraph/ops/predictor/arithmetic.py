@@ -14,7 +14,6 @@ from minigraph.ops.predictor.avoiding import avoids
 from minigraph.ops.predictor.forms import (
     WITHOUT_ONEDNN,
     copied,
-    first_inputs,
     may_grow,
 )
 from minigraph.ops.provenance import (
@@ -22,6 +21,7 @@ from minigraph.ops.provenance import (
     maker_of,
     may_be_empty,
     number_in,
+    parts_of,
 )
 
 
@@ -41,7 +41,7 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     if x.ndim:
         return None
     reshape = partial(in_pir_terms(build), "pd_op.reshape")
-    terms = [reshape(term, [1]) for term in first_inputs(definition, op)]
+    terms = [reshape(term, [1]) for term in parts_of(getattr(op, definition.signature.inputs[0]))]
     return reshape(build(definition, terms), ())
 
 

@@ -1,6 +1,6 @@
 """Reading an op of either IR in PIR's terms, so that one rule serves every release."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from minigraph.core import dtypes
@@ -8,9 +8,9 @@ from minigraph.core.types import OPEN, Shape
 from minigraph.ir import pir
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.operand import Operand, operands_in
-from minigraph.ir.pir.graph import as_value
+from minigraph.ir.common.operand import Operand
 from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.provenance import parts_of
 
 ON_ONEDNN = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
 WITHOUT_ONEDNN = "Call config.disable_mkldnn() before creating it"
@@ -23,13 +23,7 @@ def forms_of(names: str) -> Iterator[Definition]:
 
 
 def first_input(definition: Definition, op: OpView) -> Operand:
-    return first_inputs(definition, op)[0]
-
-
-def first_inputs(definition: Definition, op: OpView) -> Sequence[Operand]:
-    """The tensors in its first slot, which PIR holds as one vector if there may be several."""
-    given = operands_in(getattr(op, definition.signature.inputs[0]))
-    return as_value(given[0]).producer.reads() if given[0].is_vector else given
+    return parts_of(getattr(op, definition.signature.inputs[0]))[0]
 
 
 def layout_field(op: OpView) -> str:

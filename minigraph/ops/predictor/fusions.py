@@ -109,7 +109,6 @@ _FAULTS = {
         Fusion("batch_norm_", "relu", _is_not_float32),
         Fusion("multiply transpose", "unsqueeze", _is_not_float32, since=(3, 0)),
         Fusion("transpose", "reshape", _is_not_float32, since=(3, 0)),
-        Fusion("squeeze", "transpose", _is_not_float32, since=(3, 0)),
     ],
     "Paddle's predictor takes any vector that is added to a convolution for a bias": [
         Fusion(_ANY_CONV, "add", _is_a_stored_vector, since=(3, 0)),
@@ -130,7 +129,10 @@ _FAULTS = {
         Fusion("conv2d_transpose", "batch_norm_", _has_groups, through="add"),
     ],
     "Paddle's predictor drops just the axes named by a squeeze that it fuses with a transpose": [
-        Fusion("squeeze", "transpose", _may_keep_an_axis),
+        Fusion("squeeze", "transpose", _may_keep_an_axis, until=(3, 0)),
+    ],
+    "Paddle's predictor gives a squeeze that it fuses with a transpose the wrong type": [
+        Fusion("squeeze", "transpose", since=(3, 0)),
     ],
     "Paddle's predictor misreads the axes of an unsqueeze that it fuses with the op before": [
         Fusion("multiply transpose", "unsqueeze", _may_misplace_an_axis),

@@ -1,4 +1,4 @@
-"""Averages that count the padding, where a window may reach beyond it."""
+"""Averages in which a window may reach beyond the image and its padding."""
 
 from functools import partial
 
@@ -15,17 +15,23 @@ from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, first_input
 _OVERHANG = ClientFault(
     "Paddle's predictor silently counts all of a window that overhangs the padding in its average"
 )
+_EMPTY_WINDOW = ClientFault("Paddle's predictor cannot average a window that has no pixel in it")
 
 
-def _overhanging(definition: Definition, op: OpView) -> list[Sweep] | None:
-    """The rows and the columns, if an average that counts the padding may reach beyond it."""
+def _averaged(definition: Definition, op: OpView) -> list[Sweep]:
+    """The rows and the columns, if oneDNN averages windows along them."""
     x = first_input(definition, op)
-    if op.pooling_type == "max" or op.exclusive or op.adaptive or op.global_pooling:
-        return None
+    if op.pooling_type == "max" or op.adaptive or op.global_pooling or x.dtype is not float32:
+        return []
     window = op.ksize if definition.ir == "legacy" else op.kernel_size
     taps = tuple(size or OPEN for size in known(window))
     lengths = nchw_shape(x.shape, op.data_format)[2:]
-    axes = sweeps(lengths, taps, op.strides, (1, 1), op.paddings, op.padding_algorithm)
+    return sweeps(lengths, taps, op.strides, (1, 1), op.paddings, op.padding_algorithm)
+
+
+def _overhanging(definition: Definition, op: OpView) -> list[Sweep] | None:
+    """Those of an average that counts the padding, if it may reach beyond it."""
+    axes = [] if op.exclusive else _averaged(definition, op)
 
     def overhangs(axis: Sweep) -> bool:
         if axis.is_open:
@@ -34,7 +40,7 @@ def _overhanging(definition: Definition, op: OpView) -> list[Sweep] | None:
         last = (axis.counted(op.ceil_mode).stops - 1) * axis.stride - axis.before + axis.taps
         return last > axis.length + axis.before
 
-    return axes if x.dtype is float32 and any(map(overhangs, axes)) else None
+    return axes if any(map(overhangs, axes)) else None
 
 
 def _can_be_padded(axes: list[Sweep], op: OpView) -> bool:
@@ -60,6 +66,18 @@ def _advice_on_pooling(definition: Definition, op: OpView) -> str | None:
     return WITHOUT_ONEDNN if axes and not _can_be_padded(axes, op) else None
 
 
+def _advice_on_empty_windows(definition: Definition, op: OpView) -> str | None:
+    def may_miss(axis: Sweep) -> bool:
+        if axis.is_open:
+            return bool(op.ceil_mode) and axis.stride + axis.after > max(axis.taps, 1) + 1
+        return (axis.counted(op.ceil_mode).stops - 1) * axis.stride > axis.before + axis.length
+
+    return (
+        WITHOUT_ONEDNN if op.exclusive and any(map(may_miss, _averaged(definition, op))) else None
+    )
+
+
 for _op in pool2d_op, pool2d_op.legacy:
     _op.written_as(_OVERHANG)(partial(_padded_first, _op))
     _op.warns(_OVERHANG)(partial(_advice_on_pooling, _op))
+    _op.warns(_EMPTY_WINDOW)(partial(_advice_on_empty_windows, _op))

@@ -1,5 +1,6 @@
 """Interpolation, for which oneDNN knows only one way to place the pixels, and Paddle 3.3 none."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,37 +9,30 @@ from minigraph.core import dtypes
 from minigraph.core.types import OPEN, HostArray
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, map_operands
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.kernels.vision import resampling
 from minigraph.ops.manipulation.integers import in_pir_terms
-from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, layout_field
+from minigraph.ops.predictor.forms import ON_ONEDNN, WITHOUT_ONEDNN
 from minigraph.ops.vision.interpolate import BY_METHOD
+from minigraph.ops.vision.resize_steps import Resize
 
-_MISPLACED = ClientFault("Paddle's predictor silently takes other pixels for this interpolation")
+_MISPLACED = ClientFault("Paddle's predictor may silently take other pixels for this interpolation")
 _REFUSED = ClientFault("Paddle's predictor cannot run an interpolation on oneDNN")
-_ON_ONEDNN = (dtypes.float32, dtypes.bfloat16, dtypes.uint8)
 
 
-class _Resize:
-    """What is known of an interpolation before a run."""
+class _Resize(Resize):
+    """With what is known of it before a run."""
 
     def __init__(self, definition: Definition, op: OpView) -> None:
-        self.x: Operand
-        self.x, size, sizes, scale = (getattr(op, name) for name in definition.signature.inputs)
-        sizes = operands_in(sizes)
-        layout = getattr(op, layout_field(op))
-        self.how = resampling.Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
-        self.axes = resampling.spatial_axes(self.x.ndim, layout)
+        super().__init__(definition, op)
         self.shape = definition.lower(**map_operands(lambda x: x.symbol, vars(op))).shape
-        self.scale: resampling.Scale = () if sizes else op.scale
-        self.has_open_scale = scale is not None and not sizes
-        self.is_sized_by_scale = bool(self.scale) and size is None
-        self.lengths = [(self.x.shape[axis], self.shape[axis]) for axis in self.axes]
+        self.has_open_scale = self.scale_tensor is not None
+        self.pairs = [(self.x.shape[axis], self.shape[axis]) for axis in self.axes]
 
     @property
     def has_known_pixels(self) -> bool:
-        return not self.has_open_scale and all(OPEN not in pair for pair in self.lengths)
+        return not self.has_open_scale and all(OPEN not in pair for pair in self.pairs)
 
     @property
     def ratios(self) -> list[float] | None:
@@ -46,9 +40,9 @@ class _Resize:
         if self.has_open_scale or self.how.align_corners:
             return None
         if self.has_known_pixels:
-            ratios = [new / old for old, new in self.lengths]
+            ratios = [new / old for old, new in self.pairs]
             return ratios if not self.scale or list(self.scale) == ratios else None
-        is_whole = self.is_sized_by_scale and all(float(k).is_integer() for k in self.scale)
+        is_whole = self.is_sized_by_a_scale and all(float(k).is_integer() for k in self.scale)
         return list(self.scale) if is_whole else None
 
     @property
@@ -61,22 +55,19 @@ class _Resize:
         return None
 
     @property
-    def is_as_in_onednn(self) -> bool:
-        """That lines up the images' outer edges, even for a result of one pixel."""
+    def is_spaced_as_in_onednn(self) -> bool:
+        """That lines up the images' outer edges."""
         if self.how.method == "nearest":
             return self.repeats is not None
         if self.how.align_mode or self.how.align_corners or self.has_open_scale:
             return False
-        if self.scale and self.ratios is None:
-            return False
-        return (self.is_sized_by_scale and not self.has_known_pixels) or all(
-            new > 1 or old == 1 for old, new in self.lengths
-        )
+        return not self.scale or self.ratios is not None
 
     @property
-    def has_detour(self) -> bool:
-        is_unrounded = self.how.method == "nearest" or self.x.dtype is dtypes.float32
-        return self.repeats is not None or (self.has_known_pixels and is_unrounded)
+    def may_shrink_to_one(self) -> bool:
+        """Paddle then takes the first pixel, and oneDNN the middle one."""
+        is_enlarged = self.is_sized_by_a_scale and not self.has_known_pixels
+        return not is_enlarged and any(new <= 1 and old != 1 for old, new in self.pairs)
 
     def repeated(self, build: Build, repeats: list[int]) -> Operand:
         y = self.x
@@ -107,24 +98,34 @@ class _Resize:
         return build("pd_op.assign", y) if y is self.x else y
 
 
-def _affected(fault: ClientFault, definition: Definition, op: OpView) -> _Resize | None:
-    resize = _Resize(definition, op)
-    is_spared = fault is _MISPLACED and resize.is_as_in_onednn
-    return resize if resize.x.dtype in _ON_ONEDNN and not is_spared else None
+Detour = Callable[[Build], Operand]
 
 
-def _spelt_out(fault: ClientFault, definition: Definition, build: Build, op: OpView) -> object:
-    resize = _affected(fault, definition, op)
-    if resize is None or not resize.has_detour:
-        return None
+def _is_affected(fault: ClientFault, resize: _Resize) -> bool:
+    is_spared = resize.is_spaced_as_in_onednn and (resize.repeats or not resize.may_shrink_to_one)
+    return resize.x.dtype in ON_ONEDNN and not (fault is _MISPLACED and is_spared)
+
+
+def _detour(fault: ClientFault, resize: _Resize) -> Detour | None:
+    """Dozens of ops for open sizes are worth it only against pixels that are always misplaced."""
     if repeats := resize.repeats:
-        return resize.repeated(in_pir_terms(build), repeats)
-    return resize.gathered(in_pir_terms(build))
+        return partial(resize.repeated, repeats=repeats)
+    if resize.how.method != "nearest" and resize.x.dtype is not dtypes.float32:
+        return None
+    if resize.has_known_pixels:
+        return resize.gathered
+    return resize.spelt_out if fault is _MISPLACED and not resize.is_spaced_as_in_onednn else None
+
+
+def _steered(fault: ClientFault, definition: Definition, build: Build, op: OpView) -> object:
+    resize = _Resize(definition, op)
+    detour = _detour(fault, resize) if _is_affected(fault, resize) else None
+    return detour(in_pir_terms(build)) if detour else None
 
 
 def _advice(fault: ClientFault, definition: Definition, op: OpView) -> str | None:
-    resize = _affected(fault, definition, op)
-    return WITHOUT_ONEDNN if resize and not resize.has_detour else None
+    resize = _Resize(definition, op)
+    return WITHOUT_ONEDNN if _is_affected(fault, resize) and not _detour(fault, resize) else None
 
 
 _nearest, _bilinear = BY_METHOD["nearest"], BY_METHOD["bilinear"]
@@ -135,5 +136,5 @@ for _op, _fault, _since, _until in (
     (_nearest, _REFUSED, (3, 3), EVER),
     (_bilinear, _REFUSED, (3, 3), EVER),
 ):
-    _op.written_as(_fault, _since, _until)(partial(_spelt_out, _fault, _op))
+    _op.written_as(_fault, _since, _until)(partial(_steered, _fault, _op))
     _op.warns(_fault, _since, _until)(partial(_advice, _fault, _op))
