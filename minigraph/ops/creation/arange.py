@@ -79,18 +79,16 @@ legacy_range.record(
 @legacy_range.written_as(_EMPTY_IF_INVERTED)
 def _(build: Build, op: Legacy.range) -> Operand | None:
     start, end, step = ((x.symbol.known or [None])[0] for x in (op.Start, op.End, op.Step))
-    if step is None:
-        in_pir = in_pir_terms(build)
-        ascends = build("greater_than", op.Step, in_pir("pd_op.full", (), 0, op.Step.dtype))
-        above, below = (build(f"elementwise_{n}", op.Start, op.End) for n in ("max", "min"))
-        parts = (in_pir("pd_op.reshape", x, (1,)) for x in (ascends, above, below))
-        return build(legacy_range, op.Start, in_pir("pd_op.where", *parts), op.Step)
-    if start is not None and end is not None and (end - start) * step >= 0:
-        return None
-    if start is not None and start <= 0 < step and not may_be_negative(op.End):
-        return None
-    nearest = build("elementwise_max" if step > 0 else "elementwise_min", op.Start, op.End)
-    return build(legacy_range, op.Start, nearest, op.Step)
+    if step is not None and start is not None:
+        if end is not None and (end - start) * step >= 0:
+            return None
+        if start <= 0 < step and not may_be_negative(op.End):
+            return None
+    in_pir = in_pir_terms(build)
+    first, last, stride = (in_pir("pd_op.reshape", x, (1,)) for x in (op.Start, op.End, op.Step))
+    ascends = build("greater_than", stride, in_pir("pd_op.full", (1,), 0, stride.dtype))
+    leads_away = build("logical_xor", ascends, build("less_than", first, last))
+    return build(legacy_range, op.Start, in_pir("pd_op.where", leads_away, first, last), op.Step)
 
 
 @export("paddle")

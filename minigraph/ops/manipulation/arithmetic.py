@@ -27,10 +27,11 @@ class Arithmetic:
         return a if isinstance(b, int) and not b else self._apply("add", operator.add, a, b)
 
     def minimum(self, a: Integer, b: Integer) -> Integer:
-        return self._apply("minimum", min, a, b)
+        """As a choice, since paddle2onnx writes an invalid model for the op on integers."""
+        return self.if_less(a, b, lambda: a, lambda: b)
 
     def maximum(self, a: Integer, b: Integer) -> Integer:
-        return self._apply("maximum", max, a, b)
+        return self.if_less(a, b, lambda: b, lambda: a)
 
     def if_less(
         self, a: Integer, b: Integer, then: Callable[[], Integer], otherwise: Callable[[], Integer]

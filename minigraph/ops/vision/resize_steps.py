@@ -1,6 +1,7 @@
 """An interpolation of either IR as plainer ops, which follow its kernel step by step."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,16 @@ from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.vision.resampling import Sampling, Scale, as_float32, spatial_axes
 from minigraph.ops.provenance import parts_of
+
+
+class _Axis(NamedTuple):
+    """Each is a tensor of one element."""
+
+    old: Operand
+    new: Operand
+    spacing: Operand
+    reach: Operand
+    """From the first pixel of a blend to the second: 0 in a copy, which must keep a -0.0."""
 
 
 class Resize:
@@ -67,14 +78,17 @@ class Resize:
     def spelt_out(self, build: Build) -> Operand:
         """For sizes that only a run gives. To be blended, the pixels must be float32."""
         old, new = self.lengths_in_a_run(build), self.size(build)
-        by_axis = old, new, self._spacings(build, old, new)
+        is_same = build("pd_op.all", build("pd_op.equal", old, new), keepdim=True)
+        is_copy = build("pd_op.tile", is_same, old.shape)
+        reach = build("pd_op.cast", build("pd_op.logical_not", is_copy), float32)
+        by_axis = old, new, self._spacings(build, old, new, is_copy), reach
         y = self.x
         for at, axis in reversed(list(enumerate(self.axes))):
             own = (build("pd_op.slice", each, [at], [at + 1], axes=[0]) for each in by_axis)
-            y = self._resized_along(build, y, axis, *own)
+            y = self._resized_along(build, y, axis, _Axis(*own))
         return y
 
-    def _spacings(self, build: Build, old: Operand, new: Operand) -> Operand:
+    def _spacings(self, build: Build, old: Operand, new: Operand, is_copy: Operand) -> Operand:
         def filled(number: float, dtype: DType = float32) -> Operand:
             return build("pd_op.full", old.shape, number, dtype)
 
@@ -93,37 +107,39 @@ class Resize:
         else:
             spacings = build("pd_op.divide", before, after)
         if self.scale or self.scale_tensor is not None:
-            is_same = build("pd_op.all", build("pd_op.equal", old, new), keepdim=True)
-            is_copy = build("pd_op.tile", is_same, old.shape)
             spacings = build("pd_op.where", is_copy, filled(1), spacings)
         if self.how.method == "nearest":
             return spacings
         has_several = build("pd_op.greater_than", after, filled(1))
         return build("pd_op.multiply", spacings, build("pd_op.cast", has_several, float32))
 
-    def _resized_along(
-        self, build: Build, x: Operand, axis: int, old: Operand, new: Operand, spacing: Operand
-    ) -> Operand:
-        shifted, last = partial(_shifted, build), _shifted(build, old, -1)
+    def _resized_along(self, build: Build, x: Operand, axis: int, along: _Axis) -> Operand:
+        shifted, cast = partial(_shifted, build), partial(build, "pd_op.cast")
+        last = shifted(cast(along.old, float32), -1)
+
+        def inside(positions: Operand) -> Operand:
+            return build("pd_op.clip", positions, 0.0, last)
 
         def taken(positions: Operand) -> Operand:
-            index = build("pd_op.minimum", build("pd_op.cast", positions, int32), last)
-            return build("pd_op.gather", x, index, axis)
+            return build("pd_op.gather", x, cast(positions, int32), axis)
 
-        steps = build("pd_op.cast", build("pd_op.arange", 0, new, 1, int32), float32)
+        steps = cast(build("pd_op.arange", 0, along.new, 1, int32), float32)
         by_centres = self.how[1:] == ("bilinear", False, 0)
-        positions = build("pd_op.multiply", shifted(steps, 0.5) if by_centres else steps, spacing)
+        steps = shifted(steps, 0.5) if by_centres else steps
+        positions = build("pd_op.multiply", steps, along.spacing)
         if self.how.method == "nearest":
-            if self.how.align_corners:
-                positions = shifted(build("pd_op.cast", positions, float64), 0.5)
-            return taken(positions)
+            positions = inside(positions)
+            is_rounded = self.how.align_corners
+            return taken(shifted(cast(positions, float64), 0.5) if is_rounded else positions)
         if by_centres:
             positions = build("pd_op.relu", shifted(positions, -0.5))
-        before = build("pd_op.cast", build("pd_op.cast", positions, int32), float32)
+        before = cast(cast(positions, int32), float32)
         column = [-1] + [1] * (x.ndim - axis - 1)
         beyond = build("pd_op.reshape", build("pd_op.subtract", positions, before), column)
-        near = build("pd_op.multiply", taken(before), build("pd_op.scale", beyond, -1.0, 1.0))
-        return build("pd_op.add", near, build("pd_op.multiply", taken(shifted(before, 1)), beyond))
+        taps = before, build("pd_op.add", before, along.reach)
+        weights = build("pd_op.scale", beyond, -1.0, 1.0), beyond
+        shares = zip(map(taken, map(inside, taps)), weights, strict=True)
+        return build("pd_op.add", *(build("pd_op.multiply", *share) for share in shares))
 
 
 def _shifted(build: Build, x: Operand, by: float) -> Operand:
