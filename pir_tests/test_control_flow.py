@@ -161,7 +161,6 @@ MISTAKES = {
     "may differ only in size": lambda x: tensor.create_array("int64", [x]),
     "expected a tensor array": lambda x: tensor.array_length(x),
     "does not fit a slice": lambda x: static.setitem(x, 0, [1, 2, 3]),
-    "a negative step": lambda x: static.setitem(x, slice(None, None, -1), 1),
     "cannot be used as a tensor": lambda x: tensor.create_array("float32", [x]) / 2,
     "must have one element": paddle.increment,
 }

@@ -62,8 +62,8 @@ def test_flatten2_translates_with_both_sizes_open():
 
 def saved_and_loaded(folder, build):
     """The ops of the file that holds `build(x, n)`."""
-    with fresh():
-        x, n = data([-1, 4]), data([1], "int32", "n")
+    with fresh():  # in float64, for which the predictor needs no detours
+        x, n = data([-1, 4], "float64"), data([1], "int32", "n")
         static.save_inference_model(folder / "model", [x, n], build(x, n), static.Executor())
     program, *_ = static.load_inference_model(folder / "model", static.Executor())
     return program.global_block().ops

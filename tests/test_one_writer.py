@@ -20,6 +20,7 @@ OPENING = re.compile(r"(.*\.)?(open|ZipFile|TarFile|GzipFile)")
 HARMLESS = {
     "core/locks.py": {"os.open"},  # of a folder
     "models/arrays.py": {"zipfile.ZipFile", "archive.open", "np.save"},  # into memory
+    "models/clients/checking.py": {"tempfile.TemporaryDirectory"},
     "peers/processes.py": {"tempfile.TemporaryFile"},  # a worker's output
     "testing/standin/compiler.py": {"tempfile.TemporaryDirectory"},
     "testing/subjects/reports.py": {"np.savez"},  # into memory

@@ -30,7 +30,7 @@ _FOR_TRAINING = {"ReserveSpace"}
 _NAMING_THEIR_DTYPE = {"fill_any_like", "set_value"}
 """Paddle does without, and OpenVINO and Paddle-Lite do not."""
 _UNNAMEABLE = {dtypes.int8, dtypes.uint8, dtypes.int16, dtypes.bfloat16}
-"""Paddle refuses these as the attribute of `set_value`, although it has the kernels."""
+"""Paddle refuses these as the attribute of `set_value`, and exports the default instead."""
 
 _Slots = dict[str, list[legacy.Variable]]
 
@@ -128,8 +128,11 @@ def _attributes(op: legacy.Operator) -> list[Attribute]:
     except NotImplementedError as error:
         blame(error, f"saving {op.type}", op.origin.location)
         raise
-    if op.type in _NAMING_THEIR_DTYPE and not is_array(dtype) and dtype not in _UNNAMEABLE:
-        stored["dtype"] = Attribute("dtype", "dtype", False, dtype)
+    if op.type in _NAMING_THEIR_DTYPE and not is_array(dtype):
+        is_refused = op.type == "set_value" and dtype in _UNNAMEABLE
+        stored["dtype"] = Attribute(
+            "dtype", "dtype", False, dtypes.float32 if is_refused else dtype
+        )
     return list(stored.values())
 
 

@@ -15,8 +15,11 @@ from minigraph.formats.assembly import Blocker
 from minigraph.formats.listing import release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
+from minigraph.formats.paddle_kernels import legacy_name
+from minigraph.formats.pruning import for_saving
 from minigraph.formats.saving import Encoded, encode_for
 from minigraph.ir import legacy, pir
+from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import Changed
 from minigraph.ir.common.releases import Cause, ClientFault, Finding, Passage
 from minigraph.models.capability import limits_met
@@ -80,13 +83,24 @@ class Move:
     def _conversion(self, source: Model) -> Port:
         """Ops that the target reads as the source's release did are left as they were saved."""
         readings = set(self.saved.passage.found("reading"))
-        if shared := {each.cause for each in readings if self._target_reads_alike(each)}:
-            source = replace(self.saved.reassembled(shared).graph, weights=source.weights)
-        return self._attempt(source, shared)
+        alike = set(filter(self._target_reads_alike, readings))
+        if alike:  # but a detour for another cause would take such an op in minigraph's meaning
+            replaced = self._detoured(self._as_saved(source, _causes(alike)), _causes(alike))
+            alike = {each for each in alike if _family(each.op) not in replaced}
+        return self._attempt(self._as_saved(source, _causes(alike)), _causes(alike))
+
+    def _as_saved(self, source: Model, unread: set[Cause]) -> Model:
+        if not unread:
+            return source
+        return replace(self.saved.reassembled(unread).graph, weights=source.weights)
+
+    def _detoured(self, model: Model, shared: set[Cause]) -> set[str]:
+        writing = Passage(self.target, "detour", shared | self._needs_no_detour(), self.source)
+        for_saving(model.in_ir(self.ir), writing)
+        return {_family(each.op) for each in writing.found("detour")}
 
     def _target_reads_alike(self, reading: Finding) -> bool:
-        kind = pir.PirOp if self.saved.listing.ir == "PIR" else legacy.LegacyOp
-        op = kind.named(reading.op)
+        op = _named(reading.op)
         return any(
             rule.kind == "reading" and rule.cause is reading.cause and rule.covers(self.target)
             for form in (op, *op.counterparts)
@@ -157,6 +171,20 @@ class Move:
 
     def _warning(self, finding: Finding) -> str:
         return f"{finding.op}: {self._explained(finding)}"
+
+
+def _causes(findings: Iterable[Finding]) -> set[Cause]:
+    return {each.cause for each in findings}
+
+
+def _named(op: str) -> Definition:
+    definition: Definition = (legacy.LegacyOp.registry | pir.PirOp.registry)[op]
+    return definition
+
+
+def _family(op: str) -> str:
+    """One name for an op in both IRs."""
+    return legacy_name(_named(op))
 
 
 def _plain(op: str) -> str:

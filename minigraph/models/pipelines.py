@@ -70,10 +70,9 @@ def optimize(
     move = _move(task)
     optimized = Optimization(source, [each for each in chosen if each not in skipped])
     port = move.port(optimized.model)
-    before, after, encoded = task.saved, port.read_back, port.encoded
+    # Like with like: the target may need ops for constants, and for detours.
+    before, after, encoded = move.convert(source).read_back, port.read_back, port.encoded
     encoded.check_shared_weights()
-    if before.listing.ir != after.listing.ir:  # count in one IR: PIR has ops for constants
-        before = move.convert(source).read_back
     result = OptimizeResult(
         task.release,
         task.destination.target.name,

@@ -129,6 +129,11 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
     kind = kind_of(op)
     if kind in ("argmax", "shape", "shape64", "abs", "multiclass_nms3", "array_length"):
         return False
+    if kind == "scale":
+        args = arguments_of(op)
+        factor = args["scale"] if args.get("ScaleTensor") is None else args["ScaleTensor"]
+        factor = number_in(factor) if isinstance(factor, Operand) else factor
+        return factor is None or min(factor, args["bias"]) < 0 or data_of(op)
     if kind in ("cast", "add", "multiply", "floor_divide", *_MOVES_DATA):
         return data_of(op)
     return x.is_vector or x.dtype.numpy.kind not in "bu"

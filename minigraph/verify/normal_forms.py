@@ -9,9 +9,9 @@ import numpy as np
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import is_array
-from minigraph.core.types import OPEN, HostArray, TensorType
+from minigraph.core.types import OPEN, HostArray, Shape, TensorType
 from minigraph.kernels.creation import filling
-from minigraph.kernels.manipulation import assignment, joining, layout, lookup, slicing
+from minigraph.kernels.manipulation import assignment, joining, layout, lookup, rearranging, slicing
 from minigraph.kernels.math import clip, elementwise, linalg, reduction, unary
 from minigraph.kernels.nn import pooling, softmax
 from minigraph.kernels.precision import compute_dtype, scalar
@@ -324,11 +324,46 @@ def _resize(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Te
     """A scale counts only for the spacing of the pixels."""
     x, size, tensor, scale, how = args
     old = [x.type.shape[axis] for axis in resampling.spatial_axes(len(type.shape), how.layout)]
-    if tensor or OPEN in old or any(isinstance(new, Term) for new in size):
+    if tensor:
         return None
+    if OPEN in old or any(isinstance(new, Term) for new in size):
+        counts = resampling.repeats(scale, how)
+        sizes = [TensorType(dtypes.int32, (len(size),))]
+        by_scale = counts and normal_forms(
+            terms, resampling.scaled_size, (x, (), scale, how.layout), sizes
+        )
+        if not counts or not by_scale or tuple(size) != terms.elements(by_scale[0]):
+            return None
+        return _repeated(terms, x, counts, how)
+    ratios = tuple(new / length for new, length in zip(size, old, strict=True))
+    if scale in ((), ratios) and (counts := resampling.repeats(ratios, how)):
+        return _repeated(terms, x, counts, how)
     axes = zip(old, size, scale or [None] * len(size), strict=True)
     spacings = tuple(float(how.spacing(type.dtype.numpy, *axis)) for axis in axes)
     return terms.term("resize", type, x, size, spacings, how)
+
+
+def _repeated(terms: Terms, x: Term, counts: list[int], how: resampling.Sampling) -> Term:
+    """As the ops that a file holds for it, where Paddle's predictor has no interpolation."""
+    axes = resampling.spatial_axes(len(x.type.shape), how.layout)
+    for axis, count in reversed(list(zip(axes, counts, strict=True))):
+        *before, length = x.type.shape[: axis + 1]
+        after = x.type.shape[axis + 1 :]
+        times = (1,) * (axis + 1) + (count,) + (1,) * len(after)
+        steps: list[tuple[AnyKernel, Args, Shape]] = [
+            (layout.unsqueeze, [(axis + 1,)], (length, 1)),
+            (rearranging.tile, [times], (length, count)),
+            (layout.flatten, [axis, axis + 1], (OPEN if length == OPEN else length * count,)),
+        ]
+        for kernel, args, sizes in steps:
+            type = x.type._replace(shape=(*before, *sizes, *after))
+            [x] = normal_forms(terms, kernel, (x, *args), [type])
+    return x
+
+
+def _tile(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+    x: Term = args[0]
+    return x if tuple(args[1]) == (1,) * len(x.type.shape) else None
 
 
 def _fill_like(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
@@ -363,5 +398,6 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,
+    rearranging.tile: _tile,
     filling.full_like: _fill_like,
 }

@@ -136,7 +136,7 @@ def test_a_constant_is_0_d_only_where_the_result_is():
             "ShapeTensorList",
             ("shape", [-1, 3]),
         ),
-        (lambda x: x[:, : size(x, 0) - 1], "slice", "EndsTensorList", ("ends", [-1])),
+        (lambda x: x[:, : size(x, 0) + 1], "slice", "EndsTensorList", ("ends", [-1])),
         (lambda x: paddle.ones(paddle.shape(x)[1:]), "fill_constant", "ShapeTensor", ("shape", [])),
     ],
 )

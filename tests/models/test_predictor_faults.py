@@ -16,6 +16,8 @@ from minigraph.formats.pruning import for_saving
 from minigraph.formats.saving import Encoded
 from minigraph.ir import pir
 from minigraph.ir.common.releases import EVER, Passage
+from minigraph.kernels.devices import HOST
+from minigraph.models import running
 from tests.models.saved import refusal, report
 
 LINE = "config.disable_mkldnn()"
@@ -219,7 +221,9 @@ def test_an_int32_shape_is_never_taken_of_float16():
     ("function", "targets"),
     [
         (lambda x: F.interpolate(x, None, 2, "bilinear"), ["3.3"]),
-        (lambda x: F.interpolate(x, None, 1.5), ["2.6", "3.0", "3.3"]),
+        (lambda x: F.interpolate(x, None, 1.5), ["3.3"]),
+        (lambda x: F.interpolate(x, [1, 2], mode="bilinear"), ["3.0", "3.3"]),
+        (lambda x: F.avg_pool2d(x, 1, 3, ceil_mode=True), ["2.6", "3.0", "3.3"]),
         (lambda x: paddle.matmul(x, x, transpose_y=True), ["3.0", "3.3"]),
     ],
 )
@@ -240,3 +244,32 @@ def test_an_op_that_its_own_release_gets_wrong_is_refused_unless_accepted():
     source = exported(function, ROWS)
     assert "split_with_num: Along a negative axis" in refusal("convert", source, "-o out/")
     assert report("convert", source, "-o out/ --accept split_with_num")["verified"]
+
+
+@pytest.mark.parametrize("target", ["2.6", "3.0"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"scale_factor": [0.7, 2.5]},
+        {"size": [5, 1]},
+        {"scale_factor": 1.05, "mode": "bilinear"},
+        {"size": [1, 7], "mode": "bilinear", "align_mode": 1},
+        {"scale_factor": 1.5, "mode": "bilinear", "align_corners": True},
+    ],
+)
+def test_an_interpolation_that_is_spelt_out_keeps_every_bit_at_any_size(how, target):
+    source = exported(lambda x: F.interpolate(x, **how), (1, 2, -1, -1))
+    ops, _ = converted(source, target)
+    assert ops["gather"] or (target == "2.6" and "mode" in how)
+    models = [SavedModel.at(path).load() for path in (source, Path("out"))]
+    for size in [(2, 1), (5, 1), (3, 7), (10, 10), (41, 23)]:
+        x = np.random.default_rng(0).normal(size=(1, 2, *size)).round(1).astype("float32")
+        ours, theirs = (running.run(model, {"x": x}, HOST)["y0"] for model in models)
+        assert (ours.shape, ours.tobytes()) == (theirs.shape, theirs.tobytes())
+
+
+@pytest.mark.parametrize("shape", [IMAGE, (1, 2, -1, -1), (1, 2, 3, -1)])
+def test_repeated_pixels_are_proved_the_same_as_their_interpolation(shape):
+    source = exported(lambda x: F.interpolate(x, None, [2, 4]).tanh(), shape)
+    assert converted(source, "3.3")[0]["tile"] == 2
+    assert report("diff", source, "out")["same"]

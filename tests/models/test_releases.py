@@ -18,6 +18,7 @@ from minigraph.ir.common.releases import EVER, Passage
 from minigraph.ir.legacy import LegacyOp
 from minigraph.kernels.devices import HOST
 from minigraph.models import running
+from minigraph.ops.manipulation.strided_slice import BEFORE_THE_FRONT
 from tests.models.saved import command, editing_pdmodel, refusal, report
 
 FILES = {"2.6": ("m.pdmodel", 0), "3.0": ("m.json", 1), "3.2": ("m.json", 3), "3.3": ("m.json", 4)}
@@ -172,7 +173,11 @@ def as_paddle_2_slices(size, start, end, stride):
 @pytest.mark.parametrize("kind", ["numbers", "tensors"])
 def test_every_slice_is_written_with_bounds_that_paddle_2_reads_alike(kind):
     op, far = LegacyOp.named("strided_slice"), 2**31 - 1
-    [detour] = (rule for rule in op.release_rules if rule.kind == "detour")
+    [detour] = (
+        rule
+        for rule in op.release_rules
+        if rule.kind == "detour" and rule.cause is BEFORE_THE_FRONT
+    )
     triples = list(itertools.product([-4, -2, -1, 0, 1, 2, 4], [-far, -4, -1, 0, 2, far], [-2, 1]))
     program, written = legacy.Program(), []
     with static.program_guard(program, legacy.Program()):

@@ -123,6 +123,14 @@ class Sampling(NamedTuple):
         return real(1 / float(real(factor) if self.method == "bilinear" else factor))
 
 
+def repeats(ratios: Sequence[float], how: Sampling) -> list[int] | None:
+    """How often each pixel is taken along each axis, if that is all that these scales do."""
+    # A spacing that float32 rounds down may fall short of a pixel's edge.
+    is_whole = all(k == int(k) and float(np.float32(1 / k)) >= 1 / k for k in ratios)
+    is_plain = how.method == "nearest" and not how.align_corners
+    return list(map(int, ratios)) if ratios and is_whole and is_plain else None
+
+
 def narrowest_scale(x: Symbol, size: Known, scale: Scale, how: Sampling) -> Scale:
     """No scale, or else float32s, if that gives `size` and the same pixels; otherwise `scale`."""
     old = [x.shape[axis] for axis in spatial_axes(x.ndim, how.layout)]

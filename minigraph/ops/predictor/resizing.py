@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from minigraph.core import dtypes
 from minigraph.core.types import OPEN, HostArray
 from minigraph.ir.common.building import Build, OpView
@@ -47,12 +45,7 @@ class _Resize(Resize):
 
     @property
     def repeats(self) -> list[int] | None:
-        """How often it takes each pixel along each axis, if that is all it does."""
-        ratios = self.ratios if self.how.method == "nearest" else None
-        # A spacing that float32 rounds down may fall short of a pixel's edge.
-        if ratios and all(k == int(k) and float(np.float32(1 / k)) >= 1 / k for k in ratios):
-            return list(map(int, ratios))
-        return None
+        return resampling.repeats(self.ratios or (), self.how)
 
     @property
     def is_spaced_as_in_onednn(self) -> bool:
