@@ -96,7 +96,8 @@ def _in_clients(checks: list[ClientCheck]) -> list[str]:
         lines += [f"  {check.verdict}" for check in checks if check.python == python]
     if not all(check.has_passed for check in checks):
         lines.append("A client fails or differs, so nothing was written.")
-    if any(c.is_generated and isinstance(c.verdict.outcome, Disagreed) for c in checks):
+    unexplained = (check.verdict for check in checks if check.is_generated)
+    if any(isinstance(each.outcome, Disagreed) and not each.workaround for each in unexplained):
         lines.append("A network may magnify rounding on generated inputs; --feed a real one.")
     return lines
 

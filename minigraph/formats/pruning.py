@@ -137,6 +137,8 @@ def _copy_legacy(
 ) -> list[tuple[Variable, Variable]]:
     definition, build = op.definition, legacy.Builder(block, op.origin)
     args = map_operands(copies.__getitem__, op.args)
+    for variable in () if op.sub_block else op.reads():
+        copies[variable].is_shared |= variable in shared
     saved_form = Rewriter(build, passage).rewritten(definition, args)
     if saved_form is None:
         for name in definition.signature.attributes:
@@ -149,7 +151,6 @@ def _copy_legacy(
     )
     made = list(op.written(results))
     for old, new in made:
-        new.is_shared |= old in shared
         if (
             new.is_written
             and new.block is block

@@ -27,7 +27,9 @@ def require_graph(start: bytes, ir: str) -> None:
     if start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[124:156]:
         raise ValueError("it is a tar archive; if it holds a model, its name must end in .tar")
     if start.startswith(_WEIGHTS_START):
-        raise ValueError("it holds parameters, not a graph; have two files been swapped?")
+        raise ValueError(
+            "it holds parameters, not a graph; name the graph, or else two files have been swapped"
+        )
     if start.startswith(b"{") and ir != "PIR":
         raise ValueError("it holds JSON; if that is a PIR program, its name must end in .json")
 

@@ -108,13 +108,14 @@ def alternatives(legacy: LegacyOp, spelling: str) -> Link:
         if isinstance(value, Operand):
             return {slot_for[kinds.optional_tensor]: value}
         if isinstance(value, list):
-            return {slot_for[kinds.tensors]: [_as_variable(build, item) for item in value]}
+            shape = (1,) * max((x.ndim for x in value if isinstance(x, Operand)), default=0)
+            return {slot_for[kinds.tensors]: [_as_variable(build, item, shape) for item in value]}
         return {fallback: value}
 
     return Link(names, read, write)
 
 
-def _as_variable(build: Build, item: int | Operand) -> Operand:
+def _as_variable(build: Build, item: int | Operand, shape: tuple[int, ...]) -> Operand:
     if isinstance(item, Operand):
         return item
-    return build("fill_constant", shape=(), dtype=dtypes.int64, value=item)
+    return build("fill_constant", shape=shape, dtype=dtypes.int64, value=item)

@@ -146,11 +146,12 @@ class Move:
             [self._warning(each) for each in caveats if isinstance(each.cause, ClientFault)],
         )
 
-    def _accepted(self, blockers: Iterable[Blocker], read_back: SavedModel) -> set[str]:
+    def _accepted(self, blockers: Collection[Blocker], read_back: SavedModel) -> set[str]:
         ops = (*self.saved.listing.op_counts, *read_back.listing.op_counts)
         known = set(map(_plain, (*ops, *(blocker.op for blocker in blockers))))
+        own = set(map(_plain, [each.op for each in blockers] or self.saved.listing.op_counts))
         for name in (name for name in self.accepted if _plain(name) not in known):
-            raise ValueError(f"--accept: the model has no op {name!r}; {suggestion(name, known)}")
+            raise ValueError(f"--accept: the model has no op {name!r}; {suggestion(name, own)}")
         return set(map(_plain, self.accepted))
 
     def _caveats(self, in_target: list[Finding], skipped: set[Cause]) -> list[Finding]:

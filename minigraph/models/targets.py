@@ -1,5 +1,6 @@
 """What --target can name."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,10 @@ EVERY = (*IN_PADDLE, ONNX)
 
 
 def named(name: str, choices: tuple[Target, ...] = EVERY, subject: str = "--target") -> Target:
-    for target in (target for target in choices if target.name == name):
+    """A patch release, as in 2.6.2, changes no format."""
+    for target in (
+        each for each in choices if re.fullmatch(rf"{re.escape(each.name)}(\.\d+)?", name)
+    ):
         return target
     raise ValueError(f"{subject} must be {' or '.join(t.name for t in choices)}, not {name!r}")
 

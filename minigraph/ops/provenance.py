@@ -69,6 +69,12 @@ def number_in(x: Operand) -> float | None:
     return number_in(value) if isinstance(value, Operand) else complex(value).real
 
 
+def _number(args: Mapping[str, Any], slot: str, name: str) -> float | None:
+    """An argument that a tensor may give: in PIR under its own name, and otherwise in `slot`."""
+    given = args[name] if args.get(slot) is None else args[slot]
+    return number_in(given) if isinstance(given, Operand) else complex(given).real
+
+
 def _traced(judge: Judge) -> Callable[[Operand], bool]:
     """Each answer is kept on its operand, so a whole program takes linear time."""
     key = judge.__name__
@@ -105,6 +111,8 @@ def may_be_nan(x: Operand) -> bool | Sequence[Operand]:
     if (op := maker_of(x)) is None:
         return not (x.is_data or x.is_stored)
     match kind_of(op), data_of(op):
+        case "elementwise_pow", [base, power] if (number_in(power) or 0.5) % 1 == 0:
+            return [base]
         case "sqrt" | "log" | "elementwise_pow", _:
             return True
         case "pow", sources:
@@ -127,12 +135,13 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
     if (op := maker_of(x)) is None:
         return x.is_vector or x.dtype.numpy.kind not in "bu"
     kind = kind_of(op)
-    if kind in ("argmax", "shape", "shape64", "abs", "multiclass_nms3", "array_length"):
+    if kind in ("argmax", "shape", "shape64", "abs", "relu", "multiclass_nms3", "array_length"):
         return False
+    if kind == "clip":
+        least = _number(arguments_of(op), "Min", "min")
+        return least is None or least < 0
     if kind == "scale":
-        args = arguments_of(op)
-        factor = args["scale"] if args.get("ScaleTensor") is None else args["ScaleTensor"]
-        factor = number_in(factor) if isinstance(factor, Operand) else factor
+        factor = _number(args := arguments_of(op), "ScaleTensor", "scale")
         return factor is None or min(factor, args["bias"]) < 0 or data_of(op)
     if kind in ("cast", "add", "multiply", "floor_divide", *_MOVES_DATA):
         return data_of(op)
@@ -164,7 +173,12 @@ def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
     args = arguments_of(op)
     strides = _bounds(args, "strides") if "strides" in args else [1] * len(args["axes"])
     rows = zip(args["axes"], _bounds(args, "starts"), _bounds(args, "ends"), strides, strict=True)
-    kept = [bounds for axis, *bounds in rows if axis not in args.get("decrease_axis", ())]
+    [source], dropped = data_of(op), args.get("decrease_axis", ())
+    kept = [
+        bounds
+        for axis, *bounds in rows
+        if axis not in dropped and (source.shape[axis] == OPEN or None in bounds)
+    ]
     return data_of(op) if all(_takes_something(*bounds) for bounds in kept) else True
 
 

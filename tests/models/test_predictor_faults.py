@@ -99,6 +99,16 @@ DETOURS = {
         lambda x: x @ weight(4, 3) + weight(3),
     ),
     "a deleted product": ("2.6", ROWS, "assign", scaled_and_kept, lambda x: x @ weight(4, 3) * 2),
+    "a deleted norm": (
+        *("2.6", ROWS, "assign"),
+        lambda x: F.relu(y := norm(x)) + y,
+        lambda x: F.relu(norm(x)) + x,
+    ),
+    "one product twice": (
+        *("2.6", ROWS, "assign"),
+        lambda x: F.relu(x @ (w := weight(4, 4))) + x @ w,
+        lambda x: F.relu(x @ weight(4, 4)) + x @ weight(4, 4),
+    ),
     "a transposed vector": (
         *("3.3", (4,), "assign"),
         lambda x: x.transpose([0]).reshape([4, 1]),
@@ -273,3 +283,10 @@ def test_repeated_pixels_are_proved_the_same_as_their_interpolation(shape):
     source = exported(lambda x: F.interpolate(x, None, [2, 4]).tanh(), shape)
     assert converted(source, "3.3")[0]["tile"] == 2
     assert report("diff", source, "out")["same"]
+
+
+@pytest.mark.parametrize("scale", [2, 4, 8])
+def test_repeated_pixels_have_the_gradient_of_their_interpolation(scale):
+    source = exported(lambda x: F.interpolate(x, None, scale), IMAGE)
+    converted(source, "3.3")
+    assert report("diff", source, "out --grad")["same"]

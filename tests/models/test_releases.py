@@ -320,6 +320,8 @@ def test_what_the_target_cannot_run_is_refused_by_name_unless_accepted(dtype, fu
         (lambda x: x[3:].mean() + x, "3.0", "fails on an empty tensor"),
         (lambda x: x[3:].mean() + x, "3.2", None),
         (lambda x: x[3:] * 2, "2.6", None),
+        (lambda x: x.reshape([-1, 4])[:, 2:].mean() + x, "2.6", None),
+        (lambda x: paddle.pow(x, paddle.full([], 2.0)).max() + x, "2.6", None),
     ],
 )
 def test_a_warning_is_left_only_where_this_model_can_meet_it(function, target, warning):
@@ -332,3 +334,9 @@ def test_a_removed_axis_is_flagged_where_paddle_looks_for_it():
     source = saved_by("2.6", lambda x: x[:1, x[0, 0].astype("int32")], [2, 3])
     *_, last = (op for op in SavedModel.at(source).listing.ops if op.type == "slice")
     assert (last.attributes["decrease_axis"], last.attributes["infer_flags"]) == ([1], [-1, -1])
+
+
+def test_a_target_may_be_named_with_its_patch_release():
+    assert (
+        report("convert", saved_by("3.3", paddle.tanh), "-o out/ --target 2.6.2")["target"] == "2.6"
+    )

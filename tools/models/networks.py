@@ -116,6 +116,36 @@ def halves(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
     return paddle.nn.functional.interpolate(y, [h, w * 2])[:, :, h - 2 :, ::2]
 
 
+def shrunk(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    return paddle.nn.functional.interpolate(layers(x), scale_factor=0.5)
+
+
+def stretched(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    return paddle.nn.functional.interpolate(layers(x), scale_factor=1.5)
+
+
+def matched(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    return x + paddle.nn.functional.interpolate(layers(x), paddle.shape(x)[2:])
+
+
+def trimmed(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    return layers(x)[:, :, 1:-1, ::2], x[:, :, 2:]
+
+
+def skip(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    y = layers(x)
+    return layers[0](paddle.nn.functional.relu(y)) + y
+
+
+def twice(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    return paddle.nn.functional.sigmoid(layers[0](x)) * layers[0](x)
+
+
+def entropy(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
+    p = paddle.nn.functional.softmax(layers(x))
+    return p.log() * p, layers[0].bias / (p + 1)
+
+
 def assignment(paddle: Any, layers: Layer, x: Tensor) -> Tensor:
     y = layers(x)
     y[:, 1:3] = 0.5
@@ -162,6 +192,8 @@ _OF_ROWS = (
     stacking_loop,
     started_list,
     assignment,
+    twice,
+    entropy,
     branch,
 )
 
@@ -172,6 +204,12 @@ NETWORKS = {
     "halves": Network(halves, (2, 3, -4, -6), _convolution(1)),
     "scalars": Network(scalars, (2, 3, 6, 6), _convolution(1)),
     "pyramid": Network(pyramid, (2, 3, -8, -12), _convolution(2)),
+    "matched": Network(matched, (2, 3, -8, -12), _convolution(2)),
+    **{
+        body.__name__: Network(body, (2, 3, -6, -8), _convolution(1))
+        for body in (shrunk, stretched, trimmed, skip)
+    },
+    "convolved_twice": Network(twice, (2, 3, 6, 6), _convolution(1)),
     "loop_over_rows": Network(loop_over_rows, (2, -5, 8), _linear),
     **{body.__name__: Network(body, (2, 4, 8), _linear) for body in _OF_ROWS},
 }

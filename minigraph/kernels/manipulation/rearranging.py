@@ -4,8 +4,8 @@ from minigraph.core import shapes
 from minigraph.core.dtypes import INEXACT
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.kernels.canonical import dense
 from minigraph.kernels.inference import like_first
-from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import narrow, widen
 from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
 
@@ -76,9 +76,9 @@ def tile(xp: Backend, x: Array, repeat_times: Ints) -> Array:
 def tile_grad(xp: Backend, x: Shaped, out_grad: Array, repeat_times: Ints) -> Array:
     sizes, repeats = _tiling(x.shape, repeat_times)
     copies = widen(out_grad).reshape(_interleaved(repeats, sizes))
-    return narrow(unbroadcast(xp, copies, _interleaved((1,) * len(sizes), sizes)), x).reshape(
-        x.shape
-    )
+    # One copy after another, as an interpolation that repeats its pixels adds them.
+    in_turn = dense(xp, copies.transpose(*range(0, copies.ndim, 2), *range(1, copies.ndim, 2)))
+    return narrow(xp.sum(in_turn.reshape(shapes.size(repeats), *sizes), axis=0), x).reshape(x.shape)
 
 
 def _shuffle(shape: Shape, factor: int, data_format: str) -> tuple[Shape, Shape]:

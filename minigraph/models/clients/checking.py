@@ -48,7 +48,8 @@ def check(
                 on_step(f"Running it in {client.name} {version}")
                 verdicts.append(verdict_of(client, version, peer, graph, samples))
         except PeerError as error:
-            raise ValueError(f"{error}".rstrip()) from None
+            what, *printed = str(error).strip().splitlines()
+            raise ValueError(": ".join([what, *printed[-1:]])) from None
         return verdicts
 
 

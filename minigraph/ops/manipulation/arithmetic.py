@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 
+from minigraph.core.dtypes import int64
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.operand import Operand
@@ -19,7 +20,7 @@ class Arithmetic:
         if x.shape[axis] != OPEN:
             return x.shape[axis]
         sizes = self._build("pd_op.shape", x)
-        return self._build("pd_op.slice", sizes, [axis], [axis + 1], axes=[0], decrease_axis=[0])
+        return self._build("pd_op.slice", sizes, [axis], [axis + 1], axes=[0])
 
     def add(self, a: Integer, b: Integer) -> Integer:
         if isinstance(a, int) and not a:
@@ -47,4 +48,8 @@ class Arithmetic:
         return self._build(f"pd_op.{op}", self._tensor(a), self._tensor(b))
 
     def _tensor(self, item: Integer) -> Operand:
-        return integers.as_int64(self._build, item)
+        """With one dimension, since Paddle-Lite cannot fill a tensor that has none."""
+        if isinstance(item, int):
+            return self._build("pd_op.full", (1,), item, int64)
+        wide = item if item.dtype is int64 else self._build("pd_op.cast", item, int64)
+        return wide if wide.ndim == 1 else self._build("pd_op.reshape", wide, (1,))

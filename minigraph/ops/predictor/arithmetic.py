@@ -10,7 +10,7 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import ClientFault
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.matmul import matmul_op
-from minigraph.ops.predictor.avoiding import avoids
+from minigraph.ops.predictor.avoiding import avoids, on
 from minigraph.ops.predictor.forms import (
     WITHOUT_ONEDNN,
     copied,
@@ -86,3 +86,14 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
 def _(op: OpView) -> str | None:
     """A transpose of its own would change how longer rows are rounded."""
     return WITHOUT_ONEDNN if _transposed_row_length(op) == OPEN else None
+
+
+@avoids(
+    "confuses two products of the same operands",
+    "matmul matmul_with_flatten conv2d depthwise_conv2d conv2d_transpose",
+    until=(3, 0),
+)
+def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
+    """It caches a kernel, with what is fused into it, under their names."""
+    _, weight, *_ = vars(op).values()
+    return on(definition, build, op, copied(build, x)) if x.is_shared and weight.is_shared else None

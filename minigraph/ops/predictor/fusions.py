@@ -96,6 +96,10 @@ def _may_misplace_an_axis(link: Link) -> bool:
     return any(a >= b for a, b in pairwise([-1, *named]))
 
 
+def _is_shared(link: Link) -> bool:
+    return link.value.is_shared
+
+
 def _has_groups(link: Link) -> bool:
     return link.first["groups"] != 1
 
@@ -119,8 +123,9 @@ _FAULTS = {
     "Paddle's predictor crashes on fusing a sum into a convolution that reads only padding": [
         Fusion(_CONV, "add", _has_a_window_in_the_padding, "add batch_norm_", since=(3, 0)),
     ],
-    "Paddle's predictor deletes a product that it fuses with a scale, although it is needed": [
-        Fusion(_MATMUL, "scale", lambda link: link.value.is_shared, until=(3, 0)),
+    "Paddle's predictor deletes a value between two ops that it fuses, although it is needed": [
+        Fusion(_MATMUL, "scale", _is_shared, until=(3, 0)),
+        Fusion("batch_norm_", _ACTIVATIONS, _is_shared, until=(3, 0)),
     ],
     "Paddle's predictor forgets a view that it fuses with the transpose of a vector": [
         Fusion("transpose", "reshape unsqueeze", lambda link: link.value.ndim < 2),

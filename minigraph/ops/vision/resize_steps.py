@@ -15,13 +15,11 @@ from minigraph.ops.provenance import parts_of
 
 
 class _Axis(NamedTuple):
-    """Each is a tensor of one element."""
+    """Each is one float32."""
 
     old: Operand
     new: Operand
     spacing: Operand
-    reach: Operand
-    """From the first pixel of a blend to the second: 0 in a copy, which must keep a -0.0."""
 
 
 class Resize:
@@ -77,45 +75,57 @@ class Resize:
 
     def spelt_out(self, build: Build) -> Operand:
         """For sizes that only a run gives. To be blended, the pixels must be float32."""
-        old, new = self.lengths_in_a_run(build), self.size(build)
-        is_same = build("pd_op.all", build("pd_op.equal", old, new), keepdim=True)
-        is_copy = build("pd_op.tile", is_same, old.shape)
-        reach = build("pd_op.cast", build("pd_op.logical_not", is_copy), float32)
-        by_axis = old, new, self._spacings(build, old, new, is_copy), reach
+        sizes = self.lengths_in_a_run(build), self.size(build)
+        old, new = (build("pd_op.cast", each, float32) for each in sizes)
+        moves = self._moves(build, old, new)
+        by_axis = old, new, self._spacings(build, old, new, moves)
         y = self.x
         for at, axis in reversed(list(enumerate(self.axes))):
             own = (build("pd_op.slice", each, [at], [at + 1], axes=[0]) for each in by_axis)
-            y = self._resized_along(build, y, axis, _Axis(*own))
+            y = self._resized_along(build, y, axis, _Axis(*own), moves)
         return y
 
-    def _spacings(self, build: Build, old: Operand, new: Operand, is_copy: Operand) -> Operand:
-        def filled(number: float, dtype: DType = float32) -> Operand:
-            return build("pd_op.full", old.shape, number, dtype)
+    def _moves(self, build: Build, old: Operand, new: Operand) -> Operand | None:
+        """0 if no size changes, since the op then copies, and otherwise 1. None if that is moot."""
+        has_scale = bool(self.scale) or self.scale_tensor is not None
+        is_resized = self.is_sized_by_a_scale and any(not 1 <= k < 2 for k in self.scale)
+        if is_resized or (self.how.method == "nearest" and not has_scale):
+            return None
+        change = build("pd_op.subtract", new, old)
+        total = build("pd_op.sum", build("pd_op.multiply", change, change), [0], keepdim=True)
+        return build("pd_op.clip", total, 0.0, 1.0)
 
-        before, after = (build("pd_op.cast", sizes, float32) for sizes in (old, new))
+    def _spacings(self, build: Build, old: Operand, new: Operand, moves: Operand | None) -> Operand:
+        def ones(dtype: DType = float32) -> Operand:
+            return build("pd_op.full", old.shape, 1, dtype)
+
         if self.how.align_corners:
-            gaps = build("pd_op.maximum", _shifted(build, after, -1), filled(1))
-            return build("pd_op.divide", _shifted(build, before, -1), gaps)
+            gaps = build("pd_op.maximum", _shifted(build, new, -1), ones())
+            return build("pd_op.divide", _shifted(build, old, -1), gaps)
         if self.scale_tensor is not None:
-            real = self.scale_tensor.dtype if self.how.method == "nearest" else float32
-            factors = _converted(build, self.scale_tensor, float64 if real is float64 else float32)
-            inverse = build("pd_op.divide", filled(1, factors.dtype), factors)
-            spacings = _converted(build, inverse, float32)
+            is_double = self.scale_tensor.dtype is float64 and self.how.method == "nearest"
+            factors = _converted(build, self.scale_tensor, float64 if is_double else float32)
+            spacings = _converted(
+                build, build("pd_op.divide", ones(factors.dtype), factors), float32
+            )
         elif self.scale:
             each = [float(self.how.spacing(float32.numpy, 2, 2, factor)) for factor in self.scale]
             spacings = build("pd_op.assign_value", old.shape, float32, each)
         else:
-            spacings = build("pd_op.divide", before, after)
-        if self.scale or self.scale_tensor is not None:
-            spacings = build("pd_op.where", is_copy, filled(1), spacings)
+            spacings = build("pd_op.divide", old, new)
+        if moves is not None:
+            stays = build("pd_op.scale", moves, -1.0, 1.0)
+            spacings = build("pd_op.add", build("pd_op.multiply", spacings, moves), stays)
         if self.how.method == "nearest":
             return spacings
-        has_several = build("pd_op.greater_than", after, filled(1))
-        return build("pd_op.multiply", spacings, build("pd_op.cast", has_several, float32))
+        has_several = build("pd_op.clip", _shifted(build, new, -1), 0.0, 1.0)
+        return build("pd_op.multiply", spacings, has_several)
 
-    def _resized_along(self, build: Build, x: Operand, axis: int, along: _Axis) -> Operand:
+    def _resized_along(
+        self, build: Build, x: Operand, axis: int, along: _Axis, moves: Operand | None
+    ) -> Operand:
         shifted, cast = partial(_shifted, build), partial(build, "pd_op.cast")
-        last = shifted(cast(along.old, float32), -1)
+        last = shifted(along.old, -1)
 
         def inside(positions: Operand) -> Operand:
             return build("pd_op.clip", positions, 0.0, last)
@@ -123,7 +133,7 @@ class Resize:
         def taken(positions: Operand) -> Operand:
             return build("pd_op.gather", x, cast(positions, int32), axis)
 
-        steps = cast(build("pd_op.arange", 0, along.new, 1, int32), float32)
+        steps = build("pd_op.arange", 0, along.new, 1, float32)
         by_centres = self.how[1:] == ("bilinear", False, 0)
         steps = shifted(steps, 0.5) if by_centres else steps
         positions = build("pd_op.multiply", steps, along.spacing)
@@ -136,7 +146,8 @@ class Resize:
         before = cast(cast(positions, int32), float32)
         column = [-1] + [1] * (x.ndim - axis - 1)
         beyond = build("pd_op.reshape", build("pd_op.subtract", positions, before), column)
-        taps = before, build("pd_op.add", before, along.reach)
+        # A copy blends each pixel with itself, which keeps a -0.0.
+        taps = before, shifted(before, 1) if moves is None else build("pd_op.add", before, moves)
         weights = build("pd_op.scale", beyond, -1.0, 1.0), beyond
         shares = zip(map(taken, map(inside, taps)), weights, strict=True)
         return build("pd_op.add", *(build("pd_op.multiply", *share) for share in shares))
