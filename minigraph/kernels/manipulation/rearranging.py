@@ -6,6 +6,7 @@ from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.canonical import dense
 from minigraph.kernels.inference import like_first
+from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import narrow, widen
 from minigraph.tracing import Array, Backend, Ints, Shaped, Symbol, kernel
 

@@ -25,6 +25,9 @@ from minigraph.ops.manipulation.strided_slice import (
 )
 from minigraph.tracing import Symbol
 
+_FAR_IN_FLOAT32 = 2**31 - 128
+"""Paddle-Lite reads a constant as a float32 and a bound as an int32, where FAR would wrap."""
+
 
 class _Known(NamedTuple):
     """An axis's slice before a run. None is what only a run gives."""
@@ -102,6 +105,8 @@ def _spelt(
     definition: LegacyOp, build: Build, name: str, bounds: Sequence[Integer]
 ) -> dict[str, object]:
     tensor, tensors, _ = SPELLINGS[name].split("|")
+    if not all(isinstance(bound, int) for bound in bounds):
+        bounds = [min(n, _FAR_IN_FLOAT32) if isinstance(n, int) else n for n in bounds]
     link = alternatives(definition, SPELLINGS[name])
     return {tensor: None, tensors: (), **link.write(build, kinds.int_array(bounds))}
 
