@@ -112,6 +112,7 @@ CLIENTS := openvino paddlelite paddle2onnx paddle2onnx-1
 models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 $(CLIENTS),.peers/$(peer)/installed)
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
+	$(BIN)/python -m tools.models.exports
 	$(call IN_SUBJECTS,3.1.1 3.2.2)
 	$(BIN)/python -m tools.peers --releases
 

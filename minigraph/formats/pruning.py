@@ -26,6 +26,9 @@ from minigraph.ir.pir.graph import Value, as_value
 Op = TypeVar("Op", legacy.Operator, pir.Operation)
 B = TypeVar("B", legacy.Block, pir.Block)
 
+_SCALED = "save_infer_model/scale_"
+"""Paddle 2's jit.load finds outputs of such names by the `scale` ops that make them, in order."""
+
 
 def for_saving(model: Model, passage: Passage) -> Model:
     """In the result each variable is written once, and has its output's name if it is one."""
@@ -191,6 +194,8 @@ def _named(outputs: list[Output], block: legacy.Block) -> list[Output]:
     """A .pdmodel has no other name for an output than its variable's."""
     by_name: dict[str, Variable] = {}
     changed_inputs: dict[Variable, Variable] = {}
+    makers = [as_variable(y.operand).producer for y in outputs if y.name.startswith(_SCALED)]
+    has_its_scales = makers == [op for op in block.ops if op.type == "scale" and op in makers]
     for name, operand, _ in outputs:
         variable = as_variable(operand)
         if name in by_name:
@@ -203,7 +208,9 @@ def _named(outputs: list[Output], block: legacy.Block) -> list[Output]:
                 )
             changed_inputs[source], by_name[name] = variable, source
             continue
-        if variable.name != name and (not variable.is_written or variable.name in by_name):
+        if name.startswith(_SCALED) and not has_its_scales:
+            variable = legacy.Builder(block)("scale", variable)
+        elif variable.name != name and (not variable.is_written or variable.name in by_name):
             variable = legacy.Builder(block)("assign", variable)
         block.program.claim(variable, name)
         by_name[name] = variable

@@ -245,3 +245,17 @@ def test_paddle_3_is_said_to_join_only_elements_of_one_size(axis, stacks, count)
 
     found = report("convert", save("a/net.pdmodel", function, x=ROWS), "-o b/net.json")["warnings"]
     assert sum("one size along the axis" in warning for warning in found) == count
+
+
+def test_an_output_that_paddle_2_names_after_a_scale_is_made_by_one():
+    source, name = save("a/net.json", paddle.tanh, x=ROWS), "save_infer_model/scale_0.tmp_0"
+    [output] = report("inspect", source)["outputs"]
+    report("convert", source, f"-o b/net.pdmodel --outputs {name}={output['name']}")
+    assert list(SavedModel.at(Path("b/net")).listing.op_counts) == ["tanh", "scale"]
+
+
+def test_sizes_that_were_int32_before_they_went_to_pir_are_int32_again():
+    def function(x):
+        return x.reshape([paddle._C_ops.shape(x)[:1], -1, 2])
+
+    assert Pdmodel(function).held("reshape2", "ShapeTensor")[0] == (INT32, [1])

@@ -90,7 +90,7 @@ def test_only_a_loud_failure_that_a_warning_foresees_lets_the_result_be_written(
     result = command(CHECKED, "--no-verify")
     assert (result.exit_code, Path("out").exists()) == (status, not status)
     assert words in result.stdout and ("nothing was written" in result.stdout) == bool(status)
-    assert ("--feed a real one" in result.stdout) == ("disagrees" in words)
+    assert ("--feed a real one" in result.stdout) == ("Executor" in words)
 
 
 def test_a_check_that_cannot_run_is_an_error(installed):

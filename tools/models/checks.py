@@ -11,7 +11,14 @@ from minigraph.models.clients.jobs import Feed, Outputs, in_executor
 from minigraph.peers import Returned
 from minigraph.verify.tolerances import SAVED_MODEL_LIMIT
 from tools.models.catalogue import RealModel
-from tools.models.commands import DiffReport, Failed, InspectReport, minigraph, report
+from tools.models.commands import (
+    ConvertReport,
+    DiffReport,
+    Failed,
+    InspectReport,
+    minigraph,
+    report,
+)
 from tools.models.peers import LEGACY_PEER, READERS, TARGETS, Reader, model_peer, relative_error
 from tools.models.pictures import feed_for
 from tools.models.translation import translate
@@ -25,6 +32,7 @@ class Trip:
     def __init__(self, model: RealModel, scratch: Path) -> None:
         self.name, self.scratch = model.name, scratch
         self.notes: list[str] = []
+        self._warnings: dict[Path, list[str]] = {}
         self.facts = report(InspectReport, "inspect", model.folder())
         self.source, self.feed = Path(self.facts.path), scratch / "feed.npz"
         feed = feed_for(model.shapes)
@@ -55,8 +63,10 @@ class Trip:
     def comes_back(self) -> str:
         back = self._pdmodel() if self.is_legacy else self._convert(self._pdmodel(), "back.json")
         there = self._json("3.3") if self.is_legacy else self._pdmodel()
-        for other in (there, back):
-            found = report(DiffReport, "diff", self.source, other, "--grad", "--feed", self.feed)
+        # On its way back it may take a detour that has the same bits, and other ops.
+        for other, exactly in ((there, ()), (back, ("--atol", "0"))):
+            pair = self.source, other
+            found = report(DiffReport, "diff", *pair, "--grad", "--feed", self.feed, *exactly)
         if weak := [output.name for output in found.outputs if output.weakness]:
             raise Failed(f"these outputs are weak evidence: {weak}")
         forward = sum(op.phase == "forward" for op in found.ops)
@@ -72,6 +82,8 @@ class Trip:
             return _short(ours.outcome.error)
         self.notes.append(f"{self.name}: {ours}")
         if ours.workaround:
+            if not any(ours.workaround in warning for warning in self._warnings[graph]):
+                raise Failed(f"{ours}, and convert did not say so")
             return "without oneDNN"
         own = self._own_file(reader.suffix)
         if own is None or (theirs := self._verdict(reader, own)).is_good:
@@ -106,7 +118,8 @@ class Trip:
 
     def _convert(self, source: Path, name: str, *options: str) -> Path:
         if not (path := self.scratch / name).exists():
-            minigraph("convert", source, "-o", path, "--feed", self.feed, *options)
+            arguments = source, "-o", path, "--feed", self.feed, *options
+            self._warnings[path] = report(ConvertReport, "convert", *arguments).warnings
         return path
 
     def _own_file(self, suffix: str) -> Path | None:

@@ -26,6 +26,10 @@ class InspectReport(Struct):
     ops: dict[str, int]
 
 
+class ConvertReport(Struct):
+    warnings: list[str]
+
+
 class ComparedOp(Struct):
     phase: str
 

@@ -107,8 +107,10 @@ def _stacked(x: Variable) -> list[Variable]:
 
 
 def _before_widening(x: Variable) -> Variable | None:
-    [source] = x.producer.reads() if x.producer and x.producer.type == "cast" else [x]
-    return source if source.dtype is dtypes.int32 else None
+    """The int32 that one size was made from."""
+    while x.dtype is dtypes.int64 and x.producer and x.producer.type in ("cast", "reshape2"):
+        x = x.producer.reads()[0]
+    return x if x.dtype is dtypes.int32 and x.ndim <= 1 else None
 
 
 for _op in _SLOTS:

@@ -4,7 +4,7 @@ It takes a bound before the front for 0, whatever the direction. It raises if th
 wrong way round, and reads past the tensor from a start beyond its end.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from minigraph.core.types import OPEN
@@ -73,6 +73,16 @@ Adjustment = Callable[[Arithmetic, Integer, Integer, Integer, Integer], tuple[In
 """A start and an end, from an axis's size, start, end and stride."""
 
 
+def _known_axes(
+    op: "Legacy.slice | Legacy.strided_slice", bounds: Mapping[str, object]
+) -> list[_Known]:
+    numbers = [integers.known(bounds[name]) for name in SPELLINGS]
+    if not set(op.axes) <= set(range(op.Input.ndim)) or {*map(len, numbers)} != {len(op.axes)}:
+        return []  # the op itself says what is wrong
+    sizes = [None if (n := op.Input.shape[axis]) == OPEN else n for axis in op.axes]
+    return list(map(_Known, sizes, *numbers))
+
+
 def _adjusted(
     definition: LegacyOp[..., Symbol],
     build: Build,
@@ -81,13 +91,9 @@ def _adjusted(
     adjust: Adjustment,
 ) -> Operand | None:
     bounds = {"strides": (1,) * len(op.axes)} | bounds_of(definition, op)
-    numbers = [integers.known(bounds[name]) for name in SPELLINGS]
-    if not set(op.axes) <= set(range(op.Input.ndim)) or {*map(len, numbers)} != {len(op.axes)}:
-        return None  # the op itself says what is wrong
-    sizes = [None if (n := op.Input.shape[axis]) == OPEN else n for axis in op.axes]
     affected = [
         position
-        for position, known in enumerate(map(_Known, sizes, *numbers))
+        for position, known in enumerate(_known_axes(op, bounds))
         if op.axes[position] not in op.decrease_axis and is_affected(known)
     ]
     if not affected:
@@ -174,6 +180,23 @@ def _(build: Build, op: Legacy.strided_slice) -> Operand | None:
         return axis.may_go_back and axis.end in (-1, None)
 
     return _adjusted(legacy_strided_slice, build, op, is_affected, _with_the_last_for_minus_one)
+
+
+@legacy_strided_slice.written_as(EMPTY_IF_INVERTED)
+def _(build: Build, op: Legacy.strided_slice) -> Operand | None:
+    """A slice takes the bounds, since Paddle-Lite and OpenVINO cannot give tensors to this op."""
+    bounds = bounds_of(legacy_strided_slice, op)
+    axes = _known_axes(op, bounds)
+    if op.decrease_axis or any(axis.may_go_back for axis in axes):
+        return None
+    if not any(axis.may_be_misread and None in axis for axis in axes):
+        return None
+    x = integers.in_pir_terms(build)(
+        slice_op, op.Input, bounds["starts"], bounds["ends"], axes=op.axes
+    )
+    steps = {at: axis.stride for at, axis in zip(op.axes, axes, strict=True) if axis.stride != 1}
+    whole = {"starts": [0] * len(steps), "ends": [FAR] * len(steps), "strides": [*steps.values()]}
+    return build(legacy_strided_slice, x, axes=[*steps], **whole) if steps else x
 
 
 @legacy_strided_slice.written_as(BEFORE_THE_FRONT)

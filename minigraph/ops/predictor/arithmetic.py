@@ -45,7 +45,7 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return reshape(build(definition, terms), ())
 
 
-@avoids("fails on scaling an empty tensor", "scale")
+@avoids("fails on scaling an empty tensor", "scale", since=(3, 0))
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     """Paddle 2's export ends each output with a scale by 1."""
     factor = op.scale if getattr(op, "ScaleTensor", None) is None else op.ScaleTensor
