@@ -111,7 +111,8 @@ class Matching:
     def _vote(self, ours: Symbol, theirs: Symbol) -> None:
         our_root, their_root = self.a.root(ours), self.b.root(theirs)
         are_orphans = our_root not in self.candidates and their_root not in self._claimed
-        if are_orphans or self.are_related(ours, theirs):
+        # Where one op has become several, its likeness to the first of them misleads.
+        if are_orphans or self.are_related(ours, theirs) or self._agree(ours, theirs):
             self.partners.setdefault(our_root, their_root)
             self.votes.setdefault(ours, theirs)
         elif (x := _scaled(ours)) and (y := _scaled(theirs)) and self.are_related(x, y):

@@ -161,6 +161,13 @@ def test_an_ordinary_slice_stays_one_op(function):
     assert len(SavedModel.at(path).listing.ops) == 1
 
 
+def test_a_step_stays_a_constant_where_its_bounds_become_tensors():
+    source = saved_by("3.3", lambda x: paddle.strided_slice(x, [0], [1], [-1], [2]).tanh())
+    path, _ = converted(source, "2.6", "--shape x=9")
+    [steps] = (op for op in SavedModel.at(path).listing.ops if op.type == "strided_slice")
+    assert [slot for slot, names in steps.inputs.items() if names] == ["Input"]
+
+
 def as_paddle_2_slices(size, start, end, stride):
     """None where it raises, or reads past the tensor."""
     start = max(start + size, 0) if start < 0 else start
@@ -239,6 +246,11 @@ def test_a_negative_index_or_axis_is_counted_from_the_front_for_paddle_2():
         model.program, {"x": x}, [gather.args["Index"], gather.args["Axis"]]
     )
     assert (index.tolist(), axis.tolist()) == ([1, 0], [1])
+
+
+def test_an_index_without_dimensions_still_drops_its_axis():
+    source = saved_by("3.3", lambda x: paddle.gather(x, -(x.sum() > 0).astype("int64")), [-1, 2])
+    assert converted(source, "2.6")[1]["outputs"][0]["shape"] == [2]
 
 
 def test_an_index_that_cannot_be_negative_is_left_alone():

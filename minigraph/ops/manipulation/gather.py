@@ -159,6 +159,8 @@ def _(build: Build, op: Legacy.gather) -> Operand | None:
         size = in_pir("pd_op.reshape", in_pir(gather_op, build("shape", op.X), op.Axis), ())
     else:
         size = Arithmetic(build).size(op.X, op.axis % op.X.ndim)
+        if isinstance(size, Operand) and not op.Index.ndim:
+            size = in_pir("pd_op.reshape", size, ())
     if isinstance(size, int):
         size = in_pir("pd_op.full", (), size, dtype)
     elif size.dtype is not dtype:

@@ -65,12 +65,12 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     """oneDNN has no strided slice."""
     bounds = vars(op) if definition is slice_op else bounds_of(slice_op.legacy, op)
     starts, ends = bounds["starts"], bounds["ends"]
-    if definition.ir == "legacy" and (operands_in(starts) or operands_in(ends)):
-        return None  # Paddle 2 keeps such a slice off oneDNN
     rows = zip(op.axes, known(starts), known(ends), strict=True)
     kept = [
         (x.shape[axis], start, end) for axis, start, end in rows if axis not in op.decrease_axis
     ]
+    if definition.ir == "legacy":  # whose own detour has brought an open start within the axis
+        kept = [row for row in kept if row[1] is not None]
     if not any(_may_leave_the_axis(*row, ends) for row in kept):
         return None
     pir, axes = in_pir_terms(build), from_the_front(op.axes, x.ndim)
