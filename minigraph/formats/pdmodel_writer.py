@@ -107,8 +107,9 @@ class _Writer:
         if op.sub_block:
             touched, slot = set(self._tidied.touched(step)), op.definition.signature.inputs[1]
             inputs[slot] = [x for x in dict.fromkeys(inputs[slot]) if x in touched]
+        is_for_inference = op.args.get("is_test") and not op.args.get("trainable_statistics")
         for slot in outputs.keys() & _FOR_TRAINING:
-            if self._read.isdisjoint(outputs[slot]):
+            if is_for_inference and self._read.isdisjoint(outputs[slot]):
                 del outputs[slot]
         return inputs, outputs
 

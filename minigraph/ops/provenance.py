@@ -162,7 +162,7 @@ def may_be_fractional(x: Operand) -> bool | Sequence[Operand]:
 
 @_traced
 def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
-    """Although no input is. A plain slice from the first or second element is not counted."""
+    """Although no input is. A slice that leaves out only one end is not counted."""
     if not x.is_vector and (OPEN not in x.shape or 0 in x.shape):
         return 0 in x.shape
     op = maker_of(x)
@@ -192,4 +192,6 @@ def _takes_something(start: int | None, end: int | None, stride: int | None) -> 
         return False
     if stride < 0:
         return start >= -1 and end is not None and (end == -1 or end <= -FAR)
-    return start == 0 or (start <= 1 and end is not None and (end >= FAR or start < end != 0))
+    if start == 0:
+        return end is None or end > 0 or end == -1
+    return start <= 1 and end is not None and (end >= FAR or start < end != 0)

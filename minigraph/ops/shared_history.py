@@ -1,6 +1,7 @@
 """The differences from Paddle that belong to no one op: promotion, operators, dtypes and errors."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,6 +31,14 @@ def _lacks_a_kernel(op: CaseView) -> bool:
     if op.data_type.name in _OTHER_KERNELS_LACK.get(op.op_type, "").split():
         return True
     return not op.has_kernel and op.data_type not in (float32, float64)
+
+
+def _is_bfloat16(op_type: str) -> Callable[[CaseView], bool]:
+    return lambda op: op.op_type == op_type and op.data_type is bfloat16
+
+
+def _divides_a_smaller_bfloat16(op: CaseView) -> bool:
+    return _is_bfloat16("elementwise_div")(op) and bool(op.X.size < op.Y.size)
 
 
 def _numbers(op: CaseView) -> list[complex]:
@@ -196,7 +205,7 @@ SHARED_HISTORY += [
         shows=(Symptom("refuses", _lacks_a_kernel, says=_NO_KERNEL),),
     ),
     Departure(
-        "bfloat16 needs no AVX-512, without which Paddle 3's oneDNN kernels fail",
+        "bfloat16 needs no oneDNN, whose kernels in Paddle 3 need AVX-512 and have faults",
         "F.relu(bfloat16([2]))",
         paddle2="NotImplementedError",
         paddle3="RuntimeError",
@@ -205,9 +214,12 @@ SHARED_HISTORY += [
             Symptom(
                 "refuses",
                 lambda op: op.data_type is bfloat16,
-                says="^RuntimeError: std::exception$",
+                says="^RuntimeError: std::exception$|not match the type of data .bfloat16",
                 since=(3, 0),
             ),
+            Symptom("differs", _divides_a_smaller_bfloat16, since=(3, 0)),
+            Symptom("differs", _is_bfloat16("leaky_relu"), kind="gradient", since=(3, 0)),
+            Symptom("crashes", _is_bfloat16("matmul_v2"), kind="gradient", since=(3, 0)),
         ),
     ),
     Departure(

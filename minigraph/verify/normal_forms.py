@@ -253,12 +253,14 @@ def _product(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> T
     return terms.term(kernel, type, x, terms.view(y, (*batch, 1, length)), turns_x, False)
 
 
-def _average(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
-    """Without padding, there is none to count."""
+def _pool(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+    """With each side's padding, and no `ceil_mode`. Without padding, there is none to count."""
     x, window, how = args
-    if any(how.paddings) or how.padding_algorithm == "SAME":
+    if how.padding_algorithm != "EXPLICIT" or how.adaptive or how.global_pooling:
         return None
-    plain = how._replace(paddings=(0, 0), padding_algorithm="EXPLICIT", exclusive=True)
+    paddings = pooling.with_ceiling(how.paddings, how.strides if how.ceil_mode else (1, 1))
+    exclusive = how.exclusive or not any(paddings[::2])
+    plain = how._replace(paddings=paddings, ceil_mode=False, exclusive=exclusive)
     return terms.term(kernel, type, *_parts(terms, kernel, (x, window, plain)))
 
 
@@ -394,7 +396,7 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     unary.pow_scalar: _power,
     clip.clip: _clip,
     linalg.matmul: _product,
-    pooling.average_pool: _average,
+    **dict.fromkeys([pooling.average_pool, pooling.max_pool], _pool),
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,

@@ -88,6 +88,11 @@ DETOURS = {
         lambda x: F.leaky_relu(conv(x)),
         lambda x: F.relu(conv(x)),
     ),
+    "leaky_relu after a product": (
+        *("3.3", ROWS, "assign"),
+        lambda x: F.leaky_relu(x @ weight(4, 3) + weight(3)),
+        lambda x: F.leaky_relu(x.tanh()),
+    ),
     "a window in the padding": (
         *("3.0", IMAGE, "assign"),
         lambda x: conv(x, 1) + weight(1, 2, 6, 4),
@@ -213,6 +218,14 @@ def test_an_average_that_counts_its_padding_is_padded_first():
     converted(exported(function, (-1, 2, 5, 5)), "3.3")
     [pool] = (op for op in SavedModel.at(Path("out")).listing.ops if op.type == "pd_op.pool2d")
     assert (pool.attributes["exclusive"], set(pool.attributes["paddings"])) == (True, {0})
+
+
+def test_ceil_mode_becomes_padding_where_the_paddings_differ():
+    converted(
+        exported(lambda x: F.max_pool2d(x, 3, 2, [1, 0], ceil_mode=True), (1, 2, -1, -1)), "3.3"
+    )
+    [pool] = (op for op in SavedModel.at(Path("out")).listing.ops if op.type == "pd_op.pool2d")
+    assert (pool.attributes["ceil_mode"], pool.attributes["paddings"]) == (False, [1, 2, 0, 1])
 
 
 def test_float16_is_interpolated_in_float32():

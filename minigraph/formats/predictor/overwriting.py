@@ -32,8 +32,8 @@ _OVERWRITTEN = {
 _VIEWS = {"assign", "dropout", "unsqueeze", "share_data_"}
 """These may give their operand's own memory. On a shape, so may any of `_RESHAPES`."""
 _RESHAPES = {"cast", "flatten", "reshape", "squeeze"}
-_ON_SHAPES = {"abs", "add", "clip", "divide", "multiply", "scale", "subtract"}
-"""oneDNN has `shape`, but no arithmetic in int32."""
+_ARITHMETIC = {"abs", "add", "clip", "divide", "multiply", "scale", "subtract"}
+"""So may these on integers, such as a shape or the small ones that oneDNN moves."""
 
 
 def with_private_copies(model: Model) -> Model:
@@ -68,8 +68,8 @@ def _kind(op: pir.Operation) -> str:
 
 
 def _harmed_operand(op: pir.Operation, outputs: Collection[object]) -> int | None:
-    is_on_shapes = _kind(op) in _ON_SHAPES and op.values[0].dtype is dtypes.int32
-    position = 0 if is_on_shapes else _OVERWRITTEN.get(_kind(op))
+    is_on_integers = _kind(op) in _ARITHMETIC and not op.values[0].dtype.is_inexact
+    position = 0 if is_on_integers else _OVERWRITTEN.get(_kind(op))
     value = None if position is None else op.operands[position]
     while value is not None and _is_a_view(value):
         value = value.producer.operands[0]

@@ -33,6 +33,12 @@ class Settings(NamedTuple):
     data_format: str
 
 
+def with_ceiling(paddings: Ints, strides: Ints) -> Ints:
+    """The paddings of each side that give as many windows without `ceil_mode` as with it."""
+    top, bottom, left, right = (width for width in paddings for _ in range(4 // len(paddings)))
+    return top, bottom + strides[0] - 1, left, right + strides[1] - 1
+
+
 class _Bins(NamedTuple):
     """Adaptive pooling's windows along an axis that they do not divide evenly."""
 

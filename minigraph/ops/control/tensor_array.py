@@ -7,7 +7,7 @@ from minigraph.core.array_types import element_of, is_array
 from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, TensorType
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Departure, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -188,19 +188,22 @@ def tensor_array_to_tensor(
     return emit(array_to_tensor_op, input, axis, use_stack, name=name)
 
 
-# A saved write is on a copy of its array, so every one of these ops meets the copy's faults.
+def _has_an_empty_element(op: CaseView) -> bool:
+    return any(not x.size for x in op.arrays)
+
+
+# A saved write may be on a copy of its array, so every one of these ops meets the copy's faults.
 _COPYING = (
     Fault(
-        "A tensor array with an empty element cannot be copied",
+        "A tensor array with an empty element cannot be copied or stacked",
         "paddle.tensor.array_length("
         "paddle.assign(paddle.tensor.create_array('float32', [float32([])])))",
         paddle2="ValueError",
         paddle3="RuntimeError",
         minigraph="int64 [1]",
         shows=(
-            Symptom(
-                "refuses", lambda op: any(not x.size for x in op.arrays), says="not initialized"
-            ),
+            Symptom("refuses", _has_an_empty_element, says="not initialized|holds no memory"),
+            Symptom("hangs", _has_an_empty_element, until=(3, 0)),
         ),
     ),
     Fault(

@@ -187,16 +187,16 @@ def _(build: Build, op: Legacy.strided_slice) -> Operand | None:
     """A slice takes the bounds, since Paddle-Lite and OpenVINO cannot give tensors to this op."""
     bounds = bounds_of(legacy_strided_slice, op)
     axes = _known_axes(op, bounds)
-    if op.decrease_axis or any(axis.may_go_back for axis in axes):
+    steps = {at: axis.stride for at, axis in zip(op.axes, axes, strict=False) if axis.stride != 1}
+    if not steps or op.decrease_axis or any(axis.may_go_back for axis in axes):
         return None
     if not any(axis.may_be_misread and None in axis for axis in axes):
         return None
     x = integers.in_pir_terms(build)(
         slice_op, op.Input, bounds["starts"], bounds["ends"], axes=op.axes
     )
-    steps = {at: axis.stride for at, axis in zip(op.axes, axes, strict=True) if axis.stride != 1}
     whole = {"starts": [0] * len(steps), "ends": [FAR] * len(steps), "strides": [*steps.values()]}
-    return build(legacy_strided_slice, x, axes=[*steps], **whole) if steps else x
+    return build(legacy_strided_slice, x, axes=[*steps], **whole)
 
 
 @legacy_strided_slice.written_as(BEFORE_THE_FRONT)

@@ -5,6 +5,7 @@ from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import ClientFault
+from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.predictor.avoiding import avoids, between_casts, on
 from minigraph.ops.predictor.forms import (
     WITHOUT_ONEDNN,
@@ -17,10 +18,13 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return between_casts(float32, definition, build, op, x)
 
 
-@avoids("cannot sum into another dtype", "sum", since=(3, 0))
+@avoids("cannot sum into another dtype", "sum")
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
-    is_converted = op.dtype not in (None, x.dtype)
-    return on(definition, build, op, build("pd_op.cast", x, op.dtype)) if is_converted else None
+    dtype = op.dtype if definition.ir == "PIR" else op.out_dtype
+    if dtype in (None, x.dtype):
+        return None
+    named = {} if definition.ir == "PIR" else {"in_dtype": dtype}
+    return on(definition, build, op, in_pir_terms(build)("pd_op.cast", x, dtype), **named)
 
 
 @prior_box_op.legacy.warns(ClientFault("Paddle's predictor cannot run it in float64"))

@@ -142,8 +142,13 @@ _FAULTS = {
     "Paddle's predictor misreads the axes of an unsqueeze that it fuses with the op before": [
         Fusion("multiply transpose", "unsqueeze", _may_misplace_an_axis),
     ],
-    "Paddle's predictor crashes on fusing a convolution with leaky_relu": [
-        Fusion(_CONV, "leaky_relu", through="add batch_norm_ concat", since=(3, 3)),
+    "Paddle's predictor crashes on fusing leaky_relu into the op before": [
+        Fusion(
+            f"{_ANY_CONV} {_MATMUL} {_ARITHMETIC}",
+            "leaky_relu",
+            through="batch_norm_ concat",
+            since=(3, 3),
+        ),
     ],
 }
 

@@ -1,4 +1,4 @@
-"""Averages in which a window may reach beyond the image and its padding."""
+"""Pooling in which a window may reach beyond the image and its padding."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.releases import ClientFault
+from minigraph.kernels.nn.pooling import with_ceiling
 from minigraph.kernels.nn.windows import Sweep, nchw_shape, sweeps
 from minigraph.ops.manipulation.integers import in_pir_terms, known
 from minigraph.ops.nn.pool import pool2d_op
@@ -15,6 +16,7 @@ from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, first_input
 _OVERHANG = ClientFault(
     "Paddle's predictor silently counts all of a window that overhangs the padding in its average"
 )
+_CEILING = ClientFault("Paddle's predictor fails on ceil_mode if the paddings differ")
 _EMPTY_WINDOW = ClientFault("Paddle's predictor cannot average a window that has no pixel in it")
 
 
@@ -61,6 +63,17 @@ def _padded_first(definition: Definition, build: Build, op: OpView) -> object:
     return build(definition, **vars(op) | changed | {definition.signature.inputs[0]: padded})
 
 
+def _rounded_down(definition: Definition, build: Build, op: OpView) -> object:
+    """To round a count of windows up is to pad the far side by less than a stride."""
+    is_windowed = not (op.adaptive or op.global_pooling) and op.padding_algorithm == "EXPLICIT"
+    if not (is_windowed and op.ceil_mode and len(set(op.paddings)) > 1):
+        return None
+    if first_input(definition, op).dtype is not float32:
+        return None
+    paddings = with_ceiling(op.paddings, op.strides)
+    return build(definition, **vars(op) | {"ceil_mode": False, "paddings": paddings})
+
+
 def _advice_on_pooling(definition: Definition, op: OpView) -> str | None:
     axes = _overhanging(definition, op)
     return WITHOUT_ONEDNN if axes and not _can_be_padded(axes, op) else None
@@ -68,6 +81,8 @@ def _advice_on_pooling(definition: Definition, op: OpView) -> str | None:
 
 def _advice_on_empty_windows(definition: Definition, op: OpView) -> str | None:
     def may_miss(axis: Sweep) -> bool:
+        if max(axis.before, axis.after) >= axis.taps > 0:
+            return True
         if axis.is_open:
             return bool(op.ceil_mode) and axis.stride + axis.after > max(axis.taps, 1) + 1
         return (axis.counted(op.ceil_mode).stops - 1) * axis.stride > axis.before + axis.length
@@ -79,5 +94,6 @@ def _advice_on_empty_windows(definition: Definition, op: OpView) -> str | None:
 
 for _op in pool2d_op, pool2d_op.legacy:
     _op.written_as(_OVERHANG)(partial(_padded_first, _op))
+    _op.written_as(_CEILING)(partial(_rounded_down, _op))
     _op.warns(_OVERHANG)(partial(_advice_on_pooling, _op))
     _op.warns(_EMPTY_WINDOW)(partial(_advice_on_empty_windows, _op))

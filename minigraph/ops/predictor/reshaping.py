@@ -34,7 +34,7 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return pir("pd_op.squeeze", padded, added) if added else padded
 
 
-@avoids("fails on squeezing an empty tensor", "squeeze", since=(3, 0), until=(3, 3))
+@avoids("fails on squeezing an empty tensor", "squeeze", since=(3, 0))
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return between_casts(float64, definition, build, op, x) if may_be_empty(x) else None
 

@@ -51,7 +51,7 @@ class _Resize(Resize):
     def is_spaced_as_in_onednn(self) -> bool:
         """That lines up the images' outer edges."""
         if self.how.method == "nearest":
-            return self.repeats is not None
+            return min(self.repeats or [1]) > 1  # it misreads an axis that stays 1 long
         if self.how.align_mode or self.how.align_corners or self.has_open_scale:
             return False
         return not self.scale or self.ratios is not None
@@ -101,7 +101,7 @@ def _is_affected(fault: ClientFault, resize: _Resize) -> bool:
 
 def _detour(fault: ClientFault, resize: _Resize) -> Detour | None:
     """Dozens of ops for open sizes are worth it only against pixels that are always misplaced."""
-    if repeats := resize.repeats:
+    if resize.x.dtype is dtypes.float32 and (repeats := resize.repeats):  # for tile's kernels
         return partial(resize.repeated, repeats=repeats)
     if resize.how.method != "nearest" and resize.x.dtype is not dtypes.float32:
         return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minigraph.core.dtypes import DType, float32, float64, int32
+from minigraph.core.dtypes import DType, float16, float32, float64, int32
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
@@ -79,11 +79,11 @@ class Resize:
         old, new = (build("pd_op.cast", each, float32) for each in sizes)
         moves = self._moves(build, old, new)
         by_axis = old, new, self._spacings(build, old, new, moves)
-        y = self.x
+        y = _converted(build, self.x, float32) if self.x.dtype is float16 else self.x  # for gather
         for at, axis in reversed(list(enumerate(self.axes))):
             own = (build("pd_op.slice", each, [at], [at + 1], axes=[0]) for each in by_axis)
             y = self._resized_along(build, y, axis, _Axis(*own), moves)
-        return y
+        return _converted(build, y, self.x.dtype)
 
     def _moves(self, build: Build, old: Operand, new: Operand) -> Operand | None:
         """0 if no size changes, since the op then copies, and otherwise 1. None if that is moot."""

@@ -74,10 +74,11 @@ def spelled_out(case: OpCase, request: GradientRequest | None, route: Route, dev
 def from_a_file(case: OpCase, route: Route, device: str, pir_version: int) -> Script:
     """Its results are those of the first output slot. Raises if the format cannot hold the case."""
     path = Path("case.json" if route == "pir" else "case.pdmodel")
-    graph = encode(as_model(case), path, pir_version).graph
+    files = encode(as_model(case), path, pir_version).files
     writer = Writer(route, device)
     writer.line("import tempfile; prefix = tempfile.mkdtemp() + '/case'")
-    writer.line(f"with open(prefix + {path.suffix!r}, 'wb') as file: file.write({graph!r})")
+    for name, content in files.items():
+        writer.line(f"with open(prefix + {name.suffix!r}, 'wb') as file: file.write({content!r})")
     writer.line("main, names, fetch = paddle.static.load_inference_model(prefix, exe)")
     return writer.script(case.feed, "fetch")
 
