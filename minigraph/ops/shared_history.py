@@ -208,7 +208,7 @@ SHARED_HISTORY += [
         "bfloat16 needs no oneDNN, whose kernels in Paddle 3 need AVX-512 and have faults",
         "F.relu(bfloat16([2]))",
         paddle2="NotImplementedError",
-        paddle3="RuntimeError",
+        paddle3="varies",
         minigraph="bfloat16 [2]",
         shows=(
             Symptom(

@@ -264,6 +264,6 @@ def test_sizes_that_were_int32_before_they_went_to_pir_are_int32_again():
 def test_a_batch_norm_in_training_keeps_the_reserve_space_that_paddle_needs():
     def function(x):
         moments = (paddle.ones([4]) for _ in range(4))
-        return paddle._C_ops.batch_norm(x, *moments, False, 0.9, 1e-5, "NHWC", False, False)[0]
+        return paddle._C_ops.batch_norm_(x, *moments, False, 0.9, 1e-5, "NHWC", False, True)[0]
 
     assert Pdmodel(function).slot("batch_norm", "ReserveSpace")

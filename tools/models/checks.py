@@ -118,8 +118,10 @@ class Trip:
 
     def _convert(self, source: Path, name: str, *options: str) -> Path:
         if not (path := self.scratch / name).exists():
-            arguments = source, "-o", path, "--feed", self.feed, *options
-            self._warnings[path] = report(ConvertReport, "convert", *arguments).warnings
+            done = report(
+                ConvertReport, "convert", source, "-o", path, "--feed", self.feed, *options
+            )
+            self._warnings[path] = done.warnings
         return path
 
     def _own_file(self, suffix: str) -> Path | None:

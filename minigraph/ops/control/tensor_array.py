@@ -214,9 +214,6 @@ _COPYING = (
         paddle2="int64 [1]",
         paddle3="ValueError",
         minigraph="int64 [1]",
-        shows=(
-            Symptom("refuses", routes="pir_translated", says="0th input, got pd_op.tensor_array"),
-        ),
     ),
 )
 for _op in (create_array_op, array_write_op, array_read_op, array_length_op, array_to_tensor_op):

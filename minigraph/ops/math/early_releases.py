@@ -31,8 +31,8 @@ _floordiv, _mod, _pow = (_ARITHMETIC[n] for n in ("floor_divide", "remainder", "
 _TRAILING_ONES = Changed(
     (3, 0),
     "With `axis`, an operand may no longer end in sizes of 1 that lie past the other's last",
-    "legacy_op('elementwise_add', X=float32(counting(1, 1, 2)), Y=float32([[1], [2]]), axis=2)",
-    before="float32 1x1x2 [2, 4]",
+    "legacy_op('elementwise_add', X=float32(counting(1, 3, 2)), Y=float32([[1], [2]]), axis=2)",
+    before="float32 1x3x2 [2, 4, 4, 6, 6, 8]",
     after="ValueError",
 )
 _IN_ORDER = Changed(
