@@ -214,6 +214,9 @@ def _named(outputs: list[Output], block: legacy.Block) -> list[Output]:
             variable = legacy.Builder(block)("assign", variable)
         block.program.claim(variable, name)
         by_name[name] = variable
+    for inner in map(as_variable, block.program.list_vars()):
+        if inner.is_written and inner.name.startswith(_SCALED) and inner.name not in by_name:
+            block.program.rename_uniquely(inner, "scaled")
     build = legacy.Builder(block)
     for source, copy in [(x, build("assign", y)) for x, y in changed_inputs.items()]:
         block.program.rewrite(source, build("assign", copy))  # once nothing else needs the input

@@ -254,6 +254,16 @@ def test_an_output_that_paddle_2_names_after_a_scale_is_made_by_one():
     assert list(SavedModel.at(Path("b/net")).listing.op_counts) == ["tanh", "scale"]
 
 
+def test_only_outputs_are_named_after_a_scale_and_in_their_order():
+    names = [f"save_infer_model/scale_{n}.tmp_0" for n in (0, 1)]
+    source = save("a/net.json", lambda x: [x * 2, x * 3], x=ROWS)
+    pairs = zip(names, report("inspect", source)["outputs"], strict=True)
+    report("convert", source, "-o b/ --outputs", ",".join(f"{n}={y['name']}" for n, y in pairs))
+    report("convert b -o c/ --target 2.6 --outputs", ",".join(reversed(names)))
+    made = [op.outputs["Out"][0] for op in SavedModel.at(Path("c")).listing.ops]
+    assert [name for name in made if name.startswith("save_infer_model")] == names[::-1]
+
+
 def test_sizes_that_were_int32_before_they_went_to_pir_are_int32_again():
     def function(x):
         return x.reshape([paddle._C_ops.shape(x)[:1], -1, 2])
