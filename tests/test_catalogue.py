@@ -1,5 +1,7 @@
 """Each of minigraph's definitions against Paddle's own, as the catalogue has it."""
 
+import tomllib
+from pathlib import Path
 from typing import Annotated
 
 import pytest
@@ -14,33 +16,10 @@ from minigraph.migration.inventory import forward_ops
 
 pytestmark = pytest.mark.pir
 
-REFUSED = "it is not implemented, so a file that uses it is refused"
-NO_MASTER = "a master copy of the weights is not implemented, and saving prunes optimizers"
-AMSGRAD = "3.x gave the legacy op AMSGrad"
-WRITTEN = "the reader and the writer of .pdmodel deal with it"
-ONE_CONDITION = "the list holds one tensor"
-INDEX = "the index is always a tensor, as it is in the legacy op"
-
 DELIBERATE = {
-    "adam": dict.fromkeys(["MasterParam: missing", "MasterParamOut: missing"], NO_MASTER)
-    | dict.fromkeys(["Moment2Max: unknown", "Moment2MaxOut: unknown"], AMSGRAD)
-    | dict.fromkeys(["amsgrad: unknown", "version"], AMSGRAD),
-    "assign": {"X: optional": "without X there is nothing to assign"},
-    "batch_norm": {"MomentumTensor: missing": REFUSED},
-    "conditional_block": {"Scope: missing": WRITTEN, "Cond: type": ONE_CONDITION},
-    "read_from_array": {"X_W: missing": "only Paddle's gradient of write_to_array has it"},
-    "reduce_all": dict.fromkeys(["AxisTensor: missing", "AxisTensorList: missing"], REFUSED),
-    "reduce_any": dict.fromkeys(["AxisTensor: missing", "AxisTensorList: missing"], REFUSED),
-    "set_value": {"version": "4 changed how constants are stored, and files get a tensor instead"},
-    "sgd": dict.fromkeys(["MasterParam: missing", "MasterParamOut: missing"], NO_MASTER),
-    "while": {"StepScopes: missing": WRITTEN, "Condition: type": ONE_CONDITION},
-    "write_to_array": {"Array: unknown": "it shows that the op reads its output; no file has it"},
-    "pd_op.adam_": dict.fromkeys(["operands", "results"], NO_MASTER),
-    "pd_op.array_read": {"i: type": INDEX},
-    "pd_op.array_write_": {"i: type": INDEX},
-    "pd_op.full_int_array": {"dtype: default": "float32 is no dtype for sizes and axes"},
-    "pd_op.full_with_tensor": {"value: type": "a number is taken too, and becomes a tensor"},
-    "pd_op.sgd_": dict.fromkeys(["operands", "results"], NO_MASTER),
+    op: reasons
+    for family in Path(__file__).with_name("deviations").glob("*.toml")
+    for op, reasons in tomllib.loads(family.read_text("utf-8")).items()
 }
 WITHOUT_A_SCHEMA = {
     **dict.fromkeys(["create_array", "onnx_engine", "pd_op.onnx_engine"], "it is minigraph's own"),

@@ -18,6 +18,8 @@ from tools.mutants.census import take_census
 from tools.mutants.framework import EDITS
 from tools.mutants.guards import guard_edits
 from tools.mutants.hunt import hunt
+from tools.mutants.reasons import Reason
+from tools.mutants.seeds.data import Data
 from tools.mutants.suite import tests_in as collected
 from tools.mutants.survey import Unfit, survey
 
@@ -107,7 +109,7 @@ def test_every_candidate_counts_for_a_kernel_that_no_probe_reaches(monkeypatch):
 
 
 def test_a_call_that_the_probes_missed_is_reported_and_not_counted(monkeypatch):
-    monkeypatch.setitem(seeds.SEEDS, "concat", [{"X": [seeds.Data((2, 3))] * 7}])
+    monkeypatch.setitem(seeds.SEEDS, "concat", [{"X": [Data((2, 3))] * 7}])
     targets, overlooked = survey(take_census(candidates("concat".__eq__)), own_tests("concat"))
     [missed] = overlooked
     assert missed.name == "concat, kernel joining.concat_grad: result 7 is slightly wrong"
@@ -134,8 +136,12 @@ def test_a_survivor_needs_a_reason_and_a_reason_a_survivor():
         "b (survived)",
         "fewer than 98% of the mutants are caught",
     ]
-    [stale] = report.stale_reasons({"a": "why", "b": "why"}, mutants)
-    assert "'a', which is not a survivor" in stale
+    stated = [("relu", "a"), ("relu", "b"), ("relu", "*"), ("tanh", "*")]
+    stale = report.stale_reasons([Reason(*each, "why") for each in stated], mutants)
+    assert [line.split(",")[0] for line in stale] == [
+        "equivalent/ explains 'a' of relu",
+        "equivalent/ explains '*' of tanh",
+    ]
 
 
 def test_the_command_writes_results_for_the_dashboard(tmp_path):

@@ -10,7 +10,9 @@ from minigraph.ir.common.transaction import api
 P = ParamSpec("P")
 R = TypeVar("R")
 
-Home = Literal["paddle", "nn.functional", "tensor", "tensor.random", "vision.ops"]
+Home = Literal[
+    "paddle", "nn.functional", "tensor", "tensor.random", "vision.ops", "linalg", "geometric"
+]
 
 EXPORTS: dict[Home, dict[str, Callable[..., object]]] = {home: {} for home in get_args(Home)}
 

@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 import time
-import tomllib
 from collections import Counter
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -27,12 +26,12 @@ from tools.mutants.framework import EDITS
 from tools.mutants.guards import guard_edits
 from tools.mutants.hunt import hunt
 from tools.mutants.mutant import FRAMEWORK, Mutant
+from tools.mutants.reasons import stated_reasons
 from tools.mutants.suite import ROOT, op_tests
 from tools.mutants.survey import Unfit, survey
 from tools.mutants.verdict import Verdict
 
 Bug = Mutant | Edit | FileBug
-REASONS = Path(__file__).with_name("equivalent.toml")
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -54,8 +53,7 @@ def main(arguments: list[str] | None = None) -> int:
     def is_chosen(op: str) -> bool:
         return any(fnmatchcase(op, glob) for glob in options.globs or ["*"])
 
-    by_op = tomllib.loads(REASONS.read_text())
-    reasons = {name: why for op in by_op if is_chosen(op) for name, why in by_op[op].items()}
+    reasons = [reason for reason in stated_reasons() if is_chosen(reason.op)]
     # Before any test is imported, since one could register an op or a pass.
     print("Probing the ops for the mutants that can matter", flush=True)
     census = take_census(candidates(is_chosen))
@@ -65,7 +63,8 @@ def main(arguments: list[str] | None = None) -> int:
         judged, overlooked = _judge(census, edits, is_chosen)
         judged += _judge_files() if is_chosen(FILES) else []
         for mutant, verdict in judged:
-            why = None if verdict.caught_by or verdict.fault else reasons.get(mutant.name) or None
+            stated = (reason.why for reason in reasons if reason.covers(mutant.op, mutant.name))
+            why = None if verdict.caught_by or verdict.fault else next(stated, None)
             run.mutants.append(
                 records.Mutant(mutant.op, mutant.kind, mutant.name, verdict.caught_by, why)
             )

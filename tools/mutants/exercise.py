@@ -17,7 +17,8 @@ from minigraph.ir.context import current_builder
 from minigraph.ir.legacy import LegacyOp
 from minigraph.tensor import array_length, array_read, create_array, tensor_array_to_tensor
 from tools.mutants.arrays import Array
-from tools.mutants.seeds import BUILT_BY, Arguments, Data
+from tools.mutants.seeds import BUILT_BY
+from tools.mutants.seeds.data import Arguments, Data
 
 _REFUSALS = (TypeError, ValueError, IndexError, ZeroDivisionError, NotImplementedError)
 

@@ -14,7 +14,7 @@ from minigraph.tracing import AnyKernel
 from tools.mutants import conventions, probes, streams
 from tools.mutants.arrays import Array, Rewrite, floats_in, results_of, with_floats, with_results
 from tools.mutants.mutant import Mutant, Need
-from tools.mutants.seeds import MOST_RESULTS
+from tools.mutants.seeds.data import MOST_RESULTS
 from tools.mutants.sites import Call, Sample, Site
 
 _SINGLE: dict[Any, Any] = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}

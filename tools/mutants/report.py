@@ -1,8 +1,9 @@
 """The table by kind, what was left out, and whatever makes the run a failure."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from minigraph.migration.records import Mutant
+from tools.mutants.reasons import Reason
 
 LEAST_PERCENT = 98
 
@@ -25,17 +26,17 @@ def left_out(counts: Mapping[str, int], counted: int) -> str:
 
 def holes(overlooked: Mapping[str, str]) -> list[str]:
     return [
-        f"{name!r} is left out as {reason}, but a test shows otherwise; add such a call to seeds.py"
+        f"{name!r} is left out as {reason}, but a test shows otherwise; add such a call to seeds/"
         for name, reason in overlooked.items()
     ]
 
 
-def stale_reasons(reasons: Collection[str], mutants: Sequence[Mutant]) -> list[str]:
-    survivors = {m.name for m in mutants if m.caught_by is None}
+def stale_reasons(reasons: Sequence[Reason], mutants: Sequence[Mutant]) -> list[str]:
+    survivors = [m for m in mutants if m.caught_by is None]
     return [
-        f"equivalent.toml explains {name!r}, which is not a survivor; remove it"
-        for name in reasons
-        if name not in survivors
+        f"equivalent/ explains {reason.mutants!r} of {reason.op}, which is no survivor; remove it"
+        for reason in reasons
+        if not any(reason.covers(m.op, m.name) for m in survivors)
     ]
 
 

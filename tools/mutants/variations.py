@@ -9,7 +9,8 @@ from minigraph.core import dtypes
 from minigraph.ir.common import kinds
 from minigraph.ir.common.signature import Parameter
 from minigraph.ir.legacy import LegacyOp
-from tools.mutants.seeds import PROBED_DTYPE, Arguments, Data, seeds_of
+from tools.mutants.seeds import seeds_of
+from tools.mutants.seeds.data import PROBED_DTYPE, Arguments, Data
 
 _DTYPES = ("float64", "float32", "float16", "complex128", "int64", "bool")
 _LONG = 4096

@@ -25,7 +25,12 @@ class Answer(NamedTuple):
 
 
 class Known(NamedTuple):
-    """An entry of known.toml."""
+    """A failure that has been looked into, from a family's file in known/.
+
+    `tests` and `here` are patterns for the test's id and for minigraph's message. With `in_paddle`,
+    the failure is the test's fault, provided that real Paddle shows what that pattern says. Without
+    it, minigraph differs on purpose.
+    """
 
     tests: list[str]
     here: str
@@ -35,7 +40,8 @@ class Known(NamedTuple):
 
 KNOWN = [
     Known(**entry)
-    for entry in tomllib.loads(Path(__file__).with_name("known.toml").read_text("utf-8"))["failure"]
+    for family in sorted(Path(__file__).with_name("known").glob("*.toml"))
+    for entry in tomllib.loads(family.read_text("utf-8"))["failure"]
 ]
 
 

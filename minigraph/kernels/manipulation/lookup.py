@@ -5,43 +5,13 @@ import math
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import INDICES, INEXACT
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.deferred_checks import any_fault, is_deferring
 from minigraph.kernels.folding import known_elements
+from minigraph.kernels.indices import require_within, scatter_add
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import narrow, select, widen
 from minigraph.tracing import Array, Backend, Known, Shaped, Symbol, kernel
 
 NO_PADDING = -1
-
-
-def _require_within(xp: Backend, indices: Array, low: int, high: int) -> None:
-    outside = (indices < low) | (indices >= high)
-    if any_fault(xp, outside):
-        culprit = indices.reshape(-1)[int(xp.argmax(outside.reshape(-1)))].item()
-        raise ValueError(f"the index {culprit} is out of range; it must be in [{low}, {high - 1}]")
-
-
-def scatter_add(xp: Backend, rows: Array, targets: Array, count: int) -> Array:
-    """A matrix of `count` rows, each the sum of those `rows` whose target it is.
-
-    Atomic adds would come in any order on a GPU. Here sorting brings each target's rows
-    together, and they are added as a tree, in the same order on every device.
-    """
-    order = xp.argsort(targets, kind="stable")
-    targets, every = xp.take(targets, order, axis=0), xp.arange(count, dtype=targets.dtype)
-    first, stop = (xp.searchsorted(targets, every, side=side) for side in ("left", "right"))
-    zeros = xp.zeros((1, rows.shape[1]), dtype=rows.dtype)
-    sums = xp.concatenate([xp.take(rows, order, axis=0), zeros])
-
-    # Needless rounds change nothing, and cost less than a wait.
-    longest = int(xp.max(stop - first)) if count and not is_deferring(xp) else targets.size
-    reach = 1  # each of `sums` covers this many rows from its own on, as far as they share a target
-    while reach < longest:
-        near, far = sums[: -reach - 1], sums[reach:-1]
-        share_a_target = (targets[:-reach] == targets[reach:])[:, None]
-        sums[: -reach - 1] = xp.where(share_a_target, near + far, near)
-        reach *= 2
-    return xp.take(sums, xp.where(first < stop, first, targets.size), axis=0)
 
 
 def _index_shape(shape: Shape) -> Shape:
@@ -75,7 +45,7 @@ def _fold_gather(x: Symbol, index: Symbol, axis: int | None) -> Known | None:
 def _positions(xp: Backend, x: Shaped, index: Array, axis: int) -> Array:
     _gathered(x.shape, index.shape, axis)
     positions, size = index.reshape(-1).astype("int64", copy=False), x.shape[axis]
-    _require_within(xp, positions, -size, size)
+    require_within(xp, positions, -size, size)
     return positions % size
 
 
@@ -108,9 +78,9 @@ def _rows(xp: Backend, table: Shaped, ids: Array, padding: int) -> Array:
     """The row for each id, and -1 for the padding, which need not be in the table."""
     ids = ids.reshape(-1).astype("int64", copy=False)
     if padding == NO_PADDING:
-        _require_within(xp, ids, 0, table.shape[0])
+        require_within(xp, ids, 0, table.shape[0])
         return ids
-    _require_within(xp, select(xp, ids != padding, ids), 0, table.shape[0])
+    require_within(xp, select(xp, ids != padding, ids), 0, table.shape[0])
     return xp.where(ids == padding, -1, ids)
 
 
@@ -143,6 +113,6 @@ def _infer_one_hot(x: Symbol, classes: int | None) -> TensorType:
 @kernel(_infer_one_hot, dtypes=INDICES)
 def one_hot(xp: Backend, x: Array, classes: int) -> Array:
     shape, column = _with_classes(x.shape, classes), x.reshape(x.size, 1).astype("int64")
-    _require_within(xp, column, 0, classes)
+    require_within(xp, column, 0, classes)
     every = xp.arange(classes if x.size else 0, dtype="int64")
     return (column == every).astype("float32").reshape(shape)

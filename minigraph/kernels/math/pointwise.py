@@ -1,41 +1,16 @@
-"""Activations and elementary functions, each with its gradient.
-
-A complex gradient is the conjugate derivative times the incoming gradient, as in Paddle.
-"""
+"""Activations and elementary functions, each with its gradient."""
 
 import math
-from collections.abc import Callable
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import FLOATS, INDICES, INEXACT, DType
+from minigraph.core.dtypes import FLOATS, INDICES, INEXACT
 from minigraph.core.types import TensorType
 from minigraph.kernels.canonical import canonical
+from minigraph.kernels.formulas import chained, function_of, gradient_of
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.math import gaussian
 from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, select, widen
-from minigraph.tracing import Array, Backend, BinaryKernel, Kernel, Symbol, UnaryKernel, kernel
-
-Formula = Callable[..., Array]
-
-
-def _function(supported: tuple[DType, ...], formula: Formula) -> UnaryKernel:
-    def compute(xp: Backend, x: Array) -> Array:
-        return narrow(formula(xp, canonical(xp, x)), x)
-
-    return Kernel(compute, like_first(supported))
-
-
-def _gradient(formula: Formula) -> BinaryKernel:
-    """`at` is the function's argument or its result, whichever the formula is written in."""
-
-    def compute(xp: Backend, at: Array, out_grad: Array) -> Array:
-        return narrow(formula(xp, canonical(xp, at), canonical(xp, out_grad)), at)
-
-    return Kernel(compute, like_first(INEXACT))
-
-
-def _chained(derivative: Formula) -> BinaryKernel:
-    return _gradient(lambda xp, at, grad: grad * conjugate(derivative(xp, at)))
+from minigraph.tracing import Array, Backend, Symbol, kernel
 
 
 def _logistic(xp: Backend, x: Array) -> Array:
@@ -61,29 +36,29 @@ def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array
     return opening * (1 + select(xp, is_turning, x * gate_slope * (1 - opening)))
 
 
-exp = _function(INEXACT, lambda xp, x: xp.exp(x))
-exp_grad = _chained(lambda xp, out: out)
+exp = function_of(INEXACT, lambda xp, x: xp.exp(x))
+exp_grad = chained(lambda xp, out: out)
 
-log = _function(INEXACT, lambda xp, x: xp.log(x))
-log_grad = _gradient(lambda xp, x, grad: grad / conjugate(x))
+log = function_of(INEXACT, lambda xp, x: xp.log(x))
+log_grad = gradient_of(lambda xp, x, grad: grad / conjugate(x))
 
-sqrt = _function(INEXACT, lambda xp, x: xp.sqrt(x))
-sqrt_grad = _chained(lambda xp, out: 0.5 / out)
+sqrt = function_of(INEXACT, lambda xp, x: xp.sqrt(x))
+sqrt_grad = chained(lambda xp, out: 0.5 / out)
 
-tanh = _function(INEXACT, lambda xp, x: xp.tanh(x))
-tanh_grad = _chained(lambda xp, out: 1 - out * out)
+tanh = function_of(INEXACT, lambda xp, x: xp.tanh(x))
+tanh_grad = chained(lambda xp, out: 1 - out * out)
 
-sigmoid = _function(INEXACT, _logistic)
-sigmoid_grad = _chained(lambda xp, out: out * (1 - out))
+sigmoid = function_of(INEXACT, _logistic)
+sigmoid_grad = chained(lambda xp, out: out * (1 - out))
 
-silu = _function(INEXACT, lambda xp, x: x / (xp.exp(-x) + 1))
-silu_grad = _chained(lambda xp, x: _gated_slope(xp, x, x, 1))
+silu = function_of(INEXACT, lambda xp, x: x / (xp.exp(-x) + 1))
+silu_grad = chained(lambda xp, x: _gated_slope(xp, x, x, 1))
 
-relu6 = _function(FLOATS, lambda xp, x: xp.clip(x, 0, 6))
-relu6_grad = _gradient(lambda xp, out, grad: select(xp, (out > 0) & (out < 6), grad))
+relu6 = function_of(FLOATS, lambda xp, x: xp.clip(x, 0, 6))
+relu6_grad = gradient_of(lambda xp, out, grad: select(xp, (out > 0) & (out < 6), grad))
 
-hard_swish = _function(INEXACT, _hard_swish)
-hard_swish_grad = _gradient(_hard_swish_grad)
+hard_swish = function_of(INEXACT, _hard_swish)
+hard_swish_grad = gradient_of(_hard_swish_grad)
 
 
 @kernel(like_first(FLOATS))
@@ -107,7 +82,7 @@ def magnitude(xp: Backend, x: Array) -> Array:
     return narrow(xp.abs(canonical(xp, x)), x.real)
 
 
-magnitude_grad = _gradient(lambda xp, x, grad: select(xp, x != 0, grad * (x / xp.abs(x))))
+magnitude_grad = gradient_of(lambda xp, x, grad: select(xp, x != 0, grad * (x / xp.abs(x))))
 
 
 def _gelu(xp: Backend, x: Array) -> Array:
@@ -122,8 +97,8 @@ def _gelu_slope(xp: Backend, x: Array) -> Array:
     return xp.where(x < 0, tail, 1 - tail) + x * gaussian.density(xp, x)
 
 
-gelu = _function(FLOATS, _gelu)
-gelu_grad = _chained(_gelu_slope)
+gelu = function_of(FLOATS, _gelu)
+gelu_grad = chained(_gelu_slope)
 
 # (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel for a negative u.
 _LINEAR = 2 * math.sqrt(2 / math.pi)
@@ -134,7 +109,7 @@ def _gelu_gate(x: Array) -> Array:
     return (x * x * _CUBIC + _LINEAR) * x
 
 
-tanh_gelu = _function(FLOATS, lambda xp, x: x / (xp.exp(-_gelu_gate(x)) + 1))
-tanh_gelu_grad = _chained(
+tanh_gelu = function_of(FLOATS, lambda xp, x: x / (xp.exp(-_gelu_gate(x)) + 1))
+tanh_gelu_grad = chained(
     lambda xp, x: _gated_slope(xp, x, _gelu_gate(x), x * x * (3 * _CUBIC) + _LINEAR)
 )
