@@ -5,6 +5,7 @@ from minigraph.tracing import Array, Backend
 
 
 def require_within(xp: Backend, indices: Array, low: int, high: int) -> None:
+    """CuPy would wrap an index that is out of range. `high` is the first that is too large."""
     outside = (indices < low) | (indices >= high)
     if any_fault(xp, outside):
         culprit = indices.reshape(-1)[int(xp.argmax(outside.reshape(-1)))].item()
