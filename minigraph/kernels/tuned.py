@@ -153,7 +153,7 @@ def _mean_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
 
 @_replaces(convolution.conv2d)
 def _conv2d(xp: Backend, x: Array, filter: Array, how: convolution.Settings) -> Array:
-    if filter.shape[1] != 1:
+    if filter.shape[1] != 1 or x.ndim != 4:
         return convolution.conv2d.compute(xp, x, filter, how)
     sizes, image = (
         convolution.from_image(x.shape, filter.shape, how),

@@ -258,7 +258,8 @@ def _pool(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
     x, window, how = args
     if how.padding_algorithm != "EXPLICIT" or how.adaptive or how.global_pooling:
         return None
-    paddings = pooling.with_ceiling(how.paddings, how.strides if how.ceil_mode else (1, 1))
+    steps = how.strides if how.ceil_mode else (1,) * len(how.strides)
+    paddings = pooling.with_ceiling(how.paddings, steps)
     exclusive = how.exclusive or not any(paddings[::2])
     plain = how._replace(paddings=paddings, ceil_mode=False, exclusive=exclusive)
     return terms.term(kernel, type, *_parts(terms, kernel, (x, window, plain)))
