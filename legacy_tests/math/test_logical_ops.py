@@ -55,5 +55,4 @@ TestOperators = api_cases(
     .gives([True, True])
     .open_sizes()
     .differs("Functions promote two floats"),
-    Call("data([2], 'int64') & data([2], 'int64')").raises(TypeError, "only bool tensors"),
 )

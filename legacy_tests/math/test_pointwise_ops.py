@@ -6,61 +6,23 @@ import math
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import COMPLEXES, FLOATS, INDICES, inf, nan
+from legacy_tests.math.pointwise_cases import (
+    COMPLEXES_SINCE_3,
+    EVERY_DTYPE,
+    INTEGERS_SINCE_3,
+    SPREAD,
+    ULPS,
+    at,
+    not_floats,
+    piecewise,
+    pointwise,
+    smooth,
+    spread,
+    spread_with_roots,
+)
+from legacy_tests.samples import FLOATS, INDICES, inf, nan
 from minigraph.nn import functional as F
-from minigraph.testing import Call, Case, op_cases
-
-# On both sides of every kink, and exact in every dtype.
-SPREAD = np.array([[-6.5, -3.5, -2.75, -1.25], [-0.375, 0.125, 0.875, 2.25], [3.25, 4.5, 5.5, 7]])
-ULPS = 64  # Paddle's exp, erf and tanh are a few from NumPy's, and gradients subtract their results
-
-
-def spread(dtype):
-    return (SPREAD + 0.25j * np.flip(SPREAD) if dtype in COMPLEXES else SPREAD).astype(dtype)
-
-
-def spread_with_roots(dtype):
-    return spread(dtype) if dtype in COMPLEXES else abs(spread(dtype))
-
-
-EVERY_DTYPE = Case(X=spread)
-
-
-def pointwise(op_type, python_api, function, *rows, first=EVERY_DTYPE):
-    def reference(X, **attrs):
-        out = np.reshape([function(value, **attrs) for value in X.ravel().tolist()], X.shape)
-        return out if X.dtype.kind == "c" else out.real.astype(X.dtype)
-
-    shapes = Case("0-D", X=1.5).onnx(), Case("zero size", X=(2, 0)).onnx("open")
-    return op_cases(op_type, python_api, first.onnx(), *shapes, *rows, reference=reference)
-
-
-def at(*points, **attrs):
-    """Each point is an argument, its result and its slope."""
-    x, out, slopes = np.array(points, "float64").T
-    case = Case("kinks and extremes", X=x, **attrs).gives(out)
-    return case.gradients(X=3 * slopes, weights=[3] * len(x))
-
-
-def smooth(source):
-    call = Call(source, x=[-1.5, -0.25, 0, 0.5, 1.75, nan]).on("float32", "float64")
-    return call.and_gradient().within(ULPS), Call(source, x=0.5).within(ULPS)
-
-
-def piecewise(source, *kinks):
-    for x in (np.float32(SPREAD), np.float64([*kinks, nan])):
-        yield Call(source, x=x).and_gradient().within(ULPS)
-
-
-def not_floats(name, integers=(), complexes=()):
-    """With the entries of the history by which Paddle differs for each."""
-    yield Call(f"{name}(int32([1, 4]))").within(ULPS).differs(*integers)
-    call = Call(f"{name}(complex64([1 + 2j]))").within(ULPS)
-    yield call.differs(*complexes).and_gradient(differs=complexes)
-
-
-INTEGERS_SINCE_3 = ["make float32 of integers"]
-COMPLEXES_SINCE_3 = ["`sqrt` and `tanh` take complex numbers"]
+from minigraph.testing import Call, Case
 
 
 def logistic(x):

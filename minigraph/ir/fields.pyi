@@ -188,6 +188,10 @@ class Legacy:
         in_dtype: DType | None
         out_dtype: DType | None
 
+    class round:
+        X: Operand
+        decimals: int
+
     class scale:
         X: Operand
         ScaleTensor: Operand | None
@@ -420,6 +424,10 @@ class Pir:
         dtype: DType
         values: Numbers
 
+    class atan2:
+        x: Operand
+        y: Operand
+
     class batch_norm_:
         x: Operand
         mean: Operand
@@ -500,10 +508,17 @@ class Pir:
         x: Operand
         shape: IntsOrTensors
 
+    class expm1:
+        x: Operand
+
     class flatten:
         x: Operand
         start_axis: int
         stop_axis: int
+
+    class fmax:
+        x: Operand
+        y: Operand
 
     class full:
         shape: Ints
@@ -557,6 +572,12 @@ class Pir:
         true_block: Region
         false_block: Region
 
+    class isfinite:
+        x: Operand
+
+    class isinf:
+        x: Operand
+
     class layer_norm:
         x: Operand
         scale: Operand | None
@@ -567,6 +588,19 @@ class Pir:
     class leaky_relu:
         x: Operand
         negative_slope: float
+
+    class log10:
+        x: Operand
+
+    class log1p:
+        x: Operand
+
+    class log2:
+        x: Operand
+
+    class logit:
+        x: Operand
+        eps: float
 
     class matmul:
         x: Operand
@@ -643,6 +677,13 @@ class Pir:
         x: Operand
         shape: IntsOrTensors
 
+    class round:
+        x: Operand
+        decimals: int
+
+    class rsqrt:
+        x: Operand
+
     class scale:
         x: Operand
         scale: float | Operand
@@ -714,6 +755,9 @@ class Pir:
         axis: float | Operand
         num: int
 
+    class square:
+        x: Operand
+
     class squeeze:
         x: Operand
         axis: IntsOrTensors
@@ -753,6 +797,9 @@ class Pir:
     class transpose:
         x: Operand
         perm: Ints
+
+    class trunc:
+        input: Operand
 
     class unsqueeze:
         x: Operand

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core.dtypes import bool_
 from minigraph.core.errors import lacking
 from minigraph.ir.common.methods import Methods
 from minigraph.ir.common.operand import Operand
@@ -16,7 +15,7 @@ from minigraph.ops.arguments import TensorLike
 from minigraph.ops.creation.assign import assign
 from minigraph.ops.manipulation import subscript
 from minigraph.ops.manipulation.set_value import assign_item
-from minigraph.ops.math import binary, logic, pointwise
+from minigraph.ops.math import binary, bitwise, pointwise
 from minigraph.ops.math.cast import cast
 from minigraph.ops.math.matmul import matmul
 from minigraph.ops.math.power import power
@@ -58,19 +57,6 @@ def _deferring(function: Binary) -> Binary:
     return operator
 
 
-def _on_bools(function: Callable[..., Operand]) -> Callable[..., Operand]:
-    """In Paddle `&`, `|` and `~` are bitwise, which only for bools is the same as logical."""
-
-    def operator(*operands: object) -> Operand:
-        if not all(isinstance(v, Operand) and v.dtype is bool_ for v in operands):
-            error = TypeError("&, | and ~ take only bool tensors; there are no bitwise ops")
-            raise lacking("bitwise ops", error)
-        return function(*operands)
-
-    operator.__name__ = function.__name__
-    return api(operator)
-
-
 @export(method=True)
 def item(x: Operand) -> Operand:
     """There is no number to return before a run, so as in Paddle this checks `x` and returns it."""
@@ -93,7 +79,7 @@ def _negative(x: Operand) -> Operand:
 
 
 def _inverted(x: Operand) -> Operand:
-    return _on_bools(logic.logical_not)(x)
+    return bitwise.bitwise_not(x)
 
 
 def _rank(x: Operand) -> int:
@@ -113,8 +99,6 @@ _OPERATORS: dict[str, Binary] = {
     "le": binary.less_equal,
     "gt": binary.greater_than,
     "ge": binary.greater_equal,
-    "and": _on_bools(logic.logical_and),
-    "or": _on_bools(logic.logical_or),
 }
 _PLAIN: dict[str, Binary] = {
     "truediv": binary.divide,  # never a scale: x * (1 / c) is not x / c
@@ -122,6 +106,9 @@ _PLAIN: dict[str, Binary] = {
     "mod": binary.remainder,
     "pow": power,
     "matmul": matmul,
+    "and": bitwise.bitwise_and,
+    "or": bitwise.bitwise_or,
+    "xor": bitwise.bitwise_xor,
 }
 for _name, _function in _PLAIN.items():
     _OPERATORS |= {_name: _function, f"r{_name}": _reflected(_function)}

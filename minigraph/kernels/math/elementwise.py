@@ -3,6 +3,7 @@
 A complex gradient is the conjugate derivative times the incoming gradient, as in Paddle.
 """
 
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -135,6 +136,18 @@ def _where_y_is_greater(xp: Backend, x: Array, y: Array, grad: Array) -> Array:
     return _if_greater(xp, y, x, grad)
 
 
+def _choice(prefers: Formula) -> tuple[BinaryKernel, tuple[TernaryKernel, TernaryKernel]]:
+    """x where it is preferred or y is nan, and otherwise y. The chosen one gets the gradient."""
+
+    def takes_x(x: Array, y: Array) -> Array:
+        return prefers(x, y) | (y != y)
+
+    return _binary(INDICES + FLOATS, lambda xp, x, y: xp.where(takes_x(x, y), x, y)), _gradients(
+        lambda xp, x, y, grad: select(xp, takes_x(x, y), grad),
+        lambda xp, x, y, grad: select(xp, ~takes_x(x, y), grad),
+    )
+
+
 add = _binary(ALL, lambda xp, x, y: x + y)
 add_grads = _gradients(lambda xp, x, y, grad: grad, lambda xp, x, y, grad: grad)
 
@@ -156,6 +169,9 @@ maximum_grads = _gradients(_where_x_is_greater, _where_y_is_greater)
 
 minimum = _binary(INDICES + FLOATS, lambda xp, x, y: xp.minimum(x, y))
 minimum_grads = _gradients(_where_y_is_greater, _where_x_is_greater)
+
+fmax, fmax_grads = _choice(operator.ge)
+fmin, fmin_grads = _choice(operator.le)
 
 elementwise_pow = _binary(INDICES + INEXACT, power)
 elementwise_pow_grads = _gradients(power_base_gradient, _power_exponent_gradient)

@@ -1,6 +1,7 @@
 """The standard normal distribution, for which NumPy has no function."""
 
 import math
+from collections.abc import Sequence
 
 from numpy.polynomial.chebyshev import cheb2poly
 
@@ -20,13 +21,17 @@ _SERIES = (
 )  # fmt: skip
 _DOUBLE, _SINGLE = cheb2poly(_SERIES).tolist(), cheb2poly(_SERIES[:10]).tolist()
 
+_NEAR = 0.5
+# Taylor's series of erf(x) / x in x², which has converged for |x| < _NEAR.
+_TAYLOR = [2 / math.sqrt(math.pi) * (-1) ** n / math.factorial(n) / (2 * n + 1) for n in range(12)]
+
 
 def density(xp: Backend, x: Array) -> Array:
     return xp.exp(x * x * -0.5) / math.sqrt(2 * math.pi)
 
 
-def _polynomial(u: Array) -> Array:
-    *lower, total = _DOUBLE if u.dtype == "float64" else _SINGLE
+def _polynomial(u: Array, coefficients: Sequence[float]) -> Array:
+    *lower, total = coefficients
     for coefficient in reversed(lower):
         total *= u
         total += coefficient
@@ -35,4 +40,12 @@ def _polynomial(u: Array) -> Array:
 
 def tail(xp: Backend, a: Array) -> Array:
     """P(N > a), or erfc(a / √2) / 2, for a finite a >= 0."""
-    return xp.exp(a * a * -0.5) * _polynomial((a - 5) / (a + 5)) / (a + 5)
+    series = _DOUBLE if a.dtype == "float64" else _SINGLE
+    return xp.exp(a * a * -0.5) * _polynomial((a - 5) / (a + 5), series) / (a + 5)
+
+
+def erf(xp: Backend, x: Array) -> Array:
+    """From the tail, except near 0, where that would cancel."""
+    distance = xp.clip(xp.abs(x), 0, FAR)
+    far = xp.copysign(1 - 2 * tail(xp, distance * math.sqrt(2)), x)
+    return xp.where(distance < _NEAR, x * _polynomial(distance * distance, _TAYLOR), far)

@@ -39,8 +39,32 @@ def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array
 exp = function_of(INEXACT, lambda xp, x: xp.exp(x))
 exp_grad = chained(lambda xp, out: out)
 
+expm1 = function_of(INEXACT, lambda xp, x: xp.expm1(x))
+expm1_grad = chained(lambda xp, x: xp.exp(x))  # the result plus 1 would cancel far below 0
+
 log = function_of(INEXACT, lambda xp, x: xp.log(x))
 log_grad = gradient_of(lambda xp, x, grad: grad / conjugate(x))
+
+log1p = function_of(INEXACT, lambda xp, x: xp.log1p(x))
+log1p_grad = gradient_of(lambda xp, x, grad: grad / conjugate(x + 1))
+
+log2 = function_of(INEXACT, lambda xp, x: xp.log2(x))
+log2_grad = gradient_of(lambda xp, x, grad: grad / conjugate(x * math.log(2)))
+
+log10 = function_of(INEXACT, lambda xp, x: xp.log10(x))
+log10_grad = gradient_of(lambda xp, x, grad: grad / conjugate(x * math.log(10)))
+
+square = function_of(INDICES + INEXACT, lambda xp, x: x * x)
+square_grad = chained(lambda xp, x: 2 * x)
+
+reciprocal = function_of(INEXACT, lambda xp, x: 1 / x)
+reciprocal_grad = chained(lambda xp, out: -out * out)
+
+rsqrt = function_of(FLOATS, lambda xp, x: 1 / xp.sqrt(x))
+rsqrt_grad = chained(lambda xp, out: -0.5 * out * out * out)
+
+erf = function_of(FLOATS, gaussian.erf)
+erf_grad = chained(lambda xp, x: xp.exp(-x * x) * (2 / math.sqrt(math.pi)))
 
 sqrt = function_of(INEXACT, lambda xp, x: xp.sqrt(x))
 sqrt_grad = chained(lambda xp, out: 0.5 / out)
@@ -70,6 +94,25 @@ def hard_sigmoid(xp: Backend, x: Array, slope: float, offset: float) -> Array:
 def hard_sigmoid_grad(xp: Backend, out: Array, out_grad: Array, slope: float) -> Array:
     wide = widen(out)
     return narrow(select(xp, (wide > 0) & (wide < 1), widen(out_grad) * scalar(slope, out)), out)
+
+
+def _within(xp: Backend, x: Array, eps: float) -> Array:
+    """`x` kept `eps` away from 0 and 1. If those bounds cross, the lower one wins."""
+    low = scalar(eps, x)
+    return xp.maximum(xp.minimum(x, 1 - low), low) if low else x
+
+
+@kernel(like_first(FLOATS))
+def logit(xp: Backend, x: Array, eps: float) -> Array:
+    p = _within(xp, canonical(xp, x), eps)
+    return narrow(xp.log(p / (1 - p)), x)
+
+
+@kernel(like_first(FLOATS))
+def logit_grad(xp: Backend, x: Array, out_grad: Array, eps: float) -> Array:
+    p, low = widen(x), scalar(eps, x)
+    outside = scalar(0 if low else math.nan, x)
+    return narrow(xp.where((p < low) | (p > 1 - low), outside, widen(out_grad) / (p * (1 - p))), x)
 
 
 def _infer_magnitude(x: Symbol) -> TensorType:

@@ -1,13 +1,8 @@
-"""The logical ops, as which a file's bitwise ops on bools are read too."""
-
-from functools import partial
+"""The logical ops."""
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
-from minigraph.ir.common.building import Build
-from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.substitutes import OptionalSlot, Slot, substitute
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import RegularOp, op
 from minigraph.ir.exports import export
@@ -62,18 +57,6 @@ def logical_not(x: Operand, name: str | None = None, *, out: None = None) -> Ope
     require_default("out", out, None)
     return emit(logical_not_op, x, name=name)
 
-
-def _on_bools(
-    logical: Definition[..., Symbol], build: Build, X: Slot, Y: OptionalSlot = None
-) -> Operand:
-    if X.dtype is not dtypes.bool_:
-        raise NotImplementedError(f"it is implemented only for bool, and not for {X.dtype}")
-    return build(logical, X) if Y is None else build(logical, X, Y)
-
-
-for _op in (logical_and_op, logical_or_op, logical_xor_op, logical_not_op):
-    for _logical in (_op, _op.legacy):
-        substitute(_logical.name.replace("logical", "bitwise"))(partial(_on_bools, _logical))
 
 same_in_onnx(logical_and_op, "And", (dtypes.bool_,))
 same_in_onnx(logical_or_op, "Or", (dtypes.bool_,))

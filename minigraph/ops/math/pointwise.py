@@ -1,11 +1,13 @@
 """abs, exp and sqrt, and how to define any op that is a function of each element alone."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.errors import require_default
+from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -14,7 +16,8 @@ from minigraph.ir.exports import export
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, same_in_onnx
 from minigraph.kernels.math import pointwise as k
 from minigraph.ops.arguments import require_tensor
-from minigraph.ops.math.cast import cast
+from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.math.cast import cast, pir_cast
 from minigraph.tracing import BinaryKernel, Symbol, UnaryKernel
 
 IS_TEST = {"is_test": None}
@@ -54,9 +57,35 @@ def as_float(x: Operand) -> Operand:
     return cast(x, dtypes.float32) if require_tensor(x).dtype in dtypes.INTEGERS else x
 
 
+_NO_INTEGERS = Departure(
+    "The ops for `exp`, `expm1` and the logarithms take no integers; a file's is read with a cast",
+    "legacy_op('exp', X=int32([0]))",
+    paddle2="float32 [1]",
+    paddle3="float32 [1]",
+    minigraph="TypeError",
+)
+
+
+def reads_integers_as_floats(*ops: RegularOp[..., Symbol]) -> None:
+    """Paddle's kernels for these give float32 for integers, whatever the file declares."""
+
+    def read(definition: RegularOp[..., Symbol], build: Build, op: OpView) -> Operand | None:
+        [x] = vars(op).values()
+        if x.dtype not in dtypes.INDICES:
+            return None
+        build = in_pir_terms(build)
+        return build(definition, build(pir_cast, x, dtypes.float32))
+
+    for each in ops:
+        each.record(_NO_INTEGERS)
+        for form in (each, each.legacy):
+            form.read_as(_NO_INTEGERS)(partial(read, each))
+
+
 abs_op = pointwise_op("abs", k.magnitude, k.magnitude_grad, "x")
 exp_op = pointwise_op("exp", k.exp, k.exp_grad, "out")
 sqrt_op = pointwise_op("sqrt", k.sqrt, k.sqrt_grad, "out")
+reads_integers_as_floats(exp_op)
 
 
 @export("paddle", method=True)
@@ -103,14 +132,15 @@ def _has_an_extreme_float32(op: CaseView) -> bool:
     return bool((is_tiny | (np.inf == op.X)).any())
 
 
+FLOATS_OF_INTEGERS = Changed(
+    (3, 0),
+    "`sqrt`, `tanh`, `sigmoid`, `sin` and their like make float32 of integers",
+    "paddle.sqrt(int32([1, 4]))",
+    before="TypeError",
+    after="float32 [1, 2]",
+)
 sqrt_op.record(
-    Changed(
-        (3, 0),
-        "`sqrt`, `tanh` and `sigmoid` make float32 of integers",
-        "paddle.sqrt(int32([1, 4]))",
-        before="TypeError",
-        after="float32 [1, 2]",
-    ),
+    FLOATS_OF_INTEGERS,
     Changed(
         (3, 0),
         "`sqrt` and `tanh` take complex numbers",

@@ -1,0 +1,56 @@
+import cmath
+import math
+
+import numpy as np
+
+import minigraph as paddle
+from legacy_tests.math.elementwise_cases import EACH_DTYPE, points
+from legacy_tests.samples import FLOATS, inf, nan
+from minigraph.testing import Call, Case, op_cases
+
+KINDS = [0, -2.5, 60000, inf, -inf, nan]
+
+
+def predicate(name):
+    return op_cases(
+        f"{name}_v2",
+        getattr(paddle, name),
+        Case(X=lambda dtype: np.array(KINDS if dtype in FLOATS else [0, 7]).astype(dtype)).onnx(),
+        Case("either part", X=[complex(1, inf), complex(nan, 1), 1j]).on("complex64"),
+        Case("0-D", X=nan),
+        Case("zero size", X=(2, 0)),
+        Call(f"x.{name}()", x=KINDS),
+        reference=lambda X: np.vectorize(getattr(cmath, name), [bool])(X),
+    )
+
+
+TestIsnan = predicate("isnan")
+TestIsinf = predicate("isinf")
+TestIsfinite = predicate("isfinite")
+
+
+def choice(name, best):
+    def chosen(*pair):
+        return best((each for each in pair if not math.isnan(each)), default=nan)
+
+    return op_cases(
+        f"elementwise_{name}",
+        getattr(paddle, name),
+        EACH_DTYPE.onnx(),
+        points(
+            "ties and nan",
+            (1, 1, 1, 1, 0),
+            (nan, 2, 2, 0, 1),
+            (3, nan, 3, 1, 0),
+            (nan, nan, nan, 1, 0),
+        ).onnx(),
+        Case("y is 0-D", X=(3, 4), Y=()),
+        Case("zero size", X=(2, 0), Y=(1,)),
+        Case("stays exact", X=[2**53 + 1, 1], Y=[2**53 + 3, 2]).on("int64"),
+        Call(f"x.{name}(y)", x=[1, nan, 4], y=[2, 3, -1]).and_gradient(),
+        reference=lambda X, Y: np.vectorize(chosen, [X.dtype])(X, Y),
+    )
+
+
+TestFmax = choice("fmax", max)
+TestFmin = choice("fmin", min)
