@@ -70,8 +70,8 @@ class RegularOp(PirOp[P, R_co]):
             links = {name: every[name] for name in signature.parameters}
             forward = self.legacy.signature.parameters
             slots = [
-                forward.get(name) or Parameter(name, kinds.tensor, REQUIRED, False)
-                for link in links.values()
+                forward.get(name) or Parameter(name, declared.parameters[own].kind, REQUIRED, False)
+                for own, link in links.items()
                 for name in link.names
             ]
             legacy = self.legacy.add_gradient_op(
