@@ -6,9 +6,11 @@
 
 import inspect
 from collections.abc import Callable
+from keyword import iskeyword
 from typing import Any
 
 import minigraph.ops  # noqa: F401  (registers the ops)
+from minigraph.ir.common.signature import unescaped
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
 from minigraph.ir.pir import PirOp
@@ -19,10 +21,12 @@ def __getattr__(name: str) -> Callable[..., Any]:
         raise AttributeError(f"there is no PIR op pd_op.{name}")
     definition = PirOp.named(f"pd_op.{name}")
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    signature = inspect.Signature([inspect.Parameter(n, kind) for n in definition.api_order])
+    names = [each + "_" * iskeyword(each) for each in definition.api_order]
+    signature = inspect.Signature([inspect.Parameter(each, kind) for each in names])
 
     def call(*args: object, name: str | None = None, **kwargs: object) -> Any:
-        given = signature.bind_partial(*args, **kwargs).arguments
+        bound = signature.bind_partial(*args, **kwargs).arguments
+        given = {unescaped(key): value for key, value in bound.items()}
         for absent in given.keys() - definition.signature.parameters.keys():
             definition.does_without(absent, given.pop(absent))
         return emit(definition, name=name, **given)

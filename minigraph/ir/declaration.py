@@ -13,7 +13,7 @@ from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.definition import P, Q, R_co, S
 from minigraph.ir.common.history import Entry
-from minigraph.ir.common.signature import REQUIRED, Parameter, Signature
+from minigraph.ir.common.signature import REQUIRED, Parameter, Signature, unescaped
 from minigraph.ir.common.storage import Wide
 from minigraph.ir.correspondence import Link, alternatives, register_rules, result_links
 from minigraph.ir.legacy import LegacyOp
@@ -114,6 +114,7 @@ def op(
     is the slot `ImgSize`, and anything else is an attribute of the same name.
     """
     form = LegacyForm(legacy) if isinstance(legacy, str) else legacy
+    spellings = {unescaped(name): spelling for name, spelling in spellings.items()}
 
     def define(lower: Callable[Q, S]) -> RegularOp[Q, S]:
         declared = Signature.of(lower)

@@ -4,9 +4,8 @@ A gradient's rule also sees the results and their gradients. `make generated` wr
 into fields.pyi, for editors and mypy.
 """
 
-from keyword import iskeyword
-
 from minigraph.ir.common.definition import Definition
+from minigraph.ir.common.signature import unescaped
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 
@@ -19,8 +18,7 @@ class Views:
     def __getattr__(self, name: str) -> type:
         if name.startswith("_"):
             raise AttributeError(name)
-        unescaped = name[:-1] if iskeyword(name[:-1]) else name
-        self.in_use[name] = self._ir.named(self._prefix + unescaped)
+        self.in_use[name] = self._ir.named(self._prefix + unescaped(name))
         return type(name, (), {})
 
 

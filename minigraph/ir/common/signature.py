@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from keyword import iskeyword
 from typing import Annotated, Any, NamedTuple, Self, get_origin
 
 from minigraph.core.errors import suggestion
@@ -10,6 +11,11 @@ from minigraph.kernels.philox import Stream
 from minigraph.runtime.unrolling import Unroller
 
 REQUIRED = inspect.Parameter.empty
+
+
+def unescaped(name: str) -> str:
+    """Paddle's name for what Python must write as `lambda_`."""
+    return name[:-1] if name.endswith("_") and iskeyword(name[:-1]) else name
 
 
 class Parameter(NamedTuple):
@@ -22,7 +28,7 @@ class Parameter(NamedTuple):
 
 
 class Bundle(NamedTuple):
-    """A `NamedTuple` of attributes, which a lowering takes as one argument."""
+    """A `NamedTuple` of attributes, or one escaped keyword, as a lowering's one argument."""
 
     name: str
     type: Callable[..., object]
@@ -65,6 +71,8 @@ class Signature:
             else:
                 is_attribute = declared.kind is declared.KEYWORD_ONLY
                 parameters.append(_parameter(lower, declared, is_attribute))
+                if (name := parameters[-1].name) != declared.name:
+                    bundles.append(Bundle(declared.name, lambda value: value, (name,)))
         return cls(parameters, is_random, bundles, can_unroll)
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, Any]:
@@ -119,4 +127,4 @@ def _parameter(
         )
     default = REQUIRED if declared.default is REQUIRED else kind(declared.default)
     marks = tuple(note for note in notes if note is not kind)
-    return Parameter(declared.name, kind, default, is_attribute, marks)
+    return Parameter(unescaped(declared.name), kind, default, is_attribute, marks)
