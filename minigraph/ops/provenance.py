@@ -17,6 +17,11 @@ _MOVES_DATA = {
     *["assign", "concat", "expand", "flatten", "gather", "reshape", "slice", "split", "squeeze"],
     *["stack", "strided_slice", "tile", "transpose", "unsqueeze", "combine", "split_with_num"],
 }
+_PARTIAL = {
+    *["acos", "acosh", "asin", "atanh", "elementwise_pow", "log", "log10", "log1p", "log2"],
+    *["logit", "reciprocal", "rsqrt", "sqrt"],
+}
+"""These have no finite result for some finite numbers."""
 
 
 def maker_of(x: Operand) -> Op | None:
@@ -113,7 +118,7 @@ def may_be_nan(x: Operand) -> bool | Sequence[Operand]:
     match kind_of(op), data_of(op):
         case "elementwise_pow", [base, power] if (number_in(power) or 0.5) % 1 == 0:
             return [base]
-        case "sqrt" | "log" | "elementwise_pow", _:
+        case kind, _ if kind in _PARTIAL:
             return True
         case "pow", sources:
             exponent = arguments_of(op).get("y", arguments_of(op).get("factor"))
@@ -156,6 +161,8 @@ def may_be_fractional(x: Operand) -> bool | Sequence[Operand]:
     if (number := number_in(x)) is not None:
         return number % 1 != 0
     op = maker_of(x)
+    if kind_of(op) in ("ceil", "floor", "sign", "trunc"):
+        return False
     keeps_whole = ("cast", "add", "subtract", "multiply", "sum", "max", *_MOVES_DATA)
     return data_of(op) if op and kind_of(op) in keeps_whole else True
 

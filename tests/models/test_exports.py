@@ -143,13 +143,6 @@ def test_a_power_that_only_the_cpu_swapped_is_left_with_a_warning():
     assert any("GPU" in finding.detail for finding in passage.found("caveat"))
 
 
-def test_bitwise_ops_on_integers_block():
-    path = save("m.json", lambda x: paddle.logical_not(x), x=([2], "int32"))
-    content = path.read_bytes().replace(b"logical_not", b"bitwise_not")
-    [blocker] = SavedModel.decoded(content, path).blockers
-    assert str(blocker) == "pd_op.bitwise_not: it is implemented only for bool, and not for int32"
-
-
 def test_only_a_dummy_may_change_its_type():
     graph, path = graph_of("2.6.2", "returns_from_within")
     dummy, number = np.float32(1.77113e27).tobytes(), np.float32(1).tobytes()

@@ -10,7 +10,7 @@ _COMMUTATIVE = {
     f"pd_op.{name}"
     for name in (
         *("add", "multiply", "maximum", "minimum", "equal", "not_equal"),
-        *("logical_and", "logical_or", "logical_xor"),
+        *("logical_and", "logical_or", "logical_xor", "bitwise_and", "bitwise_or", "bitwise_xor"),
     )
 }
 

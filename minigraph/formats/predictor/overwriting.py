@@ -20,12 +20,16 @@ _ON_ONEDNN = {
     *("gaussian", "hardswish", "layer_norm", "leaky_relu", "matmul", "matmul_with_flatten", "max"),
     *("mean", "multiply", "nearest_interp", "pad", "pad3d", "pool2d", "relu", "relu6", "reshape"),
     *("scale", "sigmoid", "slice", "softmax", "split", "split_with_num", "sqrt", "squeeze"),
-    *("stack", "subtract", "sum", "swish", "tanh", "transpose"),
+    *("stack", "subtract", "sum", "swish", "tanh", "transpose", "round"),
 }
 _ONEDNN_DTYPES = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
 _OVERWRITTEN = {
     **dict.fromkeys(["cross_entropy_with_softmax", "floor_divide", "increment", "log", "pow"], 0),
     **dict.fromkeys(["remainder", "set_value", "set_value_with_tensor", "silu"], 0),
+    **dict.fromkeys(["acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "sin"], 0),
+    **dict.fromkeys(["sinh", "tan", "erf", "expm1", "log10", "log1p", "log2", "logit"], 0),
+    **dict.fromkeys(["ceil", "floor", "round", "trunc", "reciprocal", "rsqrt", "square"], 0),
+    **dict.fromkeys(["bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor"], 0),
     "where": 1,
 }
 """The operand into which each op that oneDNN lacks may write its result."""
