@@ -82,16 +82,22 @@ from minigraph.ops.math.bitwise import bitwise_and, bitwise_not, bitwise_or, bit
 from minigraph.ops.math.bitwise import bitwise_not as bitwise_invert
 from minigraph.ops.math.cast import cast
 from minigraph.ops.math.clip import clip
+from minigraph.ops.math.cumulative import cumprod, cumsum
+from minigraph.ops.math.einsum import einsum
 from minigraph.ops.math.elementary import erf, expm1, reciprocal, rsqrt, square
+from minigraph.ops.math.extremes import amax, amin, argmax, argmin, max, min
 from minigraph.ops.math.finite import fmax, fmin, isfinite, isinf, isnan
 from minigraph.ops.math.log import log, log1p, log2, log10, logit
 from minigraph.ops.math.logic import logical_and, logical_not, logical_or, logical_xor
 from minigraph.ops.math.matmul import matmul
+from minigraph.ops.math.norms import norm
 from minigraph.ops.math.pointwise import abs, exp, sqrt
 from minigraph.ops.math.power import pow
-from minigraph.ops.math.reduce import all, any, argmax, max, mean, sum
+from minigraph.ops.math.products import addmm, bmm, dot, mv
+from minigraph.ops.math.reduce import all, any, logsumexp, mean, prod, sum
 from minigraph.ops.math.rounding import ceil, floor, round, sign, trunc
 from minigraph.ops.math.scale import scale
+from minigraph.ops.math.sorting import argsort, bucketize, searchsorted, sort, topk
 from minigraph.ops.math.trigonometry import (
     acos,
     acosh,
@@ -106,6 +112,7 @@ from minigraph.ops.math.trigonometry import (
     sinh,
     tan,
 )
+from minigraph.ops.math.unique import unique
 from minigraph.ops.nn.activation import sigmoid, tanh
 from minigraph.ops.nn.softmax import softmax
 from minigraph.static.inputs import ParamAttr, create_parameter
@@ -121,10 +128,15 @@ __all__ = [
     "acosh",
     "add",
     "add_n",
+    "addmm",
     "all",
+    "amax",
+    "amin",
     "any",
     "arange",
     "argmax",
+    "argmin",
+    "argsort",
     "asin",
     "asinh",
     "assign",
@@ -138,7 +150,9 @@ __all__ = [
     "bitwise_not",
     "bitwise_or",
     "bitwise_xor",
+    "bmm",
     "bool",
+    "bucketize",
     "cast",
     "ceil",
     "clip",
@@ -148,9 +162,13 @@ __all__ = [
     "cos",
     "cosh",
     "create_parameter",
+    "cumprod",
+    "cumsum",
     "disable_static",
     "divide",
+    "dot",
     "dtype",
+    "einsum",
     "enable_static",
     "equal",
     "erf",
@@ -197,14 +215,18 @@ __all__ = [
     "logical_or",
     "logical_xor",
     "logit",
+    "logsumexp",
     "matmul",
     "max",
     "maximum",
     "mean",
+    "min",
     "minimum",
     "mod",
     "multiply",
+    "mv",
     "nn",
+    "norm",
     "normal",
     "not_equal",
     "offload",
@@ -215,6 +237,7 @@ __all__ = [
     "pir",
     "pir_utils",
     "pow",
+    "prod",
     "rand",
     "randn",
     "reciprocal",
@@ -223,6 +246,7 @@ __all__ = [
     "round",
     "rsqrt",
     "scale",
+    "searchsorted",
     "seed",
     "set_default_dtype",
     "shape",
@@ -232,6 +256,7 @@ __all__ = [
     "sinh",
     "slice",
     "softmax",
+    "sort",
     "split",
     "sqrt",
     "square",
@@ -245,10 +270,12 @@ __all__ = [
     "tanh",
     "tensor",
     "tile",
+    "topk",
     "transpose",
     "trunc",
     "uint8",
     "uniform",
+    "unique",
     "unsqueeze",
     "utils",
     "vision",

@@ -1,2 +1,4 @@
 # Written by `make generated`.
-__all__ = []
+from minigraph.ops.math.norms import matrix_norm, norm, vector_norm
+
+__all__ = ["matrix_norm", "norm", "vector_norm"]

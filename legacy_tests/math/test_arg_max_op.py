@@ -10,13 +10,15 @@ TIES = [[1, 3, 3], [-1, -0.0, 0], [nan, -2, -1], [2, nan, 1], [nan] * 3]
 int32, int64 = np.int32, np.int64
 
 
-def argmax(x, axis, keepdims, flatten, dtype):
-    return paddle.argmax(x, None if flatten else axis, keepdims, dtype or "int64")
+def api_of(function):
+    return lambda x, axis, keepdims, flatten, dtype: function(
+        x, None if flatten else axis, keepdims, dtype or "int64"
+    )
 
 
 TestArgMax = op_cases(
     "arg_max",
-    argmax,
+    api_of(paddle.argmax),
     Case(X=X, axis=1).gives(int64([1, 2])),
     Case(X=X, axis=0).gives(int64([1, 0, 1])),
     Case(X=CUBE, axis=-2).gives(int64([[0, 0], [1, 0]])).onnx(),
@@ -46,4 +48,20 @@ TestArgMax = op_cases(
     Call("data([2, 0]).argmax()").raises(ValueError, "has no maximum"),
     Call("data([2, 3]).argmax(1.0)").raises(TypeError, "axis must be an int"),
     Call("data([2, 3]).argmax(dtype='float32')").raises(TypeError, "the result"),
+)
+
+TestArgMin = op_cases(
+    "arg_min",
+    api_of(paddle.argmin),
+    Case(X=X, axis=1).gives(int64([0, 1])),
+    Case(X=CUBE, axis=-2, keepdims=True, dtype="int32").gives(int32([[[2, 2]], [[2, 1]]])).onnx(),
+    Case(X=X, axis=np.array([0]), dtype=-1).gives(int64([0, 1, 0])),
+    Case(X=CUBE, axis=1, flatten=True).gives(int64(10)),
+    Case("0-D", X=2, axis=-1).gives(int64(0)),
+    Case("stays exact", X=[2**53 + 1, 2**53], axis=0).gives(1).on("int64"),
+    Case("the first of a tie wins, and nan never", X=(-np.array(TIES)).tolist(), axis=1).gives(
+        int64([1, 1, 2, 0, 0])
+    ),
+    Call("x.argmin()", x=[[3, 2], [0, 5]]).gives(int64(2)).open_sizes(),
+    Call("data([2, 0]).argmin()").raises(ValueError, "has no minimum"),
 )

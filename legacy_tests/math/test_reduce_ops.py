@@ -3,6 +3,7 @@
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.math.reduction_cases import shuffled
 from legacy_tests.samples import COMPLEXES, FLOATS, HALVES, inf, nan, swamped_ones
 from minigraph.peers.expressions import counting
 from minigraph.testing import Call, Case, op_cases
@@ -194,11 +195,6 @@ TestReduceSum = op_cases(
 )
 
 
-def distinct(shape, dtype):
-    count = int(np.prod(shape))
-    return ((np.random.permutation(count) - count + 3) / 3).reshape(shape).astype(dtype)
-
-
 SHUFFLED = [[[6, 11], [4, 10], [2, 8]], [[1, 7], [9, 3], [0, 5]]]
 ARGUMENTS = "", ", -1", ", [2, 0], keepdim=True"
 ANY_NAN = "`max` passes on any nan"
@@ -223,7 +219,79 @@ TestReduceMax = op_cases(
     Call("x.max()", x=(0,)).raises(ValueError, "has no maximum").open_sizes(),
     Call("data([2, 0]).max(1)").raises(ValueError, "has no maximum"),
     reference=reference_of(np.max),
-    sampler=distinct,
+    sampler=shuffled,
+)
+
+FEW_AXES = (
+    Case(X=CUBE, dim=[-1, 0]).onnx(),
+    Case("the first axis by default", X=(3, 3)),
+    Case(X=CUBE, dim=[1], keep_dim=True),
+    Case("no axes means all", X=(2, 3), dim=[]),
+    Case("reduce_all overrides dim", X=(2, 3), dim=[1], reduce_all=True),
+    Case(X=(), dim=[-1]),
+    Case("beside an empty axis", X=(0, 3, 2), dim=[1]),
+)
+
+
+def extreme(name, function, sign, *cases):
+    """`sign` turns a maximum's data into this extreme's."""
+    ties = sign * np.array([[2, 1, 2], [1, nan, 2], [inf, 1, -inf]])
+    return op_cases(
+        f"reduce_{name}",
+        api_of(getattr(paddle, name)),
+        *FEW_AXES,
+        *cases,
+        Case("stays exact", X=[2**53, 2**53 + 1, 2**53 + 2][::-sign][:2]).on("int64"),
+        Case("ties and nan", X=ties.tolist(), dim=[1]).gradients(
+            X=[[3, 0, 3], [nan] * 3, [6, 0, 0]], weights=[6] * 3
+        ),
+        Call(f"paddle.{name}(x, -1, True)", x=SHUFFLED).and_gradient(),
+        Call(f"x.{name}()", x=SHUFFLED).gives(lambda x: function(x)).open_sizes(),
+        Call(f"data([2, 0]).{name}(1)").raises(ValueError, f"has no {name[-3:]}imum"),
+        reference=reference_of(function),
+        sampler=shuffled,
+    )
+
+
+TestReduceMin = extreme("min", np.min, -1, Case(X=CUBE, dim=int64([1, -1])))
+TestReduceAmax = extreme("amax", np.max, 1)
+TestReduceAmin = extreme("amin", np.min, -1)
+
+TestReduceProd = op_cases(
+    "reduce_prod",
+    api_of(paddle.prod),
+    *FEW_AXES,
+    Case(X=CUBE, dim=int64([1, -1])),
+    Case("of nothing", X=(2, 0), dim=[1]),
+    Case("zeros", X=[[0, 3, 2], [0, 4, 0]], dim=[1]),
+    Case("stays exact", X=[2**53 + 1, 3]).on("int64"),
+    Case("beyond its range on the way", X=[[1024], [1024], [1 / 1024]])
+    .on("float16")
+    .gradients_of(),
+    Call("x.prod()", x=(2, 2)).gives(24).and_gradient().open_sizes(),
+    Call("paddle.prod(int32([2**20, 2**20]), 0, True, 'int64')").gives(int64([2**40])),
+    reference=reference_of(lambda x, axes, keepdims: x.prod(axes, x.dtype, keepdims=keepdims)),
+)
+
+
+def log_sum_exp(X, axis=(0,), keepdim=False, reduce_all=False):
+    return reference_of(np.logaddexp.reduce)(X, list(axis), keepdim, reduce_all)
+
+
+TestLogsumexp = op_cases(
+    "logsumexp",
+    api_of(paddle.logsumexp),
+    Case(X=CUBE, axis=[-1, 0]).onnx(),
+    Case("the first axis by default", X=(3, 3)),
+    Case(X=CUBE, axis=[1], keepdim=True),
+    Case("reduce_all overrides axis", X=(2, 3), axis=[1], reduce_all=True),
+    Case(X=(), axis=[]),
+    Case(X=(2, 1, 2, 1, 2), axis=[2]),
+    Case("exp would overflow", X=[[1000, 1001], [-1000, -999]], axis=[1]),
+    Case(X=[[-inf, -inf], [inf, 1], [-inf, 1], [nan, 1]], axis=[1]).gradients_of(),
+    Case("of nothing", X=(2, 0), axis=[1]),
+    Call("x.logsumexp()", x=[[0, -200]]).gives(0).and_gradient().open_sizes(),
+    reference=log_sum_exp,
 )
 
 BITS = [[[1, 1], [0, 0], [1, 0]], [[1, 1], [0, 0], [0, 1]]]

@@ -8,6 +8,12 @@ from minigraph.ops.control.flow_gradients import Region
 from minigraph.tracing import Ints
 
 class Legacy:
+    class argsort:
+        X: Operand
+        axis: int
+        descending: bool
+        stable: bool
+
     class assign_value:
         shape: Ints
         dtype: DType
@@ -34,6 +40,16 @@ class Legacy:
         Cond: Operand
         Input: list[Operand]
         sub_block: Region
+
+    class cumprod:
+        X: Operand
+        dim: int
+        exclusive: bool
+        reverse: bool
+
+    class einsum:
+        Operands: list[Operand]
+        equation: str
 
     class elementwise_add:
         X: Operand
@@ -180,6 +196,12 @@ class Legacy:
         End: Operand
         Step: Operand
 
+    class reduce_mean:
+        X: Operand
+        dim: IntsOrTensors
+        keep_dim: bool
+        reduce_all: bool
+
     class reduce_sum:
         X: Operand
         dim: IntsOrTensors
@@ -286,6 +308,25 @@ class Legacy:
         axis: int
         use_stack: bool
 
+    class top_k:
+        X: Operand
+        K: Operand | None
+        k: int
+
+    class top_k_grad:
+        X: Operand
+        Indices: Operand
+        Out_GRAD: Operand
+
+    class unique:
+        X: Operand
+        return_index: bool
+        return_inverse: bool
+        return_counts: bool
+        axis: Ints
+        dtype: DType
+        is_sorted: bool
+
     class unsqueeze2_grad:
         XShape: Operand | ShapeOf
         Out_GRAD: Operand
@@ -384,6 +425,13 @@ class Pir:
     class add_n:
         inputs: list[Operand]
 
+    class addmm:
+        input: Operand
+        x: Operand
+        y: Operand
+        beta: float
+        alpha: float
+
     class arange:
         start: float | Operand
         end: float | Operand
@@ -396,6 +444,12 @@ class Pir:
         keepdims: bool
         flatten: bool
         dtype: DType
+
+    class argsort:
+        x: Operand
+        axis: int
+        descending: bool
+        stable: bool
 
     class array_to_tensor:
         x: Operand
@@ -490,6 +544,17 @@ class Pir:
         dilations: Ints
         data_format: str
 
+    class cumsum:
+        x: Operand
+        axis: float | Operand
+        flatten: bool
+        exclusive: bool
+        reverse: bool
+
+    class dot:
+        x: Operand
+        y: Operand
+
     class dropout:
         x: Operand
         seed_tensor: Operand | None
@@ -498,6 +563,10 @@ class Pir:
         mode: str
         seed: int
         fix_seed: bool
+
+    class einsum:
+        x: list[Operand]
+        equation: str
 
     class embedding:
         x: Operand
@@ -519,6 +588,12 @@ class Pir:
     class fmax:
         x: Operand
         y: Operand
+
+    class frobenius_norm:
+        x: Operand
+        axis: IntsOrTensors
+        keep_dim: bool
+        reduce_all: bool
 
     class full:
         shape: Ints
@@ -614,11 +689,6 @@ class Pir:
         x_num_col_dims: int
         y_num_col_dims: int
 
-    class max:
-        x: Operand
-        axis: IntsOrTensors
-        keepdim: bool
-
     class mean:
         x: Operand
         axis: IntsOrTensors
@@ -627,9 +697,27 @@ class Pir:
     class mean_all:
         x: Operand
 
+    class mv:
+        x: Operand
+        vec: Operand
+
+    class norm:
+        x: Operand
+        axis: int
+        epsilon: float
+        is_test: bool
+
     class not_equal:
         x: Operand
         y: Operand
+
+    class p_norm:
+        x: Operand
+        porder: float
+        axis: int
+        epsilon: float
+        keepdim: bool
+        asvector: bool
 
     class pad:
         x: Operand
@@ -781,12 +869,6 @@ class Pir:
         strides: IntsOrTensors
         axes: Ints
 
-    class sum:
-        x: Operand
-        axis: IntsOrTensors
-        dtype: DType | None
-        keepdim: bool
-
     class swish:
         x: Operand
 
@@ -794,12 +876,28 @@ class Pir:
         x: Operand
         repeat_times: IntsOrTensors
 
+    class topk:
+        x: Operand
+        k: float | Operand
+        axis: int
+        largest: bool
+        sorted: bool
+
     class transpose:
         x: Operand
         perm: Ints
 
     class trunc:
         input: Operand
+
+    class unique:
+        x: Operand
+        return_index: bool
+        return_inverse: bool
+        return_counts: bool
+        axis: Ints
+        dtype: DType
+        is_sorted: bool
 
     class unsqueeze:
         x: Operand

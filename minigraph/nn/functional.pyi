@@ -1,5 +1,6 @@
 # Written by `make generated`.
 from minigraph.ops.manipulation.pad import pad
+from minigraph.ops.math.norms import normalize
 from minigraph.ops.nn.activation import (
     gelu,
     hardsigmoid,
@@ -41,6 +42,7 @@ __all__ = [
     "layer_norm",
     "leaky_relu",
     "max_pool2d",
+    "normalize",
     "one_hot",
     "pad",
     "pixel_shuffle",

@@ -1,37 +1,27 @@
-"""Reductions over axes: mean, sum, max, argmax, all and any."""
+"""Reductions over axes: mean, sum, prod, logsumexp, all and any."""
 
+from collections.abc import Sequence
 from functools import partial
-from numbers import Integral
-from typing import Annotated
 
-from minigraph.core import dtypes, shapes
+from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
-from minigraph.ir.common import kinds
-from minigraph.ir.common.kinds import IntArray, Scalar
+from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import Mark, Wide, WideInts
+from minigraph.ir.common.storage import WideInts
 from minigraph.ir.context import emit
 from minigraph.ir.correspondence import Link, correspond
+from minigraph.ir.declaration import Spelled, op
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.legacy import legacy_op
-from minigraph.ir.legacy.definition import LegacyOptions
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.kernels.math import logic, reduction
 from minigraph.ops.arguments import DTypeLike, IntsLike, require_tensor
 from minigraph.ops.math.cast import cast_if_needed
-from minigraph.tracing import Ints, Kernel, Symbol, by_value
-
-# PIR says "all axes" with an empty list; a legacy op has a flag that overrides its list.
-_AXES = Link(
-    ("dim", "reduce_all"),
-    read=lambda op: () if op.reduce_all else op.dim,
-    write=lambda build, axis: {"dim": axis, "reduce_all": isinstance(axis, tuple) and not axis},
-)
-# Every legacy reduction carries both dtypes, though only reduce_sum has a use for them.
-_NO_DTYPES = LegacyOptions(ignores={"in_dtype": -1}, fixes={"out_dtype": -1})
+from minigraph.ops.math.reducing import AXES, NO_DTYPES, in_onnx, legacy_form, listed
+from minigraph.tracing import Ints, Kernel, Symbol
 
 
 @legacy_op("mean", dtypes=dtypes.INEXACT)
@@ -57,7 +47,7 @@ def _(x: Symbol, out_grad: Symbol) -> Symbol:
 correspond(legacy_mean, pir_mean_all, x="X")
 
 
-@legacy_op("reduce_mean", **_NO_DTYPES | {"dtypes": dtypes.INEXACT})
+@legacy_op("reduce_mean", **NO_DTYPES | {"dtypes": dtypes.INEXACT})
 def legacy_reduce_mean(
     X: Symbol, *, dim: IntArray = (0,), keep_dim: bool = False, reduce_all: bool = False
 ) -> Symbol:
@@ -79,7 +69,7 @@ def _(x: Symbol, out_grad: Symbol, axis: IntArray = ()) -> Symbol:
     return reduction.mean_grad(x, out_grad, axis)
 
 
-correspond(legacy_reduce_mean, pir_mean, x="X", axis=_AXES, keepdim="keep_dim")
+correspond(legacy_reduce_mean, pir_mean, x="X", axis=AXES, keepdim="keep_dim")
 
 
 @export("paddle", method=True)
@@ -136,7 +126,7 @@ correspond(
     legacy_reduce_sum,
     pir_sum,
     x="X",
-    axis=_AXES,
+    axis=AXES,
     keepdim="keep_dim",
     # in_dtype only repeats the input's.
     dtype=Link(
@@ -157,98 +147,68 @@ def sum(
     return emit(pir_sum, x, () if axis is None else axis, dtype, keepdim, name=name)
 
 
-@legacy_op("reduce_max", **_NO_DTYPES | {"dtypes": reduction.max_over.dtypes})
-def legacy_reduce_max(
-    X: Symbol, *, dim: IntArray = (0,), keep_dim: bool = False, reduce_all: bool = False
-) -> Symbol:
-    return reduction.max_over(X, () if reduce_all else dim, keep_dim)
-
-
-@legacy_reduce_max.gradient_op("X")
-def _(
-    X: Symbol, Out: Symbol, Out_GRAD: Symbol, *, dim: IntArray = (0,), reduce_all: bool = False
-) -> Symbol:
-    return reduction.max_grad(X, Out, Out_GRAD, () if reduce_all else dim)
-
-
-@pir_op("pd_op.max")
-def pir_max(x: Symbol, axis: IntArray = (), *, keepdim: bool = False) -> Symbol:
-    return reduction.max_over(x, axis, keepdim)
-
-
-@pir_max.gradient_op("x")
-def _(x: Symbol, out: Symbol, out_grad: Symbol, axis: IntArray = ()) -> Symbol:
-    return reduction.max_grad(x, out, out_grad, axis)
-
-
-correspond(legacy_reduce_max, pir_max, x="X", axis=_AXES, keepdim="keep_dim")
-
-
-@export("paddle", method=True)
-def max(
-    x: Operand, axis: IntsLike | None = None, keepdim: bool = False, name: str | None = None
-) -> Operand:
-    """The largest element along `axis`, or nan. Ties share the gradient."""
-    return emit(pir_max, x, () if axis is None else axis, keepdim, name=name)
-
-
-def _argmax(x: Symbol, axis: Scalar, keepdims: bool, flatten: bool, dtype: DType) -> Symbol:
-    if not isinstance(axis, Symbol):  # Paddle checks it even if it flattens
-        shapes.normalize_axis(kinds.accept("axis", kinds.integer, axis), x.ndim)
-    return reduction.argmax(x, () if flatten else (by_value(axis),), keepdims, dtype)
-
-
-@legacy_op("arg_max", differentiable=False, dtypes=reduction.argmax.dtypes)
-def legacy_arg_max(
-    X: Symbol,
-    *,
-    axis: Annotated[Scalar, Wide(), Mark.INTEGERS],
-    keepdims: bool = False,
-    flatten: bool = False,
-    dtype: DType | None = dtypes.int64,
-) -> Symbol:
-    return _argmax(X, axis, keepdims, flatten, dtype or dtypes.int64)
-
-
-@pir_op("pd_op.argmax", differentiable=False)
-def pir_argmax(
-    x: Symbol,
-    axis: Scalar,
-    *,
-    keepdims: bool = False,
-    flatten: bool = False,
-    dtype: DType = dtypes.int64,
-) -> Symbol:
-    return _argmax(x, axis, keepdims, flatten, dtype)
-
-
-correspond(
-    legacy_arg_max,
-    pir_argmax,
-    x="X",
-    axis="axis",
-    keepdims="keepdims",
-    flatten="flatten",
-    dtype=Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t}),
+@op(
+    "prod",
+    legacy=legacy_form("reduce_prod"),
+    dtypes=reduction.product.dtypes,
+    axis=Spelled("dim", (0,)),
+    keepdim="keep_dim",
 )
+def prod_op(
+    x: Symbol, axis: IntArray = (), *, keepdim: bool = False, reduce_all: bool = False
+) -> Symbol:
+    return reduction.product(x, () if reduce_all else axis, keepdim)
+
+
+@prod_op.grad("x")
+def _(x: Symbol, out_grad: Symbol, axis: Ints, reduce_all: bool) -> Symbol:
+    return reduction.product_grad(x, out_grad, () if reduce_all else axis)
 
 
 @export("paddle", method=True)
-def argmax(
+def prod(
     x: Operand,
-    axis: int | Operand | None = None,
+    axis: IntsLike | None = None,
     keepdim: bool = False,
-    dtype: DTypeLike = "int64",
+    dtype: DTypeLike | None = None,
+    out: None = None,
     name: str | None = None,
 ) -> Operand:
-    """The index of the first largest element along `axis`, or in the flattened `x`. Skips nan."""
-    if axis is not None and not isinstance(axis, Operand):
-        axis = kinds.accept("axis", kinds.integer, axis)
-    return emit(pir_argmax, x, 0 if axis is None else axis, keepdim, axis is None, dtype, name=name)
+    """The product over `axis`, of `x` cast to `dtype`. Integers keep their dtype, and wrap."""
+    require_default("out", out, None)
+    if dtype is not None:
+        x = cast_if_needed(require_tensor(x), dtypes.as_dtype(dtype))
+    return emit(prod_op, x, listed(axis), keepdim, axis is None, name=name)
+
+
+@op("logsumexp", dtypes=reduction.log_sum_exp.dtypes, axis=Spelled("axis", (0,)))
+def logsumexp_op(
+    x: Symbol, *, axis: Ints = (), keepdim: bool = False, reduce_all: bool = False
+) -> Symbol:
+    return reduction.log_sum_exp(x, () if reduce_all else axis, keepdim)
+
+
+@logsumexp_op.grad("x")
+def _(x: Symbol, out_grad: Symbol, axis: Ints, reduce_all: bool) -> Symbol:
+    return reduction.log_sum_exp_grad(x, out_grad, () if reduce_all else axis)
+
+
+@export("paddle", method=True)
+def logsumexp(
+    x: Operand,
+    axis: int | Sequence[int] | None = None,
+    keepdim: bool = False,
+    name: str | None = None,
+    *,
+    out: None = None,
+) -> Operand:
+    """log(sum(exp(x))) over `axis`, without overflowing on the way."""
+    require_default("out", out, None)
+    return emit(logsumexp_op, x, listed(axis), keepdim, axis is None, name=name)
 
 
 def _quantifier(name: str, forward: Kernel[[Symbol, Ints, bool], Symbol]) -> PirOp[..., Symbol]:
-    @legacy_op(f"reduce_{name}", **_NO_DTYPES | {"differentiable": False, "dtypes": forward.dtypes})
+    @legacy_op(f"reduce_{name}", **NO_DTYPES | {"differentiable": False, "dtypes": forward.dtypes})
     def legacy(
         X: Symbol, *, dim: WideInts = (0,), keep_dim: bool = False, reduce_all: bool = False
     ) -> Symbol:
@@ -258,16 +218,12 @@ def _quantifier(name: str, forward: Kernel[[Symbol, Ints, bool], Symbol]) -> Pir
     def pir(x: Symbol, *, axis: WideInts = (), keepdim: bool = False) -> Symbol:
         return forward(x, axis, keepdim)
 
-    correspond(legacy, pir, x="X", axis=_AXES, keepdim="keep_dim")
+    correspond(legacy, pir, x="X", axis=AXES, keepdim="keep_dim")
     return pir
 
 
 pir_all = _quantifier("all", logic.all_over)
 pir_any = _quantifier("any", logic.any_over)
-
-
-def _listed(axis: object) -> object:
-    return () if axis is None else [axis] if isinstance(axis, Integral) else axis
 
 
 @export("paddle", method=True)
@@ -281,7 +237,7 @@ def all(
 ) -> Operand:
     """Whether no element along `axis` is 0. Of nothing, it is true."""
     require_default("out", out, None)
-    return emit(pir_all, x, _listed(axis), keepdim, name=name)
+    return emit(pir_all, x, listed(axis), keepdim, name=name)
 
 
 @export("paddle", method=True)
@@ -295,13 +251,7 @@ def any(
 ) -> Operand:
     """Whether some element along `axis` is not 0. Of nothing, it is false."""
     require_default("out", out, None)
-    return emit(pir_any, x, _listed(axis), keepdim, name=name)
-
-
-def _in_onnx(type: str, onnx: OnnxBuilder, op: Pir.mean | Pir.sum | Pir.max) -> Wire:
-    onnx.require(getattr(op, "dtype", None) in (None, op.x.dtype), "it also casts")
-    axes = shapes.reduction_axes(onnx.fixed(op.axis, "axes"), op.x.ndim)
-    return onnx(type, op.x, axes, keepdims=op.keepdim) if axes else op.x
+    return emit(pir_any, x, listed(axis), keepdim, name=name)
 
 
 @to_onnx(pir_mean_all)
@@ -309,13 +259,7 @@ def _(onnx: OnnxBuilder, op: Pir.mean_all) -> Wire:
     return onnx("ReduceMean", op.x, keepdims=0)
 
 
-to_onnx(pir_mean)(partial(_in_onnx, "ReduceMean"))
-to_onnx(pir_sum)(partial(_in_onnx, "ReduceSum"))
-to_onnx(pir_max)(partial(_in_onnx, "ReduceMax"))
-
-
-@to_onnx(pir_argmax, ranks=range(1, 64))
-def _(onnx: OnnxBuilder, op: Pir.argmax) -> Wire:
-    onnx.require(not op.flatten, "it flattens first")
-    index = onnx("ArgMax", op.x, axis=onnx.fixed(op.axis, "axis"), keepdims=op.keepdims)
-    return onnx.cast(index, op.dtype)
+to_onnx(pir_mean)(partial(in_onnx, "ReduceMean"))
+to_onnx(pir_sum)(partial(in_onnx, "ReduceSum"))
+to_onnx(prod_op)(partial(in_onnx, "ReduceProd"))
+to_onnx(logsumexp_op)(partial(in_onnx, "ReduceLogSumExp"))
