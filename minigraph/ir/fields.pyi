@@ -210,6 +210,20 @@ class Legacy:
         in_dtype: DType | None
         out_dtype: DType | None
 
+    class rnn:
+        Input: Operand
+        PreState: list[Operand]
+        WeightList: list[Operand]
+        SequenceLength: Operand | None
+        dropout_prob: float
+        is_bidirec: bool
+        input_size: int
+        hidden_size: int
+        num_layers: int
+        mode: str
+        seed: int
+        is_test: bool
+
     class round:
         X: Operand
         decimals: int
@@ -764,6 +778,21 @@ class Pir:
     class reshape:
         x: Operand
         shape: IntsOrTensors
+
+    class rnn:
+        x: Operand
+        pre_state: list[Operand]
+        weight_list: list[Operand]
+        sequence_length: Operand | None
+        dropout_state_in: Operand
+        dropout_prob: float
+        is_bidirec: bool
+        input_size: int
+        hidden_size: int
+        num_layers: int
+        mode: str
+        seed: int
+        is_test: bool
 
     class round:
         x: Operand

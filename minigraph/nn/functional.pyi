@@ -20,6 +20,7 @@ from minigraph.ops.nn.dropout import alpha_dropout, dropout, dropout2d, dropout3
 from minigraph.ops.nn.embedding import embedding, one_hot
 from minigraph.ops.nn.layer_norm import layer_norm
 from minigraph.ops.nn.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
+from minigraph.ops.nn.rnn import rnn
 from minigraph.ops.nn.softmax import softmax, softmax_with_cross_entropy
 from minigraph.ops.vision.interpolate import interpolate, upsample
 from minigraph.ops.vision.pixel_shuffle import pixel_shuffle
@@ -48,6 +49,7 @@ __all__ = [
     "pixel_shuffle",
     "relu",
     "relu6",
+    "rnn",
     "sigmoid",
     "silu",
     "softmax",

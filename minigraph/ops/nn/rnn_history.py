@@ -1,0 +1,68 @@
+"""Where Paddle's rnn differs from minigraph's. None of it changes a saved op's outputs."""
+
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
+from minigraph.ops.nn.rnn import legacy_rnn, network_of
+
+
+def _relu_unit(steps: int = 1, sweeps: int = 1, **others: object) -> str:
+    """One unit, of which every input, state and weight is 1."""
+    return (
+        f"legacy_op('rnn', 'Out DropoutState State Reserve', "
+        f"Input=float32(np.ones(({steps}, 1, 1))), PreState=[float32({[[[1]]] * sweeps})], "
+        f"WeightList=[float32([[1]])] * {2 * sweeps} + [float32([1])] * {2 * sweeps}, "
+        "input_size=1, hidden_size=1, mode='RNN_RELU'"
+        + "".join(f", {name}={value}" for name, value in others.items())
+        + ")"
+    )
+
+
+def _reverses_out_of_padding(op: CaseView) -> bool:
+    lengths = () if op.SequenceLength is None else op.SequenceLength
+    return op.is_bidirec and any(0 < length < len(op.Input) for length in lengths)
+
+
+legacy_rnn.record(
+    Fault(
+        "After padding, the gradient of a reversed `rnn` takes the initial hidden state for 0",
+        f"grad({_relu_unit(2, 2, is_bidirec=True, SequenceLength='int32([1])')}[0])",
+        paddle2="float32 2x1x1 [3, 0]; float32 2x1x1 [1, 2]; float32 1x1 [4]; float32 [6]",
+        paddle3="float32 2x1x1 [3, 0]; float32 2x1x1 [1, 2]; float32 1x1 [4]; float32 [6]",
+        minigraph="float32 2x1x1 [3, 0]; float32 2x1x1 [1, 2]; float32 1x1 [6]; float32 [6]",
+        shows=(
+            Symptom("differs", _reverses_out_of_padding, kind="gradient", results="WeightList"),
+            Symptom(  # whose gates' gradients have that state as a factor
+                "differs",
+                lambda op: op.mode == "GRU" and _reverses_out_of_padding(op),
+                kind="gradient",
+                results="Input PreState",
+            ),
+        ),
+    ),
+    Fault(
+        "`rnn` fails on an empty input",
+        f"{_relu_unit(steps=0)}[2]",
+        paddle2="crash",
+        paddle3="crash",
+        minigraph="float32 1x1x1 [1]",
+        shows=(Symptom("refuses crashes", lambda op: not op.Input.size),),
+    ),
+    Departure(
+        "`rnn` has a gradient at inference too",
+        f"grad({_relu_unit(is_test=True)}[0])",
+        paddle2="RuntimeError",
+        paddle3="RuntimeError",
+        minigraph="float32 1x1x1 [1]; float32 1x1x1 [1]; float32 1x1 [2]; float32 [2]",
+        shows=(Symptom("refuses", lambda op: op.is_test, kind="gradient", says="holds no memory"),),
+    ),
+    Departure(
+        "`rnn` reserves nothing for its gradient, and where it drops nothing its mask is a 0-D 1",
+        f"{_relu_unit()}[1::2]",
+        paddle2="uint8 1x1x1 [1]; float32 1x1 [4]",
+        paddle3="uint8 1x1x1 [1]; float32 1x1 [4]",
+        minigraph="uint8 1; uint8 []",
+        shows=(
+            Symptom("differs", results="Reserve"),
+            Symptom("differs", lambda op: not network_of(op).drops, results="DropoutState"),
+        ),
+    ),
+)
