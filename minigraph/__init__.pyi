@@ -47,6 +47,12 @@ from minigraph.ops.creation.arange import arange
 from minigraph.ops.creation.assign import assign
 from minigraph.ops.creation.full import full, full_like, ones, ones_like, zeros, zeros_like
 from minigraph.ops.creation.random import normal, rand, randn, uniform
+from minigraph.ops.indexing.along_axis import index_sample, put_along_axis, take_along_axis
+from minigraph.ops.indexing.index_put import index_put
+from minigraph.ops.indexing.masked_fill import masked_fill
+from minigraph.ops.indexing.masks import masked_select, nonzero
+from minigraph.ops.indexing.points import gather_nd, scatter_nd, scatter_nd_add
+from minigraph.ops.indexing.slabs import index_add, index_select, scatter
 from minigraph.ops.manipulation.concat import concat, split
 from minigraph.ops.manipulation.expand import expand
 from minigraph.ops.manipulation.gather import gather
@@ -189,12 +195,17 @@ __all__ = [
     "full",
     "full_like",
     "gather",
+    "gather_nd",
     "geometric",
     "get_default_dtype",
     "greater_equal",
     "greater_than",
     "in_dynamic_mode",
     "increment",
+    "index_add",
+    "index_put",
+    "index_sample",
+    "index_select",
     "int8",
     "int16",
     "int32",
@@ -216,6 +227,8 @@ __all__ = [
     "logical_xor",
     "logit",
     "logsumexp",
+    "masked_fill",
+    "masked_select",
     "matmul",
     "max",
     "maximum",
@@ -226,6 +239,7 @@ __all__ = [
     "multiply",
     "mv",
     "nn",
+    "nonzero",
     "norm",
     "normal",
     "not_equal",
@@ -238,6 +252,7 @@ __all__ = [
     "pir_utils",
     "pow",
     "prod",
+    "put_along_axis",
     "rand",
     "randn",
     "reciprocal",
@@ -246,6 +261,9 @@ __all__ = [
     "round",
     "rsqrt",
     "scale",
+    "scatter",
+    "scatter_nd",
+    "scatter_nd_add",
     "searchsorted",
     "seed",
     "set_default_dtype",
@@ -266,6 +284,7 @@ __all__ = [
     "strided_slice",
     "subtract",
     "sum",
+    "take_along_axis",
     "tan",
     "tanh",
     "tensor",

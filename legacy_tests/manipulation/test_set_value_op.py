@@ -35,7 +35,7 @@ FOUR = [0.1, 0.2, 0.3, 0.4]
 TestSetValue = op_cases(
     "set_value",
     set_value,
-    put("rows", s_[1:3], along(0, 1, 3), (3, 2), ValueTensor=(2,)),
+    put("rows", s_[1:3], along(0, 1, 3), (3, 2), ValueTensor=(2,)).onnx(),
     put("strides", STRIDED, BOUNDS, axes=[2, 0], ValueTensor=(2, 1, 1)),
     put("strides, numbers", STRIDED, BOUNDS, axes=[2, 0], shape=[2, 1, 1], values=[0.1, -0.7]),
     put("tensor bounds", STRIDED, LISTS, axes=[2, 0], ValueTensor=(2, 3, 2)),
@@ -48,7 +48,9 @@ TestSetValue = op_cases(
     put("an axis goes", s_[:, 1], DROP, ValueTensor=(4, 1)),
     put("an axis goes, numbers", s_[:, 1], DROP, shape=[4, 1], values=FOUR),
     put("one goes and one comes", s_[:, -1, :, None], SWAP, ValueTensor=(4, 1, 1)),
-    put("one goes and one comes, numbers", s_[:, -1, :, None], SWAP, shape=[4, 1, 1], values=FOUR),
+    put(
+        "one goes and one comes, numbers", s_[:, -1, :, None], SWAP, shape=[4, 1, 1], values=FOUR
+    ).onnx(),
     put("0-D", (), {"axes": [], "starts": [], "ends": [], "steps": []}, (), ValueTensor=()),
     put("zero size", s_[:1], along(0, 0, 1), (0, 3), ValueTensor=(3,)),
     put("zero size, one value", s_[:1], along(0, 0, 1), (0, 3), ValueTensor=()),

@@ -21,6 +21,7 @@ TestWhere = op_cases(
     Call("c.where(x, y)", c=COLUMN, x=(1, 2), y=(2, 1)).gives([[1, 2], [2, 2]]).open_sizes(),
     Call("c.where(x, 0)", c=COLUMN, x=(2,)).gives([[1, 2], [0, 0]]).differs("`where` takes"),
     Call("c.where(1.5, 2)", c=COLUMN).gives([[1.5], [2]]).differs("`where` takes"),
-    Call("c.where()", c=COLUMN).raises(NotImplementedError, "without x and y"),
+    Call("c.where()", c=MASK).gives(*np.nonzero(MASK)).differs("`as_tuple`"),
+    Call("c.where(1)", c=COLUMN).raises(ValueError, "both x and y"),
     reference=lambda Condition, X, Y: np.choose(Condition, [Y, X]),
 )

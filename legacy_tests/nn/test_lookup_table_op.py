@@ -48,7 +48,7 @@ TestLookupTableV2 = op_cases(
     "lookup_table_v2",
     embedding,
     *lookups(lambda ids: ids),
-    Case(W=(3, 4), Ids=IDS, padding_idx=0).means(ids=IDS).onnx(False, weights="W"),
+    Case(W=(3, 4), Ids=IDS, padding_idx=0).means(ids=IDS).onnx(weights="W"),
     Call("F.embedding(int32([[2, 0], [2, 2]]), x)", x=(3, 4)).and_gradient(),
     Call("F.embedding(int32([2, 0, 1]), x, padding_idx=-1)", x=(3, 4)).and_gradient(),
     Call("F.embedding(int32([1]), data([-1, 3]), 5)").infers([1, 3]),

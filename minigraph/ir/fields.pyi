@@ -105,6 +105,21 @@ class Legacy:
         Axis: Operand | None
         axis: int
 
+    class gather_nd:
+        X: Operand
+        Index: Operand
+
+    class index_add:
+        X: Operand
+        Index: Operand
+        AddValue: Operand
+        axis: int
+
+    class index_select:
+        X: Operand
+        Index: Operand
+        dim: int
+
     class leaky_relu:
         X: Operand
         alpha: float
@@ -234,6 +249,17 @@ class Legacy:
         scale: float
         bias: float
         bias_after_scale: bool
+
+    class scatter:
+        X: Operand
+        Ids: Operand
+        Updates: Operand
+        overwrite: bool
+
+    class scatter_nd_add:
+        X: Operand
+        Index: Operand
+        Updates: Operand
 
     class select_input:
         X: list[Operand]
@@ -647,6 +673,10 @@ class Pir:
         index: Operand
         axis: float | Operand
 
+    class gather_nd:
+        x: Operand
+        index: Operand
+
     class gelu:
         x: Operand
         approximate: bool
@@ -660,6 +690,27 @@ class Pir:
         cond: Operand
         true_block: Region
         false_block: Region
+
+    class index_add:
+        x: Operand
+        index: Operand
+        add_value: Operand
+        axis: int
+
+    class index_put:
+        x: Operand
+        indices: list[Operand]
+        value: Operand
+        accumulate: bool
+
+    class index_sample:
+        x: Operand
+        index: Operand
+
+    class index_select:
+        x: Operand
+        index: Operand
+        axis: int
 
     class isfinite:
         x: Operand
@@ -691,6 +742,15 @@ class Pir:
         x: Operand
         eps: float
 
+    class masked_fill:
+        x: Operand
+        mask: Operand
+        value: Operand
+
+    class masked_select:
+        x: Operand
+        mask: Operand
+
     class matmul:
         x: Operand
         y: Operand
@@ -714,6 +774,9 @@ class Pir:
     class mv:
         x: Operand
         vec: Operand
+
+    class nonzero:
+        condition: Operand
 
     class norm:
         x: Operand
@@ -772,6 +835,14 @@ class Pir:
         out_grad: Operand
         y: complex
 
+    class put_along_axis:
+        arr: Operand
+        indices: Operand
+        values: Operand
+        axis: int
+        reduce: str
+        include_self: bool
+
     class relu6:
         x: Operand
 
@@ -806,6 +877,17 @@ class Pir:
         scale: float | Operand
         bias: float
         bias_after_scale: bool
+
+    class scatter:
+        x: Operand
+        index: Operand
+        updates: Operand
+        overwrite: bool
+
+    class scatter_nd_add:
+        x: Operand
+        index: Operand
+        updates: Operand
 
     class set_value:
         x: Operand
@@ -901,6 +983,11 @@ class Pir:
     class swish:
         x: Operand
 
+    class take_along_axis:
+        arr: Operand
+        indices: Operand
+        axis: int
+
     class tile:
         x: Operand
         repeat_times: IntsOrTensors
@@ -963,6 +1050,12 @@ class PirBackward:
         out_grad: list[Operand]
         is_wanted: list[bool]
         captured: list[Operand]
+
+    class masked_fill:
+        x: Operand
+        mask: Operand
+        value: Operand
+        out_grad: Operand
 
     class scale:
         x: Operand

@@ -6,7 +6,7 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import INDICES, INEXACT
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.folding import known_elements
-from minigraph.kernels.indices import require_within, scatter_add
+from minigraph.kernels.indices import from_the_front, require_within, scatter_add
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import narrow, select, widen
 from minigraph.tracing import Array, Backend, Known, Shaped, Symbol, kernel
@@ -14,7 +14,7 @@ from minigraph.tracing import Array, Backend, Known, Shaped, Symbol, kernel
 NO_PADDING = -1
 
 
-def _index_shape(shape: Shape) -> Shape:
+def index_shape(shape: Shape) -> Shape:
     if len(shape) > 2 or shape[1:] not in ((), (1,), (OPEN,)):
         raise ValueError(f"index must be 0-D, 1-D or one column, but its shape is {list(shape)}")
     return shape[:1]
@@ -24,9 +24,9 @@ def _gathered(shape: Shape, index: Shape, axis: int | None) -> Shape:
     if not shape:
         raise ValueError("a 0-D tensor has no axis to gather along")
     if axis is None:
-        return (OPEN,) * (len(shape) - 1 + len(_index_shape(index)))
+        return (OPEN,) * (len(shape) - 1 + len(index_shape(index)))
     axis = shapes.normalize_axis(axis, len(shape))
-    return (*shape[:axis], *_index_shape(index), *shape[axis + 1 :])
+    return (*shape[:axis], *index_shape(index), *shape[axis + 1 :])
 
 
 def _infer_gather(x: Symbol, index: Symbol, axis: int | None) -> TensorType:
@@ -44,9 +44,7 @@ def _fold_gather(x: Symbol, index: Symbol, axis: int | None) -> Known | None:
 
 def _positions(xp: Backend, x: Shaped, index: Array, axis: int) -> Array:
     _gathered(x.shape, index.shape, axis)
-    positions, size = index.reshape(-1).astype("int64", copy=False), x.shape[axis]
-    require_within(xp, positions, -size, size)
-    return positions % size
+    return from_the_front(xp, index.reshape(-1), x.shape[axis])
 
 
 @kernel(_infer_gather, fold=_fold_gather)

@@ -11,7 +11,11 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import lookup
-from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
+from minigraph.ops.indexing.negative_indices import (
+    counted_from_the_front,
+    has_a_negative_index,
+    without_negatives,
+)
 from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, in_pir_terms, integer, is_negative
 from minigraph.ops.provenance import may_be_negative
 from minigraph.tracing import Symbol
@@ -41,10 +45,6 @@ def _picks_one_of_a_middle_axis(op: CaseView) -> bool:
     return not op.Index.ndim and 0 < _axis(op) % op.X.ndim < op.X.ndim - 1
 
 
-def _has_a_negative_index(op: CaseView) -> bool:
-    return bool((op.Index < 0).any())
-
-
 UNSET_FOR_AN_EMPTY_INPUT = Fault(
     "For an empty input, the result of `gather` and the gradient of an assigned value are unset",
     "paddle.gather(float32(np.ones((0, 2))), int64([1]), 1)",
@@ -72,7 +72,7 @@ _NEGATIVE_INDEX = Changed(
     "paddle.gather(float32([1, 2, 3]), int64([-1]))",
     before="IndexError",
     after="float32 [3]",
-    shows=(Symptom("refuses", _has_a_negative_index, says="greater than or equal to 0"),),
+    shows=(Symptom("refuses", has_a_negative_index, says="greater than or equal to 0"),),
 )
 _NEGATIVE_AXIS = Changed(
     (3, 0),
@@ -95,7 +95,7 @@ gather_op.record(
             Symptom("differs", _has_a_later_axis, kind="gradient"),
             Symptom(  # it writes before the start of its result
                 "crashes hangs",
-                lambda op: _has_a_later_axis(op) and _has_a_negative_index(op),
+                lambda op: _has_a_later_axis(op) and has_a_negative_index(op),
                 kind="gradient",
             ),
         ),
@@ -151,24 +151,13 @@ def _(build: Build, op: Legacy.gather) -> Operand | None:
 
 @gather_op.legacy.written_as(_NEGATIVE_INDEX)
 def _(build: Build, op: Legacy.gather) -> Operand | None:
-    if not may_be_negative(op.Index):
-        return None
-    in_pir, dtype = in_pir_terms(build), op.Index.dtype
-    size: Integer
-    if op.Axis is not None:
-        size = in_pir("pd_op.reshape", in_pir(gather_op, build("shape", op.X), op.Axis), ())
-    else:
-        size = Arithmetic(build).size(op.X, op.axis % op.X.ndim)
-        if isinstance(size, Operand) and not op.Index.ndim:
-            size = in_pir("pd_op.reshape", size, ())
-    if isinstance(size, int):
-        size = in_pir("pd_op.full", (), size, dtype)
-    elif size.dtype is not dtype:
-        size = in_pir("pd_op.cast", size, dtype)
-    is_negative = build("less_than", op.Index, in_pir("pd_op.full", (), 0, dtype))
-    offset = build("elementwise_mul", in_pir("pd_op.cast", is_negative, dtype), size)
-    index = build("elementwise_add", op.Index, offset)
-    return build(gather_op.legacy, **vars(op) | {"Index": index})
+    index = None
+    if op.Axis is None:
+        index = without_negatives(build, op.Index, op.X, [op.axis])
+    elif may_be_negative(op.Index):
+        size = in_pir_terms(build)(gather_op, build("shape", op.X), op.Axis)
+        index = counted_from_the_front(build, op.Index, size)
+    return None if index is None else build(gather_op.legacy, **vars(op) | {"Index": index})
 
 
 @gather_op.legacy.saved_as

@@ -35,9 +35,10 @@ from minigraph.kernels.manipulation import assignment as k
 from minigraph.kernels.math import unary
 from minigraph.ops.arguments import TensorLike, overridden, require_tensor
 from minigraph.ops.creation.assign import constant, overwrite, storable_constant
+from minigraph.ops.indexing.advanced import Selection
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.gather import UNSET_FOR_AN_EMPTY_INPUT
-from minigraph.ops.manipulation.subscript import basic_slices
+from minigraph.ops.manipulation.subscript import basic_slices, sliced, spelled_out, split
 from minigraph.ops.manipulation.views import reshape_op
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.tracing import Ints, Symbol, tensors_in
@@ -303,11 +304,17 @@ legacy_set_value.record(
 @api
 def setitem(x: Operand, index: object, value: TensorLike | Sequence[object]) -> Operand:
     """A copy of `x` in which `x[index]` is `value`, broadcast and cast."""
-    bounds, dropped, added = basic_slices(require_tensor(x), index)
-    starts, ends, steps = zip(*bounds.values(), strict=True) if bounds else ((), (), ())
+    basic, tensors = split(spelled_out(index, require_tensor(x).ndim))
     given = value if isinstance(value, Operand) else constant(np.asarray(value))
-    where = starts, ends, steps, list(bounds), dropped, added
-    return emit(pir_set_value, x, cast_if_needed(given, x.dtype), *where)
+    given = cast_if_needed(given, x.dtype)
+    if tensors:
+        part = sliced(x, basic)
+        given = Selection(part, tensors).assigned(given)
+        if part is x:
+            return given
+    bounds, dropped, added = basic_slices(x, basic)
+    starts, ends, steps = zip(*bounds.values(), strict=True) if bounds else ((), (), ())
+    return emit(pir_set_value, x, given, starts, ends, steps, list(bounds), dropped, added)
 
 
 @api

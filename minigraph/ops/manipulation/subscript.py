@@ -1,7 +1,8 @@
-"""`x[...]` and iteration, in terms of slice, strided_slice, gather and unsqueeze."""
+"""`x[...]` and iteration, by slice, strided_slice and unsqueeze, and then by tensors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
+from typing import TypeGuard
 
 import numpy as np
 
@@ -12,54 +13,78 @@ from minigraph.core.types import OPEN
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
-from minigraph.ops.manipulation.gather import gather
+from minigraph.ops.creation.assign import constant
+from minigraph.ops.indexing.advanced import Selection, is_mask
 from minigraph.ops.manipulation.integers import FAR, integer
 from minigraph.ops.manipulation.slice import slice_op
 from minigraph.ops.manipulation.strided_slice import pir_strided_slice
 from minigraph.ops.manipulation.views import unsqueeze
 from minigraph.ops.math.binary import add
 
-_FANCY = "advanced indexing"
-
-
 Bound = int | Operand
 
 
 def _is_single(part: object) -> bool:
     """Whether it picks one element of an axis, and removes that axis."""
-    return part.ndim == 0 if isinstance(part, Operand) else isinstance(part, Integral)
-
-
-def _require_supported(part: object) -> None:
     if isinstance(part, Operand):
-        is_supported = part.dtype in dtypes.INDICES and part.ndim <= 1
+        return not part.ndim and not is_mask(part)
+    return isinstance(part, Integral)
+
+
+def _is_advanced(part: object) -> TypeGuard[Operand]:
+    return isinstance(part, Operand) and not _is_single(part)
+
+
+def _span(part: object) -> int:
+    """How many axes of the tensor it indexes."""
+    if isinstance(part, Operand) and is_mask(part):
+        return part.ndim
+    return int(part is not None and part is not ...)
+
+
+def _checked(part: object) -> object:
+    """A list, an array or a bool becomes a tensor."""
+    if isinstance(part, list | tuple | range | bool | np.bool_ | np.ndarray):
+        array = np.asarray(part)
+        part = constant(array if array.size or array.dtype == bool else array.astype(np.int64))
+    if isinstance(part, Operand):
+        is_valid = is_mask(part) or part.dtype in dtypes.INDICES
     else:
-        is_int = isinstance(part, Integral) and not isinstance(part, bool)
-        is_supported = is_int or part is None or part is ... or isinstance(part, slice)
-    if not is_supported:
-        error = TypeError(
-            "an index must be an int, a slice, None, ..., or a 0-D or 1-D tensor of int32 or "
-            f"int64, but got {part!r}"
+        is_valid = part is None or part is ... or isinstance(part, slice | Integral)
+    if not is_valid:
+        raise TypeError(
+            "an index must be an int, a slice, None, ..., or a tensor or list of int32, int64 or "
+            f"bool, but got {part!r}"
         )
-        is_fancy = isinstance(part, Operand | list | tuple | range | bool | np.ndarray)
-        raise lacking(_FANCY, error) if is_fancy else error
+    return part
 
 
-def _spelled_out(key: object, rank: int) -> list[object]:
-    """One part for each axis, and the Nones among them."""
-    parts = list(key) if isinstance(key, tuple) else [key]
-    for part in parts:
-        _require_supported(part)
-    if sum(isinstance(part, Operand) and part.ndim for part in parts) > 1:
-        raise lacking(_FANCY, NotImplementedError("only one index may be a 1-D tensor"))
+def spelled_out(key: object, rank: int) -> list[object]:
+    """Parts that span every axis, and the Nones among them."""
+    parts = list(map(_checked, key if isinstance(key, tuple) else [key]))
     ellipses = [position for position, part in enumerate(parts) if part is ...]
     if len(ellipses) > 1:
         raise IndexError("an index can have only one ellipsis")
-    count = sum(part is not None and part is not ... for part in parts)
-    if count > rank:
+    if (count := sum(map(_span, parts))) > rank:
         raise IndexError(f"got {count} indices for a tensor with {rank} dimension(s)")
     at = ellipses[0] if ellipses else len(parts)
     return [*parts[:at], *[slice(None)] * (rank - count), *parts[at + 1 :]]
+
+
+def split(parts: Sequence[object]) -> tuple[list[object], dict[int, Operand]]:
+    """A basic subscript, and the tensors that then index its result, by their first axis there.
+
+    As in Paddle, and unlike NumPy, an int is basic even among tensors.
+    """
+    basic, tensors = list[object](), dict[int, Operand]()
+    for part in parts:
+        if not _is_advanced(part):
+            basic.append(part)
+            continue
+        axis = sum(not _is_single(each) for each in basic)
+        tensors[axis] = part if part.ndim else unsqueeze(part, 0)
+        basic += [slice(None)] * _span(part) if part.ndim else [None]  # a 0-D mask adds an axis
+    return basic, tensors
 
 
 def _range(part: slice) -> tuple[Bound, Bound, int]:
@@ -81,12 +106,12 @@ def _element(part: object, axis: int, size: int) -> tuple[Bound, Bound]:
 
 
 def basic_slices(
-    x: Operand, key: object
+    x: Operand, parts: Sequence[object]
 ) -> tuple[dict[int, tuple[Bound, ...]], list[int], list[int]]:
     """Each axis's start, end and step; the axes that go; and those that a new one comes before."""
     bounds: dict[int, tuple[Bound, ...]] = {}
     dropped, added, axis = [], [], 0
-    for part in _spelled_out(key, x.ndim):
+    for part in parts:
         if part is None:
             added.append(axis)
             continue
@@ -95,22 +120,12 @@ def basic_slices(
             dropped.append(axis)
         elif isinstance(part, slice):
             bounds[axis] = _range(part)
-        else:
-            error = NotImplementedError(
-                "cannot assign through a 1-D tensor; for one index use i[0]"
-            )
-            raise lacking(_FANCY, error)
         axis += 1
     return bounds, dropped, added
 
 
-@api
-def getitem(x: Operand, key: object) -> Operand:
-    """NumPy's basic indexing. A 0-D tensor counts as an int, and a 1-D one gathers."""
-    if is_array(x.dtype):
-        error = TypeError("a tensor array has no subscripts; use array_read and array_write")
-        raise lacking("subscripts of a tensor array", error)
-    parts = _spelled_out(key, x.ndim)
+def sliced(x: Operand, parts: Sequence[object]) -> Operand:
+    """By a basic subscript."""
     plain: dict[int, tuple[Bound, ...]] = {}
     strided: dict[int, tuple[Bound, ...]] = {}
     dropped = []
@@ -133,10 +148,18 @@ def getitem(x: Operand, key: object) -> Operand:
     remaining = [part for part in parts if not _is_single(part)]
     if added := [axis for axis, part in enumerate(remaining) if part is None]:
         x = unsqueeze(x, added)
-    for axis, part in enumerate(remaining):
-        if isinstance(part, Operand):
-            x = gather(x, part, axis)
     return x
+
+
+@api
+def getitem(x: Operand, key: object) -> Operand:
+    """NumPy's indexing, in which a 0-D tensor of ints counts as an int."""
+    if is_array(x.dtype):
+        error = TypeError("a tensor array has no subscripts; use array_read and array_write")
+        raise lacking("subscripts of a tensor array", error)
+    basic, tensors = split(spelled_out(key, x.ndim))
+    part = sliced(x, basic)
+    return Selection(part, tensors).read() if tensors else part
 
 
 def iterate(x: Operand) -> Iterator[Operand]:

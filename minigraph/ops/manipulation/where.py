@@ -1,11 +1,13 @@
 """where. As in Paddle, the op takes one shape, and it is the function that broadcasts."""
 
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import overload
 
 import numpy as np
 
-from minigraph.core import dtypes
-from minigraph.core.errors import require_default, unsupported
+from minigraph.core import dtypes, shapes
+from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common.history import Changed, Symptom
 from minigraph.ir.common.kinds import Predicate
@@ -16,10 +18,11 @@ from minigraph.ir.exports import export
 from minigraph.ir.onnx_rules import same_in_onnx
 from minigraph.kernels.manipulation import selection
 from minigraph.ops.arguments import TensorLike, require_tensor
-from minigraph.ops.creation.full import full, full_like
-from minigraph.ops.manipulation.expand import expand
-from minigraph.ops.manipulation.shape import shape
-from minigraph.ops.math.logic import logical_or
+from minigraph.ops.creation.full import full, full_like_op
+from minigraph.ops.indexing.masks import positions_of
+from minigraph.ops.manipulation.expand import expand_op
+from minigraph.ops.manipulation.shape import pir_shape64
+from minigraph.ops.math.logic import logical_or_op
 from minigraph.ops.math.promotion import is_number, promoted
 from minigraph.tracing import Symbol
 
@@ -34,6 +37,22 @@ def _(condition: Symbol, out_grad: Symbol) -> tuple[Symbol, ...]:
     return selection.where_grad(out_grad, condition)
 
 
+def in_one_shape(build: Callable[..., Operand], operands: Sequence[Operand]) -> list[Operand]:
+    """Each broadcast against the others, by PIR ops. `build` is a rule's, or `emit`."""
+    shape = reduce(shapes.broadcast, (each.type.shape for each in operands))
+    if OPEN not in shape:
+        return [each if each.shape == shape else build(expand_op, each, shape) for each in operands]
+    blanks = [build(full_like_op, each, False, dtypes.bool_) for each in operands if each.ndim]
+    sizes = build(pir_shape64, reduce(partial(build, logical_or_op), blanks))
+    return [build(expand_op, each, sizes) for each in operands]
+
+
+@overload
+def where(condition: Operand, *, name: str | None = None) -> tuple[Operand, ...]: ...
+@overload
+def where(
+    condition: Operand, x: TensorLike, y: TensorLike, name: str | None = None, *, out: None = None
+) -> Operand: ...
 @export("paddle", method=True)
 def where(
     condition: Operand,
@@ -42,19 +61,20 @@ def where(
     name: str | None = None,
     *,
     out: None = None,
-) -> Operand:
-    """x where `condition` holds, and y elsewhere. All three broadcast."""
+) -> Operand | tuple[Operand, ...]:
+    """x where `condition` holds, and y elsewhere. All three broadcast.
+
+    Without x and y it is `nonzero(condition, as_tuple=True)`.
+    """
     require_default("out", out, None)
+    if x is None and y is None:
+        return positions_of(condition)
     if x is None or y is None:
-        raise unsupported("where without x and y", "give both")
+        raise ValueError("give both x and y, or neither")
     if isinstance(x, int | float) and is_number(y):
         x = full([], x, "int64" if isinstance(x, int) else None)
     operands = [require_tensor(condition, "condition"), *promoted(x, y)]
-    if OPEN in condition.shape or any(operand.shape != condition.shape for operand in operands):
-        whole = reduce(logical_or, (full_like(operand, False, "bool") for operand in operands))
-        sizes = shape(whole) if OPEN in whole.shape else whole.shape
-        operands = [expand(operand, sizes) for operand in operands]
-    return emit(where_op, *operands, name=name)
+    return emit(where_op, *in_one_shape(emit, operands), name=name)
 
 
 same_in_onnx(where_op, "Where", (dtypes.bool_,))

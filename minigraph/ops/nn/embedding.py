@@ -260,5 +260,10 @@ def one_hot(x: Operand, num_classes: int | Operand = -1, name: str | None = None
 
 @to_onnx(embedding_op, dtypes.INDICES)
 def _(onnx: OnnxBuilder, op: Pir.embedding) -> Wire:
-    onnx.require(op.padding_idx == NO_PADDING, "it has a padding row")
-    return onnx("Gather", op.weight, op.x)
+    if op.padding_idx == NO_PADDING:
+        return onnx("Gather", op.weight, op.x)
+    ids = onnx.cast(op.x, dtypes.int64)
+    is_padding = onnx("Equal", ids, onnx.constant(op.padding_idx, dtypes.int64))
+    rows = onnx("Where", is_padding, onnx.constant(0, dtypes.int64), ids)  # it need not be a row
+    zero, found = onnx.constant(0, op.weight.dtype), onnx("Gather", op.weight, rows)
+    return onnx("Where", onnx("Unsqueeze", is_padding, [-1]), zero, found)
