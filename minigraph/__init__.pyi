@@ -120,6 +120,7 @@ from minigraph.ops.math.trigonometry import (
 )
 from minigraph.ops.math.unique import unique
 from minigraph.ops.nn.activation import sigmoid, tanh
+from minigraph.ops.nn.smooth_activations import stanh
 from minigraph.ops.nn.softmax import softmax
 from minigraph.static.inputs import ParamAttr, create_parameter
 
@@ -280,6 +281,7 @@ __all__ = [
     "square",
     "squeeze",
     "stack",
+    "stanh",
     "static",
     "strided_slice",
     "subtract",

@@ -109,6 +109,10 @@ class Legacy:
         X: Operand
         Index: Operand
 
+    class hard_shrink:
+        X: Operand
+        threshold: float
+
     class index_add:
         X: Operand
         Index: Operand
@@ -293,6 +297,10 @@ class Legacy:
         decrease_axes: Ints
         none_axes: Ints
 
+    class shuffle_channel:
+        X: Operand
+        group: int
+
     class slice:
         Input: Operand
         StartsTensor: Operand | None
@@ -304,6 +312,11 @@ class Legacy:
         ends: Ints
         infer_flags: Ints
         decrease_axis: Ints
+
+    class softplus:
+        X: Operand
+        beta: float
+        threshold: float
 
     class split:
         X: Operand
@@ -347,6 +360,11 @@ class Legacy:
         X: Operand
         axis: int
         use_stack: bool
+
+    class thresholded_relu:
+        X: Operand
+        threshold: float
+        value: float
 
     class top_k:
         X: Operand
@@ -472,6 +490,12 @@ class Pir:
         beta: float
         alpha: float
 
+    class affine_channel:
+        x: Operand
+        scale: Operand
+        bias: Operand
+        data_layout: str
+
     class arange:
         start: float | Operand
         end: float | Operand
@@ -553,6 +577,15 @@ class Pir:
         x: Operand
         dtype: DType
 
+    class celu:
+        x: Operand
+        alpha: float
+
+    class channel_shuffle:
+        x: Operand
+        groups: int
+        data_format: str
+
     class clip:
         x: Operand
         min: float | Operand
@@ -607,6 +640,10 @@ class Pir:
     class einsum:
         x: list[Operand]
         equation: str
+
+    class elu:
+        x: Operand
+        alpha: float
 
     class embedding:
         x: Operand
@@ -681,10 +718,27 @@ class Pir:
         x: Operand
         approximate: bool
 
+    class group_norm:
+        x: Operand
+        scale: Operand | None
+        bias: Operand | None
+        epsilon: float
+        groups: int
+        data_format: str
+
+    class hardshrink:
+        x: Operand
+        threshold: float
+
     class hardsigmoid:
         x: Operand
         slope: float
         offset: float
+
+    class hardtanh:
+        x: Operand
+        t_min: float
+        t_max: float
 
     class if_:
         cond: Operand
@@ -712,6 +766,12 @@ class Pir:
         index: Operand
         axis: int
 
+    class instance_norm:
+        x: Operand
+        scale: Operand | None
+        bias: Operand | None
+        epsilon: float
+
     class isfinite:
         x: Operand
 
@@ -738,9 +798,24 @@ class Pir:
     class log2:
         x: Operand
 
+    class log_softmax:
+        x: Operand
+        axis: int
+
     class logit:
         x: Operand
         eps: float
+
+    class logsigmoid:
+        x: Operand
+
+    class lrn:
+        x: Operand
+        n: int
+        k: float
+        alpha: float
+        beta: float
+        data_format: str
 
     class masked_fill:
         x: Operand
@@ -762,6 +837,11 @@ class Pir:
         y: Operand
         x_num_col_dims: int
         y_num_col_dims: int
+
+    class maxout:
+        x: Operand
+        groups: int
+        axis: int
 
     class mean:
         x: Operand
@@ -813,6 +893,11 @@ class Pir:
         upscale_factor: int
         data_format: str
 
+    class pixel_unshuffle:
+        x: Operand
+        downscale_factor: int
+        data_format: str
+
     class pool2d:
         x: Operand
         kernel_size: IntsOrTensors
@@ -834,6 +919,12 @@ class Pir:
         x: Operand
         out_grad: Operand
         y: complex
+
+    class prelu:
+        x: Operand
+        alpha: Operand
+        data_format: str
+        mode: str
 
     class put_along_axis:
         arr: Operand
@@ -889,6 +980,11 @@ class Pir:
         index: Operand
         updates: Operand
 
+    class selu:
+        x: Operand
+        scale: float
+        alpha: float
+
     class set_value:
         x: Operand
         starts: IntsOrTensors
@@ -929,6 +1025,10 @@ class Pir:
     class share_data_:
         x: Operand
 
+    class shuffle_channel:
+        x: Operand
+        group: int
+
     class silu:
         x: Operand
 
@@ -943,6 +1043,15 @@ class Pir:
     class softmax:
         x: Operand
         axis: int
+
+    class softplus:
+        x: Operand
+        beta: float
+        threshold: float
+
+    class softshrink:
+        x: Operand
+        threshold: float
 
     class split:
         x: Operand
@@ -964,6 +1073,11 @@ class Pir:
     class stack:
         x: list[Operand]
         axis: int
+
+    class stanh:
+        x: Operand
+        scale_a: float
+        scale_b: float
 
     class strided_slice:
         x: Operand
@@ -987,6 +1101,20 @@ class Pir:
         arr: Operand
         indices: Operand
         axis: int
+
+    class tanh_shrink:
+        x: Operand
+
+    class temporal_shift:
+        x: Operand
+        seg_num: int
+        shift_ratio: float
+        data_format: str
+
+    class thresholded_relu:
+        x: Operand
+        threshold: float
+        value: float
 
     class tile:
         x: Operand

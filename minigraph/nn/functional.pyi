@@ -18,43 +18,73 @@ from minigraph.ops.nn.conv import conv2d
 from minigraph.ops.nn.conv_transpose import conv2d_transpose
 from minigraph.ops.nn.dropout import alpha_dropout, dropout, dropout2d, dropout3d
 from minigraph.ops.nn.embedding import embedding, one_hot
+from minigraph.ops.nn.exponential_units import celu, elu, selu
+from minigraph.ops.nn.group_norm import group_norm, instance_norm
 from minigraph.ops.nn.layer_norm import layer_norm
+from minigraph.ops.nn.local_response import local_response_norm
+from minigraph.ops.nn.maxout import maxout
 from minigraph.ops.nn.pool import adaptive_avg_pool2d, avg_pool2d, max_pool2d
+from minigraph.ops.nn.prelu import prelu
 from minigraph.ops.nn.rnn import rnn
-from minigraph.ops.nn.softmax import softmax, softmax_with_cross_entropy
+from minigraph.ops.nn.smooth_activations import log_sigmoid, mish, softplus, softsign, tanhshrink
+from minigraph.ops.nn.softmax import log_softmax, softmax, softmax_with_cross_entropy
+from minigraph.ops.nn.thresholds import hardshrink, hardtanh, softshrink, thresholded_relu
+from minigraph.ops.vision.channel_shuffle import channel_shuffle
 from minigraph.ops.vision.interpolate import interpolate, upsample
-from minigraph.ops.vision.pixel_shuffle import pixel_shuffle
+from minigraph.ops.vision.pixel_shuffle import pixel_shuffle, pixel_unshuffle
+from minigraph.ops.vision.temporal_shift import temporal_shift
 
 __all__ = [
     "adaptive_avg_pool2d",
     "alpha_dropout",
     "avg_pool2d",
     "batch_norm",
+    "celu",
+    "channel_shuffle",
     "conv2d",
     "conv2d_transpose",
     "dropout",
     "dropout2d",
     "dropout3d",
+    "elu",
     "embedding",
     "gelu",
+    "group_norm",
+    "hardshrink",
     "hardsigmoid",
     "hardswish",
+    "hardtanh",
+    "instance_norm",
     "interpolate",
     "layer_norm",
     "leaky_relu",
+    "local_response_norm",
+    "log_sigmoid",
+    "log_softmax",
     "max_pool2d",
+    "maxout",
+    "mish",
     "normalize",
     "one_hot",
     "pad",
     "pixel_shuffle",
+    "pixel_unshuffle",
+    "prelu",
     "relu",
     "relu6",
     "rnn",
+    "selu",
     "sigmoid",
     "silu",
     "softmax",
     "softmax_with_cross_entropy",
+    "softplus",
+    "softshrink",
+    "softsign",
     "swish",
     "tanh",
+    "tanhshrink",
+    "temporal_shift",
+    "thresholded_relu",
     "upsample",
 ]

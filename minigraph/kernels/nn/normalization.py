@@ -6,81 +6,37 @@ A scale or a bias is optional, so it comes as a list of one array or none.
 from collections.abc import Sequence
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.dtypes import DType
 from minigraph.core.types import OPEN, Shape, TensorType
-from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import type_of_first
-from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
-from minigraph.tracing import Array, Arrays, Backend, Ints, Shaped, Symbol, kernel
-
-# The input is seen in three dimensions, with an element of the scale for each index of the middle.
-_ACROSS, _ALONG = (0, 2), (1, 2)
-
-
-def _seen_as(xp: Backend, x: Array, shape: Shape) -> Array:
-    return canonical(xp, x).reshape(shape)
-
-
-def _column(vector: Array) -> Array:
-    return widen(vector)[:, None]
-
-
-def _mean(xp: Backend, x: Array, axes: Ints) -> Array:
-    count = shapes.size([x.shape[axis] for axis in axes])
-    return xp.sum(x, axes, keepdims=True) / scalar(count, x)
-
-
-def _moments(xp: Backend, x: Array, axes: Ints) -> tuple[Array, Array, Array]:
-    """The mean, the deviations from it, and the variance, without Bessel's correction."""
-    mean = _mean(xp, x, axes)
-    deviations = x - mean
-    return mean, deviations, _mean(xp, deviations * deviations, axes)
-
-
-def _inverse_std(xp: Backend, variance: Array, epsilon: float) -> Array:
-    return 1 / xp.sqrt(variance + scalar(epsilon, variance))
-
-
-def _scaled(x: Array, scale: Arrays) -> Array:
-    return x * _column(scale[0]) if scale else x
-
-
-def _through_moments(xp: Backend, gradient: Array, standard: Array, axes: Ints) -> Array:
-    """`gradient` without what only moves the mean and the variance, which standardising undoes."""
-    return gradient - _mean(xp, gradient, axes) - standard * _mean(xp, gradient * standard, axes)
-
-
-def _statistics_dtype(x: Symbol) -> DType:
-    return dtypes.as_dtype(compute_dtype(x.dtype.numpy))
-
-
-def _require_vectors(size: int, **vectors: Sequence[Shaped]) -> None:
-    for name, given in vectors.items():
-        for vector in given:
-            if not shapes.compatible(vector.shape, (size,)):
-                raise ValueError(f"{name} must have the shape {[size]}, not {list(vector.shape)}")
-
-
-def _require_dtypes(allowed: tuple[DType, ...], **vectors: Sequence[Symbol]) -> None:
-    for name, given in vectors.items():
-        for vector in given:
-            dtypes.require(vector.dtype, allowed, name)
+from minigraph.kernels.nn.channels import around_channels
+from minigraph.kernels.nn.standardizing import (
+    ACROSS,
+    ALONG,
+    column,
+    inverse_root,
+    moments,
+    require_dtypes,
+    require_vectors,
+    scaled,
+    seen_as,
+    statistics_dtype,
+    through_moments,
+)
+from minigraph.kernels.precision import narrow, scalar, widen
+from minigraph.tracing import Array, Arrays, Backend, Shaped, Symbol, kernel
 
 
 def _by_channel(shape: Shape, data_format: str) -> Shape:
-    if data_format not in ("NCHW", "NHWC"):
-        raise ValueError(f"the data format must be 'NCHW' or 'NHWC', but is {data_format!r}")
     if not 2 <= len(shape) <= 5:
         raise ValueError(f"the input must have 2 to 5 dimensions, but its shape is {list(shape)}")
-    axis = 1 if data_format == "NCHW" else len(shape) - 1
-    return shapes.size(shape[:axis]), shape[axis], shapes.size(shape[axis + 1 :])
+    return around_channels(shape, data_format)
 
 
 def _channel_type(x: Symbol, data_format: str, **vectors: Sequence[Symbol]) -> TensorType:
     """That of a number for each channel, which `vectors` must have."""
-    dtype, channels = _statistics_dtype(x), _by_channel(x.shape, data_format)[1]
-    _require_dtypes((dtype,), **vectors)
-    _require_vectors(channels, **vectors)
+    dtype, channels = statistics_dtype(x), _by_channel(x.shape, data_format)[1]
+    require_dtypes((dtype,), **vectors)
+    require_vectors(channels, **vectors)
     return TensorType(dtype, (channels,))
 
 
@@ -91,27 +47,27 @@ def _infer_batch_moments(x: Symbol, data_format: str) -> list[TensorType]:
 @kernel(_infer_batch_moments, dtypes=dtypes.FLOATS)
 def batch_moments(xp: Backend, x: Array, data_format: str) -> tuple[Array, Array]:
     """Each channel's mean and variance."""
-    mean, _, variance = _moments(xp, _seen_as(xp, x, _by_channel(x.shape, data_format)), _ACROSS)
+    mean, _, variance = moments(xp, seen_as(xp, x, _by_channel(x.shape, data_format)), ACROSS)
     return mean[0, :, 0], variance[0, :, 0]
 
 
 def _infer_moving_average(x: Symbol, running: Symbol, latest: Symbol, _: object) -> TensorType:
-    _require_dtypes((latest.dtype,), running_statistics=[running])
-    _require_vectors(latest.shape[0], running_statistics=[running])
+    require_dtypes((latest.dtype,), running_statistics=[running])
+    require_vectors(latest.shape[0], running_statistics=[running])
     return running.type
 
 
 @kernel(_infer_moving_average)
 def moving_average(xp: Backend, x: Shaped, running: Array, latest: Array, momentum: float) -> Array:
     """An empty batch `x` has no statistics, and changes nothing."""
-    _require_vectors(latest.size, running_statistics=[running])
+    require_vectors(latest.size, running_statistics=[running])
     kept = scalar(momentum, running)
     return running * kept + latest * (1 - kept) if x.size else running
 
 
 @kernel(type_of_first)
 def inverse_std(xp: Backend, variance: Array, epsilon: float) -> Array:
-    return _inverse_std(xp, variance, epsilon)
+    return inverse_root(xp, variance, epsilon)
 
 
 def _infer_batch_norm(
@@ -138,10 +94,10 @@ def batch_norm(
 ) -> Array:
     """Folded into one product and one sum, since each is a pass over all of `x`."""
     shape = _by_channel(x.shape, data_format)
-    _require_vectors(shape[1], mean=[mean], variance=[inverse_std], scale=scale, bias=bias)
-    slope = _scaled(_column(inverse_std), scale)
+    require_vectors(shape[1], mean=[mean], variance=[inverse_std], scale=scale, bias=bias)
+    slope = scaled(column(inverse_std), scale)
     result = widen(x).reshape(shape) * slope
-    result += (_column(bias[0]) if bias else 0) - _column(mean) * slope
+    result += (column(bias[0]) if bias else 0) - column(mean) * slope
     return narrow(result.reshape(x.shape), x)
 
 
@@ -158,11 +114,11 @@ def batch_norm_grad(
 ) -> tuple[Array, Array, Array]:
     """The gradients of `x`, the scale and the bias."""
     shape = _by_channel(x.shape, data_format)
-    standard = (_seen_as(xp, x, shape) - _column(mean)) * _column(inverse_std)
-    gradient = _seen_as(xp, out_grad, shape)
-    inner = gradient if moments_are_fixed else _through_moments(xp, gradient, standard, _ACROSS)
-    x_grad = narrow((inner * _scaled(_column(inverse_std), scale)).reshape(x.shape), x)
-    return x_grad, xp.sum(gradient * standard, _ACROSS), xp.sum(gradient, _ACROSS)
+    standard = (seen_as(xp, x, shape) - column(mean)) * column(inverse_std)
+    gradient = seen_as(xp, out_grad, shape)
+    inner = gradient if moments_are_fixed else through_moments(xp, gradient, standard, ACROSS)
+    x_grad = narrow((inner * scaled(column(inverse_std), scale)).reshape(x.shape), x)
+    return x_grad, xp.sum(gradient * standard, ACROSS), xp.sum(gradient, ACROSS)
 
 
 @kernel(lambda: TensorType(dtypes.uint8, (OPEN,)))
@@ -182,9 +138,9 @@ def _by_layer(shape: Shape, begin_axis: int) -> Shape:
 def _infer_layer_norm(
     x: Symbol, scale: list[Symbol], bias: list[Symbol], epsilon: float, begin_axis: int
 ) -> list[TensorType]:
-    moment = TensorType(_statistics_dtype(x), x.shape[:begin_axis])
-    _require_dtypes(tuple(dict.fromkeys([x.dtype, moment.dtype])), scale=scale, bias=bias)
-    _require_vectors(_by_layer(x.shape, begin_axis)[1], scale=scale, bias=bias)
+    moment = TensorType(statistics_dtype(x), x.shape[:begin_axis])
+    require_dtypes(tuple(dict.fromkeys([x.dtype, moment.dtype])), scale=scale, bias=bias)
+    require_vectors(_by_layer(x.shape, begin_axis)[1], scale=scale, bias=bias)
     return [x.type, moment, moment]
 
 
@@ -194,11 +150,11 @@ def layer_norm(
 ) -> tuple[Array, Array, Array]:
     """The result, the means and the variances."""
     shape = _by_layer(x.shape, begin_axis)
-    _require_vectors(shape[1], scale=scale, bias=bias)
-    mean, deviations, variance = _moments(xp, _seen_as(xp, x, shape), _ALONG)
-    result = _scaled(deviations * _inverse_std(xp, variance, epsilon), scale)
+    require_vectors(shape[1], scale=scale, bias=bias)
+    mean, deviations, variance = moments(xp, seen_as(xp, x, shape), ALONG)
+    result = scaled(deviations * inverse_root(xp, variance, epsilon), scale)
     if bias:
-        result += _column(bias[0])
+        result += column(bias[0])
     leading = x.shape[:begin_axis]
     return narrow(result.reshape(x.shape), x), mean.reshape(leading), variance.reshape(leading)
 
@@ -222,12 +178,12 @@ def layer_norm_grad(
 ) -> tuple[Array, Array, Array]:
     """The gradients of `x`, the scale and the bias."""
     shape = _by_layer(x.shape, begin_axis)
-    _, deviations, variance = _moments(xp, _seen_as(xp, x, shape), _ALONG)
-    inverse_std = _inverse_std(xp, variance, epsilon)
-    standard, gradient = deviations * inverse_std, _seen_as(xp, out_grad, shape)
-    x_grad = _through_moments(xp, _scaled(gradient, scale), standard, _ALONG) * inverse_std
+    _, deviations, variance = moments(xp, seen_as(xp, x, shape), ALONG)
+    inverse_std = inverse_root(xp, variance, epsilon)
+    standard, gradient = deviations * inverse_std, seen_as(xp, out_grad, shape)
+    x_grad = through_moments(xp, scaled(gradient, scale), standard, ALONG) * inverse_std
     return (
         narrow(x_grad.reshape(x.shape), x),
-        narrow(xp.sum(gradient * standard, _ACROSS), scale[0] if scale else x),
-        narrow(xp.sum(gradient, _ACROSS), bias[0] if bias else x),
+        narrow(xp.sum(gradient * standard, ACROSS), scale[0] if scale else x),
+        narrow(xp.sum(gradient, ACROSS), bias[0] if bias else x),
     )

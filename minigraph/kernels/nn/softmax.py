@@ -44,6 +44,18 @@ def softmax_grad(xp: Backend, out: Array, out_grad: Array, axis: int) -> Array:
     return narrow(_through_softmax(xp, canonical(xp, out), canonical(xp, out_grad), axis), out)
 
 
+@kernel(_infer_softmax, dtypes=FLOATS)
+def log_softmax(xp: Backend, x: Array, axis: int) -> Array:
+    shifted = _below_peak(xp, x, axis)
+    return narrow(shifted - xp.log(_sum_along(xp, xp.exp(shifted), axis)), x)
+
+
+@kernel(like_first(FLOATS))
+def log_softmax_grad(xp: Backend, out: Array, out_grad: Array, axis: int) -> Array:
+    gradient = canonical(xp, out_grad)
+    return narrow(gradient - xp.exp(canonical(xp, out)) * _sum_along(xp, gradient, axis), out)
+
+
 def _loss_shape(logits: Shape, label: Shape, is_soft: bool, axis: int) -> Shape:
     if not logits:
         raise ValueError("the logits need an axis of classes, but are 0-D")

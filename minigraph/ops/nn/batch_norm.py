@@ -12,6 +12,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import normalization as k
 from minigraph.ops.creation.assign import overwrite
+from minigraph.ops.nn.layouts import as_image_layout
 from minigraph.ops.nn.onnx_windows import channels_first
 from minigraph.tracing import Symbol, tensors_in
 
@@ -94,9 +95,6 @@ def batch_norm(
     In `training` it uses the batch's statistics, and each run moves the running ones towards them.
     `use_global_stats`, if given, decides that instead, even in a clone for testing.
     """
-    formats = ("NC", "NCL", "NCHW", "NCDHW", "NLC", "NHWC", "NDHWC")
-    if data_format not in formats:
-        raise ValueError(f"data_format must be one of {list(formats)}, but is {data_format!r}")
     return normalized_batch(
         x,
         running_mean,
@@ -106,7 +104,7 @@ def batch_norm(
         is_test=not training,
         momentum=momentum,
         epsilon=epsilon,
-        data_format="NCHW" if data_format[1] == "C" else "NHWC",
+        data_format=as_image_layout(data_format),
         use_global_stats=not training if use_global_stats is None else use_global_stats,
         trainable_statistics=use_global_stats is not None and not use_global_stats,
         name=name,

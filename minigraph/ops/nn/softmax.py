@@ -1,4 +1,4 @@
-"""softmax, alone and with a cross-entropy."""
+"""softmax: alone, as a logarithm, and with a cross-entropy."""
 
 import numpy as np
 
@@ -41,9 +41,29 @@ def softmax(
 ) -> Operand:
     """exp(x) over its sum along `axis`, of `x` cast to `dtype`."""
     require_default("out", out, None)
-    if dtype is not None:
-        x = cast_if_needed(require_tensor(x), dtypes.as_dtype(dtype))
-    return emit(softmax_op, x, axis, name=name)
+    return emit(softmax_op, _cast_to(x, dtype), axis, name=name)
+
+
+def _cast_to(x: Operand, dtype: DTypeLike | None) -> Operand:
+    return x if dtype is None else cast_if_needed(require_tensor(x), dtypes.as_dtype(dtype))
+
+
+@op("log_softmax", dtypes=dtypes.FLOATS)
+def log_softmax_op(x: Symbol, *, axis: int = -1) -> Symbol:
+    return k.log_softmax(x, axis)
+
+
+@log_softmax_op.grad("x")
+def _(out: Symbol, out_grad: Symbol, axis: int) -> Symbol:
+    return k.log_softmax_grad(out, out_grad, axis)
+
+
+@export("nn.functional")
+def log_softmax(
+    x: Operand, axis: int = -1, dtype: DTypeLike | None = None, name: str | None = None
+) -> Operand:
+    """The logarithm of `softmax`, which stays finite where that would round to 0."""
+    return emit(log_softmax_op, _cast_to(x, dtype), axis, name=name)
 
 
 _ALWAYS_STABLE = {"numeric_stable_mode": True}
@@ -89,7 +109,7 @@ def _(
 
 
 def _has_distant_logits(op: CaseView) -> bool:
-    logits = op.X if op.op_type == "softmax" else op.Logits
+    logits = op.X if "X" in op.arguments else op.Logits
     if not logits.ndim or not op.arguments.get("use_softmax", True):
         return False
     return bool((logits < logits.max(op.axis, keepdims=True, initial=-np.inf) - 64).any())
@@ -213,6 +233,21 @@ def _(onnx: OnnxBuilder, op: Pir.softmax) -> Wire:
     return onnx("Softmax", op.x, axis=op.axis)
 
 
+@to_onnx(log_softmax_op, ranks=range(1, 64))
+def _(onnx: OnnxBuilder, op: Pir.log_softmax) -> Wire:
+    return onnx("LogSoftmax", op.x, axis=op.axis)
+
+
+log_softmax_op.record(
+    Fault(
+        "`log_softmax` takes no logit to be more than 64 below the largest",
+        "F.log_softmax(float32([0, -100]))",
+        paddle2="float32 [0, -64]",
+        paddle3="float32 [0, -64]",
+        minigraph="float32 [0, -100]",
+        shows=(Symptom("differs", _has_distant_logits),),
+    )
+)
 softmax_op.record(
     Changed(
         (3, 2),
