@@ -165,6 +165,17 @@ class Legacy:
         nms_eta: float
         background_label: int
 
+    class multiclass_nms2:
+        BBoxes: Operand
+        Scores: Operand
+        score_threshold: float
+        nms_top_k: int
+        keep_top_k: int
+        nms_threshold: float
+        normalized: bool
+        nms_eta: float
+        background_label: int
+
     class nearest_interp:
         X: Operand
         OutSize: Operand | None
@@ -496,6 +507,11 @@ class Pir:
         bias: Operand
         data_layout: str
 
+    class affine_grid:
+        input: Operand
+        output_shape: IntsOrTensors
+        align_corners: bool
+
     class arange:
         start: float | Operand
         end: float | Operand
@@ -572,6 +588,15 @@ class Pir:
         interp_method: str
         align_corners: bool
         align_mode: int
+
+    class box_coder:
+        prior_box: Operand
+        prior_box_var: Operand | None
+        target_box: Operand
+        code_type: str
+        box_normalized: bool
+        axis: int
+        variance: Numbers
 
     class cast:
         x: Operand
@@ -718,6 +743,13 @@ class Pir:
         x: Operand
         approximate: bool
 
+    class grid_sample:
+        x: Operand
+        grid: Operand
+        mode: str
+        padding_mode: str
+        align_corners: bool
+
     class group_norm:
         x: Operand
         scale: Operand | None
@@ -851,6 +883,18 @@ class Pir:
     class mean_all:
         x: Operand
 
+    class multiclass_nms3:
+        bboxes: Operand
+        scores: Operand
+        rois_num: Operand | None
+        score_threshold: float
+        nms_top_k: int
+        keep_top_k: int
+        nms_threshold: float
+        normalized: bool
+        nms_eta: float
+        background_label: int
+
     class mv:
         x: Operand
         vec: Operand
@@ -955,6 +999,16 @@ class Pir:
         mode: str
         seed: int
         is_test: bool
+
+    class roi_align:
+        x: Operand
+        boxes: Operand
+        boxes_num: Operand | None
+        pooled_height: int
+        pooled_width: int
+        spatial_scale: float
+        sampling_ratio: int
+        aligned: bool
 
     class round:
         x: Operand

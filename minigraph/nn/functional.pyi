@@ -29,13 +29,16 @@ from minigraph.ops.nn.rnn import rnn
 from minigraph.ops.nn.smooth_activations import log_sigmoid, mish, softplus, softsign, tanhshrink
 from minigraph.ops.nn.softmax import log_softmax, softmax, softmax_with_cross_entropy
 from minigraph.ops.nn.thresholds import hardshrink, hardtanh, softshrink, thresholded_relu
+from minigraph.ops.vision.affine_grid import affine_grid
 from minigraph.ops.vision.channel_shuffle import channel_shuffle
+from minigraph.ops.vision.grid_sample import grid_sample
 from minigraph.ops.vision.interpolate import interpolate, upsample
 from minigraph.ops.vision.pixel_shuffle import pixel_shuffle, pixel_unshuffle
 from minigraph.ops.vision.temporal_shift import temporal_shift
 
 __all__ = [
     "adaptive_avg_pool2d",
+    "affine_grid",
     "alpha_dropout",
     "avg_pool2d",
     "batch_norm",
@@ -49,6 +52,7 @@ __all__ = [
     "elu",
     "embedding",
     "gelu",
+    "grid_sample",
     "group_norm",
     "hardshrink",
     "hardsigmoid",

@@ -1,4 +1,6 @@
-"""multiclass_nms3, and the retired multiclass_nms, which has only its first output."""
+"""multiclass_nms3, and the retired multiclass_nms and multiclass_nms2, which have fewer outputs."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from minigraph.ir.legacy import legacy_op
 from minigraph.ir.rules import to_pir
 from minigraph.kernels.vision import suppression
 from minigraph.kernels.vision.suppression import Suppression
+from minigraph.ops.vision.box_counts import counts_boxes_by
 from minigraph.tracing import Symbol, tensors_in
 
 
@@ -48,7 +51,8 @@ def multiclass_nms(
 
     Takes boxes [N, M, 4] with scores [N, classes, M]; or boxes [M, classes, 4] with scores
     [M, classes], where `rois_num` says how many of the M each image has. Of each class the best
-    `nms_top_k` compete, and of each image the best `keep_top_k` remain; -1 sets no limit.
+    `nms_top_k` compete, and of each image the best `keep_top_k` remain; -1 sets no limit. In the
+    first form a box may be a polygon of 8, 16, 24 or 32 coordinates.
     """
     rules = Suppression(
         score_threshold, nms_top_k, keep_top_k, nms_threshold, normalized, nms_eta, background_label
@@ -60,6 +64,13 @@ def multiclass_nms(
 def legacy_multiclass_nms(BBoxes: Symbol, Scores: Symbol, *, rules: Suppression) -> Symbol:
     """The images' rows follow one another, without the LoD by which Paddle tells them apart."""
     return suppression.multiclass_nms(BBoxes, Scores, [], rules)[0]
+
+
+@legacy_op("multiclass_nms2", "Out Index", dtypes=FLOATS, differentiable=False, retired=True)
+def legacy_multiclass_nms2(
+    BBoxes: Symbol, Scores: Symbol, *, rules: Suppression
+) -> tuple[Symbol, ...]:
+    return suppression.multiclass_nms(BBoxes, Scores, [], rules)[:2]
 
 
 def _kept(op: CaseView, **changes: float) -> list[int]:
@@ -88,6 +99,19 @@ _THRESHOLDS = Departure(
     shows=(Symptom("differs", _narrowing_matters),),
 )
 multiclass_nms3_op.record(_THRESHOLDS)
+counts_boxes_by(multiclass_nms3_op, "rois_num")
+legacy_multiclass_nms2.record(
+    _THRESHOLDS,
+    Departure(
+        "The retired `multiclass_nms2` still runs",
+        "legacy_op('multiclass_nms2', 'Out Index', BBoxes=float32([[[0, 0, 1, 1]]]), "
+        "Scores=float32([[[1], [1]]]), score_threshold=0.5, nms_top_k=1, keep_top_k=1)[1]",
+        paddle2="int32 1x1 [0]",
+        paddle3="ValueError",
+        minigraph="int32 1x1 [0]",
+        shows=(Symptom("refuses", routes="pir_translated", says="has not been registered"),),
+    ),
+)
 _NO_ROWS = Changed(
     (3, 0),
     "When nothing is detected there are no rows; the retired `multiclass_nms` gave -1",
@@ -112,7 +136,10 @@ legacy_multiclass_nms.record(
 legacy_multiclass_nms.warns(_NO_ROWS)(lambda op: True)
 
 
-@to_pir(legacy_multiclass_nms, multiclass_nms3_op)
-def _(build: Build, op: Legacy.multiclass_nms) -> Operand:
+def _as_nms3(build: Build, op: Legacy.multiclass_nms | Legacy.multiclass_nms2) -> Sequence[Operand]:
     rules = {name: getattr(op, name) for name in Suppression._fields}
-    return build(multiclass_nms3_op, op.BBoxes, op.Scores, **rules)[0]
+    return build(multiclass_nms3_op, op.BBoxes, op.Scores, **rules)
+
+
+to_pir(legacy_multiclass_nms, multiclass_nms3_op)(lambda build, op: _as_nms3(build, op)[0])
+to_pir(legacy_multiclass_nms2, multiclass_nms3_op)(lambda build, op: _as_nms3(build, op)[:2])

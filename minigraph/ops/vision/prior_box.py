@@ -15,7 +15,7 @@ from minigraph.kernels.vision.boxes import Priors, Reals
 from minigraph.tracing import Symbol
 
 
-def _reals(name: str, given: object) -> Reals:
+def reals(name: str, given: object) -> Reals:
     numbers = given if isinstance(given, list | tuple) else [given]
     return tuple(float(kinds.accept(f"each of {name}", kinds.real, n)) for n in numbers)
 
@@ -42,8 +42,8 @@ def prior_box_op(
     offset: float = 0.5,
     min_max_aspect_ratios_order: bool = False,
 ) -> tuple[Symbol, ...]:
-    sizes = _reals("min_sizes", min_sizes), _reals("max_sizes", max_sizes)
-    lists = *sizes, _reals("aspect_ratios", aspect_ratios), _reals("variances", variances)
+    sizes = reals("min_sizes", min_sizes), reals("max_sizes", max_sizes)
+    lists = *sizes, reals("aspect_ratios", aspect_ratios), reals("variances", variances)
     priors = Priors(*lists, flip, clip, step_w, step_h, offset, min_max_aspect_ratios_order)
     return boxes.prior_box(input, image, priors)
 
@@ -79,13 +79,13 @@ def prior_box(
 
     `steps` is the distance between cells, across and down; if either is 0 they span `image`.
     """
-    if len(distances := _reals("steps", steps)) != 2:
+    if len(distances := reals("steps", steps)) != 2:
         raise ValueError(f"steps must be a width and a height, but is {steps!r}")
     lists = (
-        _reals("min_sizes", min_sizes),
-        _reals("max_sizes", () if max_sizes is None else max_sizes),
-        _reals("aspect_ratios", aspect_ratios),
-        _reals("variance", variance),
+        reals("min_sizes", min_sizes),
+        reals("max_sizes", () if max_sizes is None else max_sizes),
+        reals("aspect_ratios", aspect_ratios),
+        reals("variance", variance),
     )
     placing = (flip, clip, *distances, offset, min_max_aspect_ratios_order)
     return emit(prior_box_op, input, image, *lists, *placing, name=name)
