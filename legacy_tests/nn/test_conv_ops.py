@@ -1,5 +1,6 @@
 """A case gives the sizes of input, filter and output, and `meant` what SAME or VALID comes to."""
 
+import itertools
 from unittest import mock
 
 import numpy as np
@@ -36,15 +37,15 @@ def eighths(shape, dtype):
 def products(image_size, filter_shape, response_size, attrs):
     """Each product of a convolution, as indices into the image, the filter and the response."""
     filters, channels, *window = filter_shape
-    strides, dilations = attrs.get("strides", [1, 1]), attrs.get("dilations", [1, 1])
-    (top, _), (left, _) = margins(attrs.get("paddings", [0, 0]))
-    for row, column, i, j in np.ndindex(*response_size, *window):
-        y = row * strides[0] + i * dilations[0] - top
-        x = column * strides[1] + j * dilations[1] - left
-        if 0 <= y < image_size[0] and 0 <= x < image_size[1]:
+    ones = [1] * len(window)
+    strides, dilations = attrs.get("strides", ones), attrs.get("dilations", ones)
+    befores = [before for before, _ in margins(attrs, len(window))]
+    for stop, tap in itertools.product(np.ndindex(*response_size), np.ndindex(*window)):
+        pixel = np.multiply(stop, strides) + np.multiply(tap, dilations) - befores
+        if all(0 <= n < length for n, length in zip(pixel, image_size, strict=True)):
             for f, c in np.ndindex(filters, channels):
                 group = f // (filters // attrs.get("groups", 1))
-                yield (..., group * channels + c, y, x), (f, c, i, j), (..., f, row, column)
+                yield (..., group * channels + c, *pixel), (f, c, *tap), (..., f, *stop)
 
 
 def convolved(Input, Filter, size, **attrs):
@@ -100,6 +101,10 @@ def biased(options, expected):
     return row.gives([expected]).open_sizes()
 
 
+def shaped(source, x, w):
+    return Call(source, x=fixed(*x), w=fixed(*w, seed=1), b=fixed(2, seed=2)).and_gradient()
+
+
 def mismatched(function):
     row = Call(f"F.{function}(x, w)", x=(1, 2, 2, 2), w=(1, 1, 1, 2))
     return row.raises(ValueError, "takes 1 channel").open_sizes()
@@ -130,6 +135,10 @@ TestConv2D = op_cases(
     call("F.conv2d(x, w, b, 1, 'SAME', 2)", 4, 4, 2, 2),
     call("F.conv2d(x, w, b, 1, 'VALID', data_format='NHWC')", 4, 4, 2, 3),
     Call("F.conv2d(x, w)", x=(0, 1, 1, 5), w=[[[[2]]]]).differs("take or give an empty tensor"),
+    shaped("F.conv1d(x, w, b, 2, [2, 1], 2)", (2, 3, 7), (2, 3, 2)),
+    shaped("F.conv1d(x, w, b, 1, 'SAME', groups=2, data_format='NLC')", (1, 5, 2), (2, 1, 2)),
+    refused("F.conv1d({x}, {w})", "must have 3 dimensions"),
+    refused("paddle._C_ops.conv2d({x}, {w}, data_format='NDHWC')", "must be 'NHWC' for channels"),
     padded("valid", [21, 32, 43]),
     padded("same", [21, 32, 43, 4]),
     padded((0, 1), [10, 21, 32, 43, 4]),
@@ -193,12 +202,12 @@ TestConv2DTranspose = op_cases(
     resized("defaults", (3, 4)),
     resized("padded", (4, 9), paddings=[1, 0, 0, 1], output_padding=[1, 2], onnx=True, **STRIDED),
     resized("output padding below dilation", (5, 4), dilations=[2, 1], output_padding=[1, 0]),
-    resized("size", (5, 9), output_size=[5, 9], onnx=False, **STRIDED),
+    resized("size", (5, 9), output_size=[5, 9], onnx=True, **STRIDED),
     resized("size wins", (4, 10), output_size=[4, 10], output_padding=[1, 1], **STRIDED),
     resized("one output padding", (3, 4), output_size=[3, 4], output_padding=[1]).raises(
         ValueError, "output_padding must be 2 sizes"
     ),
-    resized("size as a tensor", (5, 9), output_size=index_tensor([5, 9]), **STRIDED),
+    resized("size as a tensor", (4, 10), output_size=index_tensor([4, 10]), **STRIDED),
     conv("same", (1, 3, 4, 2), (2, 3, 3, 3), (5, 8), AS_FOR_ITS_INPUT, onnx=False, **HALVED),
     conv("padded with channels last", (1, 3, 1, 1), (1, 1, 3, 3), (3, 1), paddings=[1, 1], **LAST),
     conv("empty batch", (0, 2, 2, 2), (2, 1, 2, 2), (3, 3)),
@@ -207,6 +216,10 @@ TestConv2DTranspose = op_cases(
     call("F.conv2d_transpose(x, w, b, 2, [1, 2, 0, 1], 1, dilation=2, groups=2)", 4, 2, 3, 2),
     call("F.conv2d_transpose(x, w, b, 2, 'SAME')", 4, 4, 3, 3),
     call("F.conv2d_transpose(x, w, b, 2, output_size=[9, 10], data_format='NHWC')", 4, 4, 2, 2),
+    shaped("F.conv1d_transpose(x, w, b, 2, [2, 1], 1, 1, 2)", (2, 3, 4), (3, 2, 3)),
+    shaped(
+        "F.conv1d_transpose(x, w, b, 2, output_size=7, data_format='NLC')", (1, 3, 1), (1, 2, 2)
+    ),
     to_five_by_five("output_padding=1"),
     *(to_five_by_five(f"output_size={size}") for size in (5, "int32([5])", "[5, int32([5])]")),
     Call(f"F.conv2d_transpose({OPEN_IMAGE}, stride=2)").infers([-1, 3, 17, -1]),
@@ -220,6 +233,101 @@ TestConv2DTranspose = op_cases(
     refused(
         "paddle._C_ops.conv2d_transpose({x}, {x}, output_padding=[1])",
         "output_padding must be 2 sizes",
+    ),
+    reference=transposed,
+    sampler=eighths,
+)
+
+TestDepthwiseConv2DTranspose = op_cases(
+    "depthwise_conv2d_transpose",
+    _C_ops.depthwise_conv2d_transpose,
+    conv("every setting", (2, 2, 3, 3), (2, 1, 3, 2), (4, 4), onnx=True, **EVERYTHING),
+    resized("defaults", (3, 4)),
+    resized("padded", (5, 10), output_padding=[1, 2], groups=2, **STRIDED),
+    resized("size", (5, 9), output_size=[5, 9], groups=2, **STRIDED),
+    resized("size as a tensor", (4, 10), output_size=index_tensor([4, 10]), groups=2, **STRIDED),
+    conv("same", (1, 3, 4, 2), (2, 1, 3, 3), (5, 8), AS_FOR_ITS_INPUT, groups=2, **HALVED),
+    conv("empty batch", (0, 2, 2, 2), (2, 1, 2, 2), (3, 3), groups=2),
+    call("F.conv2d_transpose(x, w, b, 2, 1, groups=4)", 4, 1, 4, 4),
+    reference=transposed,
+    sampler=eighths,
+)
+
+IN_DEPTH = {"strides": [2, 1, 3], "paddings": [1, 2, 0, 1, 2, 0], "dilations": [1, 2, 1]}
+VOLUME, BLOCK, OPEN_VOLUME = (1, 2, 3, 2, 4), (2, 2, 2, 1, 3), "data([-1, 2, 4, -1, 5])"
+SAME_IN_DEPTH = SAME | {"strides": [2, 1, 2], "meant": {"paddings": [0, 1, 0, 0, 0, 1]}}
+
+TestConv3D = op_cases(
+    "conv3d",
+    _C_ops.conv3d,
+    conv(
+        "every setting",
+        (2, 4, 3, 3, 4),
+        (2, 2, 3, 2, 2),
+        (2, 2, 2),
+        onnx=True,
+        groups=2,
+        **IN_DEPTH,
+    ),
+    conv("defaults", VOLUME, BLOCK, (2, 2, 2)),
+    conv("three paddings", VOLUME, BLOCK, (4, 2, 6), paddings=[1, 0, 2]),
+    conv("depthwise", VOLUME, (2, 1, 2, 2, 2), (2, 1, 3), groups=2),
+    conv(
+        "same", (1, 3, 2, 4, 2), BLOCK, (2, 2, 2), onnx=True, data_format="NDHWC", **SAME_IN_DEPTH
+    ),
+    conv("empty batch", (0, 2, 3, 2, 4), BLOCK, (2, 2, 2)),
+    conv("an image", (1, 1, 2, 2), (1, 1, 1, 1), ()).raises(ValueError, "must have 5 dimensions"),
+    conv("an image's layout", VOLUME, BLOCK, (), **LAST).raises(ValueError, "must be 'NDHWC'"),
+    shaped("F.conv3d(x, w, b, 2, 1, (2, 1, 1))", VOLUME, BLOCK),
+    shaped(
+        "F.conv3d(x, w, b, 1, [[0, 0], [1, 0], [0, 0], [2, 1], [0, 0]], data_format='NDHWC')",
+        (1, 3, 2, 4, 2),
+        BLOCK,
+    ),
+    Call(f"F.conv3d({OPEN_VOLUME}, data([3, 2, 2, 2, 2]), stride=2)").infers([-1, 3, 2, -1, 2]),
+    refused("F.conv3d({x}, {w}, data_format='NCHW')", "must be 'NCDHW' or 'NDHWC'"),
+    reference=convolved,
+    sampler=eighths,
+)
+
+
+def deepened(label, size, **attrs):
+    return conv(label, (1, 2, 2, 1, 2), BLOCK, size, strides=[2, 3, 1], **attrs)
+
+
+TestConv3DTranspose = op_cases(
+    "conv3d_transpose",
+    _C_ops.conv3d_transpose,
+    conv(
+        "every setting",
+        (2, 2, 3, 2, 2),
+        (2, 2, 3, 2, 2),
+        (4, 3, 3),
+        onnx=True,
+        groups=2,
+        **IN_DEPTH,
+    ),
+    conv("defaults", VOLUME, BLOCK, (4, 2, 6)),
+    deepened("padded", (5, 3, 2), paddings=[0, 0, 1], output_padding=[1, 2, 0]),
+    deepened("size", (5, 2, 4), output_size=[5, 2, 4], onnx=True),
+    deepened(
+        "valid",
+        (4, 1, 4),
+        padding_algorithm="VALID",
+        paddings=[1, 1, 1],
+        meant={"paddings": [0] * 3},
+    ),
+    conv("channels last", (1, 2, 1, 3, 2), BLOCK, (3, 1, 5), **LAST),
+    conv("empty batch", (0, 2, 1, 1, 1), BLOCK, (2, 1, 3)),
+    deepened("a volume's layout", (), data_format="NDHWC").raises(ValueError, "must be 'NHWC'"),
+    shaped("F.conv3d_transpose(x, w, b, 2, [1, 0, 1], 1, 1, (2, 1, 1))", VOLUME, BLOCK),
+    shaped(
+        "F.conv3d_transpose(x, w, b, 2, output_size=[5, 2, 7], data_format='NDHWC')",
+        (1, 2, 1, 3, 2),
+        BLOCK,
+    ),
+    Call(f"F.conv3d_transpose({OPEN_VOLUME}, data([2, 3, 2, 2, 2]), stride=2)").infers(
+        [-1, 3, 8, -1, 10]
     ),
     reference=transposed,
     sampler=eighths,
@@ -271,6 +379,17 @@ class TestConv2DInTiles(Tiled):
     @cases(by_rows=(100,), by_groups=(150,), by_images=(600,))
     def test(self, tile):
         self.check(tile, lambda **given: {"Output": convolved(**given)})
+        self.check_grad(["Input", "Filter"], "Output")
+
+
+class TestConv3DInTiles(OpTest):
+    op_type, python_api = "conv3d", _C_ops.conv3d
+
+    def test_by_planes(self):
+        self.inputs, self.attrs = {"Input": sample(VOLUME), "Filter": sample(BLOCK)}, IN_DEPTH
+        self.outputs = {"Output": convolved(size=(3, 3, 2), **self.inputs, **IN_DEPTH)}
+        self.enterContext(mock.patch.object(convolution, "TILE", 1))
+        self.check_output()
         self.check_grad(["Input", "Filter"], "Output")
 
 

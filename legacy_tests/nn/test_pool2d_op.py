@@ -1,5 +1,6 @@
-"""A case gives the height and width of its output, and `meant` what SAME comes to."""
+"""A case gives its output's size, and `meant` what SAME comes to."""
 
+import itertools
 import math
 
 import numpy as np
@@ -21,23 +22,43 @@ def window(stop, axis, length, size, attrs):
     if attrs.get("adaptive") or attrs.get("global_pooling"):
         start, end = math.floor(stop * length / size), math.ceil((stop + 1) * length / size)
         return slice(start, end), end - start
-    before, _ = margins(attrs.get("paddings", [0, 0]))[axis]
-    start = stop * attrs.get("strides", [1, 1])[axis] - before
+    before, _ = margins(attrs, len(attrs["ksize"]))[axis]
+    start = stop * attrs.get("strides", [1, 1, 1])[axis] - before
     covered = range(start, start + attrs["ksize"][axis])
     margin = 0 if attrs.get("exclusive", True) else before
     count = sum(-margin <= pixel < length + margin for pixel in covered)
     return slice(max(covered.start, 0), covered.stop), count
 
 
+def windows(x, size, attrs):
+    """Each output position, with its window's slices and what a mean divides by."""
+    for stop in np.ndindex(*size):
+        axes = enumerate(zip(stop, x.shape[2:], size, strict=True))
+        parts, counts = zip(
+            *(window(n, axis, *sizes, attrs) for axis, (n, *sizes) in axes), strict=True
+        )
+        yield stop, parts, math.prod(counts)
+
+
 def pooled(X, size, pooling_type, **attrs):
-    x = from_layout(X, attrs)
+    x, axes = from_layout(X, attrs), tuple(range(2, X.ndim))
     out = np.empty((*x.shape[:2], *size))
-    for i, j in np.ndindex(*size):
-        ys, height = window(i, 0, x.shape[2], size[0], attrs)
-        xs, width = window(j, 1, x.shape[3], size[1], attrs)
-        pixels, is_max = x[..., ys, xs], pooling_type == "max"
-        out[..., i, j] = pixels.max((2, 3)) if is_max else pixels.sum((2, 3)) / (height * width)
+    for stop, parts, count in windows(x, size, attrs):
+        pixels = x[..., *parts]
+        out[..., *stop] = pixels.max(axes) if pooling_type == "max" else pixels.sum(axes) / count
     return to_layout(out, attrs)
+
+
+def located(X, size, **attrs):
+    out, mask = np.full((*X.shape[:2], *size), -inf), np.full((*X.shape[:2], *size), -1, "int32")
+    numbers = np.arange(math.prod(X.shape[2:])).reshape(X.shape[2:])
+    for plane, (stop, parts, _) in itertools.product(
+        np.ndindex(X.shape[:2]), windows(X, size, attrs)
+    ):
+        for number, pixel in zip(numbers[parts].flat, X[plane][parts].flat, strict=True):
+            if pixel > out[plane][stop]:
+                out[plane][stop], mask[plane][stop] = pixel, number
+    return out, mask
 
 
 def pool(type, label, ksize, size, X=(1, 2, 5, 4), meant=None, **attrs):
@@ -55,12 +76,12 @@ def of_either(type):
         pool(type, "large", [4, 4], (2, 3), **counted).onnx(is_max or "static"),
         pool(type, "only padding before counts", [3, 2], (3, 5), **uneven, **COUNTED).onnx(is_max),
         pool(type, "same", [3, 3], (3, 2), **HALVING, **same).onnx(),
-        pool(type, "rounded up", [2, 3], (3, 2), **ROUNDED_UP).onnx("static"),
+        pool(type, "rounded up", [2, 3], (3, 2), **ROUNDED_UP).onnx(),
         pool(type, "beyond the image", [6, 2], (1, 2), **HALVING, **COUNTED).onnx(),
         pool(type, "global", [2, 2] if is_max else [-1, -1], (1, 1), **whole).onnx(),
         pool(type, "adaptive to one", [1, 1], (1, 1), adaptive=True).onnx(),
-        pool(type, "adaptive evenly", [5, 2], (5, 2), adaptive=True).onnx("static"),
-        pool(type, "adaptive", [3, 2], (3, 2), adaptive=True, paddings=[1, 1]).onnx(False),
+        pool(type, "adaptive evenly", [5, 2], (5, 2), adaptive=True).onnx(),
+        pool(type, "adaptive", [3, 2], (3, 2), adaptive=True, paddings=[1, 1]).onnx(),
         pool(type, "empty batch", [3, 2], (3, 5), (0, 2, 5, 4), **PADDED),
     ]
 
@@ -78,6 +99,10 @@ def winners(label, image, gradient):
 def call(source):
     x = fixed(2, 4, 5, 4) if "NHWC" in source else fixed(2, 4, 4, 5)
     return Call(source, x=x).and_gradient()
+
+
+def shaped(source, *shape):
+    return Call(source, x=fixed(*shape)).and_gradient()
 
 
 def of_a_row(source, expected):
@@ -138,7 +163,91 @@ TestPool2D = op_cases(
     refused("F.max_pool2d({x}, 2, 2, 'VALID', ceil_mode=True)", "cannot go with padding='VALID'"),
     refused("paddle._C_ops.pool2d({x}, [1, 1], pooling_type='min')", "pooling_type must be"),
     refused("F.adaptive_avg_pool2d(data([1, 1, -1, 2]), [None, 1])", "cannot keep an open size"),
-    refused("F.max_pool2d({x}, 2, return_mask=True)", "return_mask", NotImplementedError),
-    refused("F.avg_pool2d({x}, 2, divisor_override=2)", "divisor_override", NotImplementedError),
+    refused("F.avg_pool2d({x}, 2, divisor_override=0)", "divisor_override must be positive"),
+    call("F.avg_pool2d(x, 2, divisor_override=8)"),
+    shaped("F.max_pool1d(x, 3, 2, 1)", 2, 2, 6),
+    shaped("F.avg_pool1d(x, 2, None, [1, 0], False, True)", 2, 2, 6),
+    shaped("F.adaptive_avg_pool1d(x, 4)", 2, 2, 6),
     reference=pooled,
+)
+
+VOLUME, IN_DEPTH = (1, 2, 3, 4, 5), {"strides": [1, 2, 3], "paddings": [1, 0, 1]}
+UNEVEN = {"strides": [2, 1, 2], "paddings": [0, 1, 1, 0, 1, 1], "data_format": "NDHWC"}
+SAME_IN_DEPTH = SAME | {"strides": [2, 2, 2], "meant": {"paddings": [0, 1, 0, 1, 0, 0]}}
+
+TestPool3D = op_cases(
+    "pool3d",
+    _C_ops.pool3d,
+    pool("avg", "padded", [2, 2, 3], (4, 2, 2), VOLUME, **IN_DEPTH).onnx(),
+    pool("avg", "padding counts", [2, 2, 3], (4, 2, 2), VOLUME, **IN_DEPTH, **COUNTED),
+    pool("max", "defaults", [2, 3, 4], (2, 2, 2), VOLUME),
+    pool("max", "channels last", [2, 2, 3], (2, 2, 2), (1, 3, 2, 4, 2), **UNEVEN),
+    pool("max", "rounded up", [2, 3, 2], (2, 2, 3), VOLUME, strides=[2] * 3, ceil_mode=True).onnx(),
+    pool("avg", "same", [2, 3, 1], (2, 2, 3), VOLUME, **SAME_IN_DEPTH),
+    pool("avg", "global", [1, 1, 1], (1, 1, 1), VOLUME, global_pooling=True),
+    pool("avg", "adaptive", [2, 2, 3], (2, 2, 3), VOLUME, adaptive=True).onnx(),
+    pool("max", "empty batch", [2, 3, 4], (2, 2, 2), (0, *VOLUME[1:])),
+    pool("max", "tie", [2, 1, 2], (1, 1, 1), [[[[[0, 2]], [[2, 2]]]]]).gradients(
+        X=[[[[[0, 3]], [[0, 0]]]]], weights=[[[[[3]]]]]
+    ),
+    pool("max", "of an image", [1, 1], ()).raises(ValueError, "must have 5 dimensions"),
+    shaped("F.max_pool3d(x, 2, 2, (1, 0, 0), ceil_mode=True)", 1, 2, 2, 3, 4),
+    shaped("F.avg_pool3d(x, 2, 1, 1, exclusive=False, data_format='NDHWC')", 1, 2, 2, 1, 2),
+    shaped("F.adaptive_avg_pool3d(x, (2, None, 1))", *VOLUME[:4], 4),
+    Call("F.max_pool3d(data([-1, 3, 8, -1, 5]), 2)").infers([-1, 3, 4, -1, 2]),
+    reference=pooled,
+)
+
+
+def masked(label, ksize, size, X=(2, 2, 5, 4), **attrs):
+    return Case(label, X=X, ksize=ksize, **attrs).means(size=size)
+
+
+TIES = [[[[0, 2, 1], [2, 2, 2]]]]
+
+TestMaxPool2DWithIndex = op_cases(
+    "max_pool2d_with_index",
+    _C_ops.max_pool2d_with_index,
+    masked("padding never wins", [3, 2], (3, 5), negative, **PADDED).onnx(),
+    masked("defaults", [2, 3], (4, 2)),
+    masked("rounded up", [2, 3], (3, 2), ceil_mode=True, **HALVING).onnx(),
+    masked("rounded up along one axis", [3, 3], (3, 3), ceil_mode=True, paddings=[1, 1], **HALVING),
+    masked("global", [2, 2], (1, 1), global_pooling=True, paddings=[1, 1]),
+    masked("adaptive", [3, 2], (3, 2), adaptive=True).onnx(),
+    masked("adaptive evenly", [5, 2], (5, 2), adaptive=True),
+    masked("empty batch", [2, 3], (4, 2), (0, 2, 5, 4)),
+    masked("tie goes to the first", [2, 2], (1, 2), TIES).gradients(
+        X=[[[[0, 3, 0], [0, 0, 0]]]], weights=[[[[1, 2]]]]
+    ),
+    masked("nothing above -inf", [1, 2], (1, 1), [[[[1, 2]], [[-inf, -inf]]]]).gradients(
+        X=[[[[0, 3]], [[0, 0]]]], weights=[[[[3]], [[5]]]]
+    ),
+    masked("the first nan", [1, 3], (1, 1), [[[[1, nan, nan]]]])
+    .gives([[[[nan]]]], np.array([[[[1]]]], "int32"))
+    .gradients_of(),
+    masked("four paddings", [2, 2], (), paddings=[1] * 4).raises(ValueError, "must be 2 sizes"),
+    call("F.max_pool2d(x, 3, 2, 1, True)"),
+    call("F.adaptive_max_pool2d(x, (3, None), True)"),
+    call("F.adaptive_max_pool2d(x, 2)"),
+    shaped("F.max_pool1d(x, 3, 2, 1, True)", 2, 2, 6),
+    shaped("F.adaptive_max_pool1d(x, 4, True)", 2, 2, 6),
+    Call(f"F.max_pool2d({OPEN_IMAGE}, 2, return_mask=True)").infers([-1, 3, 4, -1], [-1, 3, 4, -1]),
+    refused("F.max_pool2d({x}, 2, 2, 'SAME', True)", "needs sizes for padding"),
+    refused("F.max_pool2d({x}, 2, 2, [1, 0, 1, 1], True)", "the same on both sides"),
+    refused("F.max_pool2d({x}, 2, return_mask=True, data_format='NHWC')", "channels first"),
+    reference=located,
+)
+
+TestMaxPool3DWithIndex = op_cases(
+    "max_pool3d_with_index",
+    _C_ops.max_pool3d_with_index,
+    masked("padded", [2, 2, 3], (4, 2, 2), VOLUME, **IN_DEPTH).onnx(),
+    masked("defaults", [2, 3, 4], (2, 2, 2), VOLUME),
+    masked("rounded up", [2, 3, 2], (2, 2, 3), VOLUME, strides=[2] * 3, ceil_mode=True),
+    masked("global", [1, 1, 1], (1, 1, 1), VOLUME, global_pooling=True),
+    masked("adaptive", [2, 2, 3], (2, 2, 3), VOLUME, adaptive=True).onnx(),
+    masked("empty batch", [2, 3, 4], (2, 2, 2), (0, *VOLUME[1:])),
+    shaped("F.max_pool3d(x, 2, 1, (1, 0, 0), True)", 1, 2, 2, 3, 4),
+    shaped("F.adaptive_max_pool3d(x, (2, None, 3), True)", *VOLUME),
+    reference=located,
 )

@@ -17,14 +17,19 @@ def refused(source, message, error=ValueError):
     )
 
 
-def margins(paddings):
-    """(before, after) for the rows and for the columns."""
-    return np.reshape(paddings if len(paddings) == 4 else np.repeat(paddings, 2), (2, 2)).tolist()
+def margins(attrs, count):
+    """(before, after) for each axis."""
+    paddings = attrs.get("paddings", [0] * count)
+    return np.reshape(np.repeat(paddings, 2 * count // len(paddings)), (count, 2)).tolist()
+
+
+def has_channels_last(attrs):
+    return attrs.get("data_format") in ("NHWC", "NDHWC")
 
 
 def from_layout(x, attrs):
-    return x.transpose(0, 3, 1, 2) if attrs.get("data_format") == "NHWC" else x
+    return np.moveaxis(x, -1, 1) if has_channels_last(attrs) else x
 
 
 def to_layout(nchw, attrs):
-    return nchw.transpose(0, 2, 3, 1) if attrs.get("data_format") == "NHWC" else nchw
+    return np.moveaxis(nchw, 1, -1) if has_channels_last(attrs) else nchw

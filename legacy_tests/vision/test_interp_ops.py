@@ -13,14 +13,22 @@ ALMOST_2 = [2 - 1e-10, 1.0]
 TWO_SIZES = {"SizeTensor": [ints([4]), ints([3])], "OutSize": ints([2, 2])}
 
 
+def cubic(d):
+    return 1.25 * d**3 - 2.25 * d**2 + 1 if d <= 1 else -0.75 * d**3 + 3.75 * d**2 - 6 * d + 3
+
+
 def sources(k, old, new, scale, interp_method, align_corners, align_mode):
     """The input positions that output position `k` is made of, with their weights."""
     ratio = 1 / scale if scale else old / new
-    if new == 1:
-        return [(0, 1)]
-    if align_corners:
-        at = k * (old - 1) / (new - 1)
-    elif interp_method == "bilinear" and align_mode == 0:
+    if new == 1 and (align_corners or interp_method not in ("linear", "trilinear")):
+        ratio = 0
+    elif align_corners:
+        ratio = (old - 1) / (new - 1)
+    if interp_method == "bicubic":
+        at = k * ratio if align_corners else (k + 0.5) * ratio - 0.5
+        around = range(math.floor(at) - 1, math.floor(at) + 3)
+        return [(min(max(n, 0), old - 1), cubic(abs(at - n))) for n in around]
+    if interp_method != "nearest" and align_mode == 0 and not align_corners:
         at = max((k + 0.5) * ratio - 0.5, 0)
     else:
         at = k * ratio
@@ -74,6 +82,7 @@ def current(method):
     to, tall = partial(case, method), (1, 1, 5, 2)
     yield from common(method)
     yield by("powers of two", [2.0, 4.0], (6, 8), X=(1, 1, 3, 2)).onnx()
+    yield by("halved", [0.5, 0.25], (2, 1), X=(1, 1, 5, 7)).onnx()
     yield by("whole scale", [3.0, 1.0], (9, 5)).onnx()
     yield by("scale that gives whole sizes", [0.5, 1.5], (2, 3), X=(1, 1, 4, 2)).onnx("static")
     yield by("scale spaces the pixels", [1.7, 0.9], (5, 4), out_h=2, out_w=2).onnx(False)
@@ -143,7 +152,8 @@ def mistakes():
         ("scale_factor=1e300", ValueError, "is too large"),
         ("data([2])", TypeError, "a tensor for size"),
         ("scale_factor='2'", TypeError, "scale_factor must be a number"),
-        ("[1, 1], mode='bicubic'", NotImplementedError, "mode='bicubic'"),
+        ("[1, 1], mode='trilinear'", ValueError, "takes a 5-D tensor"),
+        ("None, 2, mode='area'", ValueError, "needs a size"),
         ("[1, 1], antialias=True", NotImplementedError, "antialias"),
         ("None, 2, recompute_scale_factor=True", NotImplementedError, "recompute_scale_factor"),
     ]:
@@ -194,7 +204,7 @@ TestNearestInterpV2 = op_cases(
     .gives(ints([1, 1, 1, 7]))
     .differs("A scale that is a float32"),
     *mistakes(),
-    interpolate("[4]", x=(1, 2, 3)).raises(ValueError, "but is 3-D"),
+    interpolate("[4]", x=(1, 2, 3)).raises(ValueError, "takes a 4-D or 5-D tensor"),
     reference=resized,
 )
 
@@ -212,7 +222,7 @@ TestBilinearInterpV2 = op_cases(
     Case("a mean is truncated", X=[[[[0, 255]]]], out_h=1, out_w=5)
     .gives([[[[0, 63, 127, 191, 255]]]])
     .on("uint8"),
-    Case(X=(2, 2), interp_method="nearest").raises(ValueError, "but is 2-D"),
+    Case(X=(2, 2), interp_method="nearest").raises(ValueError, "takes a 4-D or 5-D"),
     Case(X=(1, 1, 1, 1, 1)).raises(ValueError, "takes a 4-D tensor"),
     Case(X=(1, 1, 0, 2), out_h=1, out_w=1).raises(ValueError, "has no pixels"),
     Case(X=(1, 1, 2, 2), out_h=1, out_w=1).raises(TypeError, "int32").on("int32"),
@@ -222,6 +232,15 @@ TestBilinearInterpV2 = op_cases(
         interpolate(f"[5, 9], mode='bilinear', {how}", x=(1, 2, 3, 5)).and_gradient()
         for how in ("align_corners=True", "align_mode=1")
     ),
+    bilinear(
+        "halved with corners aligned", (2, 3), X=(1, 1, 5, 7), scale=[0.5, 0.5], align_corners=True
+    ).onnx(),
+    interpolate("[2, 2], mode='area'").and_gradient(),
+    interpolate("[2], mode='area', data_format='NCW'", x=(1, 2, 3)),
+    interpolate("[1, 2, 1], mode='area', data_format='NCDHW'", x=(1, 1, 2, 3, 2)),
+    interpolate("[1], mode='area', data_format='NWC'", x=(1, 2, 2))
+    .gives([[[2, 3]]])
+    .differs("by area"),
     stretched("", 0, 3, 9, 12),
     stretched("align_mode=1", 0, 6, 12, 12),
     stretched("align_corners=True", 0, 4, 8, 12).differs("has float64 weights"),
@@ -231,6 +250,52 @@ TestBilinearInterpV2 = op_cases(
     .differs("has float64 weights")
     .and_gradient([[[[5 / 3, 13 / 3]]]], differs="has float64 weights")
     .on("float64"),
+    reference=resized,
+)
+
+
+def blended(method, old, new, scale):
+    """From the size `old` to `new`, which is also what `scale` makes of it."""
+    to, x = partial(case, method, X=(1, 2, *old)), (1, 1, *old)
+    first, last = {1: ("NCW", "NWC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}[len(old)]
+    lone = (*new[:-1], 1)
+    halves, halved = [2.0] * (len(old) - 1) + [0.25], (*(2 * n for n in old[:-1]), 1)
+    yield to("edges aligned", new).onnx()
+    yield to("first pixels aligned", new, align_mode=1)
+    yield to("corners aligned", new, align_corners=True).onnx()
+    yield to("channels last", new, X=(2, *old, 2), data_layout="NHWC")
+    yield to("to a lone pixel", lone)
+    yield to("to a lone corner", lone, align_corners=True)
+    yield to("to a lone pixel by a scale", halved, halves, scale=halves).onnx()
+    yield to("to a lone pixel by a tensor", lone, OutSize=ints(lone))
+    yield to("scale spaces the pixels", new, scale, scale=scale)
+    yield to("scale tensor first", new, scale, Scale=floats(scale), scale=[3.0] * len(old))
+    yield to("list of sizes first", new, SizeTensor=[ints([n]) for n in new], OutSize=ints(old))
+    yield to("empty batch", new, X=(0, 2, *old))
+    yield Case(X=(1, 1, *[1] * (len(old) % 3 + 1)), interp_method=method).raises(
+        ValueError, f"takes a {len(x)}-D"
+    )
+    doubled = [2 * n for n in old]
+    yield interpolate(f"{doubled}, mode={method!r}, data_format={first!r}", x).and_gradient()
+    yield interpolate(f"None, 2, {method!r}, data_format={last!r}", (1, *old, 2))
+
+
+TestLinearInterpV2 = op_cases(
+    "linear_interp_v2",
+    paddle._C_ops.linear_interp,
+    *blended("linear", (5,), (8,), [1.75]),
+    reference=resized,
+)
+TestBicubicInterpV2 = op_cases(
+    "bicubic_interp_v2",
+    paddle._C_ops.bicubic_interp,
+    *blended("bicubic", (3, 5), (5, 4), [1.75, 0.875]),
+    reference=resized,
+)
+TestTrilinearInterpV2 = op_cases(
+    "trilinear_interp_v2",
+    paddle._C_ops.trilinear_interp,
+    *blended("trilinear", (2, 3, 5), (3, 5, 4), [1.5, 1.75, 0.875]),
     reference=resized,
 )
 

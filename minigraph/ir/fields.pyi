@@ -154,6 +154,15 @@ class Legacy:
         transpose_Y: bool
         alpha: float
 
+    class max_pool2d_with_index:
+        X: Operand
+        ksize: Ints
+        strides: Ints
+        paddings: Ints
+        global_pooling: bool
+        adaptive: bool
+        ceil_mode: bool
+
     class multiclass_nms:
         BBoxes: Operand
         Scores: Operand
@@ -870,6 +879,15 @@ class Pir:
         x_num_col_dims: int
         y_num_col_dims: int
 
+    class max_pool2d_with_index:
+        x: Operand
+        kernel_size: Ints
+        strides: Ints
+        paddings: Ints
+        global_pooling: bool
+        adaptive: bool
+        ceil_mode: bool
+
     class maxout:
         x: Operand
         groups: int
@@ -1188,6 +1206,13 @@ class Pir:
     class trunc:
         input: Operand
 
+    class unfold:
+        x: Operand
+        kernel_sizes: Ints
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+
     class unique:
         x: Operand
         return_index: bool
@@ -1196,6 +1221,15 @@ class Pir:
         axis: Ints
         dtype: DType
         is_sorted: bool
+
+    class unpool:
+        x: Operand
+        indices: Operand
+        output_size: IntsOrTensors
+        ksize: Ints
+        strides: Ints
+        padding: Ints
+        data_format: str
 
     class unsqueeze:
         x: Operand

@@ -1,4 +1,4 @@
-"""2-D convolution, its transpose, and their gradients.
+"""Convolution along any number of axes, its transpose, and their gradients.
 
 A convolution ties together three arrays: an image, a filter and their response. Any two give the
 third, or its gradient, by a matrix product over the image's patches. The transposed convolution
@@ -19,9 +19,10 @@ from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype, type_of_second
 from minigraph.kernels.nn.windows import (
     Sweep,
+    contacts,
     from_nchw,
     nchw_shape,
-    require_pair,
+    require_sizes,
     shape_in,
     sweeps,
     to_nchw,
@@ -49,17 +50,25 @@ class _Convolution(NamedTuple):
     batch: int
     groups: int
     filter_shape: Shape
-    rows: Sweep
-    columns: Sweep
+    axes: tuple[Sweep, ...]
+
+    @property
+    def rows(self) -> Sweep:
+        """The axis along which tiles are cut."""
+        return self.axes[0]
+
+    @property
+    def columns(self) -> Sweep:
+        return self.axes[1]
 
     @property
     def image_shape(self) -> Shape:
         channels = shapes.size((self.groups, self.filter_shape[1]))
-        return self.batch, channels, self.rows.length, self.columns.length
+        return self.batch, channels, *(axis.length for axis in self.axes)
 
     @property
     def response_shape(self) -> Shape:
-        return self.batch, self.filter_shape[0], self.rows.stops, self.columns.stops
+        return self.batch, self.filter_shape[0], *(axis.stops for axis in self.axes)
 
     def response(
         self, xp: Backend, image: Array, filter: Array, finish: Callable[..., None] | None = None
@@ -85,9 +94,8 @@ class _Convolution(NamedTuple):
             patches = xp.matmul(weights[groups], _flat(source)).reshape(
                 *source.shape[:2], *self.filter_shape[1:], *source.shape[3:]
             )
-            contacts = itertools.product(self.rows.part(rows).contacts(), self.columns.contacts())
-            for (i, row_stops, ys), (j, column_stops, xs) in contacts:
-                target[..., ys, xs] += patches[..., i, j, row_stops, column_stops]
+            for taps, stops, pixels in contacts((self.rows.part(rows), *self.axes[1:])):
+                target[..., *pixels] += patches[..., *taps, *stops]
         return image
 
     def filter(self, xp: Backend, image: Array, response: Array) -> Array:
@@ -110,11 +118,11 @@ class _Convolution(NamedTuple):
 
     def _patches(self, xp: Backend, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
         """Each tile, and its windows until the next. A padded copy holds only one tile's planes."""
-        grouped, rows, columns = self.grouped(image), self.rows, self.columns
-        size, frame = (_padded_length(rows), _padded_length(columns)), None
+        grouped, size, frame = self.grouped(image), tuple(map(_padded_length, self.axes)), None
+        every_tap = (slice(None),) * (1 + len(self.axes))
         if size == image.shape[2:]:
             windows = self._windows(xp, grouped)
-            yield from ((t, windows[t[0], t[1], ..., t[2], :]) for t in self._tiles(xp))
+            yield from ((t, windows[t[0], t[1], *every_tap, t[2]]) for t in self._tiles(xp))
             return
         for images, groups, stops in self._tiles(xp):
             planes = grouped[images, groups]
@@ -123,23 +131,24 @@ class _Convolution(NamedTuple):
                 windows = self._windows(xp, frame)
             used = tuple(map(slice, planes.shape[:2]))
             if stops.start == 0:
-                frame[*used, :, _unpadded(rows), _unpadded(columns)] = planes
-            yield (images, groups, stops), windows[*used, ..., stops, :]
+                frame[*used, :, *map(_unpadded, self.axes)] = planes
+            yield (images, groups, stops), windows[*used, *every_tap, stops]
 
     def _windows(self, xp: Backend, padded: Array) -> Array:
-        """A view by image, group, channel, the tap's row and column, and the stop's."""
-        rows, columns, (*outer, down, across) = self.rows, self.columns, padded.strides
-        taps = down * rows.dilation, across * columns.dilation
+        """A view by image, group, channel, the tap along each axis, and the stop along each."""
+        steps = list(zip(self.axes, padded.strides[3:], strict=True))
+        taps = [step * axis.dilation for axis, step in steps]
+        stops = [step * axis.stride for axis, step in steps]
         # Not sliding_window_view, which in CuPy waits for the device.
         return xp.lib.stride_tricks.as_strided(
             padded,
-            (*padded.shape[:3], rows.taps, columns.taps, rows.stops, columns.stops),
-            (*outer, *taps, down * rows.stride, across * columns.stride),
+            (*padded.shape[:3], *self.filter_shape[2:], *self.response_shape[2:]),
+            (*padded.strides[:3], *taps, *stops),
         )
 
     def _tiles(self, xp: Backend) -> Iterator[tuple[slice, ...]]:
         """Slices of images, groups and rows. Many small groups, as in depthwise, share a tile."""
-        row_size = shapes.size(self.filter_shape[1:]) * self.columns.stops
+        row_size = shapes.size(self.filter_shape[1:] + self.response_shape[3:])
         tile = TILE if xp is np else TILE * _TILES_AT_ONCE_ON_A_GPU
         room, cuts = tile // max(row_size, 1), []
         for count in (self.rows.stops, self.groups, self.batch):
@@ -164,13 +173,13 @@ def _flat(tile: Array) -> Array:
 
 def _unfolded(patches: Array) -> Array:
     """With a column for each stop. This is the copy, which a plain 1x1 filter does not need."""
-    shape = patches.shape
-    return patches.reshape(*shape[:2], shapes.size(shape[2:5]), shapes.size(shape[5:]))
+    shape, count = patches.shape, (patches.ndim - 3) // 2
+    return patches.reshape(*shape[:2], shapes.size(shape[2:-count]), shapes.size(shape[-count:]))
 
 
 def _sweeps(lengths: Shape, filter: Shape, how: Settings) -> list[Sweep]:
-    if len(filter) != 4 or 0 in filter[2:]:
-        raise ValueError(f"the filter must be 4-D with a window, but its shape is {list(filter)}")
+    if len(filter) != (rank := len(lengths) + 2) or 0 in filter[2:]:
+        raise ValueError(f"the filter must be {rank}-D with a window, but is {list(filter)}")
     if how.groups < 1 or (filter[0] != OPEN and filter[0] % how.groups):
         raise ValueError(
             f"groups must be positive and divide the first size of the filter {list(filter)}, "
@@ -191,8 +200,8 @@ def _require_channels(actual: int, expected: int, filter: Shape, how: Settings) 
 
 def from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
     batch, channels, *lengths = nchw_shape(x, how.data_format)
-    rows, columns = (sweep.counted() for sweep in _sweeps(tuple(lengths), filter, how))
-    convolution = _Convolution(batch, how.groups, filter, rows, columns)
+    axes = tuple(sweep.counted() for sweep in _sweeps(tuple(lengths), filter, how))
+    convolution = _Convolution(batch, how.groups, filter, axes)
     _require_channels(channels, convolution.image_shape[1], filter, how)
     return convolution
 
@@ -210,14 +219,14 @@ def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
 
 
 @kernel(like_first(FLOATS))
-def conv2d_x_grad(xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings) -> Array:
+def convolve_x_grad(xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings) -> Array:
     convolution = from_image(x.shape, filter.shape, how)
     image = convolution.image(xp, to_nchw(xp, out_grad, how.data_format), filter)
     return from_nchw(image, x, how.data_format)
 
 
 @kernel(type_of_second)
-def conv2d_filter_grad(
+def convolve_filter_grad(
     xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
 ) -> Array:
     image, response = (to_nchw(xp, array, how.data_format) for array in (x, out_grad))
@@ -227,12 +236,12 @@ def conv2d_filter_grad(
 def _from_response(x: Shape, filter: Shape, how: Settings, image_size: Shape) -> _Convolution:
     batch, channels, *stops = nchw_shape(x, how.data_format)
     # Paddle works out "SAME" paddings from the input's size here too, not from the output's.
-    rows, columns = (
+    axes = tuple(
         sweep._replace(length=length, stops=sweep.length)
         for sweep, length in zip(_sweeps(tuple(stops), filter, how), image_size, strict=True)
     )
     _require_channels(channels, filter[0], filter, how)
-    return _Convolution(batch, how.groups, filter, rows, columns)
+    return _Convolution(batch, how.groups, filter, axes)
 
 
 def _image_size(
@@ -240,12 +249,14 @@ def _image_size(
 ) -> Shape:
     """With a stride, several sizes have the same response. The last two arguments choose one."""
     axes = _sweeps(nchw_shape(x, how.data_format)[2:], filter, how)
-    if len(output_padding) not in (0, 2):
-        raise ValueError(f"output_padding must be 2 sizes or none, but is {list(output_padding)}")
+    if len(output_padding) not in (0, len(axes)):
+        raise ValueError(
+            f"output_padding must be {len(axes)} sizes or none, but is {list(output_padding)}"
+        )
     if output_size:
-        require_pair("output_size", output_size)
+        require_sizes("output_size", output_size, len(axes))
         return tuple(map(_chosen_length, axes, output_size))
-    return tuple(map(_extended_length, axes, output_padding or (0, 0)))
+    return tuple(map(_extended_length, axes, output_padding or itertools.repeat(0)))
 
 
 def _least_length(sweep: Sweep) -> int:
@@ -282,7 +293,7 @@ def _infer_transpose(
 
 
 @kernel(Rule(_infer_transpose, FLOATS))
-def conv2d_transpose(
+def transposed(
     xp: Backend, x: Array, filter: Array, how: Settings, output_size: Ints, output_padding: Ints
 ) -> Array:
     size = _image_size(x.shape, filter.shape, how, output_size, output_padding)
@@ -292,7 +303,7 @@ def conv2d_transpose(
 
 
 @kernel(like_first(FLOATS))
-def conv2d_transpose_x_grad(
+def transposed_x_grad(
     xp: Backend, x: Shaped, filter: Array, out_grad: Array, how: Settings
 ) -> Array:
     image = to_nchw(xp, out_grad, how.data_format)
@@ -301,7 +312,7 @@ def conv2d_transpose_x_grad(
 
 
 @kernel(type_of_second)
-def conv2d_transpose_filter_grad(
+def transposed_filter_grad(
     xp: Backend, x: Array, filter: Shaped, out_grad: Array, how: Settings
 ) -> Array:
     image, response = (to_nchw(xp, array, how.data_format) for array in (out_grad, x))

@@ -11,7 +11,7 @@ from minigraph.kernels.inference import same_dtype
 from minigraph.kernels.math import pointwise, unary
 from minigraph.kernels.nn import convolution
 from minigraph.kernels.nn.convolution import Settings
-from minigraph.kernels.nn.windows import from_nchw, nchw_shape, to_nchw
+from minigraph.kernels.nn.windows import from_nchw, nchw_shape, require_images, to_nchw
 from minigraph.kernels.precision import scalar, widen
 from minigraph.tracing import Array, Arrays, Backend, Rule, Symbol, kernel
 
@@ -36,6 +36,7 @@ def _infer(
 ) -> TensorType:
     if activation not in _ACTIVATIONS:
         raise unsupported_value("activation", activation, f"it must be one of {list(_ACTIVATIONS)}")
+    require_images(x.shape, 2, how.data_format)
     same_dtype([x, *bias, *residual], FLOATS)
     result: TensorType = convolution.result_type(x, filter, how)
     channels = nchw_shape(result.shape, how.data_format)[1]

@@ -1,8 +1,10 @@
 """How a window moves over an image: the geometry that convolution and pooling share.
 
-Sizes may be open, so the same arithmetic serves inference and the run.
+An image may have any number of axes: a volume is one with three, and "NCHW" stands for channels
+first. Sizes may be open, so the same arithmetic serves inference and the run.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -64,11 +66,10 @@ class Sweep(NamedTuple):
 def sweeps(
     lengths: Shape, taps: Shape, strides: Ints, dilations: Ints, paddings: Ints, algorithm: str
 ) -> list[Sweep]:
-    """One for the rows and one for the columns, with their stops not yet counted."""
-    require_pair("strides", strides)
-    require_pair("dilations", dilations)
-    if len(paddings) not in (2, 4) or min(paddings) < 0:
-        raise ValueError(f"paddings must be 2 or 4 sizes of 0 or more, but is {list(paddings)}")
+    """One for each axis, with their stops not yet counted."""
+    require_sizes("strides", strides, len(lengths))
+    require_sizes("dilations", dilations, len(lengths))
+    widths = margins(paddings, len(lengths))
     bare = [Sweep(*sizes) for sizes in zip(lengths, taps, strides, dilations, strict=True)]
     if algorithm == "VALID":
         return bare
@@ -78,13 +79,27 @@ def sweeps(
         raise ValueError(
             f"padding_algorithm must be 'EXPLICIT', 'SAME' or 'VALID', but is {algorithm!r}"
         )
-    befores, afters = (
-        (paddings, paddings) if len(paddings) == 2 else (paddings[::2], paddings[1::2])
-    )
     return [
         sweep._replace(before=before, after=after)
-        for sweep, before, after in zip(bare, befores, afters, strict=True)
+        for sweep, (before, after) in zip(bare, widths, strict=True)
     ]
+
+
+def margins(paddings: Ints, count: int) -> list[tuple[int, int]]:
+    """The padding before and after each of `count` axes, from one size or two for each."""
+    if len(paddings) not in (count, 2 * count) or min(paddings) < 0:
+        raise ValueError(
+            f"paddings must be {count} or {2 * count} sizes of 0 or more, but is {list(paddings)}"
+        )
+    sides = (paddings, paddings) if len(paddings) == count else (paddings[::2], paddings[1::2])
+    return list(zip(*sides, strict=True))
+
+
+def contacts(axes: Sequence[Sweep]) -> Iterator[tuple[Ints, tuple[slice, ...], tuple[slice, ...]]]:
+    """As `Sweep.contacts`, for all axes at once. The taps come in reading order."""
+    for contact in itertools.product(*(axis.contacts() for axis in axes)):
+        taps, stops, pixels = zip(*contact, strict=True)
+        yield taps, stops, pixels
 
 
 def _padded_evenly(sweep: Sweep) -> Sweep:
@@ -93,22 +108,28 @@ def _padded_evenly(sweep: Sweep) -> Sweep:
     return sweep._replace(dilation=1, before=total // 2, after=total - total // 2)
 
 
-def require_pair(name: str, sizes: Sequence[int | None]) -> None:
-    if len(sizes) != 2 or any(size is not None and size < 1 for size in sizes):
-        raise ValueError(f"{name} must be 2 positive sizes, but is {list(sizes)}")
+def require_sizes(name: str, sizes: Sequence[int | None], count: int) -> None:
+    if len(sizes) != count or any(size is not None and size < 1 for size in sizes):
+        raise ValueError(f"{name} must be {count} positive sizes, but is {list(sizes)}")
+
+
+def require_images(x: Shape, count: int, data_format: str = "NCHW", last: str = "NHWC") -> None:
+    """For an op on `count` axes, which knows channels last only by the name `last`."""
+    if has_channels_last(data_format) and data_format != last:
+        raise ValueError(f"data_format must be {last!r} for channels last, but is {data_format!r}")
+    if len(x) != count + 2:
+        raise ValueError(f"the input must have {count + 2} dimensions, but its shape is {list(x)}")
 
 
 def has_channels_last(data_format: str) -> bool:
-    # AnyLayout is Paddle 1's default, and its own tests pass the spelling for volumes.
-    if data_format not in ("NCHW", "NHWC", "AnyLayout", "NCDHW"):
+    # AnyLayout is Paddle 1's default.
+    if data_format not in ("NCHW", "NHWC", "NCDHW", "NDHWC", "AnyLayout"):
         raise ValueError(f"data_format must be 'NCHW' or 'NHWC', but is {data_format!r}")
-    return data_format == "NHWC"
+    return data_format.endswith("C")
 
 
 def nchw_shape(shape: Shape, data_format: str) -> Shape:
-    if len(shape) != 4:
-        raise ValueError(f"the input must have 4 dimensions, but its shape is {list(shape)}")
-    return (shape[0], shape[3], *shape[1:3]) if has_channels_last(data_format) else shape
+    return (shape[0], shape[-1], *shape[1:-1]) if has_channels_last(data_format) else shape
 
 
 def shape_in(data_format: str, nchw: Shape) -> Shape:
@@ -117,9 +138,12 @@ def shape_in(data_format: str, nchw: Shape) -> Shape:
 
 def to_nchw(xp: Backend, x: Array, data_format: str) -> Array:
     """Widened, and in the one memory layout, since that decides the order of a summation."""
-    planes = x.transpose(0, 3, 1, 2) if has_channels_last(data_format) else x
-    return canonical(xp, planes)
+    if has_channels_last(data_format):
+        x = x.transpose(0, x.ndim - 1, *range(1, x.ndim - 1))
+    return canonical(xp, x)
 
 
 def from_nchw(result: Array, like: Array, data_format: str) -> Array:
-    return narrow(result.transpose(0, 2, 3, 1) if has_channels_last(data_format) else result, like)
+    if has_channels_last(data_format):
+        result = result.transpose(0, *range(2, result.ndim), 1)
+    return narrow(result, like)

@@ -25,14 +25,21 @@ Scale = tuple[float, ...]
 Factor = float | np.floating
 
 _LARGEST_SIZE = 2**31 - 1
-DTYPES = {"nearest": (dtypes.uint8, *INDICES, *FLOATS), "bilinear": (dtypes.uint8, *FLOATS)}
+DTYPES = {
+    "nearest": (dtypes.uint8, *INDICES, *FLOATS),
+    **dict.fromkeys(["linear", "bilinear", "trilinear"], (dtypes.uint8, *FLOATS)),
+    "bicubic": FLOATS,
+}
+_RANKS = {"nearest": (4, 5), "linear": (3,), "bilinear": (4,), "bicubic": (4,), "trilinear": (5,)}
+SHARPNESS = -0.75
+"""The slope of the cubic weight at a distance of one pixel."""
 
 
 def spatial_axes(rank: int, layout: str) -> range:
     if layout not in ("NCHW", "NHWC"):
         raise ValueError(f"the layout must be 'NCHW' or 'NHWC', but is {layout!r}")
-    if rank not in (4, 5):
-        raise ValueError(f"x must be 4-D or 5-D, but is {rank}-D")
+    if rank not in (3, 4, 5):
+        raise ValueError(f"x must be 3-D, 4-D or 5-D, but is {rank}-D")
     return range(2, rank) if layout == "NCHW" else range(1, rank - 1)
 
 
@@ -99,11 +106,26 @@ class Sampling(NamedTuple):
     align_corners: bool
     align_mode: int
 
+    @property
+    def is_by_centres(self) -> bool:
+        """Whether the images' outer edges line up, and not their first or corner pixels."""
+        if self.align_corners or self.method == "nearest":
+            return False
+        return self.method == "bicubic" or self.align_mode == 0
+
+    @property
+    def centres_a_lone_pixel(self) -> bool:
+        """Otherwise, an axis that is resized to 1 has a spacing of 0."""
+        return self.is_by_centres and self.method in ("linear", "trilinear")
+
     def check(self, x: Symbol) -> None:
         if self.method not in DTYPES:
             raise unsupported_value("interp_method", self.method, f"it must be in {list(DTYPES)}")
-        if self.method == "bilinear" and x.ndim != 4:
-            raise ValueError(f"bilinear interpolation takes a 4-D tensor, but x is {x.type}")
+        if x.ndim not in _RANKS[self.method]:
+            ranks = " or ".join(f"{rank}-D" for rank in _RANKS[self.method])
+            raise ValueError(
+                f"{self.method} interpolation takes a {ranks} tensor, but x is {x.type}"
+            )
         if self.align_mode not in (0, 1):
             raise ValueError(f"align_mode must be 0 or 1, but is {self.align_mode}")
         dtypes.require(x.dtype, DTYPES[self.method])
@@ -113,14 +135,14 @@ class Sampling(NamedTuple):
         # Nearest counts in float32 for every dtype, since that rounding decides Paddle's pixel.
         is_single = self.method == "nearest" or dtype == np.uint8
         real = np.float32 if is_single else compute_dtype(dtype).type
-        if new == 1:
+        if new == 1 and not self.centres_a_lone_pixel:
             return real(0)
         if self.align_corners:
             return real((old - 1) / (new - 1))
         if factor is None:
             return real(old / new)
         # No rounding moves a blend to another pixel, so it can do with what any file holds.
-        return real(1 / float(real(factor) if self.method == "bilinear" else factor))
+        return real(1 / float(factor if self.method == "nearest" else real(factor)))
 
 
 def repeats(ratios: Sequence[float], how: Sampling) -> list[int] | None:
@@ -157,19 +179,28 @@ class Tap(NamedTuple):
         return values * xp.asarray(self.weights.reshape(-1, *[1] * (values.ndim - axis - 1)))
 
 
+def _cubic(distance: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The weight of a pixel that is at most 2 away, by Keys's cubic convolution."""
+    near = (distance - 1) * ((SHARPNESS + 2) * distance**2 - distance - 1)
+    far = SHARPNESS * (distance - 1) * (distance - 2) ** 2
+    return np.asarray(np.where(distance <= 1, near, far))
+
+
 def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) -> list[Tap]:
     old = x.shape[axis]
 
     def inside(positions: NDArray[np.floating]) -> NDArray[np.int64]:
-        return np.asarray(np.minimum(positions.astype(np.int64), old - 1))
+        return np.asarray(np.clip(positions.astype(np.int64), 0, old - 1))
 
     spacing = how.spacing(x.dtype, old, new, factor)
     steps = np.arange(new, dtype=spacing.dtype)
     if how.method == "nearest":
         return [Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
-    by_centres = how.align_mode == 0 and not how.align_corners
-    positions = np.maximum((steps + 0.5) * spacing - 0.5, 0) if by_centres else steps * spacing
-    before, beyond = np.divmod(positions, 1)
+    positions = (steps + 0.5) * spacing - 0.5 if how.is_by_centres else steps * spacing
+    if how.method == "bicubic":
+        before, beyond = np.divmod(positions, 1)
+        return [Tap(inside(before + k), _cubic(abs(beyond - k))) for k in range(-1, 3)]
+    before, beyond = np.divmod(np.maximum(positions, 0), 1)
     return [Tap(inside(before), 1 - beyond), Tap(inside(before + 1), beyond)]
 
 

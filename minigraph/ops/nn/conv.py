@@ -1,4 +1,4 @@
-"""conv2d, and depthwise_conv2d, which is the same op under the name that picks Paddle's kernel."""
+"""conv2d and conv3d. depthwise_conv2d is conv2d under the name that picks Paddle's kernel."""
 
 from minigraph.core.dtypes import FLOATS, bfloat16
 from minigraph.ir.common.history import Changed, Checkpoint, Departure, Fault, NewAttr, Symptom
@@ -10,20 +10,23 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import convolution
 from minigraph.kernels.nn.convolution import Settings
-from minigraph.ops.arguments import IntsLike, require_tensor
+from minigraph.kernels.nn.windows import require_images
+from minigraph.ops.arguments import IntsLike
 from minigraph.ops.math.pointwise import IS_TEST
 from minigraph.ops.nn.onnx_windows import channels_first, window_attributes
 from minigraph.ops.nn.window_arguments import (
     Padding,
+    Row,
     as_padding,
-    as_pair,
+    as_sizes,
     channels_of,
     with_channel_bias,
 )
-from minigraph.tracing import Symbol
+from minigraph.tracing import Ints, Symbol
 
 
 def _convolve(input: Symbol, filter: Symbol, *, how: Settings) -> Symbol:
+    require_images(input.shape, 2, how.data_format)
     return convolution.conv2d(input, filter, how)
 
 
@@ -31,7 +34,7 @@ def _gradients(
     input: Symbol, filter: Symbol, out_grad: Symbol, how: Settings
 ) -> tuple[Symbol, ...]:
     args = input, filter, out_grad, how
-    return convolution.conv2d_x_grad(*args), convolution.conv2d_filter_grad(*args)
+    return convolution.convolve_x_grad(*args), convolution.convolve_filter_grad(*args)
 
 
 conv2d_op = op("conv2d", dtypes=FLOATS, legacy=LegacyForm(outputs="Output", ignores=IS_TEST))(
@@ -43,18 +46,55 @@ depthwise_conv2d_op = op(
     legacy=LegacyForm(outputs="Output", order="dilations groups", ignores=IS_TEST),
     api_order="input filter strides paddings padding_algorithm groups dilations data_format",
 )(_convolve)
-for _op in (conv2d_op, depthwise_conv2d_op):
+
+
+@op("conv3d", dtypes=FLOATS, legacy=LegacyForm(outputs="Output", ignores=IS_TEST))
+def conv3d_op(
+    input: Symbol,
+    filter: Symbol,
+    *,
+    strides: Ints = (1, 1, 1),
+    paddings: Ints = (0, 0, 0),
+    padding_algorithm: str = "EXPLICIT",
+    groups: int = 1,
+    dilations: Ints = (1, 1, 1),
+    data_format: str = "NCDHW",
+) -> Symbol:
+    require_images(input.shape, 3, data_format, last="NDHWC")
+    how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
+    return convolution.conv2d(input, filter, how)
+
+
+for _op in (conv2d_op, depthwise_conv2d_op, conv3d_op):
     _op.grad("input", "filter", order=Settings._fields)(_gradients)
     _op.record(Checkpoint("a gradient may accumulate in place", NewAttr("use_addto", False)))
 
 
 def settings(
-    stride: object, padding: object, dilation: object, groups: int, data_format: str
+    count: int, stride: object, padding: object, dilation: object, groups: int, data_format: str
 ) -> dict[str, object]:
-    """The attributes for an API function's arguments."""
-    paddings, algorithm = as_padding(padding, data_format)
-    strides, dilations = as_pair("stride", stride), as_pair("dilation", dilation)
+    """The attributes for the arguments of an API function on `count` axes."""
+    paddings, algorithm = as_padding(padding, data_format, count)
+    strides, dilations = as_sizes("stride", stride, count), as_sizes("dilation", dilation, count)
     return Settings(strides, paddings, algorithm, dilations, groups, data_format)._asdict()
+
+
+@export("nn.functional")
+def conv1d(
+    x: Operand,
+    weight: Operand,
+    bias: Operand | None = None,
+    stride: IntsLike = 1,
+    padding: Padding = 0,
+    dilation: IntsLike = 1,
+    groups: int = 1,
+    data_format: str = "NCL",
+    name: str | None = None,
+) -> Operand:
+    """Correlate `x` with a `weight` of shape (filters, channels / groups, length)."""
+    row = Row(data_format)
+    how = row.pair("stride", stride), row.padding(padding), row.pair("dilation", dilation), groups
+    return row.line(conv2d(row.image(x), Row().image(weight), bias, *how, row.data_format), name)
 
 
 @export("nn.functional")
@@ -70,13 +110,30 @@ def conv2d(
     name: str | None = None,
 ) -> Operand:
     """Correlate `x` with a `weight` of shape (filters, channels / groups, height, width)."""
-    is_depthwise = channels_of(require_tensor(x), data_format) == groups != 1
+    is_depthwise = channels_of(x, data_format) == groups != 1
     definition = depthwise_conv2d_op if is_depthwise else conv2d_op
-    out = emit(definition, x, weight, **settings(stride, padding, dilation, groups, data_format))
+    out = emit(definition, x, weight, **settings(2, stride, padding, dilation, groups, data_format))
     return named(with_channel_bias(out, bias, data_format), name)
 
 
-def onnx_conv2d(
+@export("nn.functional")
+def conv3d(
+    x: Operand,
+    weight: Operand,
+    bias: Operand | None = None,
+    stride: IntsLike = 1,
+    padding: Padding = 0,
+    dilation: IntsLike = 1,
+    groups: int = 1,
+    data_format: str = "NCDHW",
+    name: str | None = None,
+) -> Operand:
+    """Correlate `x` with a `weight` of shape (filters, channels / groups, depth, height, width)."""
+    out = emit(conv3d_op, x, weight, **settings(3, stride, padding, dilation, groups, data_format))
+    return named(with_channel_bias(out, bias, data_format), name)
+
+
+def onnx_conv(
     onnx: OnnxBuilder, op: "Pir.conv2d | Pir.fused_conv2d_add_act", bias: Wire | None = None
 ) -> Wire:
     how = window_attributes(onnx, op, op.input, op.filter.shape[2:], op.dilations)
@@ -90,8 +147,9 @@ def onnx_conv2d(
 
 @to_onnx(conv2d_op)
 @to_onnx(depthwise_conv2d_op)
+@to_onnx(conv3d_op)
 def _(onnx: OnnxBuilder, op: Pir.conv2d) -> Wire:
-    return onnx_conv2d(onnx, op)
+    return onnx_conv(onnx, op)
 
 
 conv2d_op.record(
@@ -146,5 +204,5 @@ _HISTORY = (
         shows=(Symptom("refuses", lambda op: not len(op.Filter), says="size of filter at axis 0"),),
     ),
 )
-conv2d_op.record(*_HISTORY)
-depthwise_conv2d_op.record(*_HISTORY)
+for _op in (conv2d_op, depthwise_conv2d_op, conv3d_op):
+    _op.record(*_HISTORY)

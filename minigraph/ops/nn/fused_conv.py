@@ -7,7 +7,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn.convolution import Settings
 from minigraph.kernels.nn.fused_convolution import conv2d_add_act
-from minigraph.ops.nn.conv import onnx_conv2d
+from minigraph.ops.nn.conv import onnx_conv
 from minigraph.tracing import Symbol, tensors_in
 
 # The second result would hold the parts of the first, by split_channels.
@@ -57,7 +57,7 @@ _IN_ONNX = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh", "identity": "I
 
 @to_onnx(fused_conv_op)
 def _(onnx: OnnxBuilder, op: Pir.fused_conv2d_add_act) -> tuple[Wire, list[Wire]]:
-    total = onnx_conv2d(onnx, op, op.bias)
+    total = onnx_conv(onnx, op, op.bias)
     if op.residual_data is not None:
         total = onnx("Add", total, op.residual_data)
     if op.activation == "leaky_relu":

@@ -23,10 +23,14 @@ def channels_first(
 class Windowed(Protocol):
     """A rule's view of any op that moves a window over an image."""
 
-    strides: Ints
-    paddings: Ints
-    padding_algorithm: str
-    data_format: str
+    @property
+    def strides(self) -> Ints: ...
+    @property
+    def paddings(self) -> Ints: ...
+    @property
+    def padding_algorithm(self) -> str: ...
+    @property
+    def data_format(self) -> str: ...
 
 
 def window_attributes(
@@ -43,13 +47,13 @@ def window_attributes(
     axes = sweeps(lengths, taps, op.strides, dilations, op.paddings, op.padding_algorithm)
     how = {"kernel_shape": taps, "strides": op.strides, "dilations": [a.dilation for a in axes]}
     depends_on_size = any(axis.is_open and axis.stride > 1 for axis in axes)
-    onnx.require(not (round_up and depends_on_size), "it rounds an open size up")
     if op.padding_algorithm == "SAME" and depends_on_size:
+        onnx.require(not round_up, "it both pads an open size and rounds it up")
         onnx.require(all(a.taps >= a.stride for a in axes), "it has gaps, and pads an open size")
         return how | {"auto_pad": "SAME_UPPER"}
     afters = []
     for axis in axes:
-        overhang = 0
+        overhang = axis.stride - 1 if round_up else 0
         if must_fit and not axis.is_open:
             reach = (axis.counted(round_up).stops - 1) * axis.stride + axis.span
             overhang = max(reach - axis.before - axis.length - axis.after, 0)

@@ -15,8 +15,8 @@ from minigraph.ops.predictor.forms import first_input, forms_of, layout_field
 _CHANNELS_LAST = ClientFault("Paddle's predictor mixes up the axes of a model with channels last")
 _CHANNELS_FIRST = {"NHWC": "NCHW", "NDHWC": "NCDHW"}
 _ON_IMAGES = (
-    "batch_norm_ bilinear_interp conv2d conv2d_transpose depthwise_conv2d nearest_interp pad3d "
-    "pixel_shuffle pool2d"
+    "batch_norm_ bilinear_interp conv2d conv2d_transpose conv3d depthwise_conv2d "
+    "depthwise_conv2d_transpose nearest_interp pad3d pixel_shuffle pool2d"
 )
 
 

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from minigraph.core import dtypes
-from minigraph.core.types import OPEN, HostArray
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.kernels.vision import resampling
 from minigraph.ops.manipulation.integers import in_pir_terms
@@ -20,17 +19,7 @@ _REFUSED = ClientFault("Paddle's predictor cannot run an interpolation on oneDNN
 
 
 class _Resize(Resize):
-    """With what is known of it before a run."""
-
-    def __init__(self, definition: Definition, op: OpView) -> None:
-        super().__init__(definition, op)
-        self.shape = definition.lower(**map_operands(lambda x: x.symbol, vars(op))).shape
-        self.has_open_scale = self.scale_tensor is not None
-        self.pairs = [(self.x.shape[axis], self.shape[axis]) for axis in self.axes]
-
-    @property
-    def has_known_pixels(self) -> bool:
-        return not self.has_open_scale and all(OPEN not in pair for pair in self.pairs)
+    """As oneDNN sees it."""
 
     @property
     def ratios(self) -> list[float] | None:
@@ -52,7 +41,7 @@ class _Resize(Resize):
         """That lines up the images' outer edges."""
         if self.how.method == "nearest":
             return min(self.repeats or [1]) > 1  # it misreads an axis that stays 1 long
-        if self.how.align_mode or self.how.align_corners or self.has_open_scale:
+        if self.how[1:] != ("bilinear", False, 0) or self.has_open_scale:
             return False
         return not self.scale or self.ratios is not None
 
@@ -69,26 +58,6 @@ class _Resize(Resize):
             copies = build("pd_op.tile", build("pd_op.unsqueeze", y, [axis + 1]), counts)
             y = build("pd_op.flatten", copies, start_axis=axis, stop_axis=axis + 1)
         return y
-
-    def gathered(self, build: Build) -> Operand:
-        """The steps of the kernel, in its order."""
-
-        def constant(array: HostArray, trailing: int = 0) -> Operand:
-            shape, dtype = (len(array), *[1] * trailing), dtypes.as_dtype(array.dtype)
-            return build("pd_op.assign_value", shape, dtype, array.tolist())
-
-        def share(y: Operand, axis: int, tap: resampling.Tap) -> Operand:
-            taken = build("pd_op.gather", y, constant(tap.sources), axis)
-            if tap.weights is None:
-                return taken
-            return build("pd_op.multiply", taken, constant(tap.weights, y.ndim - axis - 1))
-
-        y = self.x
-        for axis, taps in reversed(resampling.passes(y.symbol, self.shape, self.scale, self.how)):
-            y, *others = [share(y, axis, tap) for tap in taps]
-            for other in others:
-                y = build("pd_op.add", y, other)
-        return build("pd_op.assign", y) if y is self.x else y
 
 
 Detour = Callable[[Build], Operand]
@@ -107,7 +76,8 @@ def _detour(fault: ClientFault, resize: _Resize) -> Detour | None:
         return None
     if resize.has_known_pixels:
         return resize.gathered
-    return resize.spelt_out if fault is _MISPLACED and not resize.is_spaced_as_in_onednn else None
+    is_misplaced = fault is _MISPLACED and not resize.is_spaced_as_in_onednn
+    return resize.spelt_out if is_misplaced and resize.how.method != "bicubic" else None
 
 
 def _steered(fault: ClientFault, definition: Definition, build: Build, op: OpView) -> object:

@@ -1,4 +1,4 @@
-"""Nearest and bilinear interpolation.
+"""Nearest, linear and cubic interpolation.
 
 The size comes from the first that is given of a list of tensors, a tensor, a scale and the
 attributes. As in Paddle, `interp_method` chooses the method, whatever the op is called.
@@ -9,13 +9,13 @@ from functools import partial
 from typing import Annotated
 
 from minigraph.core import dtypes
-from minigraph.core.errors import require_default, unsupported_value
+from minigraph.core.errors import require_default
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.storage import Mark, Wide
-from minigraph.ir.context import emit
+from minigraph.ir.context import emit, named
 from minigraph.ir.declaration import LegacyForm, RegularOp, Spelled, op
 from minigraph.ir.exports import export
 from minigraph.ir.legacy import LegacyOp
@@ -27,6 +27,8 @@ from minigraph.ops.arguments import IntsLike, overridden, require_tensor
 from minigraph.ops.creation.assign import pir_assign_value
 from minigraph.ops.creation.full import full
 from minigraph.ops.math.cast import cast_if_needed, legacy_cast
+from minigraph.ops.nn.pool_functions import adaptive_avg_pool2d, adaptive_avg_pool3d
+from minigraph.ops.nn.window_arguments import Row
 from minigraph.ops.vision.interpolate_history import HISTORY, is_short
 from minigraph.tracing import Symbol
 
@@ -129,14 +131,14 @@ def _define(method: str) -> RegularOp[..., Symbol]:
     return resize
 
 
-BY_METHOD = {method: _define(method) for method in ("nearest", "bilinear")}
-_FORMATS = {4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
+BY_METHOD = {method: _define(method) for method in resampling.DTYPES}
+_FORMATS = {3: ("NCW", "NWC"), 4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
 
 
 def _layout(rank: int, data_format: str | None) -> str:
     """What the op calls `data_format`, at any rank."""
     if rank not in _FORMATS:
-        raise ValueError(f"x must be 4-D or 5-D, but is {rank}-D")
+        raise ValueError(f"x must be 3-D, 4-D or 5-D, but is {rank}-D")
     first, last = _FORMATS[rank]
     chosen = first if data_format is None else str(data_format).upper()
     if chosen not in (first, last):
@@ -169,6 +171,17 @@ def _scale_arguments(scale: object, count: int) -> dict[str, object]:
     return {"scale": [float(kinds.accept("scale_factor", kinds.real, f)) for f in factors]}
 
 
+def _averaged(x: Operand, size: IntsLike | None, layout: str) -> Operand:
+    if size is None:
+        raise ValueError("the mode 'area' needs a size")
+    if x.ndim == 4:
+        return adaptive_avg_pool2d(x, size, layout)
+    if x.ndim == 5:
+        return adaptive_avg_pool3d(x, size, layout.replace("H", "DH"))
+    row = Row(layout.replace("HW", "L"))
+    return row.line(adaptive_avg_pool2d(row.image(x), row.pair("size", size), layout))
+
+
 @export("nn.functional")
 def interpolate(
     x: Operand,
@@ -183,24 +196,28 @@ def interpolate(
     *,
     antialias: bool = False,
 ) -> Operand:
-    """Resize images to `size`, or by `scale_factor`. The mode "nearest" also resizes volumes.
+    """Resize images to `size`, or by `scale_factor`.
 
-    Bilinear interpolation lines up the corner pixels if `align_corners`; otherwise the images'
-    outer edges for `align_mode` 0, and their first pixels for 1.
+    The mode "linear" is for one axis, "bilinear" and "bicubic" for two, "trilinear" for three, and
+    "nearest" for two or three. "area" is adaptive average pooling.
+
+    A blend lines up the corner pixels if `align_corners`, and otherwise the images' outer edges.
+    With `align_mode` 1, the linear modes line up their first pixels instead.
     """
     require_default("recompute_scale_factor", bool(recompute_scale_factor), False)
     require_default("antialias", antialias, False)
     method, rank = str(mode).lower(), require_tensor(x).ndim
-    if method in ("linear", "trilinear", "bicubic", "area"):
-        raise unsupported_value("mode", mode, f"use one of {list(BY_METHOD)}")
-    if method not in BY_METHOD:
-        raise ValueError(f"mode must be one of {list(BY_METHOD)}, but is {mode!r}")
+    if method not in (modes := [*BY_METHOD, "area"]):
+        raise ValueError(f"mode must be one of {modes}, but is {mode!r}")
     if align_corners and method == "nearest":
         raise ValueError("align_corners does not apply to the mode 'nearest'")
     if (size is None) == (scale_factor is None):
         raise ValueError("give either size or scale_factor")
+    layout = _layout(rank, data_format)
+    if method == "area":
+        return named(_averaged(x, size, layout), name)
     arguments: dict[str, object] = {
-        "data_format": _layout(rank, data_format),
+        "data_format": layout,
         **dict.fromkeys(("out_d", "out_h", "out_w"), -1),
         **dict(zip(_ALIGNMENT, (method, align_corners, align_mode), strict=True)),
     }

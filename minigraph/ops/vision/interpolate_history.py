@@ -1,10 +1,10 @@
-"""How Paddle's interpolations differ from these. Either op may be asked for either method."""
+"""How Paddle's interpolations differ from these. Any op may be asked for any method."""
 
 import numpy as np
 
 from minigraph.core.dtypes import bfloat16, float16, float32, float64, int64
 from minigraph.ir.common.history import CaseView, Changed, Departure, Entry, Fault, Symptom
-from minigraph.kernels.vision.resampling import Scale, as_float32, spatial_axes
+from minigraph.kernels.vision.resampling import Sampling, Scale, as_float32, spatial_axes
 
 _OTHER_DTYPE = "type of data we are trying to retrieve"
 _SCALED = "paddle.shape(F.upsample(float32(counting(1, 1, 1, 5)), scale_factor=[1, {}]))"
@@ -73,6 +73,12 @@ def _is_empty_and_sized_by_a_tensor(op: CaseView) -> bool:
     return not op.X.size and (bool(op.SizeTensor) or op.OutSize is not None or op.Scale is not None)
 
 
+def _centres_a_lone_pixel(op: CaseView) -> bool:
+    how = Sampling(op.data_layout, op.interp_method, op.align_corners, op.align_mode)
+    axes, result = spatial_axes(op.X.ndim, how.layout), op.arrays[-1]
+    return how.centres_a_lone_pixel and any(result.shape[n] == 1 < op.X.shape[n] for n in axes)
+
+
 def _has_large_weights(op: CaseView) -> bool:
     """Beside which a 16-bit sum loses a 1."""
     return op.data_type.bits == 16 and any((abs(x) >= 256).any() for x in op.cotangents.values())
@@ -87,7 +93,7 @@ _WEIGHTS = Fault(
     shows=(
         Symptom(
             "differs",
-            lambda op: op.interp_method == "bilinear" and op.data_type is float64,
+            lambda op: op.interp_method != "nearest" and op.data_type is float64,
             within=float32,
         ),
     ),
@@ -121,6 +127,14 @@ DOUBLE_SCALE = Changed(
         Symptom("differs", lambda op: _size_needs_a_double(op) and not _is_a_float32_attribute(op)),
         Symptom("differs", _pixel_needs_a_double),
     ),
+)
+LONE_PIXEL = Changed(
+    (3, 3),
+    "Linear and trilinear interpolation to a size of 1 take the middle, and not the first pixel",
+    "F.upsample(float32([[[1, 2]]]), [1], mode='linear', data_format='NCW')",
+    before="float32 1x1x1 [1]",
+    after="float32 1x1x1 [1.5]",
+    shows=(Symptom("differs", _centres_a_lone_pixel),),
 )
 WIDENED_SCALE = Fault(
     "A scale that is a float32, as in older files, gives the size that the program declares",
@@ -185,6 +199,14 @@ HISTORY: list[Entry] = [
         ),
     ),
     DOUBLE_SCALE,
+    LONE_PIXEL,
+    Fault(
+        "Interpolation by area takes the channels to come first, whatever `data_format` says",
+        "F.upsample(float32(counting(1, 1, 1, 2)), [1, 1], mode='area', data_format='NHWC')",
+        paddle2="float32 1x1x1x1 [1.5]",
+        paddle3="float32 1x1x1x1 [1.5]",
+        minigraph="float32 1x1x1x2 [1, 2]",
+    ),
     Departure(
         "A legacy interpolation's scale is a double too, so that both IRs take the same pixels",
         "legacy_op('nearest_interp_v2', X=float32([[[[1]]]]), scale=[1.0, 2 - 1e-10])",

@@ -1,7 +1,8 @@
-"""An interpolation's scale in the files of each release.
+"""An interpolation in the files of each release.
 
 Before 3.3 a size is multiplied by the scale in float32, and since then in float64, so that 0.7 of
 10 is 7 or 6. Where that can matter, the size is worked out by ops and passed in as a tensor.
+Where the two would take a lone pixel from different places, the op is spelt out.
 """
 
 from collections.abc import Iterator
@@ -17,7 +18,12 @@ from minigraph.ir.common.operand import Operand
 from minigraph.kernels.vision.resampling import Scale, as_float32, narrowest_scale
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.vision.interpolate import BY_METHOD
-from minigraph.ops.vision.interpolate_history import DOUBLE_SCALE, WIDENED_SCALE, is_short
+from minigraph.ops.vision.interpolate_history import (
+    DOUBLE_SCALE,
+    LONE_PIXEL,
+    WIDENED_SCALE,
+    is_short,
+)
 from minigraph.ops.vision.resize_steps import Resize
 
 
@@ -90,7 +96,30 @@ def _since_3_3(
     return _sized_in(precision, resize, build) if is_affected else None
 
 
+def _may_centre_a_lone_pixel(resize: Resize) -> bool:
+    if not resize.how.centres_a_lone_pixel:
+        return False
+    is_scaled = resize.is_sized_by_a_scale and resize.scale
+    axes = zip(resize.pairs, resize.scale if is_scaled else [0] * len(resize.axes), strict=True)
+    return any(old != 1 and new in (1, OPEN) and factor < 1 for (old, new), factor in axes)
+
+
+def _with_a_lone_pixel(
+    is_read: bool, definition: Definition, build: Build, op: OpView
+) -> Operand | None:
+    resize = Resize(definition, op)
+    if not _may_centre_a_lone_pixel(resize):
+        return None
+    if is_read:  # bilinear is the same blend, but still takes the first pixel
+        resize.how = resize.how._replace(method="bilinear")
+    if resize.has_known_pixels:
+        return resize.gathered(in_pir_terms(build))
+    return resize.spelt_out(in_pir_terms(build), float32 if is_read else None)
+
+
 for _form in (form for op in BY_METHOD.values() for form in (op, op.legacy)):
+    _form.read_as(LONE_PIXEL)(partial(_with_a_lone_pixel, True, _form))
+    _form.written_as(LONE_PIXEL)(partial(_with_a_lone_pixel, False, _form))
     _form.read_as(DOUBLE_SCALE)(partial(_read_before, _form))
     _form.written_as(DOUBLE_SCALE)(partial(_written_before, _form))
     _form.read_as(WIDENED_SCALE, since=(3, 3))(partial(_since_3_3, float64, _form))

@@ -107,5 +107,5 @@ def _retire(method: str, successor: RegularOp[..., Symbol]) -> None:
         return build(f"{successor.name}_grad", op.X, op.Out_GRAD, **_sampling(op))
 
 
-for _method, _successor in BY_METHOD.items():
-    _retire(_method, _successor)
+for _method in ("nearest", "bilinear"):
+    _retire(_method, BY_METHOD[_method])

@@ -1,21 +1,22 @@
 """An interpolation of either IR as plainer ops, which follow its kernel step by step."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from minigraph.core.dtypes import DType, float16, float32, float64, int32
-from minigraph.core.types import OPEN
+from minigraph.core.dtypes import DType, as_dtype, float16, float32, float64, int32
+from minigraph.core.types import OPEN, HostArray, Shape
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.operand import Operand, map_operands
+from minigraph.kernels.vision import resampling
 from minigraph.kernels.vision.resampling import Sampling, Scale, as_float32, spatial_axes
 from minigraph.ops.provenance import parts_of
 
 
 class _Axis(NamedTuple):
-    """Each is one float32."""
+    """Each is one float."""
 
     old: Operand
     new: Operand
@@ -37,6 +38,24 @@ class Resize:
         self.how = Sampling(layout, op.interp_method, op.align_corners, op.align_mode)
         self.axes = spatial_axes(x.ndim, layout)
         self.lengths: list[int] = [x.shape[axis] for axis in self.axes]
+        self.has_open_scale = self.scale_tensor is not None
+        self.real = float64 if x.dtype is float64 and op.interp_method != "nearest" else float32
+        """The dtype of positions and weights."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        """The result's."""
+        symbols = map_operands(lambda x: x.symbol, vars(self.op))
+        return tuple(self.definition.lower(**symbols).shape)
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """Each axis's old length and its new one."""
+        return [(self.x.shape[axis], self.shape[axis]) for axis in self.axes]
+
+    @property
+    def has_known_pixels(self) -> bool:
+        return not self.has_open_scale and all(OPEN not in pair for pair in self.pairs)
 
     @property
     def is_sized_by_a_scale(self) -> bool:
@@ -73,13 +92,40 @@ class Resize:
         product = build("pd_op.multiply", build("pd_op.cast", lengths, precision), scale)
         return build("pd_op.cast", product, int32)
 
-    def spelt_out(self, build: Build) -> Operand:
-        """For sizes that only a run gives. To be blended, the pixels must be float32."""
-        sizes = self.lengths_in_a_run(build), self.size(build)
-        old, new = (build("pd_op.cast", each, float32) for each in sizes)
+    def _pixels(self, build: Build) -> Operand:
+        """In a dtype that `gather` takes, and in which the kernel blends."""
+        is_moved = self.how.method == "nearest" and self.x.dtype is not float16
+        return self.x if is_moved else _converted(build, self.x, self.real)
+
+    def gathered(self, build: Build) -> Operand:
+        """The steps of the kernel, in its order."""
+
+        def constant(array: HostArray, trailing: int = 0) -> Operand:
+            shape, dtype = (len(array), *[1] * trailing), as_dtype(array.dtype)
+            return build("pd_op.assign_value", shape, dtype, array.tolist())
+
+        def share(y: Operand, axis: int, tap: resampling.Tap) -> Operand:
+            taken = build("pd_op.gather", y, constant(tap.sources), axis)
+            if tap.weights is None:
+                return taken
+            return build("pd_op.multiply", taken, constant(tap.weights, y.ndim - axis - 1))
+
+        y = self._pixels(build)
+        for axis, taps in reversed(
+            resampling.passes(self.x.symbol, self.shape, self.scale, self.how)
+        ):
+            y, *others = [share(y, axis, tap) for tap in taps]
+            for other in others:
+                y = build("pd_op.add", y, other)
+        return build("pd_op.assign", y) if y is self.x else _converted(build, y, self.x.dtype)
+
+    def spelt_out(self, build: Build, precision: DType | None = None) -> Operand:
+        """For sizes that only a run gives, by any method but the cubic."""
+        sizes = self.lengths_in_a_run(build), self.size(build, precision)
+        old, new = (build("pd_op.cast", each, self.real) for each in sizes)
         moves = self._moves(build, old, new)
         by_axis = old, new, self._spacings(build, old, new, moves)
-        y = _converted(build, self.x, float32) if self.x.dtype is float16 else self.x  # for gather
+        y = self._pixels(build)
         for at, axis in reversed(list(enumerate(self.axes))):
             own = (build("pd_op.slice", each, [at], [at + 1], axes=[0]) for each in by_axis)
             y = self._resized_along(build, y, axis, _Axis(*own), moves)
@@ -96,7 +142,7 @@ class Resize:
         return build("pd_op.clip", total, 0.0, 1.0)
 
     def _spacings(self, build: Build, old: Operand, new: Operand, moves: Operand | None) -> Operand:
-        def ones(dtype: DType = float32) -> Operand:
+        def ones(dtype: DType = self.real) -> Operand:
             return build("pd_op.full", old.shape, 1, dtype)
 
         if self.how.align_corners:
@@ -104,19 +150,19 @@ class Resize:
             return build("pd_op.divide", _shifted(build, old, -1), gaps)
         if self.scale_tensor is not None:
             is_double = self.scale_tensor.dtype is float64 and self.how.method == "nearest"
-            factors = _converted(build, self.scale_tensor, float64 if is_double else float32)
+            factors = _converted(build, self.scale_tensor, float64 if is_double else self.real)
             spacings = _converted(
-                build, build("pd_op.divide", ones(factors.dtype), factors), float32
+                build, build("pd_op.divide", ones(factors.dtype), factors), self.real
             )
         elif self.scale:
-            each = [float(self.how.spacing(float32.numpy, 2, 2, factor)) for factor in self.scale]
-            spacings = build("pd_op.assign_value", old.shape, float32, each)
+            each = [float(self.how.spacing(self.real.numpy, 2, 2, factor)) for factor in self.scale]
+            spacings = build("pd_op.assign_value", old.shape, self.real, each)
         else:
             spacings = build("pd_op.divide", old, new)
         if moves is not None:
             stays = build("pd_op.scale", moves, -1.0, 1.0)
             spacings = build("pd_op.add", build("pd_op.multiply", spacings, moves), stays)
-        if self.how.method == "nearest":
+        if self.how.method == "nearest" or self.how.centres_a_lone_pixel:
             return spacings
         has_several = build("pd_op.clip", _shifted(build, new, -1), 0.0, 1.0)
         return build("pd_op.multiply", spacings, has_several)
@@ -133,8 +179,8 @@ class Resize:
         def taken(positions: Operand) -> Operand:
             return build("pd_op.gather", x, cast(positions, int32), axis)
 
-        steps = build("pd_op.arange", 0, along.new, 1, float32)
-        by_centres = self.how[1:] == ("bilinear", False, 0)
+        steps = build("pd_op.arange", 0, along.new, 1, self.real)
+        by_centres = self.how.is_by_centres
         steps = shifted(steps, 0.5) if by_centres else steps
         positions = build("pd_op.multiply", steps, along.spacing)
         if self.how.method == "nearest":
@@ -143,7 +189,7 @@ class Resize:
             return taken(shifted(cast(positions, float64), 0.5) if is_rounded else positions)
         if by_centres:
             positions = build("pd_op.relu", shifted(positions, -0.5))
-        before = cast(cast(positions, int32), float32)
+        before = cast(cast(positions, int32), self.real)
         column = [-1] + [1] * (x.ndim - axis - 1)
         beyond = build("pd_op.reshape", build("pd_op.subtract", positions, before), column)
         # A copy blends each pixel with itself, which keeps a -0.0.
