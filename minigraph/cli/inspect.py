@@ -38,9 +38,9 @@ def inspect(
     """Show a model's format, interface and ops, and everything that keeps it from converting."""
     goal = None if target is None else targets.named(target, targets.IN_PADDLE)
     saved = Edits(outputs or (), fix_shape or ()).applied_to(SavedModel.at(model))
-    listing, blockers, warnings = saved.listing, saved.blockers, list[str]()
     if has_weights := saved.has_weights:
-        saved.read_weights()
+        saved.adopt_types(saved.read_weights())
+    listing, blockers, warnings = saved.listing, saved.blockers, list[str]()
     if goal:
         blockers, warnings = Move(saved, Path(f"model{goal.suffix}"), goal.version).assess()
 

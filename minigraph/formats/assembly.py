@@ -11,6 +11,7 @@ from minigraph.core.array_types import Disagreement, is_array
 from minigraph.core.errors import Location
 from minigraph.core.scoping import collector_paused
 from minigraph.core.types import TensorType
+from minigraph.formats.annotations import annotations_on, is_annotation
 from minigraph.formats.dummies import accumulated_from
 from minigraph.formats.listing import (
     Entry,
@@ -174,7 +175,8 @@ class Assembler(ABC, Generic[D, V]):
 
     def add(self, entry: Entry) -> None:
         found = self.look_up(entry)
-        origin = Origin(OpNumber(self._path, self._numbers.get(id(entry), 0)), "forward")
+        location = OpNumber(self._path, self._numbers.get(id(entry), 0))
+        origin = Origin(location, "forward", annotations=found and annotations_on(entry, found[0]))
         reads = (key for keys in entry.inputs.values() for key in keys)
         is_unknown = any(key in self.operands and self.operands[key] is None for key in reads)
         try:
@@ -237,7 +239,7 @@ def _objections(definition: Definition, entry: Entry) -> list[str]:
     for name, value in entry.attributes.items():
         try:
             if name not in definition.signature.attributes:
-                if not definition.does_without(name, value):
+                if not (definition.does_without(name, value) or is_annotation(name, value)):
                     reasons.append(f"the attribute {name} is not supported")
             elif isinstance(value, Unreadable):
                 reasons.append(f"its {name} is {value.kind}")

@@ -8,7 +8,7 @@ from minigraph.core.array_types import innermost, is_array
 from minigraph.core.dtypes import Category
 from minigraph.core.errors import blame
 from minigraph.core.types import Json, JsonObject, TensorType
-from minigraph.formats import json_names
+from minigraph.formats import annotations, json_names
 from minigraph.formats.attributes import Attribute, stored_attributes
 from minigraph.formats.model import Model
 from minigraph.ir import pir
@@ -32,6 +32,7 @@ def encode(model: Model, version: int) -> bytes:
     numbers |= {value: -n for n, value in enumerate(arguments, start=1)}
     declared: dict[Operand, TensorType] = dict(_passed_arrays(top))
     declared |= {output.operand: output.type for output in model.outputs}
+    annotated = annotations.to_write(top.walk())
 
     def result(value: pir.Value) -> JsonObject:
         if value.is_vector:
@@ -43,9 +44,10 @@ def encode(model: Model, version: int) -> bytes:
     def operation(op: pir.Operation) -> JsonObject:
         if op.definition is builtin.parameter:
             return _parameter(op.result(0), result(op.result(0)))
+        own = {} if op.definition.is_variadic else _attributes(op, version)
         described = _op(
             op.name(),
-            {} if op.definition.is_variadic else _attributes(op, version),
+            own | {each.name: _value(each) for each in annotated.get(op, ())},
             [numbers[operand] for operand in op.operands],
             list(map(result, op.values)),
             stop_gradient=[value.stop_gradient for value in op.values],

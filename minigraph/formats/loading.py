@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from minigraph.core import dtypes
 from minigraph.core.files import BadFile
 from minigraph.core.types import TensorType
 from minigraph.formats import (
@@ -18,6 +19,7 @@ from minigraph.formats import (
     weights,
 )
 from minigraph.formats.assembly import Blocker
+from minigraph.formats.compressed import with_stored_types
 from minigraph.formats.folders import about
 from minigraph.formats.legacy_assembly import LegacyAssembler
 from minigraph.formats.listing import Listing
@@ -96,13 +98,30 @@ class SavedModel:
 
     def load(self, combined: Path | bytes | None = None) -> Model:
         """The model with its weights: by default, those beside the graph."""
+        self._require_no_blocker()
+        if isinstance(combined, bytes):
+            found = weights.decode(io.BytesIO(combined), len(combined), self.weight_types)
+        else:
+            found = self.read_weights(combined)
+        self.adopt_types(found)
+        self._require_no_blocker()
+        return replace(self.graph, weights=found)
+
+    def adopt_types(self, found: Weights) -> None:
+        """Assembles the graph anew if some weights are narrower than it declares."""
+        narrowed = {
+            name: declared._replace(dtype=dtypes.as_dtype(found[name].dtype))
+            for name, declared in self.weight_types.items()
+            if found[name].dtype != declared.dtype.numpy
+        }
+        if narrowed:
+            self.listing = with_stored_types(self.listing, narrowed)
+            self.graph, self.blockers, self.passage = _assembled(self.listing, self.path)
+
+    def _require_no_blocker(self) -> None:
         if self.blockers:
             listed = "".join(f"\n  {blocker}" for blocker in self.blockers)
             raise BadFile(self.path, f"minigraph cannot load this model:{listed}")
-        if isinstance(combined, bytes):
-            found = weights.decode(io.BytesIO(combined), len(combined), self.weight_types)
-            return replace(self.graph, weights=found)
-        return replace(self.graph, weights=self.read_weights(combined))
 
     def read_weights(self, combined: Path | None = None) -> Weights:
         with self.store.at_rest(self.path.parent):

@@ -6,7 +6,7 @@ from minigraph.core import dtypes
 from minigraph.core.array_types import is_array
 from minigraph.core.errors import blame
 from minigraph.core.types import TensorType
-from minigraph.formats import schema
+from minigraph.formats import annotations, schema
 from minigraph.formats.attributes import Attribute, stored_attributes
 from minigraph.formats.listing import LEGACY_RELEASE
 from minigraph.formats.model import Model
@@ -50,6 +50,7 @@ class _Writer:
         declared = {as_variable(output.operand): output.type for output in model.outputs}
         self._tidied = tidied = Tidied(program.global_block(), declared)
         operators = [op for step in tidied.steps for op in step.walk()]
+        self._annotations = annotations.to_write(operators)
         self._read = {*declared, *(tidied.home(v) for op in operators for v in op.reads())}
         self._named = set(map(as_variable, [*model.inputs, *program.all_parameters(), *declared]))
         self._blocks: dict[legacy.Block, Any] = {}
@@ -85,7 +86,7 @@ class _Writer:
         self._named.update(
             v for op_slots in (inputs, outputs) for vs in op_slots.values() for v in vs
         )
-        attributes = list(map(self._with_names, _attributes(op)))
+        attributes = [*map(self._with_names, _attributes(op)), *self._annotations.get(op, ())]
         _add_op(block, op.type, _labelled(inputs), _labelled(outputs), attributes)
         if op.sub_block:
             _link(block, self._add_block(op.sub_block).idx, self._names.fresh("scopes"))

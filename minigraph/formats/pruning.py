@@ -24,6 +24,7 @@ from minigraph.ir.pir.copying import copy_op
 from minigraph.ir.pir.graph import Value, as_value
 
 Op = TypeVar("Op", legacy.Operator, pir.Operation)
+AnyOp = legacy.Operator | pir.Operation
 B = TypeVar("B", legacy.Block, pir.Block)
 
 _SCALED = "save_infer_model/scale_"
@@ -42,6 +43,21 @@ def for_saving(model: Model, passage: Passage) -> Model:
     copy = partial(_copy_legacy, passage, _shared(model, source := model.program.global_block()))
     pruned = _pruned(model, source.ops, block, as_variable, copy)
     return replace(pruned, outputs=_named(pruned.outputs, block))
+
+
+def needed_ops(model: Model) -> list[AnyOp]:
+    """Those that saving keeps, each followed by those in its regions."""
+    results, fed = [y.operand.versions[-1] for y in model.outputs], set(model.inputs)
+    if isinstance(model.program, pir.Program):
+        operations, _ = _backward_slice(model.program.global_block().ops, results, fed)
+        return [inner for op in operations for inner in (op, *_within(op.regions))]
+    assert isinstance(model.program, legacy.Program)
+    ops, _ = _backward_slice(model.program.global_block().ops, results, fed)
+    return [inner for op in ops for inner in (op, *(op.sub_block.walk() if op.sub_block else ()))]
+
+
+def _within(regions: Sequence[pir.Block]) -> Iterable[pir.Operation]:
+    return (op for region in regions for op in region.walk())
 
 
 def _shared(model: Model, block: legacy.Block) -> set[Operand]:

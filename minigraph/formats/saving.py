@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minigraph.core.files import BadFile, writing
-from minigraph.formats import folders, json_writer, pairs, pdmodel_writer, weights
+from minigraph.formats import annotations, folders, json_writer, pairs, pdmodel_writer, weights
 from minigraph.formats.listing import PIR_RELEASES, release_of
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model
@@ -60,12 +60,11 @@ def _needs_weights(graph: Path) -> bool:
 def encode(model: Model, path: Path, pir_version: int = max(PIR_RELEASES)) -> Encoded:
     """In the format that `path` names, and so perhaps in the other IR."""
     passage = Passage(release_of(folders.ir_of(path), pir_version), "detour")
-    encoded, _ = encode_for(model, path, pir_version, passage)
-    for refusal in passage.found("refusal"):
+    encoded, written = encode_for(model, path, pir_version, passage)
+    refusals = [(each.op, each.detail) for each in passage.found("refusal")]
+    for op, why in refusals + annotations.lost(model, written):
         major, minor = passage.release
-        raise NotImplementedError(
-            f"saving {refusal.op} for Paddle {major}.{minor}: {refusal.detail}"
-        )
+        raise NotImplementedError(f"saving {op} for Paddle {major}.{minor}: {why}")
     return encoded
 
 

@@ -20,6 +20,8 @@ from minigraph.formats.model import Weights
 from minigraph.formats.schema import TensorDesc
 
 _DTYPES = {dtype.code: dtype for dtype in dtypes.ALL}
+_COMPRESSED = (dtypes.int8, dtypes.int16, dtypes.float16)
+"""Paddle's quantisers narrow the weights, and leave the graph declaring float32."""
 _LONGEST_DESCRIPTION = 4096
 _PIECE = 2**24
 
@@ -85,7 +87,11 @@ def _tensor(stream: _Stream, name: str, declared: TensorType) -> HostArray:
     if desc.data_type not in _DTYPES or min(desc.dims, default=0) < 0:
         raise damaged
     found = TensorType(_DTYPES[desc.data_type], tuple(desc.dims))
-    if found.dtype is not declared.dtype or not shapes.compatible(found.shape, declared.shape):
+    if {found.shape, declared.shape} == {(), (1,)}:  # as Paddle's quantiser stores some scales
+        found = found._replace(shape=declared.shape)
+    is_compressed = declared.dtype is dtypes.float32 and found.dtype in _COMPRESSED
+    fits = found.dtype is declared.dtype or is_compressed
+    if not (fits and shapes.compatible(found.shape, declared.shape)):
         raise ValueError(
             f"it has {found} where the graph's parameter {name!r} is {declared}, "
             "so it belongs to another model"

@@ -10,7 +10,7 @@ import numpy as np
 
 from minigraph.core.errors import suggestion
 from minigraph.core.files import BadFile
-from minigraph.formats import folders
+from minigraph.formats import annotations, folders
 from minigraph.formats.assembly import Blocker
 from minigraph.formats.listing import release_of
 from minigraph.formats.loading import SavedModel
@@ -129,6 +129,7 @@ class Move:
         ]
         refusals += self.saved.passage.found("mistake")
         reasons = Counter((each.op, self._explained(each)) for each in refusals)
+        reasons.update(annotations.lost(self.saved.graph, written))
         blockers = [Blocker(*reason, times) for reason, times in reasons.items()]
         limits = limits_met(written, self.source, self.target)
         blockers += limits.blockers

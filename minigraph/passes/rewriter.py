@@ -76,6 +76,7 @@ class Rewriter:
             if is_root and op not in self._erased and op.definition is not builtin.yield_:
                 self.build, self._first_new = pir.Builder(block, op.origin), len(block.operations)
                 try:
+                    require(not op.origin.annotations, "its quantisation annotations would go")
                     pattern(op, self)
                 except NearMiss as reason:
                     yield op, str(reason)

@@ -36,7 +36,7 @@ class Trace:
 
     def apply(self, op: Any, args: dict[str, Any], **supplied: object) -> tuple[Any, ...]:
         """The results of an op of either IR, given its arguments as tensors."""
-        location, _, stream = op.origin
+        location, stream = op.origin.location, op.origin.stream
         results: tuple[Any, ...] = op.definition.apply(args, stream, self.run_count, **supplied)
         if self.iterations:
             location = InIteration.of(location, self.iterations)

@@ -10,6 +10,13 @@ from minigraph.ir.common.transaction import update
 Role = Literal["forward", "backward", "optimize"]
 
 
+class Annotations(NamedTuple):
+    """What a quantiser noted on a saved op. It changes no result, but integer engines need it."""
+
+    op: str
+    items: tuple[tuple[str, float | str | tuple[float, ...]], ...]
+
+
 class Origin(NamedTuple):
     """What an op keeps through cloning and translation."""
 
@@ -17,6 +24,7 @@ class Origin(NamedTuple):
     role: Role
     stream: int | None = None
     """A random op's number among those of its program."""
+    annotations: Annotations | None = None
 
     def backward(self) -> "Origin":
         return Origin(self.location, "backward", self.stream)
@@ -31,13 +39,12 @@ class Origins:
 
     def for_op(self, is_random: bool, inherited: Origin | None) -> Origin:
         """`inherited` is the origin of the op that this one is copied or derived from."""
-        location, role, stream = inherited or (user_location(), self.role, None)
+        origin = inherited or Origin(user_location(), self.role)
         if not is_random:
-            return inherited if inherited and stream is None else Origin(location, role)
-        if stream is None:
-            stream = self.stream_count
+            return origin if origin.stream is None else origin._replace(stream=None)
+        stream = self.stream_count if origin.stream is None else origin.stream
         update(self, "stream_count", max(self.stream_count, stream + 1))
-        return Origin(location, role, stream)
+        return origin._replace(stream=stream)
 
     @contextmanager
     def in_role(self, role: Role) -> Iterator[None]:
