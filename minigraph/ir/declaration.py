@@ -189,7 +189,7 @@ def _legacy_parameters(parameter: Parameter, spelled: Spelled) -> list[Parameter
     kind = parameter.kind
     default = parameter.default if spelled.default is REQUIRED else kind(spelled.default)
     if slots and kind is kinds.int_array:
-        kind, default = kinds.ints, ()
+        kind, default = kinds.ints, () if spelled.default is REQUIRED else default
     elif slots:
         kind = kinds.integer if isinstance(default, int) else kinds.real
     overrides = [
