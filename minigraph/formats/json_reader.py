@@ -127,10 +127,14 @@ def _region(described: _Region, listing: Listing, depth: int) -> Region:
 def _add(op: _Op, listing: Listing, entries: list[Entry], depth: int) -> None:
     if op.name == "p":  # a parameter, which has a short form of its own
         *_, name = convert(op.attributes, tuple[int, int, int, str])
-        _, stops, _ = convert(op.flags or [1, 0, 1], tuple[int, int, int])
+        is_saved, stops, _ = convert(op.flags or [1, 0, 1], tuple[int, int, int])
         result = convert(op.results, _Value)
         _declare(result, bool(stops), listing)
-        _add_weight(name, result.number, listing)
+        if not is_saved and "dropout_state" in name:  # an rnn's, which only lends its memory
+            zero: dict[str, FileValue] = {"shape": [], "value": 0, "dtype": "uint8"}
+            entries.append(Entry("pd_op.full", {}, {0: [result.number]}, zero, is_implied=True))
+        else:
+            _add_weight(name, result.number, listing)
         return
 
     entry, flags = _entry(op), _attributes(op.flags)

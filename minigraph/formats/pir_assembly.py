@@ -112,10 +112,12 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
 
     def _target(self, entry: Entry) -> Key | None:
         """The value whose memory an in-place op changes."""
-        op = self.definition(entry.type)
-        if op and entry.inputs.get(0) and (entry.type == f"{op.name}_" or op.storage.in_place):
-            return self._aliased.get(entry.inputs[0][0], entry.inputs[0][0])
-        return None
+        op, keys = self.definition(entry.type), None
+        if entry.type == "pd_op.assign_out_":
+            keys = entry.inputs.get(1)
+        elif op and (entry.type == f"{op.name}_" or op.storage.in_place):
+            keys = entry.inputs.get(0)
+        return self._aliased.get(keys[0], keys[0]) if keys else None
 
     def _require_stateless(self, updated: Key) -> None:
         if (value := self.read(updated)).is_stored:

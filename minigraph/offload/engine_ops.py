@@ -48,6 +48,8 @@ def replace_group(
     for op in reversed(group):  # the rest are erased once they are dead
         if replacements := {value: new[value] for value in op.values if value in new}:
             rewriter.replace(op, replacements)
+        elif rewriter.is_dead(op):  # such as the split of a list that nothing needs
+            rewriter.erase(op)
     return subgraph
 
 

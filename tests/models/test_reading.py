@@ -117,12 +117,39 @@ def test_json_that_an_editor_has_saved_reads_the_same(encoding):
     assert report("diff new edited")["unmatched"] == {"a": 0, "b": 0}
 
 
+def run(path, **feed):
+    program, _, fetches = static.load_inference_model(path, executor := static.Executor())
+    return executor.run(program, feed, fetches)[0].tolist()
+
+
 def test_an_op_in_place_changes_what_its_operand_means_afterwards():
     with editing_json() as document:
         relu = json_op(document, "1.leaky_relu")
         relu["#"] += "_"
         json_op(document, "1.pool2d")["I"][0] = relu["I"][0]
     assert_as_in_paddle(outputs_of("new").values())
+
+
+def test_an_assignment_to_a_value_changes_what_that_means_afterwards():
+    path = save("m.json", lambda x: paddle.assign(-x) + x, x=([2], "float32"))
+    with editing_json(path) as document:
+        assign, [x] = json_op(document, "1.assign"), json_op(document, "1.data")["O"]
+        assign |= {"#": "1.assign_out_", "I": [*assign["I"], {"%": x["%"]}]}
+    assert run(path, x=np.float32([1, 2])) == [-2, -4]
+
+
+def test_an_rnn_s_dropout_state_is_declared_but_is_no_weight():
+    def unit(x):
+        weights = [paddle.ones(shape) for shape in ([1, 1], [1, 1], [1], [1])]
+        return paddle.nn.functional.rnn(x, x, weights, mode="RNN_RELU")[0]
+
+    path = save("m.json", unit, x=([1, 1, 1], "float32"))
+    with editing_json(path) as document:
+        ops, state = ops_of(document), json_op(document, "1.rnn")["I"][-1]
+        [full] = (op for op in ops if op["#"] == "1.full" and op["O"][0]["%"] == state["%"])
+        name = "rnn_0.dropout_state__non_persistable"
+        ops[ops.index(full)] = {"#": "p", "A": [0, 1, 1, name], "O": full["O"][0], "OA": [0, 1, 0]}
+    assert run(path, x=np.float32([[[3]]])) == [[[8]]]
 
 
 def test_persistable_data_is_a_weight_and_a_weight_may_be_read_twice():

@@ -13,6 +13,7 @@ from minigraph.ir.common.history import Changed, Departure, Fault, OtherVersion,
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, WideInts, WideNumbers
+from minigraph.ir.common.substitutes import Slot, substitute
 from minigraph.ir.context import default_main_program, emit, rewrite
 from minigraph.ir.correspondence import Link, correspond
 from minigraph.ir.declaration import op
@@ -221,6 +222,12 @@ def pir_assign_value_over(
 @to_legacy(pir_assign_value_over, legacy_assign_value)
 def _(build: Build, op: Pir.assign_value_) -> Operand:
     return build(legacy_assign_value, op.shape, op.dtype, op.values)
+
+
+@substitute("pd_op.assign_out_")
+def _(build: Build, x: Slot, output: Slot) -> Operand:
+    """What Paddle's `assign(x, output)` saves. The reader gives `output` the copy from then on."""
+    return build(assign_op, x)
 
 
 @pir_op("pd_op.full_int_array", differentiable=False, api_order="value dtype place", ignores=PLACE)

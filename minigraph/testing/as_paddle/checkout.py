@@ -13,9 +13,8 @@ def import_paths(file: Path) -> list[Path]:
     if not (harness := _harness(file.parent)):
         return [file.parent]
     tests = harness.parents[1]
-    return list(
-        dict.fromkeys([file.parent, harness.parent, tests, tests / "deprecated/legacy_test"])
-    )
+    shared = tests, tests / "deprecated/legacy_test", tests / "rnn"
+    return list(dict.fromkeys([file.parent, harness.parent, *shared]))
 
 
 def default_ir(file: Path) -> IR:

@@ -176,8 +176,11 @@ def _pir_op(
         values[op.result(0)] = writer.let(definition.outputs[0], built)
         return
     writer.line(built)  # which returns only some of the op's results
-    results = writer.let("outputs", "main.global_block().ops[-1].results()")
+    vectors = [value for value in op.values if value.is_vector]  # a split of each follows the op
+    results = writer.let("outputs", f"main.global_block().ops[{-1 - len(vectors)}].results()")
     values |= {value: Code(f"{results}[{n}]") for n, value in enumerate(op.values)}
+    for n, value in enumerate(vectors, -len(vectors)):
+        values[value] = writer.let("parts", f"main.global_block().ops[{n}].results()")
 
 
 def _argument(op: pir.Operation, name: str, spelled: Callable[[pir.Value | None], Code]) -> object:

@@ -21,7 +21,16 @@ def gradients_given(
     grad_op = case.definition.grad_op
     assert grad_op
     made = {**outputs, **{f"{name}@GRAD": array for name, array in request.cotangents.items()}}
-    slots = {**case.inputs, **{name: Fed(name) for name in made}}
+    slots = dict(case.inputs)
+    for slot, names in case.output_slots.items():
+        for suffix in ("", "@GRAD"):
+            fed = [Fed(name + suffix) for name in case.output_names(slot) if name + suffix in made]
+            if fed:
+                slots[slot + suffix] = fed if isinstance(names, list) else fed[0]
+    gradients = {
+        f"{slot}@GRAD": [f"{x.name}@GRAD" for x in fed] if isinstance(fed, list) else f"{slot}@GRAD"
+        for slot, fed in case.inputs.items()
+    }
     wanted = [slot_label(name) for name in grad_op.signature.parameters]
     backward = replace(
         case,
@@ -29,6 +38,8 @@ def gradients_given(
         feed=case.feed | made,
         inputs={slot: fed for slot, fed in slots.items() if slot in wanted},
         attrs={name: value for name, value in case.attrs.items() if name in wanted},
-        output_slots={slot_label(name): slot_label(name) for name in grad_op.outputs},
+        output_slots={
+            label: gradients.get(label, label) for label in map(slot_label, grad_op.outputs)
+        },
     )
     return routes.build_legacy(backward).run(CPUPlace())

@@ -112,7 +112,10 @@ class TableOp:
         self, row: Case, case: OpCase, drawn: dict[str, HostArray]
     ) -> dict[str, HostArray]:
         assert self.properties
-        slots = {slot: case.feed[slot] for slot in case.inputs if slot in case.feed}
+        slots: dict[str, Held] = {
+            slot: [case.feed[x.name] for x in fed] if isinstance(fed, list) else case.feed[fed.name]
+            for slot, fed in case.inputs.items()
+        }
         attrs = {n: case.feed[n] if isinstance(v, Fed) else v for n, v in case.attrs.items()}
         outputs = _called(self.properties, slots | drawn, attrs | (row.meant or {})) or {}
         assert isinstance(outputs, Mapping)
