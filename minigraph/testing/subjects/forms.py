@@ -22,6 +22,8 @@ _CONSTANTS: dict[kinds.Kind, str] = {
 }
 # Since 3.3 their `_C_ops` take the public function's arguments, and abort on the op's.
 _PUBLIC_ONLY = {"pd_op.argmax": "paddle.argmax", "pd_op.argmin": "paddle.argmin"}
+# What Paddle keeps for its own gradient ops.
+_NO_DATA = ("XShape", "InnerCache")
 
 
 def _output_slots(case: OpCase) -> list[str]:
@@ -31,8 +33,8 @@ def _output_slots(case: OpCase) -> list[str]:
 
 
 def fetched(case: OpCase, request: GradientRequest | None) -> list[str]:
-    """An XShape has no data. A random op's gradients come with the outputs that they follow."""
-    outputs = case.output_names([slot for slot in _output_slots(case) if slot != "XShape"])
+    """A random op's gradients come with the outputs that they follow."""
+    outputs = case.output_names([slot for slot in _output_slots(case) if slot not in _NO_DATA])
     if request is None:
         return outputs
     return [f"{name}@GRAD" for name in request.inputs] + (outputs if case.is_random else [])
