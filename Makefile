@@ -113,6 +113,7 @@ models: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1 $(CLIENTS),.pee
 	$(BIN)/python -m tools.models
 	$(BIN)/python -m tools.models.flows
 	$(BIN)/python -m tools.models.exports
+	$(BIN)/python -m tools.models.zoo
 	$(call IN_SUBJECTS,3.1.1 3.2.2)
 	$(BIN)/python -m tools.peers --releases
 

@@ -14,7 +14,7 @@ from minigraph.migration.catalogue import Rule, find, paddle_ops
 from minigraph.migration.catalogue.conformance import deviations
 from minigraph.migration.inventory import forward_ops
 
-pytestmark = pytest.mark.pir
+pytestmark = [pytest.mark.pir, pytest.mark.filterwarnings("ignore:this takes the place")]
 
 DELIBERATE = {
     op: reasons

@@ -23,7 +23,7 @@ from minigraph.migration.catalogue import paddle_ops
 from minigraph.migration.catalogue.conformance import deviations
 from minigraph.static.isolation import isolated
 
-pytestmark = pytest.mark.pir
+pytestmark = [pytest.mark.pir, pytest.mark.filterwarnings("ignore:this takes the place")]
 
 
 def blocks_of(page):
@@ -44,7 +44,7 @@ def shell(pytester, restoring_registry):
         for name in [
             name
             for name in sys.modules
-            if re.match("my_ops|(port|test)_(hard_|dropout|top_k|tile|cumsum)", name)
+            if re.match("my_ops|(port|test)_(hard_|dropout|kthvalue|tile|trace)", name)
         ]:
             del sys.modules[name]
         if program == "python":
@@ -137,8 +137,8 @@ KERNEL = "my_ops.shrink.outside"
 def test_a_draft_in_a_package_is_imported_through_it(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/__init__.py").touch()
-    files = drafts.for_a_new_op(catalogue.find("prelu"), tmp_path / "mine")
-    assert "import mine.port_prelu\n" in files["test_prelu_op.py"]
+    files = drafts.for_a_new_op(catalogue.find("rrelu"), tmp_path / "mine")
+    assert "import mine.port_rrelu\n" in files["test_rrelu_op.py"]
 
 
 def test_a_draft_fails_until_it_is_filled_in_and_is_never_overwritten(shell):
@@ -196,7 +196,7 @@ def test_an_op_s_name_stays_text_in_a_draft(shell):
     [
         ("rleu", "there is no legacy op 'rleu'; did you mean 'relu'"),
         ("relu_grad", "relu_grad is ported as part of relu"),
-        ("cumsun", "did you mean 'cumsum'"),
+        ("kthvalu", "did you mean 'kthvalue'"),
         ("pd_op.topk", "pd_op.topk is ported as part of top_k_v2"),
         ("c_broadcast --write .", "the catalogue has no signature for c_broadcast"),
         ("relu --import nowhere", "cannot import nowhere"),
@@ -212,15 +212,15 @@ def block(name):
 
 
 def test_an_op_that_we_lack_is_lacking(shell):
-    status, output = shell("minigraph port cumsum")
+    status, output = shell("minigraph port trace")
     assert (status, "  - a definition, which --write DIR drafts\n" in output) == (1, True)
 
 
 def test_a_deviation_from_paddle_s_op_is_named(shell):
-    append(block("my_ops/cumsum.py").replace("Annotated[Scalar, Mark.INTEGERS]", "Scalar"))
-    output = shell("minigraph port cumsum --import my_ops.cumsum")[1]
+    append(block("my_ops/trace.py").replace("*, offset: int = 0", "*, offset: float = 0"))
+    output = shell("minigraph port trace --import my_ops.trace")[1]
     assert re.findall("warning: (.*)", output) == [
-        "cumsum deviates from Paddle's op in axis: type: it is float32, and Paddle's int32"
+        "trace deviates from Paddle's op in offset: type: it is float32, and Paddle's int32"
     ]
 
 
@@ -244,21 +244,21 @@ def test_every_op_in_scope_has_a_draft_that_imports_and_conforms(restoring_regis
 
 
 @pytest.fixture
-def model_with_cumsum(pytester, restoring_registry):
-    append(block("my_ops/cumsum.py"))
+def model_with_trace(pytester, restoring_registry):
+    append(block("my_ops/trace.py"))
     with restoring_registry(), isolated(pir.Program):
         x = paddle.static.data("x", [2, 3])
-        out = extend.emit(runpy.run_path("my_ops/cumsum.py")["cumsum_op"], x, 1)
+        out = extend.emit(runpy.run_path("my_ops/trace.py")["trace_op"], x, offset=1)
         paddle.static.save_inference_model("in", [x], [out], paddle.static.Executor())
 
 
 @pytest.mark.parametrize(
     "command", ["convert in.json -o out.pdmodel", "optimize in.json -o out.json"]
 )
-def test_a_command_sees_the_ops_that_it_imports(shell, model_with_cumsum, command):
+def test_a_command_sees_the_ops_that_it_imports(shell, model_with_trace, command):
     status, output = shell(f"minigraph {command}")
-    assert (status, "pd_op.cumsum" in output) == (2, True)
-    assert shell(f"minigraph {command} --import my_ops.cumsum")[0] == 0
+    assert (status, "pd_op.trace" in output) == (2, True)
+    assert shell(f"minigraph {command} --import my_ops.trace")[0] == 0
 
 
 def test_every_command_can_import(shell):
@@ -272,14 +272,14 @@ def install(module):
     Path("my_ops-1.dist-info/entry_points.txt").write_text(f"[minigraph.ops]\nsums = {module}\n")
 
 
-def test_commands_and_tests_see_an_entry_point(shell, pytester, model_with_cumsum):
-    install("my_ops.cumsum")
+def test_commands_and_tests_see_an_entry_point(shell, pytester, model_with_trace):
+    install("my_ops.trace")
     assert shell("minigraph convert in.json -o out.pdmodel")[0] == 0
     pytester.makepyfile(
         """
         from minigraph.testing import Case, op_cases
 
-        TestIt = op_cases("cumsum", None, Case(X=[1, 2]).on("float32").gives([1, 3]).gradients_of())
+        TestIt = op_cases("trace", None, Case(Input=[[1, 2]]).on("float32").gives(1).gradients_of())
         """
     )
     assert pytester.runpytest_subprocess("--place", "cpu").ret == 0
