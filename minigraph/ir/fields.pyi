@@ -230,6 +230,21 @@ class Legacy:
         FactorTensor: Operand | None
         factor: complex
 
+    class quantize_linear:
+        X: Operand
+        Scale: Operand
+        ZeroPoint: Operand
+        InAccum: Operand | None
+        InState: Operand | None
+        quant_axis: int
+        bit_length: int
+        qmin: int
+        qmax: int
+        round_type: int
+        is_test: bool
+        only_observer: bool
+        moving_rate: float
+
     class range:
         Start: Operand
         End: Operand
@@ -658,6 +673,20 @@ class Pir:
         exclusive: bool
         reverse: bool
 
+    class dequantize_linear:
+        x: Operand
+        scale: Operand | None
+        zero_point: Operand
+        in_accum: Operand | None
+        in_state: Operand | None
+        quant_axis: int
+        bit_length: int
+        qmin: int
+        qmax: int
+        round_type: int
+        is_test: bool
+        only_observer: bool
+
     class dot:
         x: Operand
         y: Operand
@@ -690,6 +719,18 @@ class Pir:
 
     class expm1:
         x: Operand
+
+    class fake_channel_wise_dequantize_max_abs:
+        x: Operand
+        scales: list[Operand]
+        quant_bits: Ints
+        quant_axis: int
+        x_num_col_dims: int
+
+    class fake_dequantize_max_abs:
+        x: Operand
+        scale: Operand
+        max_range: float
 
     class flatten:
         x: Operand
@@ -901,6 +942,13 @@ class Pir:
     class mean_all:
         x: Operand
 
+    class moving_average_abs_max_scale:
+        x: Operand
+        in_accum: Operand | None
+        in_state: Operand | None
+        moving_rate: float
+        is_test: bool
+
     class multiclass_nms3:
         bboxes: Operand
         scores: Operand
@@ -995,6 +1043,20 @@ class Pir:
         axis: int
         reduce: str
         include_self: bool
+
+    class quantize_linear:
+        x: Operand
+        scale: Operand | None
+        zero_point: Operand
+        in_accum: Operand | None
+        in_state: Operand | None
+        quant_axis: int
+        bit_length: int
+        qmin: int
+        qmax: int
+        round_type: int
+        is_test: bool
+        only_observer: bool
 
     class relu6:
         x: Operand

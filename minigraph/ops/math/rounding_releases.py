@@ -84,12 +84,12 @@ def _unless_a_tie(build: Build, x: Operand, at_a_tie: Operand) -> Operand:
     return build("pd_op.where", is_tie, at_a_tie, nearest)
 
 
-def _away_from_zero(build: Build, x: Operand) -> Operand:
+def away_from_zero(build: Build, x: Operand) -> Operand:
     half = build("pd_op.scale", build("pd_op.sign", x), 0.5)
     return _unless_a_tie(build, x, build("pd_op.add", x, half))
 
 
-def _to_even(build: Build, x: Operand) -> Operand:
+def to_even(build: Build, x: Operand) -> Operand:
     """Half of a tie is no tie."""
     pairs = build(pir_round, build("pd_op.scale", x, 0.5))
     return _unless_a_tie(build, x, build("pd_op.scale", pairs, 2))
@@ -115,8 +115,8 @@ def _copied_if_whole(build: Build, op: OpView) -> Operand | None:
 
 
 for _form in (legacy_round, pir_round):
-    _form.read_as(_TIES_TO_EVEN)(partial(_in_steps, _away_from_zero))
-    _form.written_as(_TIES_TO_EVEN)(partial(_in_steps, _to_even))
+    _form.read_as(_TIES_TO_EVEN)(partial(_in_steps, away_from_zero))
+    _form.written_as(_TIES_TO_EVEN)(partial(_in_steps, to_even))
     _form.written_as(_ROUNDS_INTEGERS)(_copied_if_whole)
 
 for _op in (floor_op, ceil_op):

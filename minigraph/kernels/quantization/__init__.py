@@ -1,0 +1,1 @@
+"""Kernels of the ops that simulate integer arithmetic in floats."""
