@@ -16,3 +16,14 @@ TestShape = op_cases(
     Call("paddle.zeros(paddle.shape(data([-1, 3])))").infers([-1, 3]),
     reference=lambda Input: np.int32(Input.shape),
 )
+
+TestSize = op_cases(
+    "size",
+    paddle.numel,
+    Case(Input=(2, 3, 4)).onnx(),
+    Case(Input=()),
+    Case(Input=(2, 0)),
+    Call("x.numel()", x=(2, 3)).gives(np.int64(6)).open_sizes(),
+    Call("paddle.zeros([data([2, 3]).numel(), data([-1, 3]).numel()])").infers([6, -1]),
+    reference=lambda Input: np.int64(len(Input.ravel())),
+)

@@ -60,9 +60,14 @@ def concat_grad(xp: Backend, parts: Arrays, out_grad: Array, axis: int) -> Resul
     return _cut(out_grad, axis, [part.shape[axis] for part in parts])
 
 
+def _part_count(count: int) -> int:
+    if not 0 < count <= _MOST_PARTS:
+        raise ValueError(f"there must be 1 to {_MOST_PARTS} parts, not {count}")
+    return count
+
+
 def _sizes(shape: Shape, sections: MaybeInts, count: int, axis: int | None) -> list[int]:
-    if not 0 < (count or len(sections)) <= _MOST_PARTS:
-        raise ValueError(f"there must be 1 to {_MOST_PARTS} parts, not {count or len(sections)}")
+    _part_count(count or len(sections))
     _resized(shape, axis, 0)
     whole = OPEN if axis is None else shape[axis]
     if count:
@@ -90,3 +95,22 @@ def _infer_split(x: Symbol, sections: MaybeInts, count: int, axis: int | None) -
 def split(xp: Backend, x: Array, sections: Ints, count: int, axis: int) -> Results:
     """Into `count` equal parts or, if that is 0, into `sections`, where -1 takes the rest."""
     return _cut(x, axis, _sizes(x.shape, sections, count, axis))
+
+
+def _slices(shape: Shape, axis: int, count: int) -> list[Shape]:
+    _resized(shape, axis, 0)
+    size, rest = shape[axis], list(shape)
+    if size == OPEN and not count:
+        raise ValueError(f"axis {axis} of {list(shape)} is open, so its slices cannot be counted")
+    if count and size not in (count, OPEN):
+        raise ValueError(f"num is {count}, but axis {axis} has the size {size}")
+    del rest[axis]
+    return [tuple(rest)] * _part_count(count or size)
+
+
+@kernel(lambda x, *how: [TensorType(x.dtype, shape) for shape in _slices(x.shape, *how)])
+def unstack(xp: Backend, x: Array, axis: int, count: int) -> Results:
+    """Each slice along the axis. A `count` of 0 leaves their number to its size."""
+    stacked = xp.moveaxis(x, axis, 0)
+    parts = [stacked[index, ...] for index in range(len(_slices(x.shape, axis, count)))]
+    return tuple(parts) if len(parts) > 1 else parts[0]

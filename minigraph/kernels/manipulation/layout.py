@@ -82,6 +82,15 @@ def shape_of(xp: Backend, x: Shaped, dtype: DType) -> Array:
     return xp.asarray(x.shape, dtype=dtype.numpy)
 
 
+def _fold_count(x: Symbol) -> Known | None:
+    return None if (count := shapes.size(x.shape)) == OPEN else (count,)
+
+
+@kernel(lambda x: TensorType(dtypes.int64, ()), fold=_fold_count, on_host=True)
+def count_of(xp: Backend, x: Shaped) -> Array:
+    return xp.asarray(shapes.size(x.shape), dtype="int64")
+
+
 def _infer_stack(parts: list[Symbol], axis: int) -> TensorType:
     dtype = same_dtype(parts, dtypes.ALL)
     return TensorType(dtype, shapes.stacked([part.shape for part in parts], axis))

@@ -190,6 +190,11 @@ def split(
         parts = emit(pir_split_with_num, x, axis, num_or_sections)
     else:
         parts = emit(pir_split, x, num_or_sections, axis)
+    return numbered(parts, name)
+
+
+def numbered(parts: Sequence[Operand], name: str | None) -> list[Operand]:
+    """The results of an op that gives a list, named after it."""
     return [named(part, name, f".tmp_{index}") for index, part in enumerate(parts)]
 
 

@@ -1,18 +1,66 @@
-"""pad2d and strided_slice in the files of early releases."""
+"""expand, pad2d and strided_slice in the files of early releases."""
 
-from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.building import Build, Gradients
+from minigraph.ir.common.history import Changed, Fault, Symptom
+from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.substitutes import OptionalSlot, Slot, substitute
-from minigraph.ir.fields import Legacy
+from minigraph.ir.correspondence import alternatives
+from minigraph.ir.fields import Legacy, LegacyBackward
+from minigraph.ir.legacy import legacy_op
+from minigraph.ir.rules import to_pir
+from minigraph.kernels.manipulation import rearranging
+from minigraph.ops.arguments import overridden
 from minigraph.ops.manipulation import integers
 from minigraph.ops.manipulation.pad import pad3d_op
 from minigraph.ops.manipulation.slice import bounds_of
 from minigraph.ops.manipulation.strided_slice import legacy_strided_slice
-from minigraph.tracing import Ints
+from minigraph.ops.manipulation.tile import tile_op
+from minigraph.tracing import Ints, Passing, Symbol, static_argument
 
 _MODES = {"constant": "constant", "reflect": "reflect", "edge": "replicate"}
 _VOLUMES = {"NCHW": "NCDHW", "NHWC": "NDHWC"}
+
+
+@legacy_op("expand", retired=True, api_order="X ExpandTimes|expand_times_tensor|expand_times")
+def legacy_expand(
+    X: Symbol,
+    ExpandTimes: Symbol | None = None,
+    expand_times_tensor: Symbols = (),
+    *,
+    expand_times: Ints = (),
+) -> Symbol:
+    """What is now `tile`, with a count for each axis."""
+    times = overridden(expand_times, ExpandTimes, expand_times_tensor)
+    if (count := len(static_argument(times, Passing.INTS, "expand_times"))) != X.ndim:
+        raise ValueError(f"there must be a count for each of {X.ndim} axes, but got {count}")
+    return rearranging.tile(X, times)
+
+
+@legacy_expand.gradient
+def _(build: Build, op: LegacyBackward.expand) -> Gradients:
+    times = op.ExpandTimes, op.expand_times_tensor, op.expand_times
+    return {"X": build("tile_grad", op.X, op.Out_GRAD, *times)}
+
+
+_TIMES = alternatives(legacy_expand, "ExpandTimes|expand_times_tensor|expand_times")
+
+
+@to_pir(legacy_expand, tile_op)
+def _(build: Build, op: Legacy.expand) -> Operand:
+    return build(tile_op, op.X, _TIMES.read(op))
+
+
+legacy_expand.record(
+    Fault(
+        "Translation to PIR refuses the retired `expand`",
+        "legacy_op('expand', X=float32([1]), expand_times=[2])",
+        paddle2="float32 [1, 1]",
+        paddle3="SystemError",
+        minigraph="float32 [1, 1]",
+        shows=(Symptom("refuses", routes="pir_translated", says="pd_op.legacy_expand"),),
+    )
+)
 
 
 @substitute("pad2d")

@@ -88,6 +88,14 @@ def as_int64(build: Build, item: int | Operand) -> Operand:
     return build("pd_op.reshape", item, ()) if item.ndim else item
 
 
+def as_one_tensor(build: Build, ints: IntsOrTensors) -> IntsOrTensors:
+    """For a legacy op that has no slot for a list of tensors."""
+    if not isinstance(ints, list):
+        return ints
+    known(ints)
+    return build("stack", [as_int64(build, item) for item in ints])
+
+
 def _has_a_tensor_and_a_list(op: CaseView) -> bool:
     names = "Axes", "Shape", "Starts", "Ends", "Strides"
     pairs = [(f"{name}Tensor", f"{name}TensorList") for name in names]

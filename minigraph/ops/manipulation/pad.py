@@ -6,7 +6,6 @@ As in Paddle, the API pads the spatial axes of a 3-D or 4-D tensor by making it 
 from typing import Annotated
 
 from minigraph.ir.common import kinds
-from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Changed, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Scalar
 from minigraph.ir.common.operand import Operand
@@ -47,15 +46,11 @@ def _volume_axes(x: Symbol | Operand, data_format: str) -> Ints:
     return tuple(map(data_format.index, "WHD"))
 
 
-def _stacked(build: Build, paddings: IntsOrTensors) -> IntsOrTensors:
-    """The legacy op has no slot for a list of tensors."""
-    if not isinstance(paddings, list):
-        return paddings
-    integers.known(paddings)
-    return build("stack", [integers.as_int64(build, width) for width in paddings])
-
-
-@op("pad3d", paddings=Spelled("Paddings|paddings", prepare=_stacked), pad_value="value")
+@op(
+    "pad3d",
+    paddings=Spelled("Paddings|paddings", prepare=integers.as_one_tensor),
+    pad_value="value",
+)
 def pad3d_op(
     x: Symbol,
     paddings: IntArray,

@@ -1,4 +1,4 @@
-"""shape. A saved `shape` op gives int32, and the API gives int64."""
+"""shape and numel. A saved `shape` op gives int32, and the API gives int64."""
 
 from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
@@ -6,7 +6,7 @@ from minigraph.ir.common.history import Changed
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import ClientFault
 from minigraph.ir.context import emit
-from minigraph.ir.declaration import op
+from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, same_in_onnx, to_onnx
@@ -63,3 +63,17 @@ def _(build: Build, op: Pir.shape) -> Operand | None:
     if op.input.dtype not in (dtypes.float16, dtypes.bfloat16):
         return None
     return build(shape_op, build("pd_op.cast", op.input, dtypes.float32))
+
+
+@op("numel", "size", legacy=LegacyForm("size", "Out"), differentiable=False, x="Input")
+def numel_op(x: Symbol) -> Symbol:
+    return layout.count_of(x)
+
+
+@export("paddle", method=True)
+def numel(x: Operand, name: str | None = None) -> Operand:
+    """How many elements `x` has when the program runs, as a 0-D int64 tensor."""
+    return emit(numel_op, x, name=name)
+
+
+same_in_onnx(numel_op, "Size", ONNX_DTYPES)
