@@ -45,7 +45,11 @@ from minigraph.framework import (
 )
 from minigraph.ops.creation.arange import arange
 from minigraph.ops.creation.assign import assign
+from minigraph.ops.creation.choosing import bernoulli, multinomial, randint
+from minigraph.ops.creation.empty import empty, empty_like
+from minigraph.ops.creation.eye import eye
 from minigraph.ops.creation.full import full, full_like, ones, ones_like, zeros, zeros_like
+from minigraph.ops.creation.linspace import linspace
 from minigraph.ops.creation.random import normal, rand, randn, uniform
 from minigraph.ops.indexing.along_axis import index_sample, put_along_axis, take_along_axis
 from minigraph.ops.indexing.index_put import index_put
@@ -53,16 +57,24 @@ from minigraph.ops.indexing.masked_fill import masked_fill
 from minigraph.ops.indexing.masks import masked_select, nonzero
 from minigraph.ops.indexing.points import gather_nd, scatter_nd, scatter_nd_add
 from minigraph.ops.indexing.slabs import index_add, index_select, scatter
+from minigraph.ops.manipulation.broadcasting import broadcast_tensors, meshgrid
 from minigraph.ops.manipulation.concat import concat, split
-from minigraph.ops.manipulation.expand import expand
+from minigraph.ops.manipulation.diagonals import diag, diagflat, diagonal
+from minigraph.ops.manipulation.expand import expand, expand_as
+from minigraph.ops.manipulation.expand import expand as broadcast_to
 from minigraph.ops.manipulation.gather import gather
+from minigraph.ops.manipulation.reordering import flip, roll
+from minigraph.ops.manipulation.reordering import flip as reverse
+from minigraph.ops.manipulation.repeat_interleave import repeat_interleave
 from minigraph.ops.manipulation.set_value import increment
-from minigraph.ops.manipulation.shape import shape
+from minigraph.ops.manipulation.shape import numel, shape
 from minigraph.ops.manipulation.slice import slice
 from minigraph.ops.manipulation.stack import stack
 from minigraph.ops.manipulation.strided_slice import strided_slice
 from minigraph.ops.manipulation.tile import tile
 from minigraph.ops.manipulation.transpose import transpose
+from minigraph.ops.manipulation.triangles import tril, triu
+from minigraph.ops.manipulation.unbind import unbind, unstack
 from minigraph.ops.manipulation.views import flatten, reshape, squeeze, unsqueeze
 from minigraph.ops.manipulation.where import where
 from minigraph.ops.math.add_n import add_n
@@ -151,6 +163,7 @@ __all__ = [
     "atan2",
     "atanh",
     "base",
+    "bernoulli",
     "bfloat16",
     "bitwise_and",
     "bitwise_invert",
@@ -159,6 +172,8 @@ __all__ = [
     "bitwise_xor",
     "bmm",
     "bool",
+    "broadcast_tensors",
+    "broadcast_to",
     "bucketize",
     "cast",
     "ceil",
@@ -171,19 +186,27 @@ __all__ = [
     "create_parameter",
     "cumprod",
     "cumsum",
+    "diag",
+    "diagflat",
+    "diagonal",
     "disable_static",
     "divide",
     "dot",
     "dtype",
     "einsum",
+    "empty",
+    "empty_like",
     "enable_static",
     "equal",
     "erf",
     "exp",
     "expand",
+    "expand_as",
     "expm1",
     "extend",
+    "eye",
     "flatten",
+    "flip",
     "float16",
     "float32",
     "float64",
@@ -218,6 +241,7 @@ __all__ = [
     "less_equal",
     "less_than",
     "linalg",
+    "linspace",
     "log",
     "log1p",
     "log2",
@@ -234,9 +258,11 @@ __all__ = [
     "max",
     "maximum",
     "mean",
+    "meshgrid",
     "min",
     "minimum",
     "mod",
+    "multinomial",
     "multiply",
     "mv",
     "nn",
@@ -244,6 +270,7 @@ __all__ = [
     "norm",
     "normal",
     "not_equal",
+    "numel",
     "offload",
     "ones",
     "ones_like",
@@ -255,10 +282,14 @@ __all__ = [
     "prod",
     "put_along_axis",
     "rand",
+    "randint",
     "randn",
     "reciprocal",
     "remainder",
+    "repeat_interleave",
     "reshape",
+    "reverse",
+    "roll",
     "round",
     "rsqrt",
     "scale",
@@ -293,11 +324,15 @@ __all__ = [
     "tile",
     "topk",
     "transpose",
+    "tril",
+    "triu",
     "trunc",
     "uint8",
+    "unbind",
     "uniform",
     "unique",
     "unsqueeze",
+    "unstack",
     "utils",
     "vision",
     "where",

@@ -66,12 +66,21 @@ TestPad3d = op_cases(
     filled(0.1),
     filled(-2.0, "NDHWC").onnx(),
     filled(2**53 + 1).on("int64"),
-    cropped([-1, 1, 0, -1], [[2, 3, 0]]).onnx(False),
+    cropped([-1, 1, 0, -1], [[2, 3, 0]]).onnx(),
     cropped([-4, 2, 0, 0], [[0], [0]]),
     cropped([0, -3, 0, 0], [[], []]),
     *borders("reflect", [2, 1, 0, 1, 1, 0]),
     *borders("replicate", [4, 1, 0, 2, 1, 0]),
     *borders("circular", [4, 1, 0, 2, 1, 0]),
+    Case(
+        "circular, by a tensor",
+        X=VOLUME,
+        Paddings=np.int32([1, 2, 0, 1, 0, 0]),
+        paddings=[0] * 6,
+        mode="circular",
+    )
+    .means(paddings=[1, 2, 0, 1, 0, 0])
+    .onnx(),
     *borders("replicate", [0, 0, 0, 0, 0, 1], "float16"),
     *borders("reflect", [1, 0, 0, 0, 0, 0], "int64"),
     Case("empty batch", X=(0, 1, 1, 1, 2), paddings=[1, 0, 0, 0, 0, 0], mode="constant"),

@@ -24,6 +24,9 @@ class Legacy:
         fp32_values: Numbers
         fp64_values: Numbers
 
+    class broadcast_tensors:
+        X: list[Operand]
+
     class cast:
         X: Operand
         in_dtype: DType
@@ -77,6 +80,12 @@ class Legacy:
         Y: Operand
         axis: int
 
+    class expand:
+        X: Operand
+        ExpandTimes: Operand | None
+        expand_times_tensor: list[Operand]
+        expand_times: Ints
+
     class fill_constant:
         ValueTensor: Operand | None
         ShapeTensor: Operand | None
@@ -128,6 +137,12 @@ class Legacy:
         X: Operand
         alpha: float
 
+    class linspace:
+        Start: Operand
+        Stop: Operand
+        Num: Operand
+        dtype: DType
+
     class lookup_table:
         W: Operand
         Ids: Operand
@@ -162,6 +177,9 @@ class Legacy:
         global_pooling: bool
         adaptive: bool
         ceil_mode: bool
+
+    class meshgrid:
+        X: list[Operand]
 
     class multiclass_nms:
         BBoxes: Operand
@@ -263,6 +281,19 @@ class Legacy:
         reduce_all: bool
         in_dtype: DType | None
         out_dtype: DType | None
+
+    class repeat_interleave:
+        X: Operand
+        RepeatsTensor: Operand | None
+        Repeats: int
+        dim: int
+
+    class repeat_interleave_grad:
+        X: Operand
+        Out_GRAD: Operand
+        RepeatsTensor: Operand | None
+        Repeats: int
+        dim: int
 
     class rnn:
         Input: Operand
@@ -411,6 +442,11 @@ class Legacy:
         Indices: Operand
         Out_GRAD: Operand
 
+    class tril_triu:
+        X: Operand
+        diagonal: int
+        lower: bool
+
     class unique:
         X: Operand
         return_index: bool
@@ -465,6 +501,13 @@ class LegacyBackward:
         Out_GRAD: list[Operand]
         is_wanted: list[bool]
 
+    class expand:
+        X: Operand
+        ExpandTimes: Operand | None
+        expand_times_tensor: list[Operand]
+        expand_times: Ints
+        Out_GRAD: Operand
+
     class scale:
         X: Operand
         ScaleTensor: Operand | None
@@ -496,6 +539,12 @@ class LegacyBackward:
         axis: Ints
         Out_GRAD: Operand
         XShape_GRAD: Operand
+
+    class tril_triu:
+        X: Operand
+        diagonal: int
+        lower: bool
+        Out_GRAD: Operand
 
     class while_:
         Condition: Operand
@@ -554,6 +603,10 @@ class Pir:
         axis: int
         descending: bool
         stable: bool
+
+    class array_pop:
+        array: Operand
+        index: int
 
     class array_to_tensor:
         x: Operand
@@ -622,6 +675,9 @@ class Pir:
         axis: int
         variance: Numbers
 
+    class broadcast_tensors:
+        input: list[Operand]
+
     class cast:
         x: Operand
         dtype: DType
@@ -687,6 +743,17 @@ class Pir:
         is_test: bool
         only_observer: bool
 
+    class diag:
+        x: Operand
+        offset: int
+        padding_value: float
+
+    class diagonal:
+        x: Operand
+        offset: int
+        axis1: int
+        axis2: int
+
     class dot:
         x: Operand
         y: Operand
@@ -713,12 +780,26 @@ class Pir:
         weight: Operand
         padding_idx: int
 
+    class empty:
+        shape: IntsOrTensors
+        dtype: DType
+
     class expand:
         x: Operand
         shape: IntsOrTensors
 
+    class expand_as:
+        x: Operand
+        y: Operand | None
+        target_shape: Ints
+
     class expm1:
         x: Operand
+
+    class eye:
+        num_rows: float | Operand
+        num_columns: float | Operand
+        dtype: DType
 
     class fake_channel_wise_dequantize_max_abs:
         x: Operand
@@ -736,6 +817,10 @@ class Pir:
         x: Operand
         start_axis: int
         stop_axis: int
+
+    class flip:
+        x: Operand
+        axis: Ints
 
     class fmax:
         x: Operand
@@ -871,6 +956,12 @@ class Pir:
         x: Operand
         negative_slope: float
 
+    class linspace:
+        start: Operand
+        stop: Operand
+        number: Operand
+        dtype: DType
+
     class log10:
         x: Operand
 
@@ -941,6 +1032,9 @@ class Pir:
 
     class mean_all:
         x: Operand
+
+    class meshgrid:
+        inputs: list[Operand]
 
     class moving_average_abs_max_scale:
         x: Operand
@@ -1061,6 +1155,30 @@ class Pir:
     class relu6:
         x: Operand
 
+    class repeat_interleave:
+        x: Operand
+        repeats: int
+        axis: int
+        output_size: int
+
+    class repeat_interleave_grad:
+        x: Operand
+        out_grad: Operand
+        repeats: int
+        axis: int
+
+    class repeat_interleave_with_tensor_index:
+        x: Operand
+        repeats: Operand
+        axis: int
+        output_size: int
+
+    class repeat_interleave_with_tensor_index_grad:
+        x: Operand
+        repeats: Operand
+        out_grad: Operand
+        axis: int
+
     class reshape:
         x: Operand
         shape: IntsOrTensors
@@ -1089,6 +1207,11 @@ class Pir:
         spatial_scale: float
         sampling_ratio: int
         aligned: bool
+
+    class roll:
+        x: Operand
+        shifts: IntsOrTensors
+        axis: Ints
 
     class round:
         x: Operand
@@ -1173,6 +1296,15 @@ class Pir:
         axes: Ints
         infer_flags: Ints
         decrease_axis: Ints
+
+    class slice_array:
+        input: Operand
+        starts: IntsOrTensors
+        ends: IntsOrTensors
+
+    class slice_array_dense:
+        input: Operand
+        starts: IntsOrTensors
 
     class softmax:
         x: Operand
@@ -1265,8 +1397,20 @@ class Pir:
         x: Operand
         perm: Ints
 
+    class tril:
+        x: Operand
+        diagonal: int
+
+    class triu:
+        x: Operand
+        diagonal: int
+
     class trunc:
         input: Operand
+
+    class unbind:
+        input: Operand
+        axis: int
 
     class unfold:
         x: Operand
@@ -1300,6 +1444,11 @@ class Pir:
     class unsqueeze_grad:
         x: Operand
         out_grad: Operand
+
+    class unstack:
+        x: Operand
+        axis: int
+        num: int
 
     class while_:
         cond: Operand
@@ -1369,6 +1518,16 @@ class PirBackward:
     class transpose:
         x: Operand
         perm: Ints
+        out_grad: Operand
+
+    class tril:
+        x: Operand
+        diagonal: int
+        out_grad: Operand
+
+    class triu:
+        x: Operand
+        diagonal: int
         out_grad: Operand
 
     class while_:

@@ -12,7 +12,7 @@ from minigraph.core.errors import lacking
 from minigraph.core.types import OPEN, TensorType
 from minigraph.kernels.inference import type_of_first
 from minigraph.kernels.precision import narrow, widen
-from minigraph.tracing import Array, Backend, Shaped, Symbol, kernel
+from minigraph.tracing import Array, Backend, Ints, Known, Shaped, Symbol, kernel
 
 
 class TensorArray:
@@ -102,6 +102,56 @@ def read(xp: Backend, array: Array, index: int) -> Array:
 @kernel(lambda out_grad, index: array_of(out_grad.type))
 def read_grad(xp: Backend, out_grad: Array, index: int) -> TensorArray:
     return TensorArray().replaced(index, out_grad)
+
+
+def _infer_part(array: Symbol, *bounds: Known) -> TensorType:
+    _require_array(array)
+    for numbers in (numbers for numbers in bounds if len(numbers) != 1):
+        raise ValueError(f"an array has one axis, but got {len(numbers)} bounds")
+    return array.type
+
+
+def _position(array: TensorArray, index: int) -> int:
+    """As in Paddle, one before the front is the first."""
+    if index >= array.length or not array.length:
+        raise ValueError(f"cannot read element {index} of an array of {array.length}")
+    return max(index + array.length, 0) if index < 0 else index
+
+
+@kernel(lambda array, starts: element_of(_infer_part(array, starts)))
+def element(xp: Backend, array: Array, starts: Ints) -> Array:
+    """A negative index counts from the end."""
+    return array.at(_position(array, *starts))
+
+
+@kernel(type_of_first)
+def element_grad(xp: Backend, array: Shaped, out_grad: Array, starts: Ints) -> TensorArray:
+    return TensorArray().replaced(_position(array, *starts), out_grad)
+
+
+def _span(starts: Ints, ends: Ints) -> slice:
+    """As in Python, but -1 to 0 is the last element."""
+    return slice(*starts, None) if (*starts, *ends) == (-1, 0) else slice(*starts, *ends)
+
+
+@kernel(_infer_part)
+def part(xp: Backend, array: Array, starts: Ints, ends: Ints) -> TensorArray:
+    return TensorArray([*array][_span(starts, ends)])
+
+
+@kernel(type_of_first)
+def part_grad(xp: Backend, array: Shaped, out_grad: Array, starts: Ints, ends: Ints) -> TensorArray:
+    first, _, _ = _span(starts, ends).indices(array.length)
+    return TensorArray([*[None] * first, *out_grad])
+
+
+@kernel(lambda array, index: _infer_part(array))
+def without(xp: Backend, array: Array, index: int) -> TensorArray:
+    if not -array.length <= index < array.length:
+        raise ValueError(f"cannot remove element {index} of an array of {array.length}")
+    items = [*array]
+    del items[index]
+    return TensorArray(items)
 
 
 def _infer_length(array: Symbol) -> TensorType:

@@ -4,11 +4,12 @@ import numpy as np
 
 from minigraph.core import shapes
 from minigraph.core.array_types import is_array
-from minigraph.core.dtypes import DType, convert_number
+from minigraph.core.dtypes import DType, convert_number, int64
 from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import Shape, TensorType
 from minigraph.kernels.control.tensor_arrays import TensorArray
 from minigraph.kernels.devices import upload
+from minigraph.kernels.math.unary import convert
 from minigraph.tracing import Array, Backend, Ints, Known, Shaped, Symbol, kernel
 
 # Only shapes, axes and scalars are worth knowing before a run, and none is longer than this.
@@ -65,3 +66,15 @@ def _fold_constant(shape: Shape, values: tuple[complex, ...], dtype: DType) -> K
 @kernel(_infer_constant, fold=_fold_constant)
 def constant(xp: Backend, shape: Ints, values: tuple[complex, ...], dtype: DType) -> Array:
     return upload(xp, np.array(values, dtype=dtype.numpy).reshape(shape))
+
+
+def _eye_shape(rows: float | None, columns: float | None) -> Shape:
+    """Paddle 3 gives the sizes as floats, and -1 columns make a square."""
+    sizes = rows, rows if columns == -1 else columns
+    return shapes.declared([None if n is None else int(convert_number(n, int64)) for n in sizes])
+
+
+@kernel(lambda rows, columns, dtype: TensorType(dtype, _eye_shape(rows, columns)))
+def eye(xp: Backend, rows: float, columns: float, dtype: DType) -> Array:
+    height, width = _eye_shape(rows, columns)
+    return convert(xp.arange(height)[:, None] == xp.arange(width), dtype)

@@ -5,6 +5,7 @@ As in Paddle, the API pads the spatial axes of a 3-D or 4-D tensor by making it 
 
 from typing import Annotated
 
+from minigraph.core.dtypes import int64
 from minigraph.ir.common import kinds
 from minigraph.ir.common.history import Changed, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors, Scalar
@@ -44,6 +45,9 @@ def _volume_axes(x: Symbol | Operand, data_format: str) -> Ints:
     if x.ndim != 5:
         raise ValueError(f"the input must be 5-D, but its shape is {list(x.shape)}")
     return tuple(map(data_format.index, "WHD"))
+
+
+_stacked = integers.as_one_tensor
 
 
 @op(
@@ -127,16 +131,35 @@ _ONNX_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge"
 
 
 def _in_onnx(
-    onnx: OnnxBuilder, op: Pir.pad | Pir.pad3d, axes: Ints, widths: Ints, mode: str
+    onnx: OnnxBuilder, op: Pir.pad | Pir.pad3d, axes: Ints, widths: IntsOrTensors, mode: str
 ) -> Wire:
-    onnx.require(mode in _ONNX_MODES, "circular padding needs a later opset")
-    onnx.require(min(widths, default=0) >= 0, "a padding is negative")
-    pads = [0] * 2 * op.x.ndim
-    for axis, before, after in zip(axes, widths[::2], widths[1::2], strict=True):
-        pads[axis :: op.x.ndim] = before, after
-    if mode != "constant":
-        return onnx("Pad", op.x, pads, mode=_ONNX_MODES[mode])
-    return onnx("Pad", op.x, pads, onnx.scalar(op.pad_value, op.x.dtype))
+    """It crops after it pads, so that a border may repeat what is cut off."""
+    order = [2 * len(axes)] * 2 * op.x.ndim  # by default, a 0 that follows the widths
+    for position, axis in enumerate(axes):
+        order[axis :: op.x.ndim] = 2 * position, 2 * position + 1
+    how = [onnx.scalar(op.pad_value, op.x.dtype)] if mode == "constant" else []
+    if isinstance(widths, tuple) and min(widths, default=0) >= 0:
+        return onnx("Pad", op.x, [(*widths, 0)[at] for at in order], *how, mode=_ONNX_MODES[mode])
+    pads = onnx("Gather", onnx("Concat", onnx.ints(widths), [0], axis=0), order)
+    padded = onnx("Pad", op.x, onnx("Max", pads, [0]), *how, mode=_ONNX_MODES[mode])
+    starts, cut = onnx("Split", onnx("Min", pads, [0]), [op.x.ndim] * 2, outputs=2)
+    return onnx("Slice", padded, onnx("Neg", starts), onnx("Add", onnx("Shape", padded), cut))
+
+
+def _wrapped_in_onnx(onnx: OnnxBuilder, x: Operand, axes: Ints, widths: IntsOrTensors) -> Wire:
+    """ONNX's `Pad` has this mode only in a later opset."""
+    wrapped: Wire = x
+    numbers, given, sizes = integers.known(widths), onnx.ints(widths), onnx("Shape", x)
+    for position, axis in enumerate(axes):
+        if numbers[2 * position : 2 * position + 2] == (0, 0):
+            continue
+        size, before, after = (
+            onnx("Gather", vector, onnx.scalar(at, int64))
+            for vector, at in ((sizes, axis), (given, 2 * position), (given, 2 * position + 1))
+        )
+        span = onnx("Range", onnx("Neg", before), onnx("Add", size, after), onnx.scalar(1, int64))
+        wrapped = onnx("Gather", wrapped, onnx("Mod", span, size), axis=axis)
+    return wrapped
 
 
 @to_onnx(pad_op, ONNX_NUMBERS, ranks=range(1, 64))
@@ -146,8 +169,10 @@ def _(onnx: OnnxBuilder, op: Pir.pad) -> Wire:
 
 @to_onnx(pad3d_op, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: Pir.pad3d) -> Wire:
-    widths = onnx.fixed(op.paddings, "paddings")
-    return _in_onnx(onnx, op, _volume_axes(op.x, op.data_format), widths, op.mode)
+    axes = _volume_axes(op.x, op.data_format)
+    if op.mode == "circular":
+        return _wrapped_in_onnx(onnx, op.x, axes, op.paddings)
+    return _in_onnx(onnx, op, axes, op.paddings, op.mode)
 
 
 pad_op.record(

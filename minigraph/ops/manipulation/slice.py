@@ -1,4 +1,4 @@
-"""slice.
+"""slice, of a tensor or of a tensor array.
 
 Its `infer_flags` change no result. They tell Paddle which sizes not to work out from the
 attributes, and it crashes without them, so they are made afresh for a file.
@@ -11,6 +11,7 @@ from typing import Annotated
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.array_types import is_array
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.history import CaseView, Changed, Departure, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
@@ -23,6 +24,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
+from minigraph.kernels.control import tensor_arrays
 from minigraph.kernels.manipulation import slicing
 from minigraph.ops.arguments import IntsLike, require_tensor
 from minigraph.ops.manipulation import integers
@@ -54,13 +56,27 @@ def slice_op(
     infer_flags: _Axes = (),
     decrease_axis: _Axes = (),
 ) -> Symbol:
+    if is_array(input.dtype):
+        return _of_an_array(input, starts, ends, axes, decrease_axis)
     return slicing.sliced(input, axes, starts, ends, (1,) * len(axes), decrease_axis, False)
+
+
+def _of_an_array(array: Symbol, starts: Ints, ends: Ints, axes: Ints, dropped: Ints) -> Symbol:
+    if axes != (0,) or dropped not in ((), (0,)):
+        raise ValueError(f"an array has only the axis 0, but got {[*axes, *dropped]}")
+    if dropped:
+        return tensor_arrays.element(array, starts)
+    return tensor_arrays.part(array, starts, ends)
 
 
 @slice_op.grad("input")
 def _(
     input: Symbol, out_grad: Symbol, starts: Ints, ends: Ints, axes: Ints, decrease_axis: Ints
 ) -> Symbol:
+    if is_array(input.dtype) and decrease_axis:
+        return tensor_arrays.element_grad(input, out_grad, starts)
+    if is_array(input.dtype):
+        return tensor_arrays.part_grad(input, out_grad, starts, ends)
     steps = (1,) * len(axes)
     return slicing.sliced_grad(input, out_grad, axes, starts, ends, steps, decrease_axis, False)
 
@@ -97,13 +113,17 @@ slice_op.legacy.saved_as(partial(for_a_file, slice_op.legacy))
 
 @slice_op.saved_as
 def _(build: Build, op: Pir.slice) -> Operand:
+    if is_array(op.input.dtype) and op.decrease_axis:
+        return build("pd_op.slice_array_dense", op.input, op.starts)
+    if is_array(op.input.dtype):
+        return build("pd_op.slice_array", op.input, op.starts, op.ends)
     return build(slice_op, **vars(op) | {"infer_flags": _infer_flags(op, op.starts, op.ends)})
 
 
 @export("paddle", method=True)
 def slice(input: Operand, axes: Sequence[int], starts: IntsLike, ends: IntsLike) -> Operand:
     """`start:end` along each of `axes`, as in Python."""
-    rank = require_tensor(input, "input").ndim
+    rank = 1 if is_array(require_tensor(input, "input").dtype) else input.ndim
     return emit(slice_op, input, starts, ends, axes=integers.from_the_front(axes, rank))
 
 

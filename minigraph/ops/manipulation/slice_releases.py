@@ -7,6 +7,7 @@ wrong way round, and reads past the tensor from a start beyond its end.
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from minigraph.core.array_types import is_array
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
@@ -208,4 +209,6 @@ def _(build: Build, op: Legacy.strided_slice) -> Operand | None:
 
 @slice_op.legacy.written_as(EMPTY_IF_INVERTED)
 def _(build: Build, op: Legacy.slice) -> Operand | None:
+    if is_array(op.Input.dtype):  # an empty part of one is an error in every release
+        return None
     return _adjusted(slice_op.legacy, build, op, lambda axis: axis.may_be_misread, _within_the_axis)

@@ -7,6 +7,7 @@ negative stride lies before the first element: its files hold `x[::-1]` in that 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from minigraph.core import dtypes
 from minigraph.core.types import OPEN
 from minigraph.ir.common import kinds
 from minigraph.ir.common.building import Build
@@ -311,8 +312,26 @@ def strided_slice(
     return emit(pir_strided_slice, x, starts, ends, strides, axes, name=name)
 
 
+def _may_be_clamped_otherwise(op: Pir.strided_slice, strides: Ints) -> bool:
+    """Going backwards, ONNX moves a start before the front onto the first element.
+
+    And ONNX Runtime takes the largest int for an end before the front.
+    """
+    bounds = zip(op.axes, integers.known(op.starts), integers.known(op.ends), strides, strict=True)
+    return any(
+        start is None or end is None or start < -max(op.x.shape[axis], 1) or end >= FAR
+        for axis, start, end, stride in bounds
+        if stride < 0
+    )
+
+
 @to_onnx(pir_strided_slice, ONNX_DTYPES, ranks=range(1, 64))
 def _(onnx: OnnxBuilder, op: Pir.strided_slice) -> Wire:
     strides = onnx.fixed(op.strides, "strides")
-    onnx.require(min(strides, default=1) > 0, "ONNX clamps a backward slice otherwise")
-    return onnx("Slice", op.x, onnx.ints(op.starts), onnx.ints(op.ends), op.axes, strides)
+    starts, ends = onnx.ints(op.starts), onnx.ints(op.ends)
+    if _may_be_clamped_otherwise(op, strides):
+        goes_back = onnx.constant([stride < 0 for stride in strides], dtypes.bool_)
+        fronts = onnx("Neg", onnx("Gather", onnx("Shape", op.x), op.axes))
+        back_to = onnx("Where", onnx("Less", starts, fronts), [0], onnx("Min", ends, [FAR - 1]))
+        ends = onnx("Where", goes_back, back_to, ends)
+    return onnx("Slice", op.x, starts, ends, op.axes, strides)

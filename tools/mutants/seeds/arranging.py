@@ -1,9 +1,15 @@
 """Seeds of the ops that rearrange, stretch and repeat tensors, or make them of numbers."""
 
-from tools.mutants.seeds.data import MOST_RESULTS, ONE, PROBED_DTYPE, Arguments, ints, of
+from tools.mutants.seeds.data import MOST_RESULTS, ONE, PROBED_DTYPE, Arguments, Data, ints, of
 
 SEEDS: dict[str, list[Arguments]] = {
     "diag_v2": [{"X": of(3)}, {"X": of(2, 3)}],
+    "bernoulli multinomial": [{"X": Data((2, 3), fill=0.5)}],
+    "empty": [{"shape": shape, "dtype": PROBED_DTYPE} for shape in ([2, 3], [], [0, 3])],
+    "eye": [{"num_rows": rows, "dtype": PROBED_DTYPE} for rows in (2, 0)],
+    "randint": [
+        {"low": 1, "high": 9, "shape": shape, "dtype": PROBED_DTYPE} for shape in ([2, 3], [], [0])
+    ],
     "expand": [{"expand_times": [2, 1]}],
     "expand_as_v2": [{"target_shape": [4, 2, 3]}, {"Y": of(4, 2, 3)}],
     "flip": [{"axis": [0]}, {"X": of(), "axis": []}],

@@ -1,0 +1,78 @@
+"""Subscripts of a list that a loop has filled, in each IR's ops and in each file format."""
+
+import numpy as np
+
+import minigraph as paddle
+from legacy_tests.control.flow_cases import Composite
+from legacy_tests.samples import cases, sample
+from minigraph.tensor import array_length, array_write, create_array, tensor_array_to_tensor
+from minigraph.testing import Call, OpTest, api_cases
+
+
+def multiples(x, count=4):
+    return create_array(x.dtype, [x * n for n in range(1, count + 1)])
+
+
+def joined(array):
+    return tensor_array_to_tensor(array, 0)[0]
+
+
+class TestSliceOfAnArray(Composite, OpTest):
+    op_type = "slice"
+
+    @cases(first=(0, 1), inner=(2, 3), last=(-1, 4), before_the_front=(-9, 1))
+    def test_element(self, index, factor):
+        def function(x):
+            return paddle._C_ops.slice(multiples(x), [0], [index], [index + 1], [1], [0])
+
+        x = sample((1, 2))
+        self.check(function, {"Input": x}, {"Out": x * factor}, ["Input"])
+
+    @cases(rest=(1, 99, [2, 3, 4]), inner=(-3, -1, [2, 3]), last=(-1, 0, [4]), all=(-9, 2, [1, 2]))
+    def test_part(self, start, end, factors):
+        def function(x):
+            return joined(paddle.slice(multiples(x), [0], [start], [end]))
+
+        x = sample(1)
+        self.check(function, {"Input": x}, {"Out": x * factors}, ["Input"])
+
+    def test_the_ops_of_paddle_3(self):
+        def function(x, i):
+            element = paddle._C_ops.slice_array_dense(multiples(x), i)
+            return element, joined(paddle._C_ops.slice_array(multiples(x), [1], i))
+
+        x = sample(1)
+        self.check(function, {"Input": x, "I": np.int64([-1])}, {"A": x * 4, "B": x * [2, 3]})
+
+
+class TestPop(Composite, OpTest):
+    op_type = "while"
+
+    @cases(first=(0, [1, 2, 3, 4]), inner=(-3, [2, 1, 3, 4]), last=(-1, [4, 1, 2, 3]))
+    def test_pop(self, index, factors):
+        def function(x):
+            rest, popped = paddle._C_ops.array_pop(multiples(x), index)
+            return paddle.concat([popped, joined(rest)])
+
+        x = sample(1)
+        self.check(function, {"Input": x}, {"Out": x * factors})
+
+    def test_pop_the_only_element(self):
+        def function(x):
+            rest, popped = paddle._C_ops.array_pop(multiples(x, 1), -1)
+            return joined(array_write(popped * 2, array_length(rest), rest))
+
+        x = sample(2)
+        self.check(function, {"Input": x}, {"Out": x * 2})
+
+
+def mistake(source, match):
+    return Call(source, x=(2,)).using(multiples=multiples).raises(ValueError, match)
+
+
+TestMistakes = api_cases(
+    mistake("paddle._C_ops.slice_array_dense(multiples(x), [4])", "element 4 of an array of 4"),
+    mistake("paddle._C_ops.slice_array_dense(multiples(x), [0, 0])", "2 (starts|bounds)"),
+    mistake("paddle._C_ops.array_pop(multiples(x), 4)[1]", "element 4 of an array of 4"),
+    mistake("paddle._C_ops.slice(multiples(x), [1], [0], [1])", "only the axis 0"),
+)
