@@ -105,6 +105,7 @@ from minigraph.ops.math.einsum import einsum
 from minigraph.ops.math.elementary import erf, expm1, reciprocal, rsqrt, square
 from minigraph.ops.math.extremes import amax, amin, argmax, argmin, max, min
 from minigraph.ops.math.finite import fmax, fmin, isfinite, isinf, isnan
+from minigraph.ops.math.lerp import lerp
 from minigraph.ops.math.log import log, log1p, log2, log10, logit
 from minigraph.ops.math.logic import logical_and, logical_not, logical_or, logical_xor
 from minigraph.ops.math.matmul import matmul
@@ -238,6 +239,7 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "lerp",
     "less_equal",
     "less_than",
     "linalg",

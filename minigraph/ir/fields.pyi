@@ -50,6 +50,50 @@ class Legacy:
         exclusive: bool
         reverse: bool
 
+    class deformable_conv:
+        Input: Operand
+        Offset: Operand
+        Filter: Operand
+        Mask: Operand
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
+    class deformable_conv_grad:
+        Input: Operand
+        Offset: Operand
+        Filter: Operand
+        Mask: Operand
+        Output_GRAD: Operand
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
+    class deformable_conv_v1:
+        Input: Operand
+        Offset: Operand
+        Filter: Operand
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
+    class deformable_conv_v1_grad:
+        Input: Operand
+        Offset: Operand
+        Filter: Operand
+        Output_GRAD: Operand
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
     class einsum:
         Operands: list[Operand]
         equation: str
@@ -729,6 +773,29 @@ class Pir:
         exclusive: bool
         reverse: bool
 
+    class deformable_conv:
+        x: Operand
+        offset: Operand
+        filter: Operand
+        mask: Operand | None
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
+    class deformable_conv_grad:
+        x: Operand
+        offset: Operand
+        filter: Operand
+        mask: Operand | None
+        out_grad: Operand
+        strides: Ints
+        paddings: Ints
+        dilations: Ints
+        deformable_groups: int
+        groups: int
+
     class dequantize_linear:
         x: Operand
         scale: Operand | None
@@ -955,6 +1022,11 @@ class Pir:
     class leaky_relu:
         x: Operand
         negative_slope: float
+
+    class lerp:
+        x: Operand
+        y: Operand
+        weight: Operand
 
     class linspace:
         start: Operand

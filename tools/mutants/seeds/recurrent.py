@@ -1,6 +1,6 @@
 """Seeds of the recurrent ops, the decoders and the deformable convolutions."""
 
-from tools.mutants.seeds.data import Arguments, ints, of
+from tools.mutants.seeds.data import Arguments, Data, ints, of
 
 
 def _rnn(mode: str, gates: int, states: int) -> Arguments:
@@ -15,7 +15,12 @@ def _rnn(mode: str, gates: int, states: int) -> Arguments:
     }
 
 
+_DEFORMED: Arguments = {"Input": of(2, 3, 4, 5), "Offset": of(2, 8, 3, 4), "Filter": of(6, 3, 2, 2)}
+
 SEEDS: dict[str, list[Arguments]] = {
+    "deformable_conv": [_DEFORMED | {"Mask": of(2, 4, 3, 4)}],
+    "deformable_conv_v1": [_DEFORMED],
+    "gather_tree": [{"Ids": of(4, 2, 3), "Parents": Data((4, 2, 3), None, 1)}],
     "rnn": [
         _rnn("LSTM", 4, 2),
         _rnn("GRU", 3, 1) | {"SequenceLength": ints(2, 5)},
@@ -26,5 +31,9 @@ SEEDS: dict[str, list[Arguments]] = {
             "num_layers": 2,
             "dropout_prob": 0.5,
         },
+    ],
+    "sequence_mask": [{"out_dtype": "int64"}, {"out_dtype": "float32", "maxlen": 4}],
+    "viterbi_decode": [
+        {"Input": of(2, 5, 4), "Transition": of(4, 4), "Length": Data((2,), "int64", 3)}
     ],
 }
