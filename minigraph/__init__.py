@@ -18,6 +18,7 @@ from minigraph import (
     pir_utils,
     static,
     tensor,
+    text,
     utils,
     vision,
 )
@@ -89,6 +90,7 @@ __all__ = [
     "set_default_dtype",
     "static",
     "tensor",
+    "text",
     "uint8",
     "utils",
     "vision",

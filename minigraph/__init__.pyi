@@ -14,6 +14,7 @@ from minigraph import (
     pir_utils,
     static,
     tensor,
+    text,
     utils,
     vision,
 )
@@ -323,6 +324,7 @@ __all__ = [
     "tan",
     "tanh",
     "tensor",
+    "text",
     "tile",
     "topk",
     "transpose",

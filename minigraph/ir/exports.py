@@ -11,7 +11,14 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 Home = Literal[
-    "paddle", "nn.functional", "tensor", "tensor.random", "vision.ops", "linalg", "geometric"
+    "paddle",
+    "nn.functional",
+    "tensor",
+    "tensor.random",
+    "vision.ops",
+    "linalg",
+    "geometric",
+    "text",
 ]
 
 EXPORTS: dict[Home, dict[str, Callable[..., object]]] = {home: {} for home in get_args(Home)}

@@ -30,6 +30,7 @@ _OVERWRITTEN = {
     **dict.fromkeys(["sinh", "tan", "erf", "expm1", "log10", "log1p", "log2", "logit"], 0),
     **dict.fromkeys(["ceil", "floor", "round", "trunc", "reciprocal", "rsqrt", "square"], 0),
     **dict.fromkeys(["bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor"], 0),
+    "lerp": 0,
     "where": 1,
 }
 """The operand into which each op that oneDNN lacks may write its result."""

@@ -1,0 +1,5 @@
+"""Decoding tags."""
+
+from minigraph.ops import publish
+
+__all__ = publish("text", globals())

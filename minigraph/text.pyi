@@ -1,0 +1,2 @@
+# Written by `make generated`.
+__all__ = []
