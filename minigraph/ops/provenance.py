@@ -16,6 +16,8 @@ Judge = Callable[[Operand], bool | Sequence[Operand]]
 _MOVES_DATA = {
     *["assign", "concat", "expand", "flatten", "gather", "reshape", "slice", "split", "squeeze"],
     *["stack", "strided_slice", "tile", "transpose", "unsqueeze", "combine", "split_with_num"],
+    *["broadcast_tensors", "diagonal", "expand_as", "flip", "meshgrid", "repeat_interleave"],
+    *["roll", "tril", "triu", "unbind", "unstack"],
 }
 _PARTIAL = {
     *["acos", "acosh", "asin", "atanh", "elementwise_pow", "log", "log10", "log1p", "log2"],
@@ -141,6 +143,8 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
         return x.is_vector or x.dtype.numpy.kind not in "bu"
     kind = kind_of(op)
     if kind in ("argmax", "shape", "shape64", "abs", "relu", "multiclass_nms3", "array_length"):
+        return False
+    if kind in ("numel", "multinomial"):
         return False
     if kind == "clip":
         least = _number(arguments_of(op), "Min", "min")

@@ -15,6 +15,7 @@ _NO_KERNEL = (
 # Paddle runs some forms of these by other kernels than the op's own, which lack these dtypes.
 _OTHER_KERNELS_LACK = {
     "assign_value": "int8",
+    "diagonal": "uint8 int8 int16 float16 bfloat16",
     "flatten_contiguous_range": "float16 complex64 complex128",
     "lookup_table": "int16",
     "lookup_table_v2": "float16",
@@ -22,6 +23,7 @@ _OTHER_KERNELS_LACK = {
     "scale": "uint8 int8 int16",
     "split": "int16 complex64 complex128",
     "strided_slice": "float16",
+    "unbind": "uint8 int8 int16",
     "unsqueeze2": "float16",
 }
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)

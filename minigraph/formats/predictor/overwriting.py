@@ -31,6 +31,7 @@ _OVERWRITTEN = {
     **dict.fromkeys(["ceil", "floor", "round", "trunc", "reciprocal", "rsqrt", "square"], 0),
     **dict.fromkeys(["bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor"], 0),
     "lerp": 0,
+    **dict.fromkeys(["tril", "triu"], 0),
     "where": 1,
 }
 """The operand into which each op that oneDNN lacks may write its result."""
