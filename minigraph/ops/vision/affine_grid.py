@@ -11,7 +11,6 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.vision import warping
 from minigraph.ops.manipulation import integers
-from minigraph.ops.manipulation.pad import _stacked
 from minigraph.tracing import Symbol
 
 
@@ -20,7 +19,7 @@ from minigraph.tracing import Symbol
     "output",
     dtypes=FLOATS,
     input="Theta",
-    output_shape=Spelled("OutputShape|output_shape", prepare=_stacked),
+    output_shape=Spelled("OutputShape|output_shape", prepare=integers.as_one_tensor),
 )
 def affine_grid_op(
     input: Symbol, output_shape: IntArray = (), *, align_corners: bool = True
