@@ -25,7 +25,7 @@ _FIELDS = {
     "str": ("s", "strings"),
     "variable": ("var_name", "vars_name") * 2,
 }
-_FOR_TRAINING = {"ReserveSpace"}
+_FOR_TRAINING = {"OutAccum", "OutScale", "OutScales", "OutState", "ReserveSpace"}
 """Outputs that Paddle's export leaves out, and on which Paddle-Lite aborts."""
 _NAMING_THEIR_DTYPE = {"fill_any_like", "set_value"}
 """Paddle does without, and OpenVINO and Paddle-Lite do not."""
@@ -109,7 +109,7 @@ class _Writer:
             touched, slot = set(self._tidied.touched(step)), op.definition.signature.inputs[1]
             inputs[slot] = [x for x in dict.fromkeys(inputs[slot]) if x in touched]
         is_for_inference = op.args.get("is_test") and not op.args.get("trainable_statistics")
-        for slot in outputs.keys() & _FOR_TRAINING:
+        for slot in outputs.keys() & _FOR_TRAINING - storage.in_place.keys():
             if is_for_inference and self._read.isdisjoint(outputs[slot]):
                 del outputs[slot]
         return inputs, outputs

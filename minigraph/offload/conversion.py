@@ -36,7 +36,10 @@ class Conversion:
                     self.declined[op] = str(reason)
 
     def _convert(self, op: Operation) -> None:
-        results = self._unpacked(op) if op.definition in UNPACKING else _by_rule(op)
+        made = [
+            value for value in op.values if value is op.values[0] or self._rewriter.is_used(value)
+        ]
+        results = self._unpacked(op) if op.definition in UNPACKING else _by_rule(op, made)
         wires = {}
         for position, value in enumerate(op.values):
             if position < len(results) and (wire := results[position]) is not None:
@@ -61,11 +64,12 @@ class Conversion:
         return parts if op.definition is builtin.split else [parts[op.attributes["index"]]]
 
 
-def _by_rule(op: Operation) -> Sequence[Wire | Sequence[Wire] | None]:
+def _by_rule(op: Operation, made: list[Value]) -> Sequence[Wire | Sequence[Wire] | None]:
+    """`made` are the results that matter."""
     _require(not op.regions, "control flow has no ONNX rule")
     _require(op.definition in ONNX_RULES, "it has no ONNX rule")
     rule, args = ONNX_RULES[op.definition], _arguments(op)
-    tensors = [v for v in (*all_operands(args, args, Value), *op.values) if not v.is_vector]
+    tensors = [v for v in (*all_operands(args, args, Value), *made) if not v.is_vector]
     first = tensors[0]
     _require(first.dtype in rule.dtypes, f"its ONNX rule does not take {first.dtype}")
     _require(first.ndim in rule.ranks, f"its ONNX rule does not take {first.ndim}-D tensors")
