@@ -77,7 +77,7 @@ CEILING = Changed(
     "F.max_pool2d(float32(counting(1, 1, 1, 3)), (1, 2), return_mask=True, ceil_mode=True)[0]",
     before="float32 1x1x1x1 [2]",
     after="float32 1x1x1x2 [2, 3]",
-    shows=(Symptom("differs", lambda op: op.ceil_mode),),
+    shows=(Symptom("differs crashes", lambda op: op.ceil_mode),),
 )
 HISTORY_WITH_INDEX = (
     _FLOOR,

@@ -15,8 +15,9 @@ from minigraph.ops.predictor.forms import first_input, forms_of, layout_field
 _CHANNELS_LAST = ClientFault("Paddle's predictor mixes up the axes of a model with channels last")
 _CHANNELS_FIRST = {"NHWC": "NCHW", "NDHWC": "NCDHW"}
 _ON_IMAGES = (
-    "batch_norm_ bilinear_interp conv2d conv2d_transpose conv3d depthwise_conv2d "
-    "depthwise_conv2d_transpose nearest_interp pad3d pixel_shuffle pool2d"
+    "batch_norm_ conv2d conv2d_transpose conv3d conv3d_transpose depthwise_conv2d "
+    "depthwise_conv2d_transpose pad3d pixel_shuffle pool2d "
+    "bicubic_interp bilinear_interp linear_interp nearest_interp trilinear_interp"
 )
 
 
