@@ -1012,6 +1012,11 @@ class Pir:
     class isinf:
         x: Operand
 
+    class label_smooth:
+        label: Operand
+        prior_dist: Operand | None
+        epsilon: float
+
     class layer_norm:
         x: Operand
         scale: Operand | None
@@ -1289,6 +1294,12 @@ class Pir:
         x: Operand
         decimals: int
 
+    class rrelu:
+        x: Operand
+        lower: float
+        upper: float
+        is_test: bool
+
     class rsqrt:
         x: Operand
 
@@ -1431,6 +1442,10 @@ class Pir:
         ends: IntsOrTensors
         strides: IntsOrTensors
         axes: Ints
+
+    class swiglu:
+        x: Operand
+        y: Operand | None
 
     class swish:
         x: Operand
@@ -1586,6 +1601,11 @@ class PirBackward:
         axis: float | Operand
         num: int
         out_grad: list[Operand]
+
+    class swiglu:
+        x: Operand
+        y: Operand | None
+        out_grad: Operand
 
     class transpose:
         x: Operand

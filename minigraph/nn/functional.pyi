@@ -19,10 +19,13 @@ from minigraph.ops.nn.conv_transpose import conv1d_transpose, conv2d_transpose, 
 from minigraph.ops.nn.dropout import alpha_dropout, dropout, dropout2d, dropout3d
 from minigraph.ops.nn.embedding import embedding, one_hot
 from minigraph.ops.nn.exponential_units import celu, elu, selu
+from minigraph.ops.nn.gated_units import glu, swiglu
 from minigraph.ops.nn.group_norm import group_norm, instance_norm
+from minigraph.ops.nn.label_smooth import label_smooth
 from minigraph.ops.nn.layer_norm import layer_norm
 from minigraph.ops.nn.local_response import local_response_norm
 from minigraph.ops.nn.maxout import maxout
+from minigraph.ops.nn.noisy_activations import gumbel_softmax, rrelu
 from minigraph.ops.nn.pool_functions import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
@@ -78,14 +81,17 @@ __all__ = [
     "elu",
     "embedding",
     "gelu",
+    "glu",
     "grid_sample",
     "group_norm",
+    "gumbel_softmax",
     "hardshrink",
     "hardsigmoid",
     "hardswish",
     "hardtanh",
     "instance_norm",
     "interpolate",
+    "label_smooth",
     "layer_norm",
     "leaky_relu",
     "local_response_norm",
@@ -108,6 +114,7 @@ __all__ = [
     "relu",
     "relu6",
     "rnn",
+    "rrelu",
     "selu",
     "sigmoid",
     "silu",
@@ -116,6 +123,7 @@ __all__ = [
     "softplus",
     "softshrink",
     "softsign",
+    "swiglu",
     "swish",
     "tanh",
     "tanhshrink",
