@@ -1320,10 +1320,22 @@ class Pir:
         index: Operand
         updates: Operand
 
+    class segment_pool:
+        x: Operand
+        segment_ids: Operand
+        pooltype: str
+
     class selu:
         x: Operand
         scale: float
         alpha: float
+
+    class send_u_recv:
+        x: Operand
+        src_index: Operand
+        dst_index: Operand
+        out_size: IntsOrTensors
+        reduce_op: str
 
     class set_value:
         x: Operand

@@ -69,6 +69,31 @@ put_op.record(
     _SMALLER_INDEX,
     _MEAN_ROUNDS_DOWN,
     Fault(
+        "The gradient of `put_along_axis` does not count a negative position from the end",
+        "grad(paddle.put_along_axis(float32([[1, 2], [3, 4]]), int64([[0], [-1]]), "
+        "float32([[5], [6]]), 1))",
+        paddle2="float32 2x2 [0, 0, 3, 4]; float32 2x1 [1, 2]",
+        paddle3="float32 2x2 [0, 0, 3, 4]; float32 2x1 [1, 2]",
+        minigraph="float32 2x2 [0, 2, 3, 0]; float32 2x1 [1, 4]",
+        shows=(Symptom("differs crashes hangs", has_a_negative_index, kind="gradient"),),
+    ),
+    Fault(
+        "`put_along_axis` gives the values' gradient the shape of the index",
+        "grad(legacy_op('put_along_axis', 'Result', Input=float32([1]), Index=int64([0]), "
+        "Value=float32([6, 7]), Axis=0))",
+        paddle2="float32 [0]; float32 [1]",
+        paddle3="float32 [0]; float32 [1]",
+        minigraph="float32 [0]; float32 [1, 0]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.Value.shape != op.Index.shape,
+                kind="gradient",
+                results="Value",
+            ),
+        ),
+    ),
+    Fault(
         "The gradient of `put_along_axis` divides by a factor of 0",
         "grad(paddle.put_along_axis(float32([0, 2]), int64([0]), float32([5]), 0, 'mul'))",
         paddle2="float32 [nan, 2]; float32 [0]",

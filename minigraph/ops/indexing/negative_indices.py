@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import CaseView
 from minigraph.ir.common.operand import Operand
+from minigraph.ops.creation.assign import pir_assign_value
 from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.provenance import may_be_negative
@@ -37,6 +39,9 @@ def without_negatives(
         return None
     if len(axes) == 1:
         return counted_from_the_front(build, index, Arithmetic(build).size(x, axes[0] % x.ndim))
-    pir = in_pir_terms(build)
-    sizes = pir("pd_op.slice", pir("pd_op.shape", x), [axes[0]], [axes[-1] + 1], axes=[0])
+    pir, known = in_pir_terms(build), [x.shape[axis] for axis in axes]
+    if OPEN in known:
+        sizes = pir("pd_op.slice", pir("pd_op.shape", x), [axes[0]], [axes[-1] + 1], axes=[0])
+    else:
+        sizes = pir(pir_assign_value, [len(known)], index.dtype, known)
     return counted_from_the_front(build, index, sizes)

@@ -192,6 +192,14 @@ scatter_op.record(
         minigraph="float32 [1, 0]; float32 [0, 2]",
         shows=(Symptom("differs", _overwrites_an_update, kind="gradient", results="Updates"),),
     ),
+    Fault(
+        "`scatter` leaves the gradient of its spare updates unset",
+        "grad(paddle.scatter(float32([1]), int64([0]), float32([5, 6])))",
+        paddle2="ValueError",
+        paddle3="varies",
+        minigraph="float32 [0]; float32 [1, 0]",
+        shows=(Symptom("differs", _has_spare_updates, kind="gradient", results="Updates"),),
+    ),
 )
 
 
