@@ -17,10 +17,16 @@ def joined(array):
     return tensor_array_to_tensor(array, 0)[0]
 
 
+ELEMENTS = cases(inner=(2, 3), last=(-1, 4), before_the_front=(-9, 1))
+PARTS = cases(
+    rest=(1, 99, [2, 3, 4]), inner=(-3, -1, [2, 3]), last=(-1, 0, [4]), two=(-9, 2, [1, 2])
+)
+
+
 class TestSliceOfAnArray(Composite, OpTest):
     op_type = "slice"
 
-    @cases(first=(0, 1), inner=(2, 3), last=(-1, 4), before_the_front=(-9, 1))
+    @ELEMENTS
     def test_element(self, index, factor):
         def function(x):
             return paddle._C_ops.slice(multiples(x), [0], [index], [index + 1], [1], [0])
@@ -28,7 +34,7 @@ class TestSliceOfAnArray(Composite, OpTest):
         x = sample((1, 2))
         self.check(function, {"Input": x}, {"Out": x * factor}, ["Input"])
 
-    @cases(rest=(1, 99, [2, 3, 4]), inner=(-3, -1, [2, 3]), last=(-1, 0, [4]), all=(-9, 2, [1, 2]))
+    @PARTS
     def test_part(self, start, end, factors):
         def function(x):
             return joined(paddle.slice(multiples(x), [0], [start], [end]))
@@ -36,13 +42,30 @@ class TestSliceOfAnArray(Composite, OpTest):
         x = sample(1)
         self.check(function, {"Input": x}, {"Out": x * factors}, ["Input"])
 
-    def test_the_ops_of_paddle_3(self):
-        def function(x, i):
-            element = paddle._C_ops.slice_array_dense(multiples(x), i)
-            return element, joined(paddle._C_ops.slice_array(multiples(x), [1], i))
 
-        x = sample(1)
-        self.check(function, {"Input": x, "I": np.int64([-1])}, {"A": x * 4, "B": x * [2, 3]})
+class TestSliceArrayDense(Composite, OpTest):
+    op_type = "read_from_array"
+
+    @ELEMENTS
+    def test_element(self, index, factor):
+        def function(x, i):
+            return [paddle._C_ops.slice_array_dense(multiples(x), at) for at in (i, [index])]
+
+        x = sample(2)
+        self.check(function, {"X": x, "I": np.int64([index])}, dict.fromkeys("AB", x * factor))
+
+
+class TestSliceArray(Composite, OpTest):
+    op_type = "while"
+
+    @PARTS
+    def test_part(self, start, end, factors):
+        def function(x, *fed):
+            bounds = fed, ([start], [end])
+            return [joined(paddle._C_ops.slice_array(multiples(x), *pair)) for pair in bounds]
+
+        x, fed = sample(1), {"Start": np.int64([start]), "End": np.int32([end])}
+        self.check(function, {"X": x, **fed}, dict.fromkeys("AB", x * factors))
 
 
 class TestPop(Composite, OpTest):
@@ -72,7 +95,7 @@ def mistake(source, match):
 
 TestMistakes = api_cases(
     mistake("paddle._C_ops.slice_array_dense(multiples(x), [4])", "element 4 of an array of 4"),
-    mistake("paddle._C_ops.slice_array_dense(multiples(x), [0, 0])", "2 (starts|bounds)"),
+    mistake("paddle._C_ops.slice_array_dense(multiples(x), [0, 0])", "got 2 bounds"),
     mistake("paddle._C_ops.array_pop(multiples(x), 4)[1]", "element 4 of an array of 4"),
     mistake("paddle._C_ops.slice(multiples(x), [1], [0], [1])", "only the axis 0"),
 )

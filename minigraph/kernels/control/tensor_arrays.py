@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, islice, pairwise, zip_longest
+from typing import TypeVar
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import array_of, blank_array, element_of, is_array, joined
@@ -13,6 +14,8 @@ from minigraph.core.types import OPEN, TensorType
 from minigraph.kernels.inference import type_of_first
 from minigraph.kernels.precision import narrow, widen
 from minigraph.tracing import Array, Backend, Ints, Known, Shaped, Symbol, kernel
+
+T = TypeVar("T")
 
 
 class TensorArray:
@@ -104,10 +107,16 @@ def read_grad(xp: Backend, out_grad: Array, index: int) -> TensorArray:
     return TensorArray().replaced(index, out_grad)
 
 
+def only_bound(bounds: Sequence[T]) -> T:
+    if len(bounds) != 1:
+        raise ValueError(f"an array has one axis, but got {len(bounds)} bounds")
+    return bounds[0]
+
+
 def _infer_part(array: Symbol, *bounds: Known) -> TensorType:
     _require_array(array)
-    for numbers in (numbers for numbers in bounds if len(numbers) != 1):
-        raise ValueError(f"an array has one axis, but got {len(numbers)} bounds")
+    for each in bounds:
+        only_bound(each)
     return array.type
 
 
@@ -129,19 +138,20 @@ def element_grad(xp: Backend, array: Shaped, out_grad: Array, starts: Ints) -> T
     return TensorArray().replaced(_position(array, *starts), out_grad)
 
 
-def _span(starts: Ints, ends: Ints) -> slice:
-    """As in Python, but -1 to 0 is the last element."""
-    return slice(*starts, None) if (*starts, *ends) == (-1, 0) else slice(*starts, *ends)
+def _span(array: TensorArray, start: int, end: int) -> slice:
+    """As in Python, but from -1 to the front is the last element."""
+    first, stop, _ = slice(start, end).indices(array.length)
+    return slice(first, None if (start, stop) == (-1, 0) else stop)
 
 
 @kernel(_infer_part)
 def part(xp: Backend, array: Array, starts: Ints, ends: Ints) -> TensorArray:
-    return TensorArray([*array][_span(starts, ends)])
+    return TensorArray([*array][_span(array, *starts, *ends)])
 
 
 @kernel(type_of_first)
 def part_grad(xp: Backend, array: Shaped, out_grad: Array, starts: Ints, ends: Ints) -> TensorArray:
-    first, _, _ = _span(starts, ends).indices(array.length)
+    first = _span(array, *starts, *ends).start
     return TensorArray([*[None] * first, *out_grad])
 
 

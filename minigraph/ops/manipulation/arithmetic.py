@@ -27,6 +27,11 @@ class Arithmetic:
             return b
         return a if isinstance(b, int) and not b else self._apply("add", operator.add, a, b)
 
+    def subtract(self, a: Integer, b: Integer) -> Integer:
+        return (
+            self.add(a, -b) if isinstance(b, int) else self._apply("subtract", operator.sub, a, b)
+        )
+
     def minimum(self, a: Integer, b: Integer) -> Integer:
         """As a choice, since paddle2onnx writes an invalid model for the op on integers."""
         return self.if_less(a, b, lambda: a, lambda: b)
@@ -40,14 +45,22 @@ class Arithmetic:
         is_less = self._apply("less_than", operator.lt, a, b)
         if isinstance(is_less, int):
             return then() if is_less else otherwise()
-        return self._build("pd_op.where", is_less, self._tensor(then()), self._tensor(otherwise()))
+        return self._build("pd_op.where", is_less, self.tensor(then()), self.tensor(otherwise()))
+
+    def from_the_front(self, size: Integer, bound: Integer, least: int, below: int = 0) -> Integer:
+        """A bound that is less than `below` counts from the end, as far back as `least`."""
+        if isinstance(bound, int) and bound <= -integers.FAR:
+            return least
+        return self.if_less(
+            bound, below, lambda: self.maximum(self.add(bound, size), least), lambda: bound
+        )
 
     def _apply(self, op: str, fold: Callable[[int, int], int], a: Integer, b: Integer) -> Integer:
         if isinstance(a, int) and isinstance(b, int):
             return fold(a, b)
-        return self._build(f"pd_op.{op}", self._tensor(a), self._tensor(b))
+        return self._build(f"pd_op.{op}", self.tensor(a), self.tensor(b))
 
-    def _tensor(self, item: Integer) -> Operand:
+    def tensor(self, item: Integer) -> Operand:
         """With one dimension, since Paddle-Lite cannot fill a tensor that has none."""
         if isinstance(item, int):
             return self._build("pd_op.full", (1,), item, int64)

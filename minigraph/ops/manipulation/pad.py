@@ -47,9 +47,6 @@ def _volume_axes(x: Symbol | Operand, data_format: str) -> Ints:
     return tuple(map(data_format.index, "WHD"))
 
 
-_stacked = integers.as_one_tensor
-
-
 @op(
     "pad3d",
     paddings=Spelled("Paddings|paddings", prepare=integers.as_one_tensor),

@@ -25,13 +25,17 @@ from minigraph.tracing import Symbol
 _Size = Annotated[int, Wide()]
 
 
+def _from_the_front(axis: int, x: Symbol | Operand) -> int:
+    return shapes.normalize_axis(axis, x.ndim)
+
+
 @legacy_op("repeat_interleave", api_order="X RepeatsTensor|Repeats dim")
 def legacy_repeat(
     X: Symbol, RepeatsTensor: Symbol | None = None, *, Repeats: int = 0, dim: int = 0
 ) -> Symbol:
     if RepeatsTensor is None:
-        return repeating.repeat(X, Repeats, dim, OPEN)
-    return repeating.repeat_each(X, RepeatsTensor, dim, OPEN)
+        return repeating.repeat(X, Repeats, _from_the_front(dim, X), OPEN)
+    return repeating.repeat_each(X, RepeatsTensor, _from_the_front(dim, X), OPEN)
 
 
 @legacy_repeat.gradient_op("X")
@@ -50,7 +54,7 @@ def legacy_grad(
 
 @pir_op("pd_op.repeat_interleave")
 def pir_repeat(x: Symbol, *, repeats: int, axis: int, output_size: _Size = OPEN) -> Symbol:
-    return repeating.repeat(x, repeats, axis, output_size)
+    return repeating.repeat(x, repeats, _from_the_front(axis, x), output_size)
 
 
 @pir_repeat.gradient_op("x")
@@ -60,7 +64,7 @@ def pir_grad(x: Symbol, out_grad: Symbol, *, repeats: int, axis: int) -> Symbol:
 
 @pir_op("pd_op.repeat_interleave_with_tensor_index")
 def pir_repeat_each(x: Symbol, repeats: Symbol, *, axis: int, output_size: _Size = OPEN) -> Symbol:
-    return repeating.repeat_each(x, repeats, axis, output_size)
+    return repeating.repeat_each(x, repeats, _from_the_front(axis, x), output_size)
 
 
 @pir_repeat_each.gradient_op("x")
@@ -107,7 +111,7 @@ def _(
 @legacy_repeat.saved_as
 def _(build: Build, op: Legacy.repeat_interleave) -> Operand:
     """Paddle 2 aborts on a negative axis."""
-    return build(legacy_repeat, **vars(op) | {"dim": shapes.normalize_axis(op.dim, op.X.ndim)})
+    return build(legacy_repeat, **vars(op) | {"dim": _from_the_front(op.dim, op.X)})
 
 
 @export("paddle", method=True)

@@ -118,35 +118,24 @@ def _spelt(
     return {tensor: None, tensors: (), **link.write(build, kinds.int_array(bounds))}
 
 
-def _from_the_front(
-    ints: Arithmetic, size: Integer, bound: Integer, least: int, below: int = 0
-) -> Integer:
-    """A bound that is less than `below` counts from the end, as far back as `least`."""
-    if isinstance(bound, int) and bound <= -FAR:
-        return least
-    return ints.if_less(
-        bound, below, lambda: ints.maximum(ints.add(bound, size), least), lambda: bound
-    )
-
-
 def _as_paddle_2_reads(
     ints: Arithmetic, size: Integer, start: Integer, end: Integer, stride: Integer
 ) -> tuple[Integer, Integer]:
-    return _from_the_front(ints, size, start, 0), _from_the_front(ints, size, end, 0, below=-1)
+    return ints.from_the_front(size, start, 0), ints.from_the_front(size, end, 0, below=-1)
 
 
 def _within_the_axis(
     ints: Arithmetic, size: Integer, start: Integer, end: Integer, stride: Integer
 ) -> tuple[Integer, Integer]:
     def forwards() -> tuple[Integer, Integer]:
-        first = ints.minimum(_from_the_front(ints, size, start, 0), size)
+        first = ints.minimum(ints.from_the_front(size, start, 0), size)
         if isinstance(end, int) and end >= FAR:
             return first, end
-        return first, ints.maximum(_from_the_front(ints, size, end, 0), first)
+        return first, ints.maximum(ints.from_the_front(size, end, 0), first)
 
     def backwards() -> tuple[Integer, Integer]:
-        first = ints.minimum(_from_the_front(ints, size, start, -1), ints.add(size, -1))
-        last = ints.minimum(_from_the_front(ints, size, end, -1, below=-1), first)
+        first = ints.minimum(ints.from_the_front(size, start, -1), ints.add(size, -1))
+        last = ints.minimum(ints.from_the_front(size, end, -1, below=-1), first)
         # From before the front there is nothing to take, and -1 would be the last element.
         return ints.maximum(first, 0), ints.if_less(first, 0, lambda: 0, lambda: last)
 
