@@ -58,7 +58,7 @@ class Tidied:
             if (
                 source.block is block
                 and uses[source][-1] == position
-                and self._may_merge(source, target, first, is_new=uses[target][0] == position)
+                and self._may_merge(source, target, first)
                 and not any(start < other < position for other in uses[target])
             ):
                 self._merged[source] = target
@@ -69,16 +69,13 @@ class Tidied:
     def _ends(self, copy: legacy.Operator) -> tuple[Variable, Variable]:
         return self.home(copy.args["X"]), self.home(copy.writes[0].variable)
 
-    def _may_merge(
-        self, source: Variable, target: Variable, first: legacy.Operator, is_new: bool
-    ) -> bool:
+    def _may_merge(self, source: Variable, target: Variable, first: legacy.Operator) -> bool:
         """Whether `first`, which makes `source`, can make `target` instead."""
         if source.is_data or source.is_stored or target.is_stored:
             return False
         if source is target or {source, target} & self._outputs:
             return False
-        if first.type == "create_array":  # a file's array starts empty, but only once
-            return is_new and source.block.parent is None
+        # The copy of a new array stays too: Paddle 2's Executor keeps an array from run to run.
         if first.type != "assign":
             return False
         return is_array(source.dtype) or self._ends(first)[0] is not target

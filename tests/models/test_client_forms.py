@@ -176,7 +176,8 @@ def test_a_loop_changes_its_variables_in_place():
     file = Pdmodel(lambda x: tensor.tensor_array_to_tensor(appending(x), 0)[0])
     [array] = file.slot("write_to_array", "Out")
     assert file.slot("lod_array_length", "X") == file.slot("tensor_array_to_tensor", "X") == [array]
-    assert file.types.count("assign") == 2 * 3  # the counter, x and the condition: in and round
+    # The counter, x and the condition go in and round, and each run empties the array.
+    assert file.types.count("assign") == 2 * 3 + 1
     assert "fill_any_like" not in file.types
     assert file.report["comparison"]["same_graphs"]
 
