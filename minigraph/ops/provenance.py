@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from minigraph.core.dtypes import int32
 from minigraph.core.types import OPEN
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.operand import Operand, operands_in
@@ -146,6 +147,8 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
         return False
     if kind in ("numel", "multinomial"):
         return False
+    if kind in ("distribute_fpn_proposals", "matrix_nms") and not x.is_vector and x.dtype is int32:
+        return False
     if kind == "clip":
         least = _number(arguments_of(op), "Min", "min")
         return least is None or least < 0
@@ -177,7 +180,7 @@ def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
     if not x.is_vector and (OPEN not in x.shape or 0 in x.shape):
         return 0 in x.shape
     op = maker_of(x)
-    if op is None or kind_of(op) == "multiclass_nms3":
+    if op is None or kind_of(op) in ("matrix_nms", "multiclass_nms3"):
         return op is not None
     if kind_of(op) not in ("slice", "strided_slice"):
         return data_of(op)

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
+from minigraph.core.dtypes import DType
 from minigraph.core.errors import Location
 from minigraph.core.types import OPEN
 from minigraph.tracing import Kernel
@@ -183,6 +184,8 @@ def _is_dynamic(term: Term, ours: object, theirs: object) -> bool:
     """Whether an attribute that differs may yet have the same value in every run."""
     if isinstance(ours, Term) and isinstance(theirs, Term):
         return _is_computed(ours) or _is_computed(theirs)
+    if term.head == "integers" and isinstance(ours, DType):  # sizes fit either width
+        return True
     values = [*leaves(ours), *leaves(theirs)]
     is_sized = term.head == "view" and OPEN in values
     return is_sized or any(isinstance(value, Term) for value in values)

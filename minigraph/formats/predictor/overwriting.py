@@ -30,6 +30,7 @@ _OVERWRITTEN = {
     **dict.fromkeys(["sinh", "tan", "erf", "expm1", "log10", "log1p", "log2", "logit"], 0),
     **dict.fromkeys(["ceil", "floor", "round", "trunc", "reciprocal", "rsqrt", "square"], 0),
     **dict.fromkeys(["bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor"], 0),
+    "divide": 0,  # the predictor does not always give it to oneDNN
     "lerp": 0,
     **dict.fromkeys(["tril", "triu"], 0),
     "where": 1,
