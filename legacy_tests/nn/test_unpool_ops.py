@@ -23,7 +23,7 @@ def undone(count, pooling, unpooling, *shape):
     source = (
         f"F.max_unpool{count}d(*F.max_pool{count}d(x, {pooling}, return_mask=True), {unpooling})"
     )
-    return Call(source, x=fixed(*shape)).and_gradient()
+    return Call(source, x=fixed(*shape))
 
 
 FOUR = [[[[5, 2]], [[0, 7]]], [[[4, 9]], [[1, 3]]]]
@@ -41,11 +41,11 @@ TestUnpool = op_cases(
     unpool("negative", [[[[-1]]]], [2, 2]).raises(ValueError, "index -1 is out of range"),
     unpool("no size", FOUR, [0, 0]).raises(ValueError, "output_size must be 2 positive sizes"),
     unpool("channels last", FOUR, [2, 5], data_format="NHWC").raises(ValueError, "channels first"),
-    undone(2, "2", "2", 2, 2, 4, 6),
-    undone(2, "2, 2, 1", "2, 2, 1, output_size=[1, 2, 3, 5]", 1, 2, 3, 5),
+    undone(2, "2", "2", 2, 2, 4, 6).and_gradient(),
+    undone(2, "2, 2, 1", "2, 2, 1, output_size=[1, 2, 3, 5]", 1, 2, 3, 5).and_gradient(),
     undone(2, "2", "2, output_size=[int32([4]), 5]", 1, 2, 4, 5),
-    undone(1, "2", "2", 2, 2, 6),
-    undone(1, "2, 3", "2, 3, output_size=[1, 2, 6]", 1, 2, 6),
+    undone(1, "2", "2", 2, 2, 6).and_gradient(),
+    undone(1, "2, 3", "2, 3, output_size=[1, 2, 6]", 1, 2, 6).differs("a shape of three"),
     Call(
         "F.max_unpool2d(*F.max_pool2d(x, 2, return_mask=True), 2, output_size=paddle.shape(x))",
         x=(1, 1, 2, 3),
@@ -68,6 +68,6 @@ TestUnpool3D = op_cases(
     unpool("empty batch", np.zeros((0, 2, 1, 1, 1)), [2, 2, 2]),
     unpool("an image", FOUR, [2, 5]).raises(ValueError, "must have 5 dimensions"),
     unpool("channels last", FOUR, [2, 5], data_format="NDHWC").raises(ValueError, "channels first"),
-    undone(3, "2", "2", 1, 2, 2, 4, 2),
+    undone(3, "2", "2", 1, 2, 2, 4, 2).and_gradient(),
     reference=unpooled,
 )

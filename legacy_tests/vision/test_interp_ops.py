@@ -236,7 +236,7 @@ TestBilinearInterpV2 = op_cases(
         "halved with corners aligned", (2, 3), X=(1, 1, 5, 7), scale=[0.5, 0.5], align_corners=True
     ).onnx(),
     interpolate("[2, 2], mode='area'").and_gradient(),
-    interpolate("[2], mode='area', data_format='NCW'", x=(1, 2, 3)),
+    interpolate("2, mode='area', data_format='NCW'", x=(1, 2, 3)),
     interpolate("[1, 2, 1], mode='area', data_format='NCDHW'", x=(1, 1, 2, 3, 2)),
     interpolate("[1], mode='area', data_format='NWC'", x=(1, 2, 2))
     .gives([[[2, 3]]])

@@ -80,6 +80,17 @@ def _windows(x: Shape, kernel_size: MaybeInts, how: Settings) -> list[tuple[int,
     return list(enumerate((sweep.counted(how.ceil_mode) for sweep in axes), 2))
 
 
+def rounded_axes(x: Shape, kernel_size: Ints, how: Settings) -> list[int]:
+    """Those along which `ceil_mode` may add a window."""
+    if not how.ceil_mode or how.adaptive or how.global_pooling:
+        return []
+    lengths = nchw_shape(x, how.data_format)[2:]
+    ones = (1,) * len(lengths)
+    require_sizes("kernel_size", kernel_size, len(lengths))
+    axes = sweeps(lengths, kernel_size, how.strides, ones, how.paddings, how.padding_algorithm)
+    return [axis for axis, sweep in enumerate(axes, 2) if sweep.may_round_up]
+
+
 def _contacts(windows: _Windows, axis: int) -> Iterator[tuple[tuple[slice, ...], ...]]:
     """Indices of some windows and of a pixel in each. A window meets its pixels in order."""
     leading = (slice(None),) * axis

@@ -33,6 +33,12 @@ class Sweep(NamedTuple):
     def is_open(self) -> bool:
         return OPEN in (self.length, self.taps)
 
+    @property
+    def may_round_up(self) -> bool:
+        """Whether rounding the number of stops up can change it."""
+        room = self.before + self.length + self.after - self.span
+        return self.stride > 1 and (self.is_open or room < 0 or room % self.stride > 0)
+
     def counted(self, round_up: bool = False) -> "Sweep":
         """With the stops that fit. Paddle divides towards 0, so a window may overhang a little."""
         if self.is_open:

@@ -106,6 +106,8 @@ def _with_index(count: int) -> RegularOp[..., tuple[Symbol, ...]]:
         if len(paddings) != count:
             raise ValueError(f"paddings must be {count} sizes, but is {list(paddings)}")
         how = Settings(strides, paddings, "EXPLICIT", ceil_mode, True, global_pooling, adaptive)
+        if not pooling.rounded_axes(x.shape, kernel_size, how):  # as a file for Paddle 2 says it
+            how = how._replace(ceil_mode=False)
         return pooling.max_pool_with_index(x, kernel_size, how)
 
     @definition.grad("x")

@@ -3,7 +3,7 @@
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.fields import Legacy
-from minigraph.kernels.nn.windows import sweeps
+from minigraph.kernels.nn.pooling import Settings, rounded_axes
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.nn.pool import POOL_WITH_INDEX
 from minigraph.ops.nn.pool_history import CEILING
@@ -23,24 +23,20 @@ def _rounded_up(build: Build, op: Legacy.max_pool2d_with_index) -> tuple[Operand
 
     Padding the input on one side would do less work, but would change the mask's numbers.
     """
-    if not op.ceil_mode or op.adaptive or op.global_pooling:
-        return _rounded_down(build, op)
-    ones = (1,) * len(op.ksize)
-    axes = sweeps(op.X.shape[2:], op.ksize, op.strides, ones, op.paddings, "EXPLICIT")
-    steps = [a.stride if a.is_open or a.counted(True) != a.counted() else 1 for a in axes]
-    changed = {
-        "strides": [axis.stride // step for axis, step in zip(axes, steps, strict=True)],
-        "paddings": [axis.before + step - 1 for axis, step in zip(axes, steps, strict=True)],
-        "ceil_mode": False,
-    }
-    results = tuple(build(POOL_WITH_INDEX[len(axes)].legacy, **vars(op) | changed))
-    if max(steps) == 1:
-        return results
-    bounds = [step - 1 for step in steps], [_END] * len(steps), steps
-    spatial = list(range(2, op.X.ndim))
-    return tuple(
-        in_pir_terms(build)("pd_op.strided_slice", each, *bounds, axes=spatial) for each in results
+    how = Settings(
+        op.strides, op.paddings, "EXPLICIT", op.ceil_mode, True, op.global_pooling, op.adaptive
     )
+    if not (axes := rounded_axes(op.X.shape, op.ksize, how)):
+        return _rounded_down(build, op)
+    strides, paddings = list(op.strides), list(op.paddings)
+    steps = [strides[axis - 2] for axis in axes]
+    for axis, step in zip(axes, steps, strict=True):
+        strides[axis - 2] = 1
+        paddings[axis - 2] += step - 1
+    changed = {"strides": strides, "paddings": paddings, "ceil_mode": False}
+    results = build(POOL_WITH_INDEX[op.X.ndim - 2].legacy, **vars(op) | changed)
+    bounds = [step - 1 for step in steps], [_END] * len(steps), steps
+    return tuple(in_pir_terms(build)("pd_op.strided_slice", y, *bounds, axes=axes) for y in results)
 
 
 for _op in POOL_WITH_INDEX.values():

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from minigraph.core.dtypes import int32, int64
 from minigraph.core.types import OPEN
-from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
+from minigraph.ir.common.building import Build, OpView
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -16,6 +18,7 @@ from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import unpooling
 from minigraph.kernels.nn.windows import has_channels_last, require_images
 from minigraph.ops.arguments import IntsLike
+from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.nn.window_arguments import Row, as_sizes, planes_of
 from minigraph.tracing import Ints, Symbol
 
@@ -190,15 +193,41 @@ _OVERWRITTEN = Fault(
     minigraph="float32 1x1x1x2 [0, 2]",
     shows=(Symptom("differs", _repeats_an_index, kind="gradient"),),
 )
+_LONG_INDICES = Changed(
+    (3, 0),
+    "Unpooling takes int64 indices",
+    "F.max_unpool2d(float32([[[[3]]]]), int64([[[[1]]]]), (1, 2))",
+    before="ValueError",
+    after="float32 1x1x1x2 [0, 3]",
+    shows=(Symptom("refuses", lambda op: op.Indices.dtype == int64.numpy, says="type of data"),),
+)
+
+
+def _with_int32_indices(build: Build, op: OpView) -> object:
+    if op.Indices.dtype is int32:
+        return None
+    indices = in_pir_terms(build)("pd_op.cast", op.Indices, int32)
+    definition = unpool_op if op.X.ndim == 4 else unpool3d_op
+    return build(definition.legacy, **vars(op) | {"Indices": indices})
+
+
 for _op in (unpool_op, unpool3d_op):
     _op.grad("x")(_gradient)
-    _op.record(_OVERWRITTEN)
+    _op.record(_OVERWRITTEN, _LONG_INDICES)
+    _op.legacy.written_as(_LONG_INDICES)(_with_int32_indices)
 unpool_op.record(
+    Changed(
+        (3, 0),
+        "`max_unpool1d` takes a shape of three sizes for its `output_size`",
+        "F.max_unpool1d(float32([[[3]]]), int32([[[1]]]), 2, output_size=[1, 1, 2])",
+        before="ValueError",
+        after="float32 1x1x2 [0, 3]",
+    ),
     Departure(
         "`max_unpool2d` takes a whole shape in one tensor for its `output_size`",
         "F.max_unpool2d(float32([[[[3]]]]), int32([[[[1]]]]), 1, output_size=int32([1, 1, 1, 2]))",
         paddle2="AssertionError",
         paddle3="AssertionError",
         minigraph="float32 1x1x1x2 [0, 3]",
-    )
+    ),
 )

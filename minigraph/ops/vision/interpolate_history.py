@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minigraph.core.dtypes import bfloat16, float16, float32, float64, int64
+from minigraph.core.dtypes import bfloat16, float16, float32, float64, int64, uint8
 from minigraph.ir.common.history import CaseView, Changed, Departure, Entry, Fault, Symptom
 from minigraph.kernels.vision.resampling import Sampling, Scale, as_float32, spatial_axes
 
@@ -107,6 +107,11 @@ _SUMS = Fault(
     shows=(
         Symptom("differs", _has_large_weights, kind="gradient"),
         Symptom("differs", lambda op: op.data_type is float16, kind="gradient", within=bfloat16),
+        Symptom(
+            "differs",
+            lambda op: op.data_type is bfloat16 and op.interp_method in ("bicubic", "trilinear"),
+            kind="gradient",
+        ),
     ),
 )
 _UNSIZED = Fault(
@@ -135,6 +140,20 @@ LONE_PIXEL = Changed(
     before="float32 1x1x1 [1]",
     after="float32 1x1x1 [1.5]",
     shows=(Symptom("differs", _centres_a_lone_pixel),),
+)
+WHOLE_WEIGHTS = Fault(
+    "Linear interpolation of uint8 truncates its weights, and so does not blend",
+    "F.upsample(uint8([[[0, 8]]]), [4], mode='linear', data_format='NCW')",
+    paddle2="uint8 1x1x4 [0, 2, 6, 8]",
+    paddle3="uint8 1x1x4 [0, 0, 0, 8]",
+    minigraph="uint8 1x1x4 [0, 2, 6, 8]",
+    shows=(
+        Symptom(
+            "differs",
+            lambda op: op.data_type is uint8 and op.interp_method == "linear",
+            since=(3, 3),
+        ),
+    ),
 )
 WIDENED_SCALE = Fault(
     "A scale that is a float32, as in older files, gives the size that the program declares",
@@ -200,6 +219,34 @@ HISTORY: list[Entry] = [
     ),
     DOUBLE_SCALE,
     LONE_PIXEL,
+    Fault(
+        "The gradient of linear interpolation to a size of 1 still goes to the first pixel",
+        "grad(F.upsample(float32([[[1, 2]]]), [1], mode='linear', data_format='NCW'))",
+        paddle2="float32 1x1x2 [1, 0]",
+        paddle3="float32 1x1x2 [1, 0]",
+        minigraph="float32 1x1x2 [0.5, 0.5]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.interp_method == "linear" and _centres_a_lone_pixel(op),
+                kind="gradient",
+            ),
+        ),
+    ),
+    WHOLE_WEIGHTS,
+    Departure(
+        "A blend of uint8 goes axis by axis, so a nearly whole one may be truncated otherwise",
+        "F.upsample(uint8([[[[[1, 1], [1, 5]]]]]), [1, 3, 5], mode='trilinear', "
+        "data_format='NCDHW').astype('int32')[0, 0, 0, 2]",
+        paddle2="int32 [1, 1, 3, 4, 4]",
+        paddle3="int32 [1, 1, 3, 4, 4]",
+        minigraph="int32 [1, 1, 3, 4, 5]",
+        shows=(
+            Symptom(
+                "differs", lambda op: op.data_type is uint8 and op.interp_method == "trilinear"
+            ),
+        ),
+    ),
     Fault(
         "Interpolation by area takes the channels to come first, whatever `data_format` says",
         "F.upsample(float32(counting(1, 1, 1, 2)), [1, 1], mode='area', data_format='NHWC')",

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from minigraph.core.dtypes import DType, float32, float64
+from minigraph.core.dtypes import DType, float32, float64, uint8
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
@@ -21,6 +21,7 @@ from minigraph.ops.vision.interpolate import BY_METHOD
 from minigraph.ops.vision.interpolate_history import (
     DOUBLE_SCALE,
     LONE_PIXEL,
+    WHOLE_WEIGHTS,
     WIDENED_SCALE,
     is_short,
 )
@@ -124,3 +125,18 @@ for _form in (form for op in BY_METHOD.values() for form in (op, op.legacy)):
     _form.written_as(DOUBLE_SCALE)(partial(_written_before, _form))
     _form.read_as(WIDENED_SCALE, since=(3, 3))(partial(_since_3_3, float64, _form))
     _form.written_as(WIDENED_SCALE, since=(3, 3))(partial(_since_3_3, float32, _form))
+
+
+def _blends_bytes(op: OpView) -> bool:
+    return op.x.dtype is uint8
+
+
+def _in_float32(build: Build, op: OpView) -> Operand | None:
+    if not _blends_bytes(op):
+        return None
+    pixels = build("pd_op.cast", op.x, float32)
+    return build("pd_op.cast", build(BY_METHOD["linear"], **vars(op) | {"x": pixels}), uint8)
+
+
+BY_METHOD["linear"].written_as(WHOLE_WEIGHTS, since=(3, 3))(_in_float32)
+BY_METHOD["linear"].miscomputed(WHOLE_WEIGHTS, since=(3, 3))(_blends_bytes)
