@@ -151,17 +151,17 @@ def _mean_grad(xp: Backend, x: Shaped, out_grad: Array, axes: Ints) -> Array:
     return grad
 
 
-@_replaces(convolution.conv2d)
+@_replaces(convolution.convolve)
 def _conv2d(xp: Backend, x: Array, filter: Array, how: convolution.Settings) -> Array:
     if filter.shape[1] != 1 or x.ndim != 4:
-        return convolution.conv2d.compute(xp, x, filter, how)
+        return convolution.convolve.compute(xp, x, filter, how)
     sizes, image = (
         convolution.from_image(x.shape, filter.shape, how),
         to_nchw(xp, x, how.data_format),
     )
     response = xp.empty(sizes.response_shape, image.dtype)
     numbers = [filter.shape[0], filter.shape[0] // how.groups]
-    for sweep in (sizes.rows, sizes.columns):
+    for sweep in sizes.axes:
         numbers += sweep.length, sweep.taps, sweep.stride, sweep.dilation, sweep.before, sweep.stops
     count = response.size
     _launch(xp, "depthwise", count, image, widen(filter), response, count, *map(np.int32, numbers))

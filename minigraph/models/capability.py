@@ -35,6 +35,9 @@ _TAKE_EMPTY_SINCE: dict[str, Release] = {
     **dict.fromkeys(
         ["batch_norm", "layer_norm", "nearest_interp_v2", "bilinear_interp_v2"], (3, 1)
     ),
+    **dict.fromkeys(
+        ["conv3d", "linear_interp_v2", "bicubic_interp_v2", "trilinear_interp_v2"], (3, 1)
+    ),
 }
 """The others take an empty tensor in every release."""
 _MAKE_EMPTY_SINCE: dict[str, Release] = {"expand_v2": (3, 0), "tile": (3, 1)}

@@ -159,4 +159,4 @@ def test_mean_and_its_gradient(results, dtype, shape, axes, has_rows):
 )
 def test_depthwise_convolution(results, dtype, x, filter, how):
     args = normal(x, dtype), normal(filter, dtype, 1), convolution.Settings(*how)
-    assert_close(results([convolution.conv2d], *args, launches="depthwise"))
+    assert_close(results([convolution.convolve], *args, launches="depthwise"))

@@ -190,6 +190,27 @@ DETOURS = {
         lambda x: F.layer_norm(x, [2]),
     ),
     "channels last": ("3.3", IMAGE, "transpose", lambda x: conv(x, data_format="NHWC"), conv),
+    "a blend with channels last": (
+        "3.3",
+        IMAGE,
+        "transpose",
+        lambda x: F.interpolate(x, [3, 3], mode="bicubic", data_format="NHWC"),
+        lambda x: F.interpolate(x, [3, 3], mode="bicubic"),
+    ),
+    "a vector after a 3-D convolution": (
+        "3.0",
+        (-1, 2, 1, 1, 2),
+        "assign",
+        lambda x: F.conv3d(x, weight(2, 2, 1, 1, 1)) + weight(2),
+        lambda x: F.conv3d(x, weight(2, 2, 1, 1, 1), weight(2)),
+    ),
+    "a tensor that bounds a sum": (
+        "2.6",
+        ROWS,
+        "assign",
+        lambda x: paddle.clip(x + x, max=x.mean()),
+        lambda x: paddle.clip(x + x, max=1.0),
+    ),
     "a whole scale": ("3.3", (1, 2, -1, -1), "tile", lambda x: F.interpolate(x, None, 2), None),
     "a known size": (
         "3.3",

@@ -20,7 +20,7 @@ _ON_ONEDNN = {
     *("gaussian", "hardswish", "layer_norm", "leaky_relu", "matmul", "matmul_with_flatten", "max"),
     *("mean", "multiply", "nearest_interp", "pad", "pad3d", "pool2d", "relu", "relu6", "reshape"),
     *("scale", "sigmoid", "slice", "softmax", "split", "split_with_num", "sqrt", "squeeze"),
-    *("stack", "subtract", "sum", "swish", "tanh", "transpose", "round"),
+    *("stack", "subtract", "sum", "swish", "tanh", "transpose", "round", "conv3d"),
 }
 _ONEDNN_DTYPES = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
 _OVERWRITTEN = {

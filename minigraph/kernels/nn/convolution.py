@@ -58,10 +58,6 @@ class _Convolution(NamedTuple):
         return self.axes[0]
 
     @property
-    def columns(self) -> Sweep:
-        return self.axes[1]
-
-    @property
     def image_shape(self) -> Shape:
         channels = shapes.size((self.groups, self.filter_shape[1]))
         return self.batch, channels, *(axis.length for axis in self.axes)
@@ -212,7 +208,7 @@ def result_type(x: Symbol, filter: Symbol, how: Settings) -> TensorType:
 
 
 @kernel(Rule(result_type, FLOATS))
-def conv2d(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
+def convolve(xp: Backend, x: Array, filter: Array, how: Settings) -> Array:
     convolution = from_image(x.shape, filter.shape, how)
     response = convolution.response(xp, to_nchw(xp, x, how.data_format), filter)
     return from_nchw(response, x, how.data_format)

@@ -27,7 +27,7 @@ from minigraph.tracing import Ints, Symbol
 
 def _convolve(input: Symbol, filter: Symbol, *, how: Settings) -> Symbol:
     require_images(input.shape, 2, how.data_format)
-    return convolution.conv2d(input, filter, how)
+    return convolution.convolve(input, filter, how)
 
 
 def _gradients(
@@ -62,7 +62,7 @@ def conv3d_op(
 ) -> Symbol:
     require_images(input.shape, 3, data_format, last="NDHWC")
     how = Settings(strides, paddings, padding_algorithm, dilations, groups, data_format)
-    return convolution.conv2d(input, filter, how)
+    return convolution.convolve(input, filter, how)
 
 
 for _op in (conv2d_op, depthwise_conv2d_op, conv3d_op):

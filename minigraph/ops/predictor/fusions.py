@@ -16,7 +16,7 @@ from minigraph.ops.predictor.forms import copied, forms_of, may_grow
 from minigraph.ops.provenance import arguments_of, data_of, kind_of, maker_of
 
 _CONV = "conv2d depthwise_conv2d"
-_ANY_CONV = f"{_CONV} conv2d_transpose"
+_ANY_CONV = f"{_CONV} conv2d_transpose conv3d"
 _MATMUL = "matmul matmul_with_flatten"
 _ARITHMETIC = "add subtract multiply divide"
 _ACTIVATIONS = "abs clip gelu hardsigmoid hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh"
@@ -104,6 +104,10 @@ def _has_groups(link: Link) -> bool:
     return link.first["groups"] != 1
 
 
+def _has_a_tensor_for_a_bound(link: Link) -> bool:
+    return any(link.second.get(slot) is not None for slot in ("Min", "Max"))
+
+
 _FAULTS = {
     "Paddle's predictor fuses ops of any dtype into kernels for float32": [
         Fusion(_ANY_CONV, f"add batch_norm_ {_ACTIVATIONS}", _is_not_float32, "add concat"),
@@ -126,6 +130,11 @@ _FAULTS = {
     "Paddle's predictor deletes a value between two ops that it fuses, although it is needed": [
         Fusion(_MATMUL, "scale", _is_shared, until=(3, 0)),
         Fusion("batch_norm_", _ACTIVATIONS, _is_shared, until=(3, 0)),
+    ],
+    "Paddle's predictor forgets the tensors that bound a clip which it fuses into the op before": [
+        Fusion(
+            f"{_ANY_CONV} {_MATMUL} {_ARITHMETIC}", "clip", _has_a_tensor_for_a_bound, until=(3, 0)
+        ),
     ],
     "Paddle's predictor forgets a view that it fuses with the transpose of a vector": [
         Fusion("transpose", "reshape unsqueeze", lambda link: link.value.ndim < 2),
