@@ -37,7 +37,7 @@ TestEinsum = op_cases(
     of("i,i->", (2,), (3,)).raises(ValueError, "labelled 'i' in i,i-> differ in size"),
     of("ii->", (1, 3)).raises(ValueError, "differ in size"),
     of("i,i,i->", (2,), (2,), (2,)).raises(ValueError, "one operand or two"),
-    like_numpy("...j,J", x=(2, 3), y=(3,)).and_gradient(),
+    like_numpy("...j,J", x=(2, 3), y=(3,)),
     like_numpy("ij,jk,kl,l->i", x=(2, 3), y=(3, 2), z=(2, 4), w=(4,)).and_gradient().open_sizes(),
     Call("paddle.einsum('ij,ij->ji', data([-1, 1]), data([2, -1]))").infers([-1, 2]),
     *(

@@ -27,7 +27,7 @@ TestPNorm = op_cases(
     paddle._C_ops.p_norm,
     Case(X=(3, 3)).onnx(),
     Case(X=CUBE, porder=1.0, axis=-2, keepdim=True).onnx(),
-    Case(X=CUBE, porder=4.0, axis=0).onnx(False),
+    Case(X=CUBE, porder=3.0, axis=0).onnx(False),
     Case(X=(2, 3), porder=-0.5, asvector=True),
     Case(X=(2, 3), porder=inf, asvector=True, keepdim=True),
     Case(X=(2, 3), porder=-inf),

@@ -11,7 +11,7 @@ TestBmm = op_cases(
     paddle.bmm,
     Case(X=(2, 3, 4), Y=(2, 4, 5)).onnx(),
     Case(X=(2, 2, 2), Y=(2, 2, 2)),
-    Case("sums of nothing", X=(2, 3, 0), Y=(2, 0, 1)),
+    Call("api(x, y)", x=(1, 1, 0), y=(1, 0, 1)).gives([[[0]]]),  # Paddle leaves it uninitialised
     Case(X=(1, 2, 2), Y=(2, 2, 2)).raises(ValueError, "batches differ in size: 1 and 2"),
     Case(X=(2, 2), Y=(2, 2, 2)).raises(ValueError, "must be 3-D and 3-D"),
     Call("x.bmm(y)", x=(2, 1, 2), y=(2, 2, 1)).gives([[[5]], [[25]]]).and_gradient(),

@@ -282,7 +282,7 @@ TestLogsumexp = op_cases(
     "logsumexp",
     api_of(paddle.logsumexp),
     Case(X=CUBE, axis=[-1, 0]).onnx(),
-    Case("the first axis by default", X=(3, 3)),
+    Case("the first axis by default", X=(3, 3)).gradients_of(),
     Case(X=CUBE, axis=[1], keepdim=True),
     Case("reduce_all overrides axis", X=(2, 3), axis=[1], reduce_all=True),
     Case(X=(), axis=[]),

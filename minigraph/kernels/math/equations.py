@@ -21,6 +21,13 @@ class Equation(NamedTuple):
     def __str__(self) -> str:
         return f"{','.join(self.terms)}->{self.result}"
 
+    def relettered(self) -> "Equation":
+        """With a, b, c and so on, in the order in which its labels occur."""
+        labels = dict.fromkeys("".join(self.terms))
+        letters = dict(zip(map(ord, labels), string.ascii_letters, strict=False))
+        terms = tuple(term.translate(letters) for term in self.terms)
+        return Equation(terms, self.result.translate(letters))
+
     def sizes(self, operands: Sequence[Shape]) -> dict[str, int]:
         """Of each label. A size of 1 broadcasts between operands, but not within one."""
         sizes: dict[str, int] = {}

@@ -162,5 +162,13 @@ legacy_cumprod.record(
         before="float32 [2, 6]",
         after="float32 [3, 1]",
         shows=(Symptom("differs", lambda op: op.exclusive or op.reverse),),
-    )
+    ),
+    Changed(
+        (3, 0),
+        "The gradient of a complex `cumprod` is right",
+        "grad(paddle.cumprod(complex64([1j, 2j, 1 + 1j]), 0))",
+        before="complex64 [(1+0j), (-3-2j), (-6+0j)]",
+        after="complex64 [(-5-10j), (-3-5j), (-6+0j)]",
+        shows=(Symptom("differs", lambda op: op.data_type in dtypes.COMPLEXES, kind="gradient"),),
+    ),
 )

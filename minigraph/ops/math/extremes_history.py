@@ -5,7 +5,12 @@ import numpy as np
 import minigraph.ops.math.extremes  # noqa: F401
 from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, OtherVersion, Symptom
 from minigraph.ir.legacy import LegacyOp
-from minigraph.ops.math.reduce_history import IGNORES_REDUCE_ALL, LEAVES_DIM_UNREAD, listed_axes
+from minigraph.ops.math.reduce_history import (
+    IGNORES_REDUCE_ALL,
+    LEAVES_DIM_UNREAD,
+    listed_axes,
+    overrides_some_axes,
+)
 from minigraph.ops.provenance import may_be_nan
 
 _MAY_BE_NAN = "This one follows a root, a logarithm, a power or a division, which can make one"
@@ -28,7 +33,7 @@ _PASSES_ANY_NAN = Changed(
     "float64([nan, 1, 2]).max()",
     before="float64 2",
     after="float64 nan",
-    shows=(Symptom("differs", lambda op: np.isnan(op.X).any(), kind="forward"),),
+    shows=(Symptom("differs", lambda op: np.isnan(op.X).any()),),
 )
 _TIES_SHARE = Changed(
     (3, 1),
@@ -38,12 +43,21 @@ _TIES_SHARE = Changed(
     after="float32 [0.5, 0.5]",
     shows=(Symptom("differs", _has_no_single_extreme, kind="gradient"),),
 )
+_SHAPED_BY_DIM = Fault(
+    "`amax` and `amin` take their shape from `dim`, in spite of `reduce_all`",
+    "legacy_op('reduce_amax', X=float32([[1, 2]]), dim=[0], reduce_all=True)",
+    paddle2="varies",
+    paddle3="float32 [1, 2]",
+    minigraph="float32 2",
+    shows=(Symptom("differs", overrides_some_axes, routes="legacy pir_translated"),),
+)
 for _name in ("max", "min", "amax", "amin"):
     _op = LegacyOp.named(f"reduce_{_name}")
     _op.record(LEAVES_DIM_UNREAD, _PASSES_ANY_NAN)
     _op.warns(_PASSES_ANY_NAN)(lambda op: may_be_nan(op.X) and _MAY_BE_NAN)
 for _name in ("max", "min"):
     LegacyOp.named(f"reduce_{_name}").record(IGNORES_REDUCE_ALL, _TIES_SHARE)
+    LegacyOp.named(f"reduce_a{_name}").record(_SHAPED_BY_DIM)
 
 
 _OF_AN_INDEX = (

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from minigraph.core import dtypes, shapes
 from minigraph.core.errors import require_default, unsupported
 from minigraph.ir.common import kinds
-from minigraph.ir.common.history import Changed, Checkpoint, NewAttr
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -20,7 +19,7 @@ from minigraph.ops.creation.full import full
 from minigraph.ops.math.binary import divide, maximum
 from minigraph.ops.math.cast import cast_if_needed
 from minigraph.ops.math.extremes import pir_max, pir_min
-from minigraph.ops.math.reducing import legacy_form, listed, reduced_in_onnx
+from minigraph.ops.math.reducing import constant_axes, legacy_form, reduced_in_onnx
 from minigraph.tracing import Ints, Symbol
 
 _EPSILON = 1e-12
@@ -88,10 +87,6 @@ def _real(x: Operand, dtype: DTypeLike | None = None) -> Operand:
     return abs(x) if x.dtype in dtypes.COMPLEXES else x
 
 
-def _axes(axis: object) -> Ints:
-    return kinds.accept("axis", kinds.ints, listed(axis))
-
-
 @export("linalg")
 def vector_norm(
     x: Operand,
@@ -106,7 +101,7 @@ def vector_norm(
     """sum(abs(x) ** p) ** (1 / p) over `axis`, or its limit. For p = 0, it counts what is not 0."""
     require_default("out", out, None)
     x, order = _real(x, dtype), kinds.accept("p", kinds.real, p)
-    if not (axes := _axes(axis)):
+    if not (axes := constant_axes(axis)):
         return emit(p_norm_op, x, order, keepdim=keepdim, asvector=True, name=name)
     first, *others = shapes.reduction_axes(axes, x.ndim) or axes
     for other in reversed(others):  # a norm of norms is the norm of all, and counts add up
@@ -123,7 +118,7 @@ def matrix_norm(
     name: str | None = None,
 ) -> Operand:
     """The Frobenius norm, or the extreme sum of magnitudes in a column (±1) or in a row (±inf)."""
-    x, axes = _real(x), _axes(axis)
+    x, axes = _real(x), constant_axes(axis)
     if len(axes) != 2 or len(shapes.reduction_axes(axes, x.ndim)) != 2:
         raise ValueError(f"a matrix norm takes two axes, but got {list(axes)}")
     if p == "fro":
@@ -150,7 +145,7 @@ def norm(
 ) -> Operand:
     """`matrix_norm` over two axes, and otherwise `vector_norm`. By default the order is 2."""
     require_default("out", out, None)
-    x, axes = _real(x, dtype), _axes(axis)
+    x, axes = _real(x, dtype), constant_axes(axis)
     if p in (None, "fro") and len(axes) != 2:
         return vector_norm(x, 2.0, axes, keepdim, name)
     if isinstance(p, str) or len(axes) == 2:
@@ -195,15 +190,3 @@ def _(onnx: OnnxBuilder, op: Pir.norm) -> tuple[Wire, Wire]:
     squares = reduced_in_onnx(onnx, "ReduceSumSquare", op.x, (op.axis,), True)
     lengths = onnx("Sqrt", onnx("Add", squares, op.epsilon))
     return onnx("Div", op.x, lengths), lengths
-
-
-p_norm_op.record(
-    Checkpoint("the input may be taken as one vector", NewAttr("asvector", False)),
-    Changed(
-        (3, 0),
-        "Over two axes, `norm` is a matrix norm",
-        "paddle.norm(float32([[1, 2], [3, 4]]), 1, [0, 1])",
-        before="float32 10",
-        after="float32 6",
-    ),
-)

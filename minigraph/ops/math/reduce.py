@@ -20,7 +20,7 @@ from minigraph.ir.pir import PirOp, pir_op
 from minigraph.kernels.math import logic, reduction
 from minigraph.ops.arguments import DTypeLike, IntsLike, require_tensor
 from minigraph.ops.math.cast import cast_if_needed
-from minigraph.ops.math.reducing import AXES, NO_DTYPES, in_onnx, legacy_form, listed
+from minigraph.ops.math.reducing import AXES, NO_DTYPES, constant_axes, in_onnx, legacy_form, listed
 from minigraph.tracing import Ints, Kernel, Symbol
 
 
@@ -204,7 +204,8 @@ def logsumexp(
 ) -> Operand:
     """log(sum(exp(x))) over `axis`, without overflowing on the way."""
     require_default("out", out, None)
-    return emit(logsumexp_op, x, listed(axis), keepdim, axis is None, name=name)
+    axes = constant_axes(axis)
+    return emit(logsumexp_op, x, axes, keepdim, not axes, name=name)
 
 
 def _quantifier(name: str, forward: Kernel[[Symbol, Ints, bool], Symbol]) -> PirOp[..., Symbol]:

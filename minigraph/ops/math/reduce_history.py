@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minigraph.core.dtypes import bfloat16, float16
+from minigraph.core.dtypes import COMPLEXES, bfloat16, float16
 from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ops.math.reduce import (
@@ -20,6 +20,10 @@ def listed_axes(op: CaseView) -> list[int]:
     return [int(axis) for part in parts for axis in np.ravel(part)]
 
 
+def overrides_some_axes(op: CaseView) -> bool:
+    return op.reduce_all and 0 < len(listed_axes(op)) < op.X.ndim
+
+
 def _overrides_bad_axes(op: CaseView) -> bool:
     axes, rank = listed_axes(op), max(op.X.ndim, 1)
     return op.reduce_all and len({axis % rank for axis in axes if -rank <= axis < rank}) < len(axes)
@@ -34,7 +38,7 @@ IGNORES_REDUCE_ALL = Fault(
     shows=(
         Symptom(
             "differs",
-            lambda op: op.reduce_all and 0 < len(listed_axes(op)) < op.X.ndim,
+            overrides_some_axes,
             routes="pir_translated",
         ),
     ),
@@ -174,6 +178,14 @@ prod_op.record(
         minigraph="float32 [6, 0, 0]",
         shows=(Symptom("differs", lambda op: (op.X == 0).any(), kind="gradient"),),
     ),
+    Fault(
+        "The gradient of a complex `prod` is not conjugated",
+        "grad(paddle.prod(complex64([1j, 2])))",
+        paddle2="TypeError",
+        paddle3="complex64 [(2+0j), 1j]",
+        minigraph="complex64 [(2+0j), -1j]",
+        shows=(Symptom("differs", lambda op: op.data_type in COMPLEXES, kind="gradient"),),
+    ),
 )
 logsumexp_op.record(
     Fault(
@@ -183,5 +195,36 @@ logsumexp_op.record(
         paddle3="float32 [nan, nan]",
         minigraph="float32 [-inf, inf]",
         shows=(Symptom("differs", lambda op: np.isinf(op.X).any()),),
+    ),
+    Departure(
+        "`logsumexp` takes more than 4 axes",
+        "paddle.logsumexp(float32(np.zeros([1] * 5)), 0)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x1 [0]",
+        shows=(Symptom("refuses", lambda op: op.X.ndim > 4, says="less or equal than 4"),),
+    ),
+    Departure(
+        "A `logsumexp` op without an `axis` keeps to the first, as it did before Paddle 3.2",
+        "legacy_op('logsumexp', X=float32([[0, 0]]))",
+        paddle2="float32 [0, 0]",
+        paddle3="float32 0.6931472",
+        minigraph="float32 [0, 0]",
+        shows=(
+            Symptom(
+                "differs hangs",
+                lambda op: op.axis is logsumexp_op.legacy.signature.parameters["axis"].default,
+                routes="pir_translated",
+                since=(3, 2),
+            ),
+        ),
+    ),
+    Fault(
+        "`_C_ops.logsumexp` drops `reduce_all`",
+        "paddle._C_ops.logsumexp(float32([[0, 0]]), [0], False, True)",
+        paddle2="ValueError",
+        paddle3="float32 [0, 0]",
+        minigraph="float32 0.6931472",
+        shows=(Symptom("differs", lambda op: op.reduce_all, routes="pir", since=(3, 2)),),
     ),
 )

@@ -17,7 +17,7 @@ from minigraph.ops.math.reducing import AXES
 _COLUMN_OF_AXES = Departure(
     "A tensor of axes is 0-D or 1-D, except in a file, where Paddle stacks a list into a column",
     "paddle.sum(float32([[1, 2]]), int64([[0], [1]]))",
-    paddle2="float32 3",
+    paddle2="ValueError",
     paddle3="float32 3",
     minigraph="ValueError",
 )

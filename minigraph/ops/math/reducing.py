@@ -3,6 +3,7 @@
 from numbers import Integral
 
 from minigraph.core import shapes
+from minigraph.ir.common import kinds
 from minigraph.ir.common.building import OpView
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.correspondence import Link
@@ -28,6 +29,10 @@ def legacy_form(name: str) -> LegacyForm:
 def listed(axis: object) -> object:
     """An API function's `axis`, as an op takes it."""
     return () if axis is None else [axis] if isinstance(axis, Integral) else axis
+
+
+def constant_axes(axis: object) -> Ints:
+    return kinds.accept("axis", kinds.ints, listed(axis))
 
 
 def reduced_in_onnx(onnx: OnnxBuilder, type: str, x: Operand, axis: Ints, keepdim: bool) -> Wire:

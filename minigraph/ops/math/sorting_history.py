@@ -3,6 +3,8 @@
 Every release leaves ties where the C++ library's unstable sorts do, so a conversion keeps them.
 """
 
+import math
+
 import numpy as np
 
 from minigraph.core import dtypes
@@ -10,9 +12,11 @@ from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.fields import Legacy
-from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.manipulation.integers import in_pir_terms, known
 from minigraph.ops.math.sorting import legacy_argsort, legacy_top_k, searchsorted_op, topk_op
 
+_HEAP_RATIO = 64
+"""Paddle's CPU `topk` uses a heap if a row is more than this many times as long as k."""
 _BY_INSERTION = 16
 """The longest row that Paddle's CPU kernel sorts by insertion, which is stable."""
 
@@ -36,7 +40,40 @@ _TOP_TIES = Departure(
     ),
 )
 topk_op.record(_TOP_TIES)
-legacy_top_k.record(_TOP_TIES)
+
+_ON_A_HEAP = Departure(
+    "The older `top_k` is `topk`. In Paddle 2 it settles ties otherwise, and misplaces a nan",
+    "legacy_op('top_k', 'Out Indices', X=float32([1, nan, 2, 0]), k=2)",
+    paddle2="float32 [1, nan]; int64 [0, 1]",
+    paddle3="SystemError",
+    minigraph="float32 [nan, 2]; int64 [1, 2]",
+    shows=(
+        Symptom("differs", lambda op: np.isnan(op.X).any(), routes="legacy"),
+        Symptom("refuses", routes="pir_translated", says="pd_op.topk_v1"),
+    ),
+)
+legacy_top_k.record(_TOP_TIES, _ON_A_HEAP)
+
+
+@legacy_top_k.read_as(_ON_A_HEAP, until=(3, 0))
+def _(build: Build, op: Legacy.top_k) -> tuple[Operand, ...] | None:
+    """It picks by a heap, as Paddle's newer op does in a long row. Padding never gets onto one."""
+    x, [k] = op.X, known([op.k if op.K is None else op.K])
+    if not (k and x.ndim and x.dtype.is_inexact and x.shape[-1] <= _HEAP_RATIO * k):
+        return None
+    widths = [0] * (2 * x.ndim - 1) + [_HEAP_RATIO * k]
+    padded = build("pad", x, paddings=widths, pad_value=-math.inf)
+    return build(topk_op.legacy, padded, op.K, k=op.k)
+
+
+@legacy_top_k.warns(_ON_A_HEAP)
+def _(op: Legacy.top_k) -> object:
+    return op.K is not None and None in known([op.K]) and "A tensor gives k, so ties may move"
+
+
+@legacy_top_k.written_as(_ON_A_HEAP, since=(3, 0))
+def _(build: Build, op: Legacy.top_k) -> tuple[Operand, ...]:
+    return build(topk_op.legacy, op.X, op.K, k=op.k)
 
 
 def _ties_may_move(op: CaseView) -> bool:

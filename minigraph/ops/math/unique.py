@@ -7,7 +7,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import CaseView, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.exports import export
@@ -135,6 +135,27 @@ _NEGATIVE_AXIS = Fault(
 legacy_unique.record(
     _ALWAYS_SORTS,
     _NEGATIVE_AXIS,
+    Departure(
+        "The `unique` op gives the outputs that are not asked for too",
+        "legacy_op('unique', 'Out Indices Index Counts', X=int64([3, 3]), is_sorted=True)[2]",
+        paddle2="None",
+        paddle3="None",
+        minigraph="int64 [0, 0]",
+        shows=(
+            Symptom("differs", lambda op: not op.return_index, results="Indices"),
+            Symptom("differs", lambda op: op.is_sorted and not op.return_inverse, results="Index"),
+            Symptom("differs", lambda op: not op.return_counts, results="Counts"),
+            Symptom("refuses", lambda op: not (op.return_index and op.return_counts), says="NULL"),
+        ),
+    ),
+    Fault(
+        "PIR declares the results of `unique` as float32, so that a further op may fail on them",
+        "paddle.unique(int64([3, 3])) * 2",
+        paddle2="int64 [6]",
+        paddle3="ValueError",
+        minigraph="int64 [6]",
+        shows=(Symptom("refuses", lambda op: not op.is_sorted, routes="pir", says="type of data"),),
+    ),
     Fault(
         "`unique` miscounts where there is a nan",
         "paddle.unique(float32([nan, 1, nan]), return_counts=True)",
