@@ -36,6 +36,8 @@ _SQUARES = [Size(n, n, n) for n in (224, 64, 48, 32, 96, 128, 28, 3, 1)]
 _FIRST_SIZES = [Size(224, 256, 64), *_SQUARES]
 _SECOND_SIZES = [Size(160, 192, 40), Size(96, 96, 96), Size(32, 32, 7)]
 _FEW = 16
+_MANY_ROWS = 64
+"""A matrix's rows may be points or nodes, of which a model needs more than a batch has."""
 
 
 class Distribution(NamedTuple):
@@ -149,8 +151,9 @@ class Inputs:
         fixed = [shape[0] for shape in by_rank if len(shape) > 1 and shape[0] != OPEN]
         fixed_comes_first = bool(fixed) and by_rank[0][0] != OPEN
         is_flat = not by_rank or len(by_rank[0]) <= 1  # then the batch is all that there is
+        many = [_MANY_ROWS] if by_rank and len(by_rank[0]) == 2 else []
         found = []
-        for batch, size in product([*fixed[:fixed_comes_first], *batches, *fixed], sizes):
+        for batch, size in product([*fixed[:fixed_comes_first], *batches, *fixed, *many], sizes):
             rows = size.length if is_flat else batch
             found.append({name: _concrete(type, rows, size) for name, type in self._types.items()})
         return [types for n, types in enumerate(found) if types not in found[:n]]

@@ -19,9 +19,10 @@ class _OfRows(nn.Layer):
 class EarlyExits(_OfRows):
     def forward(self, x: Tensor) -> Tensor:
         if x.mean() > 0:
-            x = self.step(x)
-            if F.softmax(x).max() > 0.9:
-                return x * 2
+            return x * 2
+        x = self.step(x)
+        if F.softmax(x).max() > 0.9:
+            return x
         return self.step(x).tanh()
 
 

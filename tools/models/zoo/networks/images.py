@@ -12,6 +12,13 @@ class _OfPictures(nn.Layer):
         return {"x": paddle.randn([n, 4, 4 * n, 4 * n + 4])}
 
 
+class _OfOneSize(nn.Layer):
+    """For layers that Paddle cannot build with an open height or width."""
+
+    def feed(self, n: int) -> Feed:
+        return {"x": paddle.randn([n, 4, 8, 12])}
+
+
 class ShiftedWindows(_OfPictures):
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +43,7 @@ class Patches(_OfPictures):
         return F.normalize(self.project(F.unfold(x, 2, 2).transpose([0, 2, 1])), axis=-1)
 
 
-class ResponseNorms(_OfPictures):
+class ResponseNorms(_OfOneSize):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -48,7 +55,7 @@ class ResponseNorms(_OfPictures):
         return self.layers(x)
 
 
-class Unpooler(_OfPictures):
+class Unpooler(_OfOneSize):
     def __init__(self) -> None:
         super().__init__()
         self.middle = nn.Sequential(nn.Conv2D(4, 4, 3, padding=1), nn.PReLU(4))
@@ -57,10 +64,7 @@ class Unpooler(_OfPictures):
     def forward(self, x: Tensor) -> Tensor:
         small, places = F.max_pool2d(x, 2, return_mask=True)
         small = self.middle(small)
-        return F.max_unpool2d(small, places, 2, output_size=paddle.shape(x)[2:]) + self.up(small)
-
-    def feed(self, n: int) -> Feed:
-        return {"x": paddle.randn([n, 4, 8, 12])}
+        return F.max_unpool2d(small, places, 2) + self.up(small)
 
 
 class SpatialTransformer(_OfPictures):
@@ -88,7 +92,7 @@ class StyleTransfer(_OfPictures):
         return (self.layers(x) + self.layers(x.flip([3])).flip([3])) / 2
 
 
-class SuperResolution(_OfPictures):
+class SuperResolution(_OfOneSize):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
