@@ -130,6 +130,15 @@ class Legacy:
         expand_times_tensor: list[Operand]
         expand_times: Ints
 
+    class fake_quantize_range_abs_max:
+        X: Operand
+        InScale: Operand
+        Iter: Operand | None
+        window_size: int
+        bit_length: int
+        is_test: bool
+        round_type: int
+
     class fill_constant:
         ValueTensor: Operand | None
         ShapeTensor: Operand | None
@@ -726,6 +735,9 @@ class Pir:
         x: Operand
         dtype: DType
 
+    class ceil:
+        x: Operand
+
     class celu:
         x: Operand
         alpha: float
@@ -888,6 +900,9 @@ class Pir:
     class flip:
         x: Operand
         axis: Ints
+
+    class floor:
+        x: Operand
 
     class fmax:
         x: Operand

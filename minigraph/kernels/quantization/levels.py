@@ -49,7 +49,7 @@ def _levels(xp: Backend, x: Array, scale: Array, top: int, round_type: int) -> A
     gain = top * (1 / xp.where(scale <= NEGLIGIBLE, scale + NUDGE, scale))
     if round_type == TO_EVEN:
         return xp.clip(xp.rint(gain * x), -top - 1, top)
-    return round_away(xp, gain * xp.where(x < -scale, -scale, xp.minimum(x, scale)))
+    return round_away(xp, gain * xp.maximum(xp.minimum(x, scale), -scale))
 
 
 def _infer_quantized(x: Symbol, scale: Symbol, axis: int, top: int, round_type: int) -> TensorType:

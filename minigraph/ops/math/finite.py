@@ -2,8 +2,8 @@
 
 import math
 
-from minigraph.core.dtypes import int64
-from minigraph.ir.common.history import CaseView, Fault, Symptom
+from minigraph.core.dtypes import bfloat16, int64
+from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, RegularOp, op
@@ -58,6 +58,18 @@ def _(onnx: OnnxBuilder, op: Pir.isinf) -> Wire:
 @to_onnx(isfinite_op)
 def _(onnx: OnnxBuilder, op: Pir.isfinite) -> Wire:
     return onnx("Less", onnx("Abs", op.x), math.inf)
+
+
+isinf_op.record(
+    Changed(
+        (3, 3),
+        "`isinf` no longer takes a bfloat16 nan for infinite",
+        "paddle.isinf(bfloat16([nan]))",
+        before="bool [True]",
+        after="bool [False]",
+        shows=(Symptom("differs", lambda op: op.data_type is bfloat16 and (op.X != op.X).any()),),
+    )
+)
 
 
 def _outgrows_a_double(op: CaseView) -> bool:

@@ -13,11 +13,12 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, RegularOp, op
 from minigraph.ir.exports import export
+from minigraph.ir.fields import Legacy
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, same_in_onnx
 from minigraph.kernels.math import pointwise as k
 from minigraph.ops.arguments import require_tensor
 from minigraph.ops.manipulation.integers import in_pir_terms
-from minigraph.ops.math.cast import cast, pir_cast
+from minigraph.ops.math.cast import cast, legacy_cast, pir_cast
 from minigraph.tracing import BinaryKernel, Symbol, UnaryKernel
 
 IS_TEST = {"is_test": None}
@@ -81,6 +82,16 @@ def reads_integers_as_floats(*ops: RegularOp[..., Symbol]) -> None:
         for form in (each, each.legacy):
             form.read_as(_NO_INTEGERS)(partial(read, each))
 
+
+@legacy_cast.read_as(_NO_INTEGERS)
+def _(build: Build, op: Legacy.cast) -> Operand | None:
+    """A cast of such a result names the declared dtype, which Paddle does not heed."""
+    if op.in_dtype not in dtypes.INDICES or op.X.dtype is not dtypes.float32:
+        return None
+    return build(legacy_cast, op.X, in_dtype=op.X.dtype, out_dtype=op.out_dtype)
+
+
+legacy_cast.record(_NO_INTEGERS)
 
 abs_op = pointwise_op("abs", k.magnitude, k.magnitude_grad, "x")
 exp_op = pointwise_op("exp", k.exp, k.exp_grad, "out")

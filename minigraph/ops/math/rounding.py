@@ -15,7 +15,7 @@ from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, same_in_onn
 from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import filling
 from minigraph.kernels.math import rounding as k
-from minigraph.ops.math.pointwise import IS_TEST
+from minigraph.ops.math.pointwise import BLOCKS_ANY_GRADIENT, IS_TEST
 from minigraph.tracing import Symbol, UnaryKernel
 
 
@@ -29,6 +29,7 @@ def _step_function(name: str, forward: UnaryKernel) -> RegularOp[..., Symbol]:
         return forward(x)
 
     steps.grad("x")(_flat)
+    steps.record(BLOCKS_ANY_GRADIENT)
     return steps
 
 
@@ -63,6 +64,7 @@ def pir_round(x: Symbol, *, decimals: int = 0) -> Symbol:
 
 pir_round.gradient_op("x")(_flat)
 correspond(legacy_round, pir_round, x="X", decimals="decimals")
+legacy_round.record(BLOCKS_ANY_GRADIENT)
 
 
 @export("paddle", method=True)
@@ -99,18 +101,30 @@ def round(x: Operand, decimals: int = 0, name: str | None = None, *, out: None =
     return emit(pir_round, x, decimals, name=name)
 
 
-same_in_onnx(floor_op, "Floor")
-same_in_onnx(ceil_op, "Ceil")
 same_in_onnx(sign_op, "Sign", ONNX_NUMBERS)
 
 
-@to_onnx(trunc_op)
+@to_onnx(floor_op, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.floor) -> Wire:
+    return onnx("Floor" if op.x.dtype.is_inexact else "Identity", op.x)
+
+
+@to_onnx(ceil_op, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.ceil) -> Wire:
+    return onnx("Ceil" if op.x.dtype.is_inexact else "Identity", op.x)
+
+
+@to_onnx(trunc_op, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: Pir.trunc) -> Wire:
+    if not op.input.dtype.is_inexact:
+        return onnx("Identity", op.input)
     return onnx("Where", onnx("Less", op.input, 0), onnx("Ceil", op.input), onnx("Floor", op.input))
 
 
-@to_onnx(pir_round)
+@to_onnx(pir_round, ONNX_NUMBERS)
 def _(onnx: OnnxBuilder, op: Pir.round) -> Wire:
+    if not op.x.dtype.is_inexact:
+        return onnx("Identity", op.x)
     if not op.decimals:
         return onnx("Round", op.x)
     onnx.require(op.x.dtype.bits > 16, "a float16 is too coarse for the steps between")

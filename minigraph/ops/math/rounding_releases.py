@@ -44,8 +44,10 @@ _KEEP_INTEGERS = Changed(
     (3, 2),
     "`floor` and `ceil` leave integers as they are",
     "paddle.floor(int32([7]))",
-    before="TypeError",
+    before="float32 [7]",
     after="int32 [7]",
+    before_in=(3, 0),
+    shows=(Symptom("differs", lambda op: op.data_type in INTEGERS, routes="pir", says="float32"),),
 )
 legacy_round.record(
     Changed(
@@ -103,7 +105,7 @@ def _in_steps(rounding: Rounding, build: Build, op: OpView) -> Operand | None:
     if not op.decimals:
         return rounding(build, x)
     wide = build("pd_op.cast", x, float32) if x.dtype.bits == 16 else x
-    unit = build("pd_op.assign_value", (), wide.dtype, (power_of_ten(op.decimals),))
+    unit = build("pd_op.full", (), power_of_ten(op.decimals), wide.dtype)
     there, back = ("pd_op.multiply", "pd_op.divide")[:: 1 if op.decimals > 0 else -1]
     result = build(back, rounding(build, build(there, wide, unit)), unit)
     return result if wide is x else build("pd_op.cast", result, x.dtype)

@@ -142,6 +142,16 @@ def _(onnx: OnnxBuilder, op: Pir.atan2) -> Wire:
     return onnx("Where", has_a_minus(op.y), onnx("Add", acute, half_turn), acute)
 
 
+acosh_op.record(
+    Fault(
+        "Left of the imaginary axis, the gradient of a complex `acosh` has the wrong sign",
+        "grad(paddle.acosh(complex64([-1.25])))",
+        paddle2="complex64 [(1.3333334+0j)]",
+        paddle3="complex64 [(1.3333334+0j)]",
+        minigraph="complex64 [(-1.3333334+0j)]",
+        shows=(Symptom("differs", lambda op: (op.X.real <= 0).any(), kind="gradient"),),
+    )
+)
 atan2_op.record(
     Changed(
         (3, 0),

@@ -109,6 +109,15 @@ _IGNORES_BITS = Fault(
         ),
     ),
 )
+_NO_WINDOW = Departure(
+    "In training, `fake_quantize_range_abs_max` keeps no window of earlier steps",
+    "legacy_op('fake_quantize_range_abs_max', 'Out OutScale OutScales', X=float32([2]), "
+    "InScale=float32([1]), Iter=int64([0]), window_size=4)[2]",
+    paddle2="varies",
+    paddle3="varies",
+    minigraph="float32 [2, 0, 0, 0]",
+    shows=(Symptom("differs", lambda op: op.window_size > 1, results="OutScales"),),
+)
 _FOLDS_WHAT_IS_UNSET = ClientFault(
     "Paddle's predictor fails on folding a quantiser of a weight, whose statistics are not set"
 )
@@ -118,6 +127,7 @@ for _op in _KEEP_A_SCALE:
 for _legacy in (legacy_quantize, legacy_dequantize):
     _legacy.record(_UNSET, _NEEDS_AN_AVERAGE, _BY_QMAX, _IGNORES_BITS)
 legacy_dequantize.record(_QUANTIZES_AGAIN)
+quantize_by_range_op.record(_NO_WINDOW)
 observe_op.record(
     _UNSET,
     _NEEDS_AN_AVERAGE,
@@ -150,6 +160,12 @@ for _legacy in (legacy_quantize, legacy_dequantize):
     _legacy.read_as(_IGNORES_BITS, since=(3, 0))(partial(_with_8_bits, _legacy))
 
 
+@quantize_by_range_op.legacy.miscomputed(_NO_WINDOW)
+def _(op: Legacy.fake_quantize_range_abs_max) -> bool:
+    """Paddle's op then depends on earlier runs."""
+    return not op.is_test and op.InScale.is_stored
+
+
 def _unset(build: Build, like: Operand, count: int) -> list[Operand]:
     return [in_pir_terms(build)("pd_op.full", (0,), 0, like.dtype)] * count
 
@@ -175,6 +191,14 @@ def _(build: Build, op: Pir.dequantize_linear) -> object:
         values = spelled_out.dequantized(build, y, op.scale, op.quant_axis, op.qmax)
         y = spelled_out.converted(build, values, op.scale.dtype)
     return y, *_unset(build, op.scale, 3)
+
+
+@pir_dequantize.warns(_QUANTIZES_AGAIN)
+def _(op: Pir.dequantize_linear) -> str:
+    return (
+        "It and `quantize_linear` are written as plain arithmetic, which gives the same results "
+        "but which no engine will run in int8"
+    )
 
 
 @pir_dequantize.miscomputed(_QUANTIZES_AGAIN)
