@@ -70,7 +70,7 @@ TestFillConstantBatchSizeLike = op_cases(
     "fill_constant_batch_size_like",
     full_batch_size_like,
     Case("defaults", Input=(5, 2), shape=[-1, 3]),
-    Case(Input=(5, 2), shape=[4, 3, 7], input_dim_idx=1, output_dim_idx=2),
+    Case(Input=(5, 2), shape=[4, 3, 7], input_dim_idx=1, output_dim_idx=2).onnx(),
     Case("an empty batch", Input=(0, 2), shape=[1, 3]),
     batch_of(1, "bool"),
     batch_of(-BIG, "int64"),

@@ -88,7 +88,7 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
         """The op's results, as the file's release gave them."""
         if isinstance(definition, Substitute):
             args = definition.signature.bind(operands, attributes)
-            return [as_value(definition.lower(build, **args))]
+            return as_values(definition.lower(build, **args))
         if self.passage.applicable(definition.release_rules):
             args = definition.signature.bind(operands, attributes)
             if (results := Rewriter(build, self.passage).rewritten(definition, args)) is not None:
@@ -115,6 +115,8 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
         op, keys = self.definition(entry.type), None
         if entry.type == "pd_op.assign_out_":
             keys = entry.inputs.get(1)
+        elif op and any(form.storage.in_place for form in op.counterparts if form.ir == "legacy"):
+            keys = None  # it overwrites only statistics, as a quantiser does its scale
         elif op and (entry.type == f"{op.name}_" or op.storage.in_place):
             keys = entry.inputs.get(0)
         return self._aliased.get(keys[0], keys[0]) if keys else None

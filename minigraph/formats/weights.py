@@ -87,8 +87,8 @@ def _tensor(stream: _Stream, name: str, declared: TensorType) -> HostArray:
     if desc.data_type not in _DTYPES or min(desc.dims, default=0) < 0:
         raise damaged
     found = TensorType(_DTYPES[desc.data_type], tuple(desc.dims))
-    if {found.shape, declared.shape} == {(), (1,)}:  # as Paddle's quantiser stores some scales
-        found = found._replace(shape=declared.shape)
+    if len(declared.shape) == 1 and found.shape in ((), (1, *declared.shape)):
+        found = found._replace(shape=(math.prod(found.shape),))  # as a quantiser stores some scales
     is_compressed = declared.dtype is dtypes.float32 and found.dtype in _COMPRESSED
     fits = found.dtype is declared.dtype or is_compressed
     if not (fits and shapes.compatible(found.shape, declared.shape)):

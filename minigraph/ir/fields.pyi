@@ -919,6 +919,14 @@ class Pir:
         value: complex
         dtype: DType
 
+    class full_batch_size_like:
+        input: Operand
+        shape: Ints
+        dtype: DType
+        value: float
+        input_dim_idx: int
+        output_dim_idx: int
+
     class full_int_array:
         value: Ints
         dtype: DType

@@ -84,6 +84,8 @@ class Move:
         """Ops that the target reads as the source's release did are left as they were saved."""
         readings = set(self.saved.passage.found("reading"))
         alike = set(filter(self._target_reads_alike, readings))
+        needed = {cause for cause in _causes(alike) if self.saved.reassembled([cause]).blockers}
+        alike = {each for each in alike if each.cause not in needed}  # our op refuses it unread
         if alike:  # but a detour for another cause would take such an op in minigraph's meaning
             replaced = self._detoured(self._as_saved(source, _causes(alike)), _causes(alike))
             alike = {each for each in alike if _family(each.op) not in replaced}

@@ -145,10 +145,12 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
     kind = kind_of(op)
     if kind in ("argmax", "shape", "shape64", "abs", "relu", "multiclass_nms3", "array_length"):
         return False
-    if kind in ("numel", "multinomial"):
+    if kind in ("numel", "multinomial", "argmin", "searchsorted"):
         return False
     if kind in ("distribute_fpn_proposals", "matrix_nms") and not x.is_vector and x.dtype is int32:
         return False
+    if kind in ("argsort", "topk"):  # of floats, the only integers that they give are indices
+        return x.dtype.is_inexact or not data_of(op)[0].dtype.is_inexact
     if kind == "clip":
         least = _number(arguments_of(op), "Min", "min")
         return least is None or least < 0

@@ -85,7 +85,9 @@ class Matching:
                 for ours, theirs in zip(call.results, partner.results, strict=False):
                     self.partners.setdefault(ours, theirs)
                 for ours, theirs in zip(_operands(call), _operands(partner), strict=False):
-                    self._vote(ours, theirs)
+                    # Two fills may be alike, though the tensors that shape them are not.
+                    if (ours, Passing.SHAPED) not in call.inputs or self._agree(ours, theirs):
+                        self._vote(ours, theirs)
                 for size, other in _sizes(call, partner):
                     if self.are_related(size, other):
                         self._vote(size, other)

@@ -38,7 +38,7 @@ _ARITHMETIC = (
 )
 COMMUTATIVE = (elementwise.add, elementwise.multiply)
 _BROADCASTS = {k for k in vars(elementwise).values() if isinstance(k, Kernel)}
-_REDUCTIONS = (reduction.sum_over, reduction.mean, reduction.max_over)
+_REDUCTIONS = (reduction.sum_over, reduction.mean, reduction.max_over, reduction.min_over)
 _ALONG_AN_AXIS = (joining.concat, joining.split, lookup.gather, softmax.softmax)
 """Their `axis` counts in the first operand's rank, unlike that of a stack."""
 _MAX_SIZE = 2**31 - 1

@@ -1,5 +1,6 @@
 """What is written to steer round Paddle's predictor. `make conversions` runs such files in it."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from minigraph import static
 from minigraph.formats import json_writer, weights
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model, Output
+from minigraph.formats.predictor.overwriting import ON_ONEDNN, OVERWRITTEN
 from minigraph.formats.pruning import for_saving
 from minigraph.formats.saving import Encoded
 from minigraph.ir import pir
 from minigraph.ir.common.releases import EVER, Passage
 from minigraph.kernels.devices import HOST
+from minigraph.migration.catalogue import paddle_ops
 from minigraph.models import running
 from tests.models.saved import refusal, report
 
@@ -324,3 +327,11 @@ def test_repeated_pixels_have_the_gradient_of_their_interpolation(scale):
     source = exported(lambda x: F.interpolate(x, None, scale), IMAGE)
     converted(source, "3.3")
     assert report("diff", source, "out --grad")["same"]
+
+
+def test_every_op_that_paddle_may_run_in_place_is_guarded():
+    twins = (name for op in paddle_ops().values() for name in op.pir_names if name.endswith("_"))
+    ours = {name[:-1] for name in twins} & pir.PirOp.registry.keys()
+    unguarded = {name.removeprefix("pd_op.") for name in ours} - ON_ONEDNN - OVERWRITTEN.keys()
+    harmless = r"assign.*|dropout|unsqueeze|.*equal|.*_than|logical_.*|.*(quantize|_scale).*|rnn"
+    assert [name for name in unguarded if not re.fullmatch(harmless, name)] == []

@@ -125,3 +125,10 @@ def test_an_int8_weight_that_nothing_dequantises_is_refused_by_its_op():
     narrow(OLD, np.int8)
     assert "conv2d: inputs must have one dtype" in refusal("convert", OLD, "-o out/m.json")
     assert [each["op"] for each in report("inspect", OLD)["blockers"]] == ["conv2d"]
+
+
+def test_a_vector_that_is_stored_as_a_row_is_read_as_declared():
+    expected, found = outputs_of(OLD), SavedModel.at(OLD).read_weights()
+    rows = {name: x[None] if x.ndim == 1 else x for name, x in found.items()}
+    OLD.with_suffix(".pdiparams").write_bytes(weights.encode(rows))
+    np.testing.assert_equal(outputs_of(OLD), expected)

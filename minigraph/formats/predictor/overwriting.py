@@ -14,28 +14,25 @@ from minigraph.ir.pir import builtin
 from minigraph.ir.pir.copying import copy_op
 from minigraph.ir.pir.graph import as_value
 
-_ON_ONEDNN = {
-    *("abs", "add", "add_n", "batch_norm_", "bilinear_interp", "cast", "clip", "concat", "conv2d"),
-    *("conv2d_transpose", "depthwise_conv2d", "divide", "exp", "expand", "flatten", "full", "gelu"),
-    *("gaussian", "hardswish", "layer_norm", "leaky_relu", "matmul", "matmul_with_flatten", "max"),
-    *("mean", "multiply", "nearest_interp", "pad", "pad3d", "pool2d", "relu", "relu6", "reshape"),
-    *("scale", "sigmoid", "slice", "softmax", "split", "split_with_num", "sqrt", "squeeze"),
-    *("stack", "subtract", "sum", "swish", "tanh", "transpose", "round", "conv3d"),
-}
-_ONEDNN_DTYPES = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
-_OVERWRITTEN = {
-    **dict.fromkeys(["cross_entropy_with_softmax", "floor_divide", "increment", "log", "pow"], 0),
-    **dict.fromkeys(["remainder", "set_value", "set_value_with_tensor", "silu"], 0),
-    **dict.fromkeys(["acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "sin"], 0),
-    **dict.fromkeys(["sinh", "tan", "erf", "expm1", "log10", "log1p", "log2", "logit"], 0),
-    **dict.fromkeys(["ceil", "floor", "round", "trunc", "reciprocal", "rsqrt", "square"], 0),
-    **dict.fromkeys(["bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor"], 0),
-    "divide": 0,  # the predictor does not always give it to oneDNN
-    "lerp": 0,
-    **dict.fromkeys(["tril", "triu"], 0),
-    "where": 1,
-}
-"""The operand into which each op that oneDNN lacks may write its result."""
+_ONEDNN_OPS = """
+    abs add add_n batch_norm_ bilinear_interp cast clip concat conv2d conv2d_transpose conv3d
+    depthwise_conv2d divide elu exp expand flatten full gaussian gelu hardswish layer_norm
+    leaky_relu legacy_matmul log_softmax lrn matmul matmul_with_flatten max mean min mish multiply
+    nearest_interp pad pad3d pool2d prelu prior_box relu relu6 reshape round scale shuffle_channel
+    sigmoid slice softmax softplus split split_with_num sqrt squeeze stack subtract sum swish tanh
+    transpose
+"""
+_IN_PLACE_OPS = """
+    acos acosh addmm affine_channel asin asinh atan atanh bitwise_and bitwise_not bitwise_or
+    bitwise_xor ceil cos cosh cross_entropy_with_softmax cumprod cumsum divide erf expm1 floor
+    floor_divide hardtanh increment index_add index_put lerp log log10 log1p log2 logit masked_fill
+    pow put_along_axis reciprocal remainder round rsqrt scatter set_value set_value_with_tensor silu
+    sin sinh square tan thresholded_relu tril triu trunc
+"""
+ON_ONEDNN = frozenset(_ONEDNN_OPS.split())
+ONEDNN_DTYPES = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
+OVERWRITTEN = dict.fromkeys(_IN_PLACE_OPS.split(), 0) | {"where": 1}
+"""The operand into which an op that oneDNN lacks, or may not be given, can write its result."""
 _VIEWS = {"assign", "dropout", "unsqueeze", "share_data_"}
 """These may give their operand's own memory. On a shape, so may any of `_RESHAPES`."""
 _RESHAPES = {"cast", "flatten", "reshape", "squeeze"}
@@ -76,7 +73,7 @@ def _kind(op: pir.Operation) -> str:
 
 def _harmed_operand(op: pir.Operation, outputs: Collection[object]) -> int | None:
     is_on_integers = _kind(op) in _ARITHMETIC and not op.values[0].dtype.is_inexact
-    position = 0 if is_on_integers else _OVERWRITTEN.get(_kind(op))
+    position = 0 if is_on_integers else OVERWRITTEN.get(_kind(op))
     value = None if position is None else op.operands[position]
     while value is not None and _is_a_view(value):
         value = value.producer.operands[0]
@@ -95,4 +92,4 @@ def _is_from_onednn(value: pir.Value) -> bool:
     op = value.producer
     if op.definition is builtin.split:
         op = op.reads()[0].producer
-    return _kind(op) == "shape" or (_kind(op) in _ON_ONEDNN and value.dtype in _ONEDNN_DTYPES)
+    return _kind(op) == "shape" or (_kind(op) in ON_ONEDNN and value.dtype in ONEDNN_DTYPES)

@@ -13,21 +13,27 @@ from minigraph.ir.common.signature import Signature
 
 Slot = Annotated[Operand, kinds.tensor]
 OptionalSlot = Annotated[Operand | None, kinds.optional_tensor]
-Expansion = Callable[..., Operand]
+Results = Operand | tuple[Operand, ...]
+Expansion = Callable[..., Results]
 """Takes a builder, and then the op's inputs and attributes as a lowering would."""
 
 
-class Substitute(Definition[..., Operand]):
+class Substitute(Definition[..., Results]):
     """It stands in where minigraph has no op of its name, or one that refuses an attribute."""
 
     ir = "substitute"
     registry: ClassVar[dict[str, Any]] = {}
 
     def __init__(
-        self, name: str, expansion: Expansion, until: Release, ignores: Mapping[str, object]
+        self,
+        name: str,
+        expansion: Expansion,
+        until: Release,
+        ignores: Mapping[str, object],
+        results: str,
     ) -> None:
         signature = Signature.of(partial(expansion, None))
-        super().__init__(name, expansion, ["Out"], signature=signature, ignores=ignores)
+        super().__init__(name, expansion, results.split(), signature=signature, ignores=ignores)
         self.until = until
 
     @classmethod
@@ -37,7 +43,7 @@ class Substitute(Definition[..., Operand]):
 
 
 def substitute(
-    name: str, until: Release = EVER, ignores: Mapping[str, object] = {}
+    name: str, until: Release = EVER, ignores: Mapping[str, object] = {}, results: str = "Out"
 ) -> Callable[[Expansion], Substitute]:
-    """Decorator: how to read this op, of one result, in the files of releases before `until`."""
-    return lambda expansion: Substitute(name, expansion, until, ignores)
+    """Decorator: how to read this op in the files of releases before `until`."""
+    return lambda expansion: Substitute(name, expansion, until, ignores, results)

@@ -11,8 +11,9 @@ from minigraph.ir.common.history import Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import ANY_DEVICE, PLACE, Wide
 from minigraph.ir.correspondence import Link, correspond
-from minigraph.ir.fields import Legacy
+from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.legacy import legacy_op
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import pir_op
 from minigraph.kernels.creation import batch_fill
 from minigraph.ops.creation.full import (
@@ -86,6 +87,15 @@ correspond(
     ),
     **{name: name for name in ("shape", "dtype", "input_dim_idx", "output_dim_idx")},
 )
+
+
+@to_onnx(pir_full_batch_size_like, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.full_batch_size_like) -> Wire:
+    source, target = op.input_dim_idx, op.output_dim_idx
+    batch = onnx("Shape", op.input, start=source, end=source + 1)
+    sizes = onnx("Concat", op.shape[:target], batch, op.shape[target + 1 :], axis=0)
+    return onnx("Expand", onnx.scalar(op.value, op.dtype), sizes)
+
 
 legacy_fill_constant_batch_size_like.record(
     INT64_THROUGH_A_FLOAT,

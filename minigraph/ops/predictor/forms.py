@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from minigraph.core import dtypes
 from minigraph.core.types import OPEN, Shape
 from minigraph.ir import pir
 from minigraph.ir.common.building import Build, OpView
@@ -12,7 +11,6 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.provenance import parts_of
 
-ON_ONEDNN = (dtypes.float32, dtypes.bfloat16, dtypes.int8, dtypes.uint8)
 WITHOUT_ONEDNN = "Call config.disable_mkldnn() before creating it"
 
 

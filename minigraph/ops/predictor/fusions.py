@@ -19,7 +19,9 @@ _CONV = "conv2d depthwise_conv2d"
 _ANY_CONV = f"{_CONV} conv2d_transpose conv3d"
 _MATMUL = "matmul matmul_with_flatten"
 _ARITHMETIC = "add subtract multiply divide"
-_ACTIVATIONS = "abs clip gelu hardsigmoid hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh"
+_ACTIVATIONS = (
+    "abs clip gelu hardsigmoid hardswish leaky_relu mish relu relu6 sigmoid sqrt swish tanh"
+)
 
 
 class Link(NamedTuple):
@@ -114,6 +116,7 @@ _FAULTS = {
         Fusion(_MATMUL, f"add scale transpose reshape {_ACTIVATIONS}", _is_not_float32),
         Fusion("scale transpose reshape squeeze flatten", _MATMUL, _is_not_float32),
         Fusion(_ARITHMETIC, f"scale {_ACTIVATIONS}", _is_not_float32),
+        Fusion("softplus", _ACTIVATIONS, _is_not_float32),
         Fusion("batch_norm_", "relu", _is_not_float32),
         Fusion("multiply transpose", "unsqueeze", _is_not_float32, since=(3, 0)),
         Fusion("transpose", "reshape", _is_not_float32, since=(3, 0)),
@@ -151,9 +154,12 @@ _FAULTS = {
     "Paddle's predictor misreads the axes of an unsqueeze that it fuses with the op before": [
         Fusion("multiply transpose", "unsqueeze", _may_misplace_an_axis),
     ],
+    "Paddle's predictor fails on fusing mish into the convolutions before a concat": [
+        Fusion("concat", "mish", since=(3, 0)),
+    ],
     "Paddle's predictor crashes on fusing leaky_relu into the op before": [
         Fusion(
-            f"{_ANY_CONV} {_MATMUL} {_ARITHMETIC}",
+            f"{_ANY_CONV} {_MATMUL} {_ARITHMETIC} softplus",
             "leaky_relu",
             through="batch_norm_ concat",
             since=(3, 3),

@@ -1,21 +1,19 @@
 """Ops that move elements, with the arguments for which oneDNN fails."""
 
 from minigraph.core.dtypes import float64
+from minigraph.formats.predictor.overwriting import ONEDNN_DTYPES
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand
 from minigraph.ops.manipulation.integers import from_the_front, in_pir_terms, known
 from minigraph.ops.predictor.avoiding import avoids, between_casts, on
-from minigraph.ops.predictor.forms import (
-    ON_ONEDNN,
-)
 from minigraph.ops.provenance import (
     may_be_empty,
     number_in,
 )
 
 
-@avoids("crashes on a transpose with a negative axis", "transpose", dtypes=ON_ONEDNN)
+@avoids("crashes on a transpose with a negative axis", "transpose", dtypes=ONEDNN_DTYPES)
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     _, perm = vars(op).values()
     return build(definition, x, from_the_front(perm, x.ndim)) if min(perm, default=0) < 0 else None

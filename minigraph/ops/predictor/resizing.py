@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from minigraph.core import dtypes
+from minigraph.formats.predictor.overwriting import ONEDNN_DTYPES
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.kernels.vision import resampling
 from minigraph.ops.manipulation.integers import in_pir_terms
-from minigraph.ops.predictor.forms import ON_ONEDNN, WITHOUT_ONEDNN
+from minigraph.ops.predictor.forms import WITHOUT_ONEDNN
 from minigraph.ops.vision.interpolate import BY_METHOD
 from minigraph.ops.vision.resize_steps import Resize
 
@@ -65,7 +66,7 @@ Detour = Callable[[Build], Operand]
 
 def _is_affected(fault: ClientFault, resize: _Resize) -> bool:
     is_spared = resize.is_spaced_as_in_onednn and (resize.repeats or not resize.may_shrink_to_one)
-    return resize.x.dtype in ON_ONEDNN and not (fault is _MISPLACED and is_spared)
+    return resize.x.dtype in ONEDNN_DTYPES and not (fault is _MISPLACED and is_spared)
 
 
 def _detour(fault: ClientFault, resize: _Resize) -> Detour | None:

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from minigraph.core.dtypes import float64
 from minigraph.core.types import OPEN
+from minigraph.formats.predictor.overwriting import ONEDNN_DTYPES
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.kinds import IntsOrTensors
@@ -13,15 +14,12 @@ from minigraph.ops.manipulation.concat import AXIS, SECTIONS, legacy_split
 from minigraph.ops.manipulation.integers import FAR, from_the_front, in_pir_terms, known, one_by_one
 from minigraph.ops.manipulation.slice import bounds_of, slice_op
 from minigraph.ops.predictor.avoiding import avoids, between_casts, on
-from minigraph.ops.predictor.forms import (
-    ON_ONEDNN,
-)
 from minigraph.ops.provenance import (
     may_be_negative,
 )
 
 
-@avoids("gives a slice that has no dimensions one", "slice", dtypes=ON_ONEDNN)
+@avoids("gives a slice that has no dimensions one", "slice", dtypes=ONEDNN_DTYPES)
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     if len(op.decrease_axis) < x.ndim:
         return None
@@ -51,7 +49,7 @@ def _plain_ends(build: Build, op: OpView, ends: IntsOrTensors) -> list[Integer]:
     return [plain(end) if axis in op.decrease_axis else end for axis, end in rows]
 
 
-@avoids("fails on the index -1, if a tensor gives it", "slice", (3, 0), dtypes=ON_ONEDNN)
+@avoids("fails on the index -1, if a tensor gives it", "slice", (3, 0), dtypes=ONEDNN_DTYPES)
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     rows = zip(op.axes, known(op.ends), strict=True)
     may_end_at_0 = any(axis in op.decrease_axis and end in (0, None) for axis, end in rows)
@@ -60,7 +58,7 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return on(definition, build, op, x, ends=_plain_ends(build, op, op.ends))
 
 
-@avoids("fails on a slice that is empty, or starts before the front", "slice", dtypes=ON_ONEDNN)
+@avoids("fails on a slice that is empty, or starts before the front", "slice", dtypes=ONEDNN_DTYPES)
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     """oneDNN has no strided slice."""
     bounds = vars(op) if definition is slice_op else bounds_of(slice_op.legacy, op)
@@ -80,7 +78,7 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return pir("pd_op.squeeze", y, dropped) if dropped else y
 
 
-@avoids("misplaces the parts of a split that follow the rest", "split", dtypes=ON_ONEDNN)
+@avoids("misplaces the parts of a split that follow the rest", "split", dtypes=ONEDNN_DTYPES)
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     if definition is legacy_split:
         given, axis = () if op.num else SECTIONS.read(op), AXIS.read(op)
