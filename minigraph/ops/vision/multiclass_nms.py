@@ -104,11 +104,12 @@ legacy_multiclass_nms2.record(
     _THRESHOLDS,
     Departure(
         "The retired `multiclass_nms2` still runs",
-        "legacy_op('multiclass_nms2', 'Out Index', BBoxes=float32([[[0, 0, 1, 1]]]), "
-        "Scores=float32([[[1], [1]]]), score_threshold=0.5, nms_top_k=1, keep_top_k=1)[1]",
-        paddle2="int32 1x1 [0]",
+        "legacy_op('shape', Input=legacy_op('multiclass_nms2', 'Out Index', "
+        "BBoxes=float32([[[0, 0, 1, 1]]]), Scores=float32([[[1], [1]]]), score_threshold=0.5, "
+        "nms_top_k=1, keep_top_k=1)[0])",
+        paddle2="int32 [1, 6]",
         paddle3="ValueError",
-        minigraph="int32 1x1 [0]",
+        minigraph="int32 [1, 6]",
         shows=(Symptom("refuses", routes="pir_translated", says="has not been registered"),),
     ),
 )

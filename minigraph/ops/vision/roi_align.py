@@ -50,17 +50,17 @@ roi_align_op.record(
     Fault(
         "The gradient of `roi_align` widens an aligned box to a pixel, which the op does not",
         "grad(paddle.vision.ops.roi_align(float32([[[[1, 2]]]]), float32([[0.5, 0, 1, 1]]), "
-        "int32([1]), 1))[0]",
-        paddle2="float32 1x1x1x2 [0.5, 0.5]",
-        paddle3="float32 1x1x1x2 [0.5, 0.5]",
-        minigraph="float32 1x1x1x2 [0.75, 0.25]",
+        "int32([1]), 1))",
+        paddle2="float32 1x1x1x2 [0.5, 0.5]; None",
+        paddle3="float32 1x1x1x2 [0.5, 0.5]; None",
+        minigraph="float32 1x1x1x2 [0.75, 0.25]; None",
         shows=(Symptom("differs", _is_under_a_pixel, kind="gradient"),),
     ),
     Fault(
         "`roi_align` counts fewer than no samples in an aligned box that is inside out",
         "paddle.vision.ops.roi_align(float32([[[[1]]]]), float32([[2, 0, 0, 1]]), int32([1]), 1)",
-        paddle2="crash",
-        paddle3="crash",
+        paddle2="ValueError",
+        paddle3="RuntimeError",
         minigraph="float32 1x1x1x1 [nan]",
         shows=(
             Symptom(
