@@ -24,6 +24,7 @@ _KEEP_ELEMENTS = {
         "less_than",
     ],
     *["less_equal", "greater_than", "greater_equal", "elementwise_max", "elementwise_min"],
+    *["index_select", "masked_select", "take_along_axis", "where"],
     *["roll", "size"],
 }
 """These only move or compare elements, and a float32 holds any small integer."""

@@ -27,6 +27,7 @@ _MOST_AXES: dict[str, dict[Release, int]] = {
 _TAKE_EMPTY_SINCE: dict[str, Release] = {
     **dict.fromkeys(["expand_v2", "reduce_sum", "reduce_all", "reduce_any", "reshape2"], (3, 0)),
     **dict.fromkeys(["concat", "stack", "sum", "pow"], (3, 0)),
+    "index_add": (3, 1),
     **dict.fromkeys(
         [f"elementwise_{op}" for op in ("add", "sub", "mul", "div", "max", "min")], (3, 0)
     ),

@@ -16,7 +16,7 @@ from minigraph.core.types import OPEN, HostArray, Shape, TensorType
 from minigraph.formats import limits
 from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
-from minigraph.models.index_limits import index_limits
+from minigraph.models.index_limits import index_limits, segment_ids
 from minigraph.models.running import Feed, describe, run
 from minigraph.runtime.control import EndlessLoop
 
@@ -85,7 +85,8 @@ class Inputs:
                     f"--shape: {name!r} is {declared[name]}, so it cannot be {list(shape)}"
                 )
             self._types[name] = declared[name]._replace(shape=shape)
-        self._limits = index_limits(model.program.trace())
+        trace = model.program.trace()
+        self._limits, self._ascending = index_limits(trace), segment_ids(trace)
         self._failures: list[tuple[Feed, ValueError]] = []
 
     def first(self) -> Trial:
@@ -177,6 +178,8 @@ class Inputs:
         drawn: ArrayLike
         if type.dtype is dtypes.bool_:
             drawn = rng.integers(0, 2, shape)
+        elif name in self._ascending:
+            drawn = np.sort(rng.integers(0, count // 2 + 1, count)).reshape(shape)
         elif is_integer and name in self._limits:
             height = min(self._limits[name], np.iinfo(type.dtype.numpy).max + 1)
             drawn = rng.permutation(np.linspace(height - 1, 0, count).round()).reshape(shape)

@@ -14,12 +14,18 @@ Op = legacy.Operator | pir.Operation
 Judge = Callable[[Operand], bool | Sequence[Operand]]
 """The answer for a tensor, or the tensors whose answers it shares if any of them has True."""
 
+_GATHERS = ("gather", "gather_nd", "index_sample", "index_select", "take_along_axis")
 _MOVES_DATA = {
-    *["assign", "concat", "expand", "flatten", "gather", "reshape", "slice", "split", "squeeze"],
+    *["assign", "concat", "expand", "flatten", "reshape", "slice", "split", "squeeze"],
     *["stack", "strided_slice", "tile", "transpose", "unsqueeze", "combine", "split_with_num"],
     *["broadcast_tensors", "diagonal", "expand_as", "flip", "meshgrid", "repeat_interleave"],
-    *["roll", "tril", "triu", "unbind", "unstack"],
+    *["roll", "tril", "triu", "unbind", "unstack", "masked_select", *_GATHERS],
 }
+_NEVER_NEGATIVE = {
+    *["abs", "argmax", "argmin", "array_length", "multiclass_nms3", "multinomial", "nonzero"],
+    *["numel", "relu", "searchsorted", "shape", "shape64"],
+}
+_OF_ANY_LENGTH = ("masked_select", "matrix_nms", "multiclass_nms3", "nonzero")
 _PARTIAL = {
     *["acos", "acosh", "asin", "atanh", "elementwise_pow", "log", "log10", "log1p", "log2"],
     *["logit", "reciprocal", "rsqrt", "sqrt"],
@@ -143,9 +149,7 @@ def may_be_negative(x: Operand) -> bool | Sequence[Operand]:
     if (op := maker_of(x)) is None:
         return x.is_vector or x.dtype.numpy.kind not in "bu"
     kind = kind_of(op)
-    if kind in ("argmax", "shape", "shape64", "abs", "relu", "multiclass_nms3", "array_length"):
-        return False
-    if kind in ("numel", "multinomial", "argmin", "searchsorted"):
+    if kind in _NEVER_NEGATIVE:
         return False
     if kind in ("distribute_fpn_proposals", "matrix_nms") and not x.is_vector and x.dtype is int32:
         return False
@@ -182,8 +186,15 @@ def may_be_empty(x: Operand) -> bool | Sequence[Operand]:
     if not x.is_vector and (OPEN not in x.shape or 0 in x.shape):
         return 0 in x.shape
     op = maker_of(x)
-    if op is None or kind_of(op) in ("matrix_nms", "multiclass_nms3"):
+    if op is None or kind_of(op) in _OF_ANY_LENGTH:
         return op is not None
+    if kind_of(op) == "concat":  # one part of a fixed size fills it
+        parts = [part for each in data_of(op) for part in parts_of(each)]
+        return all(part.is_vector or min(part.shape) < 1 for part in parts) and parts
+    if kind_of(op) in _GATHERS:
+        return [arguments_of(op)[name] for name in op.definition.signature.inputs[:2]]
+    if kind_of(op) in ("index_add", "index_put", "put_along_axis", "scatter", "scatter_nd_add"):
+        return data_of(op)[:1]
     if kind_of(op) not in ("slice", "strided_slice"):
         return data_of(op)
     args = arguments_of(op)

@@ -364,6 +364,13 @@ def _repeated(terms: Terms, x: Term, counts: list[int], how: resampling.Sampling
     return x
 
 
+def _expand(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term:
+    """Of an operand that already has every axis."""
+    x, sizes = args
+    whole = terms.view(x, (1,) * (len(type.shape) - len(x.type.shape)) + terms.dims(x))
+    return terms.term(kernel, type, *_parts(terms, kernel, [whole, sizes]))
+
+
 def _tile(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x: Term = args[0]
     return x if tuple(args[1]) == (1,) * len(x.type.shape) else None
@@ -401,6 +408,7 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     slicing.sliced: _slice,
     assignment.set_value: _set_value,
     resampling.resize: _resize,
+    rearranging.expand: _expand,
     rearranging.tile: _tile,
     filling.full_like: _fill_like,
 }
