@@ -13,7 +13,9 @@ TestMeshgrid = op_cases(
     Case("zero size", X=[(0,), (2,)]),
     Case(X=[(2, 2), (3,)]).raises(ValueError, "0-D or 1-D"),
     Call("paddle.meshgrid(x, y)[1]", x=(2,), y=(3,)).and_gradient(),
-    Call("paddle.meshgrid([x, y], indexing='xy')[0]", x=(2,), y=(3,)).gives([[1, 2]] * 3),
+    Call("paddle.meshgrid([x, y], indexing='xy')[0]", x=(2,), y=(3,))
+    .gives([[1, 2]] * 3)
+    .differs("heeds `indexing`"),
     Call("paddle.meshgrid(data([-1]), data([3]))[0]").infers([-1, 3]),
     Call("paddle.meshgrid(float32([1]), int32([1]))").raises(TypeError, "one dtype"),
     Call("paddle.meshgrid(data([2]), indexing='ji')").raises(ValueError, "'ij' or 'xy'"),

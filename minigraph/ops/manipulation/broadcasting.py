@@ -103,7 +103,17 @@ _ONE_TENSOR = Changed(
     after="float32 [1]",
     shows=(Symptom("refuses", _has_one_input, says="at least 2"),),
 )
-meshgrid_op.record(_ONE_VECTOR, _NO_GRADIENT_OF_ONE)
+meshgrid_op.record(
+    _ONE_VECTOR,
+    _NO_GRADIENT_OF_ONE,
+    Changed(
+        (3, 3),
+        "`meshgrid` heeds `indexing`",
+        "paddle.meshgrid(float32([1, 2]), float32([3]), indexing='xy')[0]",
+        before="float32 2x1 [1, 2]",
+        after="float32 1x2 [1, 2]",
+    ),
+)
 broadcast_tensors_op.record(_ONE_TENSOR, _NO_GRADIENT_OF_ONE)
 
 

@@ -1,6 +1,5 @@
 """unbind and unstack, which both take a tensor apart along an axis."""
 
-from minigraph.core import shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand
@@ -11,6 +10,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.manipulation import joining, layout
 from minigraph.ops.arguments import require_tensor
+from minigraph.ops.manipulation.integers import from_the_front
 from minigraph.tracing import Symbol
 
 
@@ -33,7 +33,7 @@ unstack_op.grad("x")(_stacked)
 
 
 def _size(x: Operand, axis: int) -> int:
-    return x.shape[shapes.normalize_axis(axis, x.ndim)] if x.ndim else OPEN
+    return x.shape[from_the_front([axis], x.ndim)[0]] if x.ndim else OPEN
 
 
 @export("paddle", method=True)
