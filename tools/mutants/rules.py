@@ -97,7 +97,7 @@ def _commutes(definition: Definition, a: str, b: str) -> bool:
         pairs = (grid % 2 if dtype is dtypes.bool_ else grid + 1).astype(dtype.numpy)
         try:
             results = definition.apply(defaults | {a: x, b: y}, None)
-        except (TypeError, ValueError):
+        except (NotImplementedError, TypeError, ValueError):
             continue
         trace = Trace()
         trace.record(definition.name, user_location(), results)
