@@ -64,7 +64,10 @@ def shows(
     mutant: Mutant, probe: Probe, is_wrong: Callable[[Array, Array], bool], sample: Sample
 ) -> bool:
     with np.errstate(all="ignore"):
-        return any(is_wrong(*pair) for pair in _results(mutant, probe, sample))
+        try:
+            return any(is_wrong(*pair) for pair in _results(mutant, probe, sample))
+        except ValueError:  # the mutant refuses what the kernel takes
+            return True
 
 
 def _results(mutant: Mutant, probe: Probe, sample: Sample) -> Iterator[Pair]:
