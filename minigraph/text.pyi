@@ -1,2 +1,4 @@
 # Written by `make generated`.
-__all__ = []
+from minigraph.ops.nn.decoding import viterbi_decode
+
+__all__ = ["viterbi_decode"]

@@ -95,6 +95,13 @@ def bare(x, states, weights, lengths, *attributes):
     return paddle._C_ops.rnn(x, states, weights, lengths, paddle.zeros([], "uint8"), *attributes)
 
 
+ADDING_UP = {
+    "Input": [[[1]]] * 8,
+    "PreState": [[[[2048]]]],
+    "WeightList": [[[1]], [[1]], [0], [0]],
+    "input_size": 1,
+    "hidden_size": 1,
+}
 UNITS = "[paddle.ones(s) for s in [[1, 1]] * 2 * {0} + [[1]] * 2 * {0}]"
 
 TestRnn = op_cases(
@@ -113,6 +120,10 @@ TestRnn = op_cases(
     case("relu", "RNN_RELU", 2, True, [4, 2, 0]).on("float32", "float64"),
     case("one step", "LSTM", 1, True, steps=1, batch=1),
     case("one layer drops nothing", "RNN_TANH", dropout_prob=0.5),
+    case("nan spreads", "LSTM", steps=1, batch=1, Input=[[[nan, 1, 1]]]).gradients(
+        Input=[[[nan] * 3]]
+    ),
+    case("small steps add up", "RNN_RELU", **ADDING_UP).on("float16"),
     case("no steps", "GRU", steps=0),
     case("no sequences", "LSTM", batch=0),
     case("an unknown mode", "gru").raises(ValueError, "mode must be one of"),
@@ -161,7 +172,7 @@ TestRnn = op_cases(
 
 
 def follows_its_mask(DropoutState, dropout_prob, **others):
-    if not others.get("is_test"):
+    if DropoutState.size and not others.get("is_test"):
         spread = np.sqrt(dropout_prob * (1 - dropout_prob) / DropoutState.size)
         assert abs(np.mean(DropoutState == 0) - dropout_prob) <= 4 * spread
     given = {
@@ -176,8 +187,10 @@ def follows_its_mask(DropoutState, dropout_prob, **others):
 TestRnnDropout = op_cases(
     "rnn",
     bare,
-    case("three layers", "GRU", 3, batch=4, dropout_prob=0.25).onnx(False),
+    case("three layers", "GRU", 3, batch=4, dropout_prob=0.3).onnx(False),
     case("at inference", "GRU", 2, True, dropout_prob=0.5, is_test=True).on("float32").onnx(),
+    case("with a wide seed", "RNN_TANH", 2, dropout_prob=0.5, seed=2**53 + 1),
+    case("no sequences", "RNN_TANH", 2, batch=0, dropout_prob=0.5),
     case("with a seed", "LSTM", 2, True, [4, 2], dropout_prob=0.5, seed=7),
     reference=unrolled,
     sampler=unsaturated,

@@ -43,16 +43,28 @@ def public(x, offset, weight, mask, stride=1, padding=0, dilation=1, deformable_
 
 
 def cases(is_masked):
+    def if_masked(mask):
+        return {"Mask": mask} if is_masked else {}
+
     def case(label, x=(2, 2, 3, 4), filter=(3, 2, 2, 2), stops=(2, 3), taps=4, **others):
         slots = {"Input": x, "Offset": (x[0], 2 * taps, *stops), "Filter": filter}
-        return Case(label, **slots | ({"Mask": (x[0], taps, *stops)} if is_masked else {}) | others)
+        return Case(label, **slots | if_masked((x[0], taps, *stops)) | others)
 
+    on_pixels = {
+        "Input": [[[[1, 3, 7]]]],
+        "Offset": [[[[0, -1, 0]], [[0, 0, 1]]]],
+        "Filter": [[[[1]]]],
+    } | if_masked([[[[1, 1, 1]]]])
     spaced = {"strides": [2, 3], "paddings": [1, 2], "dilations": [2, 1]}
     return [
         case("defaults"),
         case("spaced", (1, 1, 5, 4), (2, 1, 2, 3), (3, 2), 6, **spaced),
         case("groups", (2, 6, 2, 2), (6, 2, 1, 2), (2, 1), 4, groups=3, deformable_groups=2),
         case("two images at a time", (4, 1, 2, 2), (1, 1, 1, 1), (2, 2), 1, im2col_step=2),
+        case("on a pixel, and just outside", **on_pixels).gradients(
+            Offset=[[[[-1, 0, 0]], [[2, 0, 0]]]], **if_masked([[[[1, 0, 0]]]])
+        ),
+        case("no filters", filter=(0, 2, 2, 2)),
         case("no images", (0, 2, 3, 4)),
         case("other stops", stops=(3, 3)).raises(ValueError, r"offset must have .*\[2, 8, 2, 3\]"),
         case("other channels", filter=(3, 1, 2, 2)).raises(ValueError, "cannot take an input"),
@@ -87,12 +99,6 @@ TestDeformableConvV1 = op_cases(
     "deformable_conv_v1",
     public,
     *cases(is_masked=False),
-    Case(
-        "on a pixel, and just outside",
-        Input=[[[[1, 3, 7]]]],
-        Offset=[[[[0, -1, 0]], [[0, 0, 1]]]],
-        Filter=[[[[1]]]],
-    ).gradients(Offset=[[[[-1, 0, 0]], [[2, 0, 0]]]]),
     Call(ONE_TAP.format(""), x=(1, 1, 1, 3), offset=[[[[nan, 0, 0]], [[0, inf, -1e30]]]]).gives(
         [[[[0, 0, 0]]]]
     ),

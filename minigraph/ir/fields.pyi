@@ -388,6 +388,12 @@ class Legacy:
         X: list[Operand]
         Mask: Operand
 
+    class sequence_mask:
+        X: Operand
+        MaxLenTensor: Operand | None
+        maxlen: int
+        out_dtype: DType
+
     class set_value:
         Input: Operand
         ValueTensor: Operand | None
@@ -1359,6 +1365,11 @@ class Pir:
         dst_index: Operand
         out_size: IntsOrTensors
         reduce_op: str
+
+    class sequence_mask:
+        x: Operand
+        max_len: float | Operand
+        out_dtype: DType
 
     class set_value:
         x: Operand

@@ -16,6 +16,7 @@ from minigraph.ops.nn.activation import (
 from minigraph.ops.nn.batch_norm import batch_norm
 from minigraph.ops.nn.conv import conv1d, conv2d, conv3d
 from minigraph.ops.nn.conv_transpose import conv1d_transpose, conv2d_transpose, conv3d_transpose
+from minigraph.ops.nn.decoding import gather_tree, sequence_mask
 from minigraph.ops.nn.dropout import alpha_dropout, dropout, dropout2d, dropout3d
 from minigraph.ops.nn.embedding import embedding, one_hot
 from minigraph.ops.nn.exponential_units import celu, elu, selu
@@ -80,6 +81,7 @@ __all__ = [
     "dropout3d",
     "elu",
     "embedding",
+    "gather_tree",
     "gelu",
     "glu",
     "grid_sample",
@@ -116,6 +118,7 @@ __all__ = [
     "rnn",
     "rrelu",
     "selu",
+    "sequence_mask",
     "sigmoid",
     "silu",
     "softmax",

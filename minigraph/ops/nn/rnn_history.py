@@ -1,15 +1,19 @@
-"""Where Paddle's rnn differs from minigraph's. None of it changes a saved op's outputs."""
+"""Where Paddle's rnn differs from minigraph's. None of it changes a result at inference."""
 
+from minigraph.core.dtypes import float32, float64
 from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ops.nn.rnn import legacy_rnn, network_of
 
 
-def _relu_unit(steps: int = 1, sweeps: int = 1, **others: object) -> str:
-    """One unit, of which every input, state and weight is 1."""
+def _relu_unit(
+    steps: int = 1, sweeps: int = 1, dtype: str = "float32", weight: str = "", **others: object
+) -> str:
+    """One unit, of which every input, state and weight is 1. `weight` makes those, if not fed."""
+    weight = weight or dtype
     return (
-        f"legacy_op('rnn', 'Out DropoutState State Reserve', "
-        f"Input=float32(np.ones(({steps}, 1, 1))), PreState=[float32({[[[1]]] * sweeps})], "
-        f"WeightList=[float32([[1]])] * {2 * sweeps} + [float32([1])] * {2 * sweeps}, "
+        "legacy_op('rnn', 'Out DropoutState State Reserve', "
+        f"Input={dtype}(np.ones(({steps}, 1, 1))), PreState=[{dtype}({[[[1]]] * sweeps})], "
+        f"WeightList=[{weight}([[1.0]])] * {2 * sweeps} + [{weight}([1.0])] * {2 * sweeps}, "
         "input_size=1, hidden_size=1, mode='RNN_RELU'"
         + "".join(f", {name}={value}" for name, value in others.items())
         + ")"
@@ -45,6 +49,29 @@ legacy_rnn.record(
         paddle3="crash",
         minigraph="float32 1x1x1 [1]",
         shows=(Symptom("refuses crashes", lambda op: not op.Input.size),),
+    ),
+    Fault(
+        "The dropout of `rnn` scales by a float32",
+        f"{_relu_unit(1, 2, 'float64', num_layers=2, dropout_prob=1e-9)}[0]",
+        paddle2="float64 1x1x1 [7]",
+        paddle3="float64 1x1x1 [7]",
+        minigraph="float64 1x1x1 [7.000000004]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is float64 and network_of(op).drops,
+                results="Out State Input PreState WeightList",
+                within=float32,
+            ),
+        ),
+    ),
+    Fault(
+        "The legacy `rnn` has no gradient unless its weights need one",
+        f"grad({_relu_unit(weight='paddle.to_tensor')}[0])",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1 [1]; float32 1x1x1 [1]",
+        shows=(Symptom("refuses", kind="gradient", says="weight_grad_list.* can't be empty"),),
     ),
     Departure(
         "`rnn` has a gradient at inference too",

@@ -162,10 +162,20 @@ legacy_plain.record(
     Fault(
         "The translator refuses the gradient of `deformable_conv_v1`",
         "grad(legacy_op('deformable_conv_v1', 'Output', Input=float32([[[[1]]]]), "
-        "Offset=paddle.zeros([1, 2, 1, 1]), Filter=paddle.ones([1, 1, 1, 1])))",
+        "Offset=paddle.zeros([1, 2, 1, 1]), Filter=paddle.ones([1, 1, 1, 1]), im2col_step=1))",
         paddle2="float32 1x1x1x1 [1]",
         paddle3="ValueError",
         minigraph="float32 1x1x1x1 [1]",
         shows=(Symptom("refuses", kind="gradient", routes="pir_translated", says="Mask@GRAD"),),
+    )
+)
+legacy_masked.record(
+    Fault(
+        "The gradient of `deform_conv2d` crashes if its mask needs none",
+        "grad(paddle.vision.ops.deform_conv2d(float32([[[[1]]]]), paddle.zeros([1, 2, 1, 1]), "
+        "paddle.ones([1, 1, 1, 1]), mask=paddle.ones([1, 1, 1, 1])))",
+        paddle2="crash",
+        paddle3="crash",
+        minigraph="float32 1x1x1x1 [1]",
     )
 )

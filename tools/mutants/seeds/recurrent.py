@@ -15,11 +15,13 @@ def _rnn(mode: str, gates: int, states: int) -> Arguments:
     }
 
 
-_DEFORMED: Arguments = {"Input": of(2, 3, 4, 5), "Offset": of(2, 8, 3, 4), "Filter": of(6, 3, 2, 2)}
+def _deformed(batch: int) -> Arguments:
+    return {"Input": of(batch, 3, 4, 5), "Offset": of(batch, 8, 3, 4), "Filter": of(6, 3, 2, 2)}
+
 
 SEEDS: dict[str, list[Arguments]] = {
-    "deformable_conv": [_DEFORMED | {"Mask": of(2, 4, 3, 4)}],
-    "deformable_conv_v1": [_DEFORMED],
+    "deformable_conv": [_deformed(n) | {"Mask": of(n, 4, 3, 4)} for n in (2, 0)],
+    "deformable_conv_v1": [_deformed(2), _deformed(0)],
     "gather_tree": [{"Ids": of(4, 2, 3), "Parents": Data((4, 2, 3), None, 1)}],
     "rnn": [
         _rnn("LSTM", 4, 2),
