@@ -170,8 +170,8 @@ class _Comparison:
 
     def _inner_error(self, tensor: Symbol, partner: Symbol) -> tuple[float, str | None]:
         x, y = self.a.arrays[tensor], self.b.arrays[partner]
-        # A layout, or an axis of size 1, is to blame only where the outputs differ.
-        if self.outputs_agree and _is_rearranged(x, y):
+        # A layout, an axis of size 1 or an index's sign is to blame only where the outputs differ.
+        if self.outputs_agree and (_is_rearranged(x, y) or _counts_from_the_front(x, y)):
             return 0.0, None
         if _trimmed_shape(x) == _trimmed_shape(y) or (
             self.outputs_agree and x.squeeze().shape == y.squeeze().shape
@@ -229,6 +229,12 @@ def _is_rearranged(x: HostArray, y: HostArray) -> bool:
         return False
     moved = np.moveaxis(x, -1, 1), np.moveaxis(x, 1, -1)
     return any(each.shape == y.shape and bit_difference(each, y) is None for each in moved)
+
+
+def _counts_from_the_front(x: HostArray, y: HostArray) -> bool:
+    """Whether `y` may be the indices `x`, with a position in place of each negative one."""
+    are_indices = x.dtype.kind == y.dtype.kind == "i" and x.shape == y.shape
+    return are_indices and bool(np.where(x < 0, y >= 0, x == y).all())
 
 
 def _trimmed_shape(array: HostArray) -> tuple[int, ...]:
