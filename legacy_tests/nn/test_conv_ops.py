@@ -248,6 +248,7 @@ TestDepthwiseConv2DTranspose = op_cases(
     resized("size as a tensor", (4, 10), output_size=index_tensor([4, 10]), groups=2, **STRIDED),
     conv("same", (1, 3, 4, 2), (2, 1, 3, 3), (5, 8), AS_FOR_ITS_INPUT, groups=2, **HALVED),
     conv("empty batch", (0, 2, 2, 2), (2, 1, 2, 2), (3, 3), groups=2),
+    conv("no channels", (1, 0, 2, 2), (0, 1, 2, 2), (3, 3)),
     call("F.conv2d_transpose(x, w, b, 2, 1, groups=4)", 4, 1, 4, 4),
     reference=transposed,
     sampler=eighths,
@@ -276,6 +277,7 @@ TestConv3D = op_cases(
         "same", (1, 3, 2, 4, 2), BLOCK, (2, 2, 2), onnx=True, data_format="NDHWC", **SAME_IN_DEPTH
     ),
     conv("empty batch", (0, 2, 3, 2, 4), BLOCK, (2, 2, 2)),
+    conv("no filters", VOLUME, (0, 2, 2, 1, 3), (2, 2, 2)),
     conv("an image", (1, 1, 2, 2), (1, 1, 1, 1), ()).raises(ValueError, "must have 5 dimensions"),
     conv("an image's layout", VOLUME, BLOCK, (), **LAST).raises(ValueError, "must be 'NDHWC'"),
     shaped("F.conv3d(x, w, b, 2, 1, (2, 1, 1))", VOLUME, BLOCK),
@@ -319,6 +321,7 @@ TestConv3DTranspose = op_cases(
     ),
     conv("channels last", (1, 2, 1, 3, 2), BLOCK, (3, 1, 5), **LAST),
     conv("empty batch", (0, 2, 1, 1, 1), BLOCK, (2, 1, 3)),
+    conv("no channels", (1, 0, 1, 1, 1), (0, 2, 2, 1, 3), (2, 1, 3)),
     deepened("a volume's layout", (), data_format="NDHWC").raises(ValueError, "must be 'NHWC'"),
     shaped("F.conv3d_transpose(x, w, b, 2, [1, 0, 1], 1, 1, (2, 1, 1))", VOLUME, BLOCK),
     shaped(

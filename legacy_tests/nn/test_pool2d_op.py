@@ -190,6 +190,13 @@ TestPool3D = op_cases(
     pool("max", "tie", [2, 1, 2], (1, 1, 1), [[[[[0, 2]], [[2, 2]]]]]).gradients(
         X=[[[[[0, 3]], [[0, 0]]]]], weights=[[[[[3]]]]]
     ),
+    pool("max", "nan spreads and has none", [1, 1, 2], (1, 1, 1), [[[[[1, nan]]]]]).gradients(
+        X=[[[[[0, 0]]]]]
+    ),
+    pool("avg", "of an empty batch", [2, 3, 4], (2, 2, 2), (0, *VOLUME[1:])),
+    pool("avg", "of a sum beyond float16", [2, 1, 1], (1, 1, 1), [[[[[4e4]], [[5e4]]]]]).on(
+        "float16"
+    ),
     pool("max", "of an image", [1, 1], ()).raises(ValueError, "must have 5 dimensions"),
     shaped("F.max_pool3d(x, 2, 2, (1, 0, 0), ceil_mode=True)", 1, 2, 2, 3, 4),
     shaped("F.avg_pool3d(x, 2, 1, 1, exclusive=False, data_format='NDHWC')", 1, 2, 2, 1, 2),
@@ -247,6 +254,10 @@ TestMaxPool3DWithIndex = op_cases(
     masked("global", [1, 1, 1], (1, 1, 1), VOLUME, global_pooling=True),
     masked("adaptive", [2, 2, 3], (2, 2, 3), VOLUME, adaptive=True).onnx(),
     masked("empty batch", [2, 3, 4], (2, 2, 2), (0, *VOLUME[1:])),
+    masked("tie goes to the first", [2, 1, 2], (1, 1, 1), [[[[[0, 2]], [[2, 2]]]]]).gradients_of(),
+    masked("a nan", [2, 1, 1], (1, 1, 1), [[[[[1]], [[nan]]]]])
+    .gives([[[[[nan]]]]], np.array([[[[[1]]]]], "int32"))
+    .gradients_of(),
     shaped("F.max_pool3d(x, 2, 1, (1, 0, 0), True)", 1, 2, 2, 3, 4),
     shaped("F.adaptive_max_pool3d(x, (2, None, 3), True)", *VOLUME),
     reference=located,

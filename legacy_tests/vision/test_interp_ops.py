@@ -270,7 +270,11 @@ def blended(method, old, new, scale):
     yield to("to a lone pixel by a tensor", lone, OutSize=ints(lone))
     yield to("scale spaces the pixels", new, scale, scale=scale)
     yield to("scale tensor first", new, scale, Scale=floats(scale), scale=[3.0] * len(old))
-    yield to("list of sizes first", new, SizeTensor=[ints([n]) for n in new], OutSize=ints(old))
+    listed = [*(ints([n]) for n in new[:-1]), np.int64(new[-1])]
+    yield to("list of sizes first", new, SizeTensor=listed, OutSize=ints(old), scale=halves)
+    nearly, short = [2 - 1e-10] * len(old), tuple(2 * n - 1 for n in old)
+    yield to("scale is a double", short, nearly, scale=nearly)
+    yield to("scale tensor is a double", short, nearly, Scale=np.array(nearly))
     yield to("empty batch", new, X=(0, 2, *old))
     yield Case(X=(1, 1, *[1] * (len(old) % 3 + 1)), interp_method=method).raises(
         ValueError, f"takes a {len(x)}-D"
@@ -284,12 +288,16 @@ TestLinearInterpV2 = op_cases(
     "linear_interp_v2",
     paddle._C_ops.linear_interp,
     *blended("linear", (5,), (8,), [1.75]),
+    nearest("the attribute chooses a volume", (3, 2, 5), X=(1, 1, 2, 3, 2)),
+    nearest("the attribute chooses an image", (4, 3), **TWO_SIZES),
     reference=resized,
 )
 TestBicubicInterpV2 = op_cases(
     "bicubic_interp_v2",
     paddle._C_ops.bicubic_interp,
     *blended("bicubic", (3, 5), (5, 4), [1.75, 0.875]),
+    nearest("the attribute chooses a volume", (3, 2, 5), X=(1, 1, 2, 3, 2)),
+    bilinear("the attribute chooses bilinear", (4, 7)),
     reference=resized,
 )
 TestTrilinearInterpV2 = op_cases(

@@ -103,9 +103,9 @@ def margins(paddings: Ints, count: int) -> list[tuple[int, int]]:
 
 def contacts(axes: Sequence[Sweep]) -> Iterator[tuple[Ints, tuple[slice, ...], tuple[slice, ...]]]:
     """As `Sweep.contacts`, for all axes at once. The taps come in reading order."""
-    for contact in itertools.product(*(axis.contacts() for axis in axes)):
-        taps, stops, pixels = zip(*contact, strict=True)
-        yield taps, stops, pixels
+    along = [tuple(zip(*axis.contacts(), strict=True)) or ((), (), ()) for axis in axes]
+    taps, stops, pixels = itertools.starmap(itertools.product, zip(*along, strict=True))
+    return zip(taps, stops, pixels, strict=True)
 
 
 def _padded_evenly(sweep: Sweep) -> Sweep:
