@@ -38,14 +38,15 @@ def write(key, y):
 
 TestAdvancedSubscripts = api_cases(
     *(read(key).open_sizes().and_gradient() for key in (":, j", "i, k", "m", ":, n")),
-    *(read(key).open_sizes() for key in ("i, :, k", "..., i, k", "1:, [2, 0], ::2", "True")),
-    *(read(key).open_sizes().ours_alone() for key in ("i, j", "i, None, j", "m, j", ":, []")),
+    *(read(key).open_sizes() for key in ("i, :, k", ":, i, k", "1:, [2, 0], ::2", "True")),
+    *(read(key).open_sizes().ours_alone() for key in ("i, j", "..., j", "i, None, j", "m, j")),
+    read(":, []").ours_alone(),
     Call("x[0, :, k]", x=CUBE, k=TENSORS["k"]).gives(lambda x, k: x[0][:, k]),
     write("m", ()).and_gradient(),
     write("i, k", (2, 4)).and_gradient(),
     write("1:, k", (1, 2, 4)).and_gradient(),
     write("i, :, k", (2, 3)),
-    write(":, :, k", (2,)).differs("lies along the wrong axis"),
+    write(":, :, k", (2,)).ours_alone(),
     write(":, j, ::2", (3, 1, 2)).ours_alone(),
     Call("data([-1, 5, 6, 7])[:, data([-1, 2], 'int64'), [0]]").infers([-1, -1, 2, 7]),
     Call("data([3, 4])[data([3, 5], 'bool')]").raises(IndexError, "does not fit the sizes"),

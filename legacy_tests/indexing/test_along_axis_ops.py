@@ -3,6 +3,7 @@ import math
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.samples import nan
 from minigraph.testing import Call, Case, op_cases
 
 REPEATS = np.int64([[2, 0, 2, 2], [1, 1, 0, 1]])
@@ -25,7 +26,7 @@ TestTakeAlongAxis = op_cases(
     Case("fewer columns", Input=(3, 5), Index=np.int32(REPEATS), Axis=0),
     Case("smaller on each side", Input=(2, 2, 2, 2, 2), Index=CORNER, Axis=2).onnx(),
     Case("from the end", Input=(2, 3), Index=np.int64([[1, 0], [-1, -3]]), Axis=1),
-    Case("no indices", Input=(2, 3), Index=REPEATS[:, :0], Axis=1),
+    Case("no indices", Input=(2, 0), Index=REPEATS[:, :0], Axis=1),
     Case(Input=(2, 2), Index=REPEATS, Axis=1).raises(ValueError, "2 is out of range"),
     Case(Input=(3, 3), Index=REPEATS, Axis=0).raises(ValueError, "no larger but on axis 0"),
     Case(Input=(2, 3), Index=REPEATS, Axis=2).raises(ValueError, "axis 2 is out of range"),
@@ -43,7 +44,7 @@ TestIndexSample = op_cases(
     paddle.index_sample,
     Case(X=(2, 3), Index=REPEATS).onnx(),
     Case(X=(1, 3), Index=np.int32([[1]])),
-    Case("no indices", X=(2, 3), Index=REPEATS[:, :0]),
+    Case("no indices", X=(2, 0), Index=REPEATS[:, :0]),
     Case(X=(3, 3), Index=REPEATS).raises(ValueError, "of one height"),
     Case(X=(1, 3), Index=np.int32([[-1]])).raises(ValueError, "-1 is out of range"),
     Call("x.index_sample(int64([[1], [0]]))", x=(2, 2)).gives([[2], [3]]).and_gradient(),
@@ -86,7 +87,11 @@ TestPutAlongAxis = op_cases(
     Case("smaller on each side", Input=(2,) * 5, Index=CORNER, Value=CORNER.shape, Axis=2),
     Case("spare values", Input=(3, 5), Index=np.int32(REPEATS), Value=(3, 5), Axis=0),
     onto("from the end", (2, 3), [[1, -1, -2]], (1, 3), "add"),
-    onto("no indices", (2,), [], (0,), "add"),
+    onto("no indices", (2, 0), np.ones((1, 0)), (1, 0), "add"),
+    onto("it adds in float32", [-4096], [0, 0], [4096, 1], "add").on("float16"),
+    onto("nan wins", [nan, 2, 3], [0, 1, 2], [1, nan, 4], "amax")
+    .gives([nan, nan, 4])
+    .gradients(Input=[0, 0, 0], Value=[0, 0, 1]),
     onto("factors of 0", [0, 2, 3], [0, 1, 1, 2], [5, 0, 0, 0], "mul"),
     onto("ties share", [5, 2], [0, 0, 0], [5, 1, 5], "amax").gradients(
         [3, 1], Input=[1, 1], Value=[1, 0, 1]

@@ -1,6 +1,7 @@
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.samples import nan
 from minigraph.testing import Call, Case, op_cases
 
 POOLS = {"SUM": np.sum, "MEAN": np.mean, "MAX": np.max, "MIN": np.min}
@@ -38,6 +39,9 @@ TestGraphSendRecv = op_cases(
     send("each tie gets all", [3, 3, 1], [0, 1, 2], [0] * 3, reduce_op="MAX").gradients(
         X=[1, 1, 0]
     ),
+    send("empty rows", (2, 0), [0], [1]),
+    send("it adds in float32", [4096, 1, -4096], [0, 1, 2], [0] * 3).on("float16"),
+    send("nan wins", [1, nan, 2], [0, 1, 2], [0, 0, 1], reduce_op="MAX").gradients(X=[0, 0, 1]),
     send("integers", [-1, -2, 5], [0, 1, 1, 2], [0, 0, 1, 1], reduce_op="MEAN").on("int64"),
     send("no such source", (2,), [-1], [0]).raises(ValueError, "-1 is out of range"),
     send("no such target", (2,), [0], [1], out_size=[1]).raises(ValueError, "1 is out of range"),
@@ -71,6 +75,9 @@ TestSegmentPool = op_cases(
     paddle._C_ops.segment_pool,
     Case("sum", X=(6, 2), SegmentIds=IDS).onnx(),
     *(Case(how, X=(6, 1, 2), SegmentIds=IDS, pooltype=how) for how in ("MEAN", "MAX", "MIN")),
+    Case("ties and nan", X=[1, nan, 2, 2], SegmentIds=IDS[1:5] // 2, pooltype="MIN").gradients(
+        X=[0, 0, 1, 1]
+    ),
     Case("a column", X=(2,), SegmentIds=np.int32([[1], [1]])),
     Case("no rows", X=(0, 2), SegmentIds=IDS[:0]),
     Case(X=(6,), SegmentIds=IDS[::-1]).raises(ValueError, "ascending order"),

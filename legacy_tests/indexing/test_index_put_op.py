@@ -29,7 +29,11 @@ TestIndexPut = op_cases(
     put("a mask, and one value", (2, 3, 2), [MASK], (1, 1, 1)).onnx(),
     put("a mask and an index", (2, 3, 2), [MASK, ROWS[:3]], (3,)),
     put("a mask of nothing", [[1, 2, 3]], [np.bool_([0]), COLUMNS], (4,)).gives([[1, 2, 3]]),
-    put("no indices", (2, 3), [ROWS[:0]], (3,)),
+    put("no indices", (0, 3), [ROWS[:0]], (3,)),
+    put("a 0-D value", (3,), [np.int64([2, 0])], ()),
+    put("it adds in float32", [-4096], [np.int64([0, 0])], [4096, 1], accumulate=True).on(
+        "float16"
+    ),
     put("beyond one axis", (2, 2), [ROWS, COLUMNS], ()).raises(ValueError, "2 is out of range"),
     put("too many", (2,), [MASK], ()).raises(ValueError, "indices for 2 axes"),
     put("0-D index", (2,), [np.int64(0)], ()).raises(ValueError, "one is 0-D"),

@@ -38,6 +38,7 @@ TestMaskedSelect = op_cases(
     Case("both broadcast", X=(3,), Mask=[[True], [False], [True]]).onnx(),
     Case("none", X=(2,), Mask=[False, False]),
     Case(X=(), Mask=True),
+    Case(X=(2, 0), Mask=np.ones((2, 0), bool)),
     Case(X=(2,), Mask=MASK).raises(ValueError, "do not broadcast"),
     Case(X=(1,), Mask=np.int32([1])).raises(TypeError, "the mask is int32"),
     Call("x.masked_select(x > 2)", x=(2, 2)).gives([3, 4]).and_gradient(),

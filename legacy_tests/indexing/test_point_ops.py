@@ -27,6 +27,7 @@ TestGatherNd = op_cases(
     pick("one point", (2, 3, 4), np.int64([1, 2, 1])),
     pick("points without positions", (2, 3), WHOLE),
     pick("no points", (2, 3), NONE),
+    pick("empty rows", (2, 3, 0), POINTS),
     pick("gradient adds in float32", (1,), np.zeros((4, 1), "int64"))
     .on("float16")
     .gradients([4096, 1, -4096, 1], X=[2]),
@@ -59,6 +60,8 @@ TestScatterNdAdd = op_cases(
     add("one point", (2, 3), np.int64([1, 2]), ()),
     add("points without positions", (3,), WHOLE, (2, 3)),
     add("no points", (2, 3), NONE, (0, 3)),
+    add("empty rows", (2, 3, 0), POINTS, (5, 0)),
+    add("it adds in float32", [-4096], np.zeros((2, 1), "int64"), [4096, 1]).on("float16"),
     add("too few updates", (2, 3), POINTS, (4,)).raises(ValueError, r"the shape \[5\]"),
     Call("paddle.scatter_nd(int64([[2], [0], [2]]), x, [4])", x=(3,))
     .gives([2, 0, 4, 0])

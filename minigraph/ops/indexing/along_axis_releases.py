@@ -11,6 +11,7 @@ from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ops.indexing.along_axis import put_op, take_op
 from minigraph.ops.indexing.negative_indices import has_a_negative_index, without_negatives
+from minigraph.ops.indexing.pooling import NAN_ALWAYS_WINS
 from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.provenance import may_be_negative
@@ -68,6 +69,7 @@ put_op.record(
     _FROM_THE_END,
     _SMALLER_INDEX,
     _MEAN_ROUNDS_DOWN,
+    NAN_ALWAYS_WINS,
     Fault(
         "The gradient of `put_along_axis` does not count a negative position from the end",
         "grad(paddle.put_along_axis(float32([[1, 2], [3, 4]]), int64([[0], [-1]]), "
@@ -117,15 +119,14 @@ class _Along:
 
     def __init__(self, form: Form, build: Build, op: OpView) -> None:
         self._form, self._build, self._pir = form, build, in_pir_terms(build)
-        self._arguments = [getattr(op, name) for name in form.signature.parameters]
-        count = len(form.signature.inputs)
-        self.tensors: list[Operand] = self._arguments[:count]
-        self.axis: int = self._arguments[count]
+        self.tensors: list[Operand] = [getattr(op, name) for name in form.signature.inputs]
+        self._attributes = [getattr(op, name) for name in form.signature.attributes]
+        self.axis: int = self._attributes[0]
         self.arr, self.index = self.tensors[:2]
-        self.is_put = count == 3
+        self.is_put = len(self.tensors) == 3
 
     def on(self, *tensors: Operand, axis: int) -> Operand:
-        return self._build(self._form, *tensors, axis, *self._arguments[len(tensors) + 1 :])
+        return self._build(self._form, *tensors, axis, *self._attributes[1:])
 
     def misread_axes(self, x: Operand) -> list[int]:
         return _misread_axes(x.shape, self.index.shape, self.axis)
@@ -182,12 +183,17 @@ for _form in (take_op, take_op.legacy, put_op, put_op.legacy):
     _add_rules(_form)
 
 
-def _may_round_otherwise(reduce: str, arr: Operand, values: Operand) -> bool:
+def _may_round_otherwise(form: Form, op: OpView) -> bool:
+    arr, _, values, _, reduce, _ = (getattr(op, name) for name in form.signature.parameters)
     is_of_integers = reduce == "mean" and not arr.dtype.is_inexact
     return is_of_integers and (may_be_negative(arr) or may_be_negative(values))
 
 
-put_op.miscomputed(_MEAN_ROUNDS_DOWN)(lambda op: _may_round_otherwise(op.reduce, op.arr, op.values))
-put_op.legacy.miscomputed(_MEAN_ROUNDS_DOWN)(
-    lambda op: _may_round_otherwise(op.Reduce, op.Input, op.Value)
-)
+def _refuse_other_rounding(form: Form, build: Build, op: OpView) -> None:
+    if _may_round_otherwise(form, op):
+        raise NotImplementedError("these integers may be negative")
+
+
+for _form in (put_op, put_op.legacy):
+    _form.miscomputed(_MEAN_ROUNDS_DOWN)(partial(_may_round_otherwise, _form))
+    _form.written_as(_MEAN_ROUNDS_DOWN)(partial(_refuse_other_rounding, _form))

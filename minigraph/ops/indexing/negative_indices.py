@@ -9,7 +9,7 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ops.creation.assign import pir_assign_value
 from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
 from minigraph.ops.manipulation.integers import in_pir_terms
-from minigraph.ops.provenance import may_be_negative
+from minigraph.ops.provenance import may_be_empty, may_be_negative
 
 
 def has_a_negative_index(op: CaseView) -> bool:
@@ -25,10 +25,13 @@ def counted_from_the_front(build: Build, index: Operand, size: Integer) -> Opera
         size = pir("pd_op.reshape", size, ())
     if size.dtype is not dtype:
         size = pir("pd_op.cast", size, dtype)
+    # Paddle 2 cannot broadcast to an empty tensor, so a list that may be one gets a spare row.
+    if needs_a_row := may_be_empty(index) and min(index.shape[1:], default=1) > 0:
+        index = pir("pd_op.concat", [index, pir("pd_op.full", (1, *index.shape[1:]), 0, dtype)])
     is_negative = pir("pd_op.less_than", index, pir("pd_op.full", (), 0, dtype))
-    return pir(
-        "pd_op.add", index, pir("pd_op.multiply", pir("pd_op.cast", is_negative, dtype), size)
-    )
+    offset = pir("pd_op.multiply", pir("pd_op.cast", is_negative, dtype), size)
+    positions = pir("pd_op.add", index, offset)
+    return pir("pd_op.slice", positions, [0], [-1], axes=[0]) if needs_a_row else positions
 
 
 def without_negatives(

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from minigraph.core import dtypes
-from minigraph.ir.common.history import Departure, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -121,7 +121,21 @@ def _(onnx: OnnxBuilder, op: Pir.segment_pool) -> tuple[Wire, None]:
     return _pooled(onnx, op.x, op.x, ids, count, op.pooltype)
 
 
+def _has_a_nan_to_compare(op: CaseView) -> bool:
+    is_extreme = bool({"MAX", "MIN", "amax", "amin"} & set(map(str, op.arguments.values())))
+    return is_extreme and any((x != x).any() for x in op.arrays)
+
+
+NAN_ALWAYS_WINS = Departure(
+    "A nan makes the extreme of a pooled row or a scattered element nan, wherever it comes",
+    "paddle.geometric.segment_max(float32([1, nan, nan, 1]), int64([0, 0, 1, 1]))",
+    paddle2="float32 [nan, 1]",
+    paddle3="float32 [nan, 1]",
+    minigraph="float32 [nan, nan]",
+    shows=(Symptom("differs", _has_a_nan_to_compare),),
+)
 send_u_recv_op.record(
+    NAN_ALWAYS_WINS,
     Departure(
         "`graph_send_recv` counts each node's messages for any reduction, and not only for a mean",
         "legacy_op('graph_send_recv', 'Out Dst_count', X=float32([1, 2]), Src_index=int64([0]), "
@@ -136,9 +150,10 @@ send_u_recv_op.record(
                 results="Dst_count",
             ),
         ),
-    )
+    ),
 )
 segment_pool_op.record(
+    NAN_ALWAYS_WINS,
     Departure(
         "`segment_pool` gives the segments' lengths, which Paddle does only for a mean on a GPU",
         "legacy_op('segment_pool', 'Out SummedIds', X=float32([5]), SegmentIds=int64([1]))[1]",

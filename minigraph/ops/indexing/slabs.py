@@ -17,6 +17,7 @@ from minigraph.ops.indexing.negative_indices import has_a_negative_index, withou
 from minigraph.ops.indexing.onnx_scatter import Scatter, scatter_rows
 from minigraph.ops.manipulation.arithmetic import Arithmetic
 from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.provenance import may_be_empty
 from minigraph.tracing import Symbol
 
 
@@ -55,7 +56,30 @@ _SELECTS_FROM_THE_END = Changed(
     after="float32 [3]",
     shows=(Symptom("refuses", has_a_negative_index, says="expected >= 0"),),
 )
-index_select_op.record(_SELECTS_FROM_THE_END)
+_SELECTS_NOTHING = Changed(
+    (3, 1),
+    "`index_select` takes no indices",
+    "paddle.index_select(float32([1, 2, 3]), int64([]))",
+    before="ValueError",
+    after="float32 []",
+)
+index_select_op.record(_SELECTS_FROM_THE_END, _SELECTS_NOTHING)
+
+
+@index_select_op.written_as(_SELECTS_NOTHING)
+def _(build: Build, op: Pir.index_select) -> Operand | None:
+    return _as_a_gather(build, op.x, op.index, op.axis)
+
+
+@index_select_op.legacy.written_as(_SELECTS_NOTHING)
+def _(build: Build, op: Legacy.index_select) -> Operand | None:
+    return _as_a_gather(build, op.X, op.Index, op.dim)
+
+
+def _as_a_gather(build: Build, x: Operand, index: Operand, axis: int) -> Operand | None:
+    if not may_be_empty(index):
+        return None
+    return in_pir_terms(build)("pd_op.gather", x, index, axis % x.ndim)
 
 
 @index_select_op.legacy.written_as(_SELECTS_FROM_THE_END)

@@ -1,4 +1,4 @@
-"""Slices and splits that oneDNN gets wrong."""
+"""Slices, splits and masks that oneDNN gets wrong."""
 
 from itertools import pairwise
 
@@ -9,11 +9,13 @@ from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.kinds import IntsOrTensors
 from minigraph.ir.common.operand import Operand, operands_in
+from minigraph.ir.common.releases import ClientFault
 from minigraph.ops.manipulation.arithmetic import Arithmetic, Integer
 from minigraph.ops.manipulation.concat import AXIS, SECTIONS, legacy_split
 from minigraph.ops.manipulation.integers import FAR, from_the_front, in_pir_terms, known, one_by_one
 from minigraph.ops.manipulation.slice import bounds_of, slice_op
 from minigraph.ops.predictor.avoiding import avoids, between_casts, on
+from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, forms_of
 from minigraph.ops.provenance import (
     may_be_negative,
 )
@@ -93,3 +95,9 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     cuts = [sum(sizes[:at]) if at <= rest else -sum(sizes[at:]) for at in range(len(sizes))]
     axes = [along % x.ndim]
     return [pir("pd_op.slice", x, [a], [b], axes=axes) for a, b in pairwise([*cuts, FAR])]
+
+
+# Among them scale, reshape, transpose, clip, softmax, concat, stack and split.
+_NOTHING_SELECTED = ClientFault("Paddle's predictor fails in many ops if a mask selects nothing")
+for _op in forms_of("masked_select nonzero"):
+    _op.warns(_NOTHING_SELECTED, since=(3, 0))(lambda op: WITHOUT_ONEDNN)

@@ -14,9 +14,9 @@ SEEDS: dict[str, list[Arguments]] = {
     "index_sample": [{"Index": ints(0, 2, 4)}],
     "index_select": [{"Index": ints(0, 4)}],
     "masked_select": [{"Mask": _MASK}],
-    "put_along_axis": [_ALONG | {"Value": of(2, 4), "Reduce": how} for how in ("assign", "mean")],
+    "put_along_axis": [_ALONG | {"Value": of(2, 4), "Reduce": how} for how in ("assign", "amax")],
     "scatter": [{"Ids": ints(0, 2)}, {"X": of(3), "Ids": ints(0), "Updates": of()}],
     "scatter_nd_add": [{"Index": ints(0, 2, 1)}, {"Index": ints(0, 2), "Updates": of()}],
-    "segment_pool": [{"SegmentIds": ints(1, 2)}],
+    "segment_pool": [{"SegmentIds": ints(1, 2), "pooltype": how} for how in ("SUM", "MAX")],
     "take_along_axis": [_ALONG],
 }
