@@ -11,6 +11,7 @@ from minigraph.core import dtypes, shapes
 from minigraph.core.array_types import is_array
 from minigraph.core.types import OPEN, HostArray, Shape, TensorType
 from minigraph.kernels.creation import filling
+from minigraph.kernels.indexing import along_axis, points, slabs
 from minigraph.kernels.manipulation import assignment, joining, layout, lookup, rearranging, slicing
 from minigraph.kernels.math import clip, elementwise, linalg, reduction, unary
 from minigraph.kernels.nn import pooling, softmax
@@ -371,6 +372,21 @@ def _expand(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Te
     return terms.term(kernel, type, *_parts(terms, kernel, [whole, sizes]))
 
 
+def _indexed(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
+    """A constant index counts from the front, where the sizes are known."""
+    x, index, *rest = args
+    axis = dict(zip(kernel.names, args, strict=True)).get("axis", 0)
+    if index.array is None or isinstance(axis, Term):
+        return None
+    is_points = kernel in (points.gather_nd, points.scatter_nd_add)
+    sizes = np.array(x.type.shape[: index.array.shape[-1]] if is_points else x.type.shape[axis])
+    if OPEN in sizes:
+        return None
+    positions = np.where(index.array < 0, index.array + sizes, index.array)
+    index = terms.constant(positions.astype(index.array.dtype))
+    return terms.term(kernel, type, *_parts(terms, kernel, [x, index, *rest]))
+
+
 def _tile(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x: Term = args[0]
     return x if tuple(args[1]) == (1,) * len(x.type.shape) else None
@@ -398,6 +414,9 @@ def _cast(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term
 _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | None]] = {
     **dict.fromkeys(_VIEWS, _view),
     **dict.fromkeys(_BROADCASTS, _broadcast),
+    **dict.fromkeys([lookup.gather, points.gather_nd, along_axis.take], _indexed),
+    **dict.fromkeys([slabs.scatter, slabs.index_add, points.scatter_nd_add], _indexed),
+    along_axis.put: _indexed,
     unary.identity: _identity,
     unary.cast: _cast,
     unary.scale: _scale,
