@@ -32,7 +32,7 @@ TestGatedUnits = api_cases(
     .and_gradient(np.hstack(slopes(*np.hsplit(X, 2))), differs=SINCE_3_3)
     .open_sizes(),
     Call("F.swiglu(data([-1, 6]))").infers([-1, 3]),
-    Call("F.swiglu(data([2, 3]))").raises(ValueError),
+    Call("F.swiglu(data([2, 3]))").raises(ValueError).differs(SINCE_3_3),
     Call("F.swiglu(data([2, 3]), data([3]))").raises(ValueError, "shapes must be equal"),
     Call("F.swiglu(data([2]), data([2], 'float64'))").raises(TypeError, "one dtype"),
 )

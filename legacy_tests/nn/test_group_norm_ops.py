@@ -79,7 +79,14 @@ TestInstanceNorm = op_cases(
     Case("one element each", X=(2, 4), **AFFINE, **EPSILON),
     Case("empty batch", X=(0, 4, 2), **AFFINE, **EPSILON),
     narrower("float32 weights", X=thousands, **SINGLE).on("float16"),
-    call("F.instance_norm(x, weight=w, bias=b, eps=2**-10)"),
+    Call(
+        "F.instance_norm(x, weight=w, bias=b, eps=0.25)",
+        x=[[[0, 1, 5], [2, -1, 0]]],
+        w=(2,),
+        b=(2,),
+    )
+    .within(64)
+    .and_gradient(),
     Call("F.instance_norm(x)", x=fixed(2, 2, 5)).within(64),
     refused("F.instance_norm({x}, bias=data([3]))", r"bias must have the shape \[2\]"),
     refused("F.instance_norm(data([2]))", "needs a batch and channels"),

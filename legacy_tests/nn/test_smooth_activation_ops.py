@@ -49,7 +49,7 @@ TestSelu = pointwise(
     lambda x, scale=SCALE, alpha=ALPHA: scale * elu(x, alpha),
     at((0, 0, 0.75), (-inf, -0.75, 0), (800, 1200, 1.5), (nan, nan, nan), scale=1.5, alpha=0.5),
     Case(X=spread, scale=1.25, alpha=2.5).onnx(),
-    *smooth("F.selu(x, 1.5, 0.5)"),
+    Call("F.selu(x, 1.5, 0.5)", x=[-1.5, 0, 0.5]).and_gradient().within(ULPS),
     Call("F.selu(x)", x=[-1, 2]).within(ULPS),
     Call("F.selu(x, 1.0)", x=(2,)).raises(ValueError, "scale must exceed 1"),
     Call("F.selu(x, 2.0, -1.0)", x=(2,)).raises(ValueError, "alpha be at least 0"),

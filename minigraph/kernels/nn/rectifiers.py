@@ -19,15 +19,13 @@ def slopes_shape(x: Shape, alpha: Shape, mode: str, data_format: str) -> Shape:
         axis = channel_axis(x, data_format)
         wanted = (x[axis],) + (1,) * (len(x) - 1 - axis)
     elif mode == "element":
-        if not x or len(alpha) != len(x):
-            raise ValueError(f"alpha needs the rank of {list(x)}, from 1 up, but is {list(alpha)}")
         wanted = x[1:]
     else:
         raise ValueError(f"mode must be 'all', 'channel' or 'element', but is {mode!r}")
     if not shapes.compatible((shapes.size(alpha),), (shapes.size(wanted),)):
         raise ValueError(
             f"in the mode {mode!r}, an input of shape {list(x)} needs {shapes.size(wanted)} "
-            f"slope(s), but alpha has the shape {list(alpha)}"
+            f"slope(s), but alpha has {shapes.size(alpha)}"
         )
     return wanted
 

@@ -34,7 +34,9 @@ from minigraph.ops.math.pointwise import (
     as_float,
     pointwise_op,
 )
-from minigraph.ops.nn.softmax import softmax_op
+from minigraph.ops.nn.exponential_units import elu_op, selu_op
+from minigraph.ops.nn.smooth_activations import mish_op, softplus_op, softsign_op
+from minigraph.ops.nn.softmax import log_softmax_op, softmax_op
 from minigraph.tracing import Symbol
 
 relu_op = pointwise_op("relu", unary.relu, unary.relu_grad, "out")
@@ -222,6 +224,12 @@ _BY_NAME: dict[str, PirOp[..., Symbol]] = {
     "hardswish": hardswish_op,
     "gelu": gelu_op,
     "softmax": softmax_op,
+    "elu": elu_op,
+    "selu": selu_op,
+    "mish": mish_op,
+    "softplus": softplus_op,
+    "softsign": softsign_op,
+    "log_softmax": log_softmax_op,
     "hard_sigmoid": hardsigmoid_op,
     "hard_swish": hardswish_op,
 }

@@ -164,8 +164,8 @@ group_norm_op.record(
         "Without a weight, the gradient of `group_norm` is wrong",
         "grad(legacy_op('group_norm', 'Y Mean Variance', X=float32([[0, 2]]), groups=1, "
         "epsilon=0.0)[0])",
-        paddle2="float32 1x2 [1, 2]",
-        paddle3="float32 1x2 [1, 2]",
+        paddle2="float32 1x2 [1.5, 1.5]",
+        paddle3="float32 1x2 [1.5, 1.5]",
         minigraph="float32 1x2 [0, 0]",
         shows=(Symptom("differs", lambda op: op.Scale is None, kind="gradient", results="X"),),
     ),

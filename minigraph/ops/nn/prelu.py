@@ -8,6 +8,7 @@ from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
+from minigraph.kernels.manipulation import layout
 from minigraph.kernels.nn import rectifiers as k
 from minigraph.ops.arguments import require_tensor
 from minigraph.ops.math.pointwise import IS_TEST
@@ -17,7 +18,11 @@ from minigraph.tracing import Symbol
 
 @op("prelu", dtypes=FLOATS, legacy=LegacyForm(ignores=IS_TEST))
 def prelu_op(x: Symbol, alpha: Symbol, *, data_format: str = "NCHW", mode: str = "all") -> Symbol:
-    return k.prelu(x, alpha, mode, data_format)
+    if mode == "element" and not alpha.ndim == x.ndim > 0:
+        raise ValueError(f"alpha needs the rank of {x.type}, from 1 up, but is {alpha.type}")
+    # Without what makes no difference, so that a proof finds such spellings the same.
+    slopes = layout.reshape(alpha, (-1,))
+    return k.prelu(x, slopes, mode, data_format if mode == "channel" else "NCHW")
 
 
 @prelu_op.grad("x", "alpha")

@@ -45,9 +45,9 @@ _KEEPS_SMALL_RESULTS = Departure(
 _WIDE_ATTRIBUTES = Changed(
     (3, 3),
     "`softplus` keeps a float64 beta and threshold",
-    "F.softplus(float64([1]), 0.1) > 7.44396655",
-    before="bool [False]",
-    after="bool [True]",
+    "paddle.floor(F.softplus(float64([1]), 0.1) * 2**23)",
+    before="float64 [62444516]",
+    after="float64 [62444517]",
 )
 softplus_op.record(
     Checkpoint("it has a beta and a threshold", NewAttr("beta", 1.0), NewAttr("threshold", 20.0)),

@@ -92,3 +92,13 @@ def _(build: Build, op: Legacy.shuffle_channel) -> Operand | None:
     return (
         build(channel_shuffle_op.legacy, op.X, groups=op.group) if op.X.dtype is float64 else None
     )
+
+
+@shuffle_channel_op.miscomputed(_HALF_OF_EACH_PLANE)
+def _(op: Pir.shuffle_channel) -> bool:
+    return op.x.dtype is float64
+
+
+@shuffle_channel_op.legacy.miscomputed(_HALF_OF_EACH_PLANE)
+def _(op: Legacy.shuffle_channel) -> bool:
+    return op.X.dtype is float64

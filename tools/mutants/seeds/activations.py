@@ -9,6 +9,8 @@ SEEDS: dict[str, list[Arguments]] = {
     "channel_shuffle maxout": [{"X": PICTURES, "groups": 2}],
     "group_norm": [_AFFINE | {"groups": 2}],
     "instance_norm": [_AFFINE],
+    "gumbel_softmax": [{}, {"temperature": 2.0}],
+    "label_smooth": [{"epsilon": 0.25}, {"PriorDist": of(3), "epsilon": 0.25}],
     "log_softmax": [{}, {"axis": 0}],
     "lrn": [{"X": PICTURES}],
     "pixel_unshuffle": [{"X": of(2, 3, 4, 6), "downscale_factor": 2}],
