@@ -118,6 +118,7 @@ from minigraph.ops.math.reduce import all, any, logsumexp, mean, prod, sum
 from minigraph.ops.math.rounding import ceil, floor, round, sign, trunc
 from minigraph.ops.math.scale import scale
 from minigraph.ops.math.sorting import argsort, bucketize, searchsorted, sort, topk
+from minigraph.ops.math.statistics import median, std, var
 from minigraph.ops.math.trigonometry import (
     acos,
     acosh,
@@ -261,6 +262,7 @@ __all__ = [
     "max",
     "maximum",
     "mean",
+    "median",
     "meshgrid",
     "min",
     "minimum",
@@ -317,6 +319,7 @@ __all__ = [
     "stack",
     "stanh",
     "static",
+    "std",
     "strided_slice",
     "subtract",
     "sum",
@@ -338,6 +341,7 @@ __all__ = [
     "unsqueeze",
     "unstack",
     "utils",
+    "var",
     "vision",
     "where",
     "zeros",

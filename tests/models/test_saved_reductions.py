@@ -121,4 +121,4 @@ def test_an_axis_that_einsum_broadcasts_is_dropped_for_paddle_2():
 @pytest.mark.parametrize(("result", "is_left_alone"), [(0, False), (1, True)])
 def test_only_the_indices_of_a_topk_cannot_be_negative(result, is_left_alone):
     source = saved_by("3.3", lambda x: x.gather(x.topk(2)[result].astype("int64")))
-    assert ("where" not in ops_in(converted(source, "2.6")[0])) == is_left_alone
+    assert ("less_than" not in ops_in(converted(source, "2.6")[0])) == is_left_alone

@@ -257,6 +257,15 @@ class Methods:
         *,
         dtype: DTypeLike | None = None,
     ) -> Operand: ...
+    def median(
+        self,
+        axis: int | None = None,
+        keepdim: bool = False,
+        mode: str = "avg",
+        name: str | None = None,
+        *,
+        out: None = None,
+    ) -> Operand | tuple[Operand, Operand]: ...
     def min(
         self, axis: IntsLike | None = None, keepdim: bool = False, name: str | None = None
     ) -> Operand: ...
@@ -374,6 +383,13 @@ class Methods:
     def stanh(
         self, scale_a: float = 0.67, scale_b: float = 1.7159, name: str | None = None
     ) -> Operand: ...
+    def std(
+        self,
+        axis: int | Sequence[int] | None = None,
+        unbiased: bool = True,
+        keepdim: bool = False,
+        name: str | None = None,
+    ) -> Operand: ...
     def strided_slice(
         self,
         axes: Sequence[int],
@@ -423,6 +439,16 @@ class Methods:
     ) -> Operand | tuple[Operand, ...]: ...
     def unsqueeze(self, axis: IntsLike, name: str | None = None) -> Operand: ...
     def unstack(self, axis: int = 0, num: int | None = None) -> list[Operand]: ...
+    def var(
+        self,
+        axis: int | Sequence[int] | None = None,
+        unbiased: bool | None = None,
+        keepdim: bool = False,
+        name: str | None = None,
+        *,
+        correction: float = 1,
+        out: None = None,
+    ) -> Operand: ...
     def where(
         self,
         x: TensorLike | None = None,
