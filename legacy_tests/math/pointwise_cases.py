@@ -48,13 +48,16 @@ def between(low, high):
     return points
 
 
-def elementary(name, function, domain, *rows, in_onnx=True):
+def elementary(name, function, domain, *rows):
     """A shorter table, for a function that is smooth on this interval."""
     points = between(*domain)
     return op_cases(
         name,
         getattr(paddle, name),
-        Case(X=points).onnx(in_onnx),
+        Case(X=points).onnx(),
+        Case("0-D", X=points("float64")[0, 1]),
+        Case("zero size", X=(2, 0)),
+        Case("nan", X=[nan]).gives([nan]).gradients(X=[nan]),
         *rows,
         Call(f"x.{name}()", x=points("float32")).and_gradient().within(ULPS),
         reference=one_by_one(function),

@@ -27,7 +27,8 @@ def connective(name, sign):
         Case("flags", X=FLAGS[:, None], Y=FLAGS).onnx(),
         Case("every bit", X=[-(2**63), 2**53 + 1, -1], Y=[-3, 2**53 + 3, 6]).on("int64"),
         Case("narrow", X=[6, 3, 127], Y=5).on("uint8", "int8", "int16"),
-        Case("zero size", X=(2, 0), Y=(1,)).on("int32"),
+        Case("0-D", X=6, Y=3).on("bool", "int32"),
+        Case("zero size", X=(2, 0), Y=(1,)).on("bool", "int32"),
         Call(f"x {sign} y, x.bitwise_{name}(y)", x=[6, -3], y=[[3], [5]]).on("int64"),
         Call(f"x {sign} 3, 5 {sign} x", x=[6, -3])
         .gives(lambda x: eval(f"x {sign} 3"), lambda x: eval(f"5 {sign} x"))
@@ -46,7 +47,8 @@ TestNot = op_cases(
     Case(X=[0, 5, 127]).on("uint8", "int8", "int16", "int32", "int64"),
     Case(X=np.int64([-(2**63), 7])).onnx(),
     Case(X=FLAGS).onnx(),
-    Case("0-D", X=True),
+    Case("0-D", X=5).on("bool", "int32"),
+    Case("zero size", X=(2, 0)).on("bool", "int32"),
     Call("~x, x.bitwise_not()", x=[6, -3]).on("int32"),
     reference=bit_by_bit(operator.invert),
 )

@@ -41,7 +41,7 @@ TestErf = elementary(
     "erf",
     math.erf,
     (-2, 2),
-    at((-inf, -1, 0), (800, 1, 0), (nan, nan, nan), (0, 0, 2 / math.sqrt(math.pi))),
+    at((-inf, -1, 0), (800, 1, 0), (0, 0, 2 / math.sqrt(math.pi))),
     Case("near 0", X=[1e-9, -3e-9]).on("float32", "float64"),
     Case("where its two series meet", X=np.linspace(0.25, 0.75, 9).tolist()),
     Case("far out", X=[2.5, -3.25, 4, 5.5]).gradients_of(),

@@ -53,6 +53,9 @@ TestLog10 = elementary(
     (0, 8),
     at((0, -inf, inf), (inf, inf, 0), (1, 0, 1 / math.log(10))),
     Call("paddle.log10(x)", x=[1000, 1e15]).gives([3, 15]).on("float64"),
+    Case("x log 10 is beyond 16 bits", X=[40000])
+    .gradients(X=[0.0434294], weights=[4000])
+    .on("float16"),
     of_integers("log10"),
 )
 
@@ -70,6 +73,10 @@ TestLogit = op_cases(
     Case(X=between(0, 1), eps=0.0).onnx(),
     Case("clipped", X=between(-0.5, 1.5), eps=0.125).onnx("single"),
     Case("the default eps", X=[0, 0.25]).on("float32"),
+    Case("an eps that needs a double", X=[0.05, 0.1, 0.5], eps=0.1).gradients(X=[0, 1 / 0.09, 4]),
+    Case("1 - eps is beyond 16 bits", X=[1], eps=2**-14).on("float16"),
+    Case("0-D", X=0.25, eps=0.0),
+    Case("zero size", X=(2, 0), eps=0.0),
     Case("the bounds cross", X=[0.125, 0.5, 0.875], eps=0.75),
     at((0, -inf, inf), (1, inf, inf), (-1, nan, nan), (2, nan, nan), (0.5, 0, 4), eps=0.0),
     at((0.25, -LOG_3, 16 / 3), (0.75, LOG_3, 16 / 3), (2, LOG_3, 0), (nan, nan, nan), eps=0.25),

@@ -4,10 +4,11 @@ from fractions import Fraction
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.math.pointwise_cases import one_by_one, spread
+from legacy_tests.math.pointwise_cases import INTEGERS_SINCE_3, one_by_one, spread
 from legacy_tests.samples import COMPLEXES, FLOATS, INTEGERS, inf, nan
 from minigraph.testing import Call, Case, op_cases
 
+KEEP_INTEGERS = [*INTEGERS_SINCE_3, "leave integers as they are"]
 LARGE = 2**53 + 1
 NOT_FINITE = Case("not finite", X=[inf, -inf, nan]).gradients(X=[0, 0, 0])
 TIES = [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 2**22 + 0.5, 2**23 + 1]
@@ -27,6 +28,7 @@ def steps(name, function, *rows, first=EVERY_DTYPE):
         first.onnx(),
         Case("on a step", X=[-2, 0, 3]).gradients(X=[0, 0, 0], weights=[1, inf, nan]),
         Case("0-D", X=-1.25),
+        Case("zero size", X=(2, 0)),
         *rows,
         Call(f"x.{name}()", x=[-1.75, 0.25, 3]).and_gradient(np.float32([0, 0, 0])),
         reference=one_by_one(function),
@@ -49,8 +51,8 @@ def nearest(x, decimals=0):
     return x if isinstance(x, int) else float(round(Fraction(x), decimals))
 
 
-TestFloor = to_whole("floor", math.floor, "leave integers as they are")
-TestCeil = to_whole("ceil", math.ceil, "leave integers as they are")
+TestFloor = to_whole("floor", math.floor, *KEEP_INTEGERS)
+TestCeil = to_whole("ceil", math.ceil, *KEEP_INTEGERS)
 TestTrunc = to_whole("trunc", math.trunc)
 TestSign = steps(
     "sign",
@@ -67,6 +69,7 @@ TestRound = steps(
     Case("just short of a tie", X=np.float32([0.49999997, -0.49999997])).gradients_of(),
     Case("tenths", X=[0.14, -2.37, 0.25, 0.75], decimals=1).gradients_of().onnx("single"),
     Case("hundreds", X=[140, -2370, 250, 752], decimals=-2).gradients_of().on("float32", "float16"),
+    Case("hundredths beyond 16 bits", X=[1000.5], decimals=2).gradients_of().on("float16"),
     Case("an integer", X=np.int32([14, 27]), decimals=-1),
     Call("paddle.round(x)", x=[0.5, 1.5]).gives([0, 2]).differs("`round` takes a tie"),
     Call("paddle.round(x, 1)", x=[0.14, -2.37]).differs("`round` takes `decimals`"),

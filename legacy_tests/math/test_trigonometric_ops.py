@@ -16,7 +16,7 @@ def table(name, domain, *rows):
     return elementary(name, getattr(cmath, name), domain, *rows, integers)
 
 
-TestSin = table("sin", (-4, 4), at((0, 0, 1), (inf, nan, nan)), Case(X=()), Case(X=(2, 0)))
+TestSin = table("sin", (-4, 4), at((0, 0, 1), (inf, nan, nan)))
 TestCos = table("cos", (-4, 4), at((0, 1, 0), (inf, nan, nan)))
 TestTan = table("tan", (-2, 2), at((0, 0, 1), (inf, nan, nan)))
 TestAsin = table("asin", (-1, 1), at((0, 0, 1), (1, QUARTER, inf), (2, nan, nan)))
@@ -41,6 +41,8 @@ TestAtan2 = op_cases(
     Case("the origin", X1=[0, -0.0, 0, 1], X2=[0, -0.0, -0.0, 0])
     .gradients(X1=[nan, nan, nan, 0], X2=[nan, nan, nan, -1])
     .on("float32"),
+    Case("nan", X1=[nan, 1], X2=[1, nan]).gradients(X1=[nan, nan], X2=[nan, nan]),
+    Case("squares beyond 16 bits", X1=[300, -400], X2=[400, 300]).on("float16"),
     Case(X1=(), X2=()),
     Case(X1=(2, 0), X2=(2, 0)),
     Case(X1=(2,), X2=(1,)).via(paddle._C_ops.atan2).raises(ValueError, "must have one shape"),

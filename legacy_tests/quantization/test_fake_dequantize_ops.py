@@ -8,6 +8,8 @@ TestDequantize = op_cases(
     "fake_dequantize_max_abs",
     _C_ops.fake_dequantize_max_abs,
     Case(X=(2, 3), Scale=[1.5], max_range=127.0),
+    Case("zero size", X=(2, 0), Scale=[1.5], max_range=127.0),
+    Case("a range that needs a double", X=(2,), Scale=[1.5], max_range=0.1),
     Case("0-D", X=(), Scale=(), max_range=20631.25).on("float32").onnx("single"),
     Case(X=(2,), Scale=(2,), max_range=1.0).raises(ValueError, "must have 1 element"),
     Case(X=(2,), Scale=np.float32([1]), max_range=1.0).raises(TypeError, "one dtype"),
@@ -26,6 +28,7 @@ TestDequantizeChannels = op_cases(
     "fake_channel_wise_dequantize_max_abs",
     _C_ops.fake_channel_wise_dequantize_max_abs,
     Case("a weight", X=(3, 3, 2), Scales=[(3,)]),
+    Case("zero size", X=(3, 0), Scales=[(3,)]),
     Case("its columns", X=(3, 3, 2), Scales=[(3,)], quant_axis=1, quant_bits=[4]).on("float32"),
     Case("a product", X=(3, 3, 3), Scales=[(3,), (1,)], quant_bits=[8, 6])
     .on("float32")

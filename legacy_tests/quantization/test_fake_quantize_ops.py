@@ -60,12 +60,14 @@ WHOLE = (
     Case("ties to even", X=[-7, -2.5, 0.5, 1.5], bit_length=4, round_type=0),
     Case("only zeros", X=[0, 0]),
     Case("0-D", X=-1.5),
+    Case("zero size", X=np.zeros((2, 0), "float32")),
     Case(X=X, bit_length=17).raises(ValueError, "from 1 to 16"),
 )
 BY_CHANNEL = (
     Case("rows", X=X).onnx("single"),
     Case("columns", X=X, quant_axis=1, bit_length=5),
     Case("ties to even", X=[[-7, 2.5], [0.5, 7]], bit_length=4, round_type=0, quant_axis=1),
+    Case("zero size", X=np.zeros((2, 0), "float32")),
     Case("a vector with a 0", X=[0, -2, 0.5]),
     Case(X=X, quant_axis=2).raises(ValueError, "must be 0 or 1"),
 )
@@ -73,6 +75,8 @@ KEPT = (
     Case("inference", X=X, InScale=[1.5], is_test=True).onnx("single", weights="InScale"),
     Case("ties away from 0", InScale=[7], is_test=True, **TIES),
     Case("ties to even", InScale=[7], is_test=True, round_type=0, **TIES),
+    Case("0-D", X=-0.5, InScale=[1.5], is_test=True),
+    Case("zero size", X=np.zeros((2, 0), "float32"), InScale=[1.5], is_test=True),
     Case("training needs more", X=X, InScale=[1]).raises(ValueError, "in training it needs"),
     Case(X=X, InScale=[1, 2], is_test=True).raises(ValueError, "must have 1 element"),
 )
@@ -109,6 +113,8 @@ TestObserve = op_cases(
     _C_ops.moving_average_abs_max_scale,
     *passing_gradients(
         Case("inference", X=X, is_test=True).onnx(),
+        Case("0-D", X=-0.5, **AVERAGE),
+        Case("zero size", X=np.zeros((2, 0), "float32"), is_test=True),
         Case("training", X=X, **AVERAGE),
         Case("a shorter memory", X=X, moving_rate=0.5, **AVERAGE),
         Case(X=X, InAccum=[1, 2], InState=[1]).raises(ValueError, "accumulator must have 1"),

@@ -49,10 +49,11 @@ def dequantize(X, Scale, ZeroPoint, quant_axis, bit_length=8, only_observer=Fals
 def shared_rows():
     yield case("a scale for each row", 0)
     yield case("a scale for each column", 1).onnx("single", weights="Scale ZeroPoint")
-    yield case("a 0-D scale", Scale=1.5)
+    yield case("0-D", X=-0.5, Scale=1.5)
+    yield case("zero size", X=(2, 0))
     yield case("fewer bits", bit_length=5)
     yield case("qmax overrides the bits", qmin=-16, qmax=15)
-    yield case("only an observer", only_observer=True)
+    yield from (case("only an observer", X=x, only_observer=True) for x in (X, 0.3, (2, 0)))
     yield Case("the zero point is unread", X=X, Scale=[1.5], ZeroPoint=[3], quant_axis=-1)
     yield case("too few scales", 1, Scale=[1, 2]).raises(ValueError, "must have 3 element")
     yield case("no such axis", 3).raises(ValueError, "no axis 3")
@@ -78,6 +79,7 @@ TestDequantizeLinear = op_cases(
     bare(_C_ops.dequantize_linear),
     case("one scale").on("float16", "bfloat16", "float32", "float64"),
     *(row.on("float32") for row in shared_rows()),
+    case("an observer of doubles", X=[0.1, 0.3], only_observer=True),
     case("integers", 0, X=np.int8([[-128, 5], [127, -3]]), Scale=np.float32([1.5, 2])).onnx(
         "single"
     ),

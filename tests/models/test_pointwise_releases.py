@@ -106,3 +106,11 @@ def test_a_quantiser_of_a_constant_is_spelled_out_for_the_predictor():
     path, _ = converted(saved_by("2.6", lambda x: by_range(one(2.5))[0] + by_range(x)[0]), "3.3")
     assert SavedModel.at(path).listing.op_counts["pd_op.fake_quantize_range_abs_max"] == 1
     assert answer(path, [1.25]).tolist() == [4]
+
+
+def test_a_rate_that_pir_cannot_hold_is_refused():
+    def training(x):
+        slots = x, one(7), one(0), one(1), one(1)
+        return raw("quantize_linear", *slots, quant_axis=-1, is_test=False, moving_rate=0.5)[0]
+
+    assert "moving_rate=0.5" in refusal("convert", saved_by("2.6", training), "-o out.json")

@@ -12,6 +12,7 @@ from minigraph.ir.common.operand import Operand
 from minigraph.ir.fields import Legacy
 from minigraph.kernels.math.rounding import power_of_ten
 from minigraph.ops.manipulation.integers import in_pir_terms
+from minigraph.ops.math.pointwise import FLOATS_OF_INTEGERS
 from minigraph.ops.math.rounding import ceil_op, floor_op, legacy_round, pir_round, trunc_op
 
 Rounding = Callable[[Build, Operand], Operand]
@@ -122,7 +123,7 @@ for _form in (legacy_round, pir_round):
     _form.written_as(_ROUNDS_INTEGERS)(_copied_if_whole)
 
 for _op in (floor_op, ceil_op):
-    _op.record(_KEEP_INTEGERS)
+    _op.record(FLOATS_OF_INTEGERS, _KEEP_INTEGERS)
     _op.written_as(_KEEP_INTEGERS)(_copied_if_whole)
     _op.legacy.written_as(_KEEP_INTEGERS)(_copied_if_whole)
 

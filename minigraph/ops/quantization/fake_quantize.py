@@ -16,9 +16,10 @@ from minigraph.kernels.quantization import levels, observing
 from minigraph.kernels.quantization.levels import QUANTIZABLE, WHOLE_TENSOR, top_level
 from minigraph.ops.quantization import onnx_steps
 from minigraph.ops.quantization.statistics import averaged, unset
-from minigraph.tracing import Symbol
+from minigraph.tracing import Kernel, Symbol
 
 Quantizer = RegularOp[..., tuple[Symbol, ...]]
+ToGrid = Kernel[[Symbol, Symbol, int, int, int], Symbol]
 _KEEPS_ITS_SCALE = LegacyForm(in_place={"OutScale": "InScale"})
 
 
@@ -26,14 +27,7 @@ def _straight_through(out_grad: Symbol) -> Symbol:
     return unary.identity(out_grad)
 
 
-def _on_grid(
-    gives_values: bool, x: Symbol, scale: Symbol, axis: int, bit_length: int, round_type: int
-) -> Symbol:
-    kernel = levels.snap if gives_values else levels.quantize
-    return kernel(x, scale, axis, top_level(bit_length), round_type)
-
-
-def _on_grid_in_onnx(
+def _to_grid_in_onnx(
     gives_values: bool, onnx: OnnxBuilder, op: OpView, scale: Wire, axis: int
 ) -> Wire:
     top = top_level(op.bit_length)
@@ -52,7 +46,7 @@ def _with_own_scale(definition: Quantizer) -> Quantizer:
     def _(onnx: OnnxBuilder, op: OpView) -> tuple[Wire, Wire]:
         axis = getattr(op, "quant_axis", WHOLE_TENSOR)
         scale = onnx_steps.abs_max(onnx, op.x, axis)
-        return _on_grid_in_onnx(gives_values, onnx, op, scale, axis), scale
+        return _to_grid_in_onnx(gives_values, onnx, op, scale, axis), scale
 
     return definition
 
@@ -65,7 +59,7 @@ def _with_kept_scale(definition: Quantizer) -> Quantizer:
     @to_onnx(definition, onnx_steps.SINGLE)
     def _(onnx: OnnxBuilder, op: OpView) -> tuple[Wire | None, ...]:
         onnx.require(op.is_test, "it is in training")
-        out = _on_grid_in_onnx(gives_values, onnx, op, op.in_scale, WHOLE_TENSOR)
+        out = _to_grid_in_onnx(gives_values, onnx, op, op.in_scale, WHOLE_TENSOR)
         return out, op.in_scale, *[None] * (len(definition.outputs) - 2)
 
     @definition.saved_as
@@ -79,16 +73,16 @@ def _with_kept_scale(definition: Quantizer) -> Quantizer:
     return definition
 
 
-def _by_abs_max(name: str, gives_values: bool) -> Quantizer:
-    @op(name, "out out_scale", dtypes=QUANTIZABLE, differentiable=gives_values)
+def _by_abs_max(name: str, to_grid: ToGrid) -> Quantizer:
+    @op(name, "out out_scale", dtypes=QUANTIZABLE, differentiable=to_grid is levels.snap)
     def by_abs_max(x: Symbol, *, bit_length: int = 8, round_type: int = 1) -> tuple[Symbol, ...]:
         scale = observing.abs_max(x, WHOLE_TENSOR)
-        return _on_grid(gives_values, x, scale, WHOLE_TENSOR, bit_length, round_type), scale
+        return to_grid(x, scale, WHOLE_TENSOR, top_level(bit_length), round_type), scale
 
     return _with_own_scale(by_abs_max)
 
 
-def _by_channel(name: str, gives_values: bool, **fixed: bool) -> Quantizer:
+def _by_channel(name: str, to_grid: ToGrid, **fixed: bool) -> Quantizer:
     order = " ".join(["x bit_length round_type quant_axis", *fixed])
 
     @op(
@@ -96,7 +90,7 @@ def _by_channel(name: str, gives_values: bool, **fixed: bool) -> Quantizer:
         "out out_scale",
         legacy=LegacyForm(fixes=fixed),
         dtypes=QUANTIZABLE,
-        differentiable=gives_values,
+        differentiable=to_grid is levels.snap,
         api_order=order,
         fixes=fixed,
     )
@@ -106,18 +100,18 @@ def _by_channel(name: str, gives_values: bool, **fixed: bool) -> Quantizer:
         if quant_axis not in (0, 1):
             raise ValueError(f"quant_axis must be 0 or 1, but is {quant_axis}")
         scale = observing.abs_max(x, quant_axis)
-        return _on_grid(gives_values, x, scale, quant_axis, bit_length, round_type), scale
+        return to_grid(x, scale, quant_axis, top_level(bit_length), round_type), scale
 
     return _with_own_scale(by_channel)
 
 
-def _by_moving_average(name: str, gives_values: bool) -> Quantizer:
+def _by_moving_average(name: str, to_grid: ToGrid) -> Quantizer:
     @op(
         name,
         "out out_scale out_state out_accum",
         legacy=_KEEPS_ITS_SCALE,
         dtypes=QUANTIZABLE,
-        differentiable=gives_values,
+        differentiable=to_grid is levels.snap,
     )
     def by_moving_average(
         x: Symbol,
@@ -135,19 +129,23 @@ def _by_moving_average(name: str, gives_values: bool) -> Quantizer:
             if is_test
             else averaged(x, in_accum, in_state, moving_rate)
         )
-        out = _on_grid(gives_values, x, scale, WHOLE_TENSOR, bit_length, round_type)
+        out = to_grid(x, scale, WHOLE_TENSOR, top_level(bit_length), round_type)
         return out, scale, state, accum
 
     return _with_kept_scale(by_moving_average)
 
 
-quantize_op = _by_abs_max("fake_quantize_abs_max", False)
-snap_op = _by_abs_max("fake_quantize_dequantize_abs_max", True)
+quantize_op = _by_abs_max("fake_quantize_abs_max", levels.quantize)
+snap_op = _by_abs_max("fake_quantize_dequantize_abs_max", levels.snap)
 # With `is_test`, Paddle's op reads its scales from its own output, which no op here can.
-quantize_channels_op = _by_channel("fake_channel_wise_quantize_abs_max", False, is_test=False)
-snap_channels_op = _by_channel("fake_channel_wise_quantize_dequantize_abs_max", True)
-quantize_by_average_op = _by_moving_average("fake_quantize_moving_average_abs_max", False)
-snap_by_average_op = _by_moving_average("fake_quantize_dequantize_moving_average_abs_max", True)
+quantize_channels_op = _by_channel(
+    "fake_channel_wise_quantize_abs_max", levels.quantize, is_test=False
+)
+snap_channels_op = _by_channel("fake_channel_wise_quantize_dequantize_abs_max", levels.snap)
+quantize_by_average_op = _by_moving_average("fake_quantize_moving_average_abs_max", levels.quantize)
+snap_by_average_op = _by_moving_average(
+    "fake_quantize_dequantize_moving_average_abs_max", levels.snap
+)
 
 
 @_with_kept_scale
@@ -175,7 +173,7 @@ def quantize_by_range_op(
     else:
         peak = observing.abs_max(x, WHOLE_TENSOR)
         scale, window = observing.running_max(peak, in_scale, iter, window_size)
-    return _on_grid(False, x, scale, WHOLE_TENSOR, bit_length, round_type), scale, window
+    return levels.quantize(x, scale, WHOLE_TENSOR, top_level(bit_length), round_type), scale, window
 
 
 @op("moving_average_abs_max_scale", "out out_scale out_state out_accum", dtypes=QUANTIZABLE)

@@ -117,7 +117,9 @@ def _define(
 
     @to_pir(legacy, pir)
     def _(build: Build, op: Legacy.quantize_linear) -> tuple[Operand, ...]:
-        is_averaging = lower is _quantize and not op.is_test and op.quant_axis == WHOLE_TENSOR
+        is_averaging = (
+            name == "quantize_linear" and not op.is_test and op.quant_axis == WHOLE_TENSOR
+        )
         if is_averaging and np.float32(op.moving_rate) != np.float32(_PIR_RATE):
             raise unsupported_value("moving_rate", op.moving_rate, f"PIR's is {_PIR_RATE}")
         top = op.qmax or top_level(op.bit_length)

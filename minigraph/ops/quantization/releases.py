@@ -43,8 +43,8 @@ def _sets_no_average(op: CaseView) -> bool:
 _UNSET = Departure(
     "Outside training, a quantiser's `out_scale` is its `in_scale`, and other statistics are empty",
     "paddle._C_ops.fake_quantize_range_abs_max(float32([1]), float32([4]), None, 1, 8, True, 1)[1]",
-    paddle2="ValueError",
-    paddle3="float64 []",
+    paddle2="AttributeError",
+    paddle3="None",
     minigraph="float32 [4]",
     shows=(
         Symptom("differs", _sets_no_average, results="OutState OutAccum OutScales"),

@@ -7,7 +7,7 @@ _WHOLE: Arguments = {"Scale": of(1), "ZeroPoint": of(1), "quant_axis": -1}
 _AVERAGE: Arguments = {"InAccum": of(1), "InState": of(1)}
 
 SEEDS: dict[str, list[Arguments]] = {
-    "dequantize_linear": [_LINEAR, _WHOLE],
+    "dequantize_linear": [_LINEAR, _WHOLE, _WHOLE | {"X": of()}],
     "quantize_linear": [_LINEAR, _WHOLE | _AVERAGE, _WHOLE | {"round_type": 1}],
     "fake_channel_wise_dequantize_max_abs": [
         {"Scales": [of(2)]},
