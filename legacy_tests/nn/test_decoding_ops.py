@@ -34,12 +34,12 @@ TestSequenceMask = op_cases(
     Case(
         "a tensor overrides", X=LENGTHS, MaxLenTensor=np.int32([5]), maxlen=2, out_dtype="int64"
     ).means(maxlen=5),
+    Case("an int64 tensor", X=LENGTHS, MaxLenTensor=np.array(3), out_dtype="int64").means(maxlen=3),
     Case("a negative tensor", X=LENGTHS, MaxLenTensor=np.int32([-1]), out_dtype="int64"),
     Case("no width", X=LENGTHS, maxlen=0, out_dtype="int64"),
     Case("no lengths", X=np.int64([]), out_dtype="int64"),
     Call("F.sequence_mask(int32([1, 2]))").gives(np.int64([[1, 0], [1, 1]])),
     Call("F.sequence_mask(int32([1]), int32([2]), 'bool')").gives(np.bool_([[1, 0]])),
-    Call("F.sequence_mask(int32([1]), int64([2]))").gives(np.int64([[1, 0]])).ours_alone(),
     Call("F.sequence_mask(data([0], 'int64'), 2**53 + 1)").infers([0, 2**53 + 1]),
     Call("F.sequence_mask(data([-1], 'int64'), 3)").infers([-1, 3]),
     Call("F.sequence_mask(int32([1]), 2.5)").raises(TypeError, "maxlen"),

@@ -118,6 +118,7 @@ TestRnn = op_cases(
     case("tanh", "RNN_TANH", 2, lengths=[3, 2]),
     case("tanh both ways", "RNN_TANH", 1, True, [4, 1], is_test=True).on("float32"),
     case("relu", "RNN_RELU", 2, True, [4, 2, 0]).on("float32", "float64"),
+    case("an open batch with fixed lengths", "RNN_TANH", lengths=[1, 2], steps=2).open_sizes(),
     case("one step", "LSTM", 1, True, steps=1, batch=1),
     case("one layer drops nothing", "RNN_TANH", dropout_prob=0.5),
     case("nan spreads", "LSTM", steps=1, batch=1, Input=[[[nan, 1, 1]]]).gradients(

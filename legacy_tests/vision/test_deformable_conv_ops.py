@@ -64,6 +64,10 @@ def cases(is_masked):
         case("on a pixel, and just outside", **on_pixels).gradients(
             Offset=[[[[-1, 0, 0]], [[2, 0, 0]]]], **if_masked([[[[1, 0, 0]]]])
         ),
+        case("open", (1, 2, 1, 1), (2, 2, 1, 1), (1, 1), 2, deformable_groups=2).open_sizes(),
+        case("nowhere", **on_pixels | {"Offset": [[[[nan, 0, 0]], [[0, inf, -1e30]]]]})
+        .gives([[[[0, 0, 0]]]])
+        .gradients(Offset=np.zeros((1, 2, 1, 3)), **if_masked([[[[0, 0, 0]]]])),
         case("no filters", filter=(0, 2, 2, 2)),
         case("no images", (0, 2, 3, 4)),
         case("other stops", stops=(3, 3)).raises(ValueError, r"offset must have .*\[2, 8, 2, 3\]"),
@@ -99,9 +103,6 @@ TestDeformableConvV1 = op_cases(
     "deformable_conv_v1",
     public,
     *cases(is_masked=False),
-    Call(ONE_TAP.format(""), x=(1, 1, 1, 3), offset=[[[[nan, 0, 0]], [[0, inf, -1e30]]]]).gives(
-        [[[[0, 0, 0]]]]
-    ),
     Call(
         ONE_TAP.format(", stride=[1, 2], padding=[0, 1]"),
         x=(1, 1, 1, 2),

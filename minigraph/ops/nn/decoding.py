@@ -18,19 +18,12 @@ from minigraph.ops.provenance import may_be_negative
 from minigraph.tracing import Symbol
 
 
-def _in_int32(build: Build, width: int | Operand) -> int | Operand:
-    """Paddle 2 reads no other tensor."""
-    if isinstance(width, Operand) and width.dtype is dtypes.int64:
-        return build("cast", width, width.dtype, dtypes.int32)
-    return width
-
-
 @op(
     "sequence_mask",
     "y",
     dtypes=decoding.sequence_mask.dtypes,
     differentiable=False,
-    max_len=Spelled("MaxLenTensor|maxlen", -1, _in_int32),
+    max_len=Spelled("MaxLenTensor|maxlen", -1),
 )
 def sequence_mask_op(x: Symbol, max_len: Scalar, *, out_dtype: DType) -> Symbol:
     return decoding.sequence_mask(x, integer("maxlen", max_len), out_dtype)
@@ -72,27 +65,31 @@ _NEGATIVE_WIDTH = Changed(
         ),
     ),
 )
+_WIDE_WIDTH = Changed(
+    (3, 0),
+    "A tensor for `sequence_mask`'s `maxlen` may be int64",
+    "F.sequence_mask(int32([1]), int64([2]))",
+    before="ValueError",
+    after="int64 1x2 [1, 0]",
+    shows=(Symptom("refuses", says=r"retrieve \(int32\)"),),
+)
 sequence_mask_op.record(
     _NEGATIVE_WIDTH,
+    _WIDE_WIDTH,
     Departure(
         "`sequence_mask` takes a `maxlen` of 0",
         "F.sequence_mask(int32([1]), 0)",
         paddle2="ValueError",
         paddle3="RuntimeError",
         minigraph="int64 1x0 []",
-        shows=(
-            Symptom(
-                "refuses",
-                lambda op: (op.maxlen if op.MaxLenTensor is None else op.MaxLenTensor.item()) == 0,
-            ),
-        ),
+        shows=(Symptom("refuses", lambda op: op.arrays[-1].shape[-1] == 0),),
     ),
 )
 
 
 @sequence_mask_op.legacy.written_as(_NEGATIVE_WIDTH)
 def _(build: Build, op: Legacy.sequence_mask) -> Operand | None:
-    if (given := op.MaxLenTensor) is None or not may_be_negative(given):
+    if (given := op.MaxLenTensor) is None or not may_be_negative(given) or 0 in op.X.shape:
         return None
     build = in_pir_terms(build)
     zero = build("pd_op.full", (), 0, given.dtype)
@@ -100,6 +97,14 @@ def _(build: Build, op: Legacy.sequence_mask) -> Operand | None:
     is_negative = build("pd_op.cast", build("pd_op.less_than", given, zero), given.dtype)
     rise = build("pd_op.multiply", is_negative, build("pd_op.subtract", longest, given))
     return build(sequence_mask_op, op.X, build("pd_op.add", given, rise), op.out_dtype)
+
+
+@sequence_mask_op.legacy.written_as(_WIDE_WIDTH)
+def _(build: Build, op: Legacy.sequence_mask) -> Operand | None:
+    if (given := op.MaxLenTensor) is None or given.dtype is dtypes.int32:
+        return None
+    narrowed = build("cast", given, given.dtype, dtypes.int32)
+    return build(sequence_mask_op.legacy, op.X, narrowed, out_dtype=op.out_dtype)
 
 
 @op("gather_tree", dtypes=dtypes.INDICES, differentiable=False)

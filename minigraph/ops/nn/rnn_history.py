@@ -5,19 +5,19 @@ from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ops.nn.rnn import legacy_rnn, network_of
 
 
-def _relu_unit(
-    steps: int = 1, sweeps: int = 1, dtype: str = "float32", weight: str = "", **others: object
-) -> str:
-    """One unit, of which every input, state and weight is 1. `weight` makes those, if not fed."""
-    weight = weight or dtype
-    return (
-        "legacy_op('rnn', 'Out DropoutState State Reserve', "
-        f"Input={dtype}(np.ones(({steps}, 1, 1))), PreState=[{dtype}({[[[1]]] * sweeps})], "
-        f"WeightList=[{weight}([[1.0]])] * {2 * sweeps} + [{weight}([1.0])] * {2 * sweeps}, "
-        "input_size=1, hidden_size=1, mode='RNN_RELU'"
-        + "".join(f", {name}={value}" for name, value in others.items())
-        + ")"
-    )
+def _relu_unit(steps: int = 1, sweeps: int = 1, dtype: str = "float32", **others: object) -> str:
+    """One unit, of which every input, state and weight is 1."""
+    arguments: dict[str, object] = {
+        "Input": f"{dtype}(np.ones(({steps}, 1, 1)))",
+        "PreState": f"[{dtype}({[[[1]]] * sweeps})]",
+        "WeightList": f"[{dtype}([[1]])] * {2 * sweeps} + [{dtype}([1])] * {2 * sweeps}",
+    }
+    listed = ", ".join(f"{name}={value}" for name, value in (arguments | others).items())
+    outputs = "Out DropoutState State Reserve"
+    return f"legacy_op('rnn', {outputs!r}, {listed}, input_size=1, hidden_size=1, mode='RNN_RELU')"
+
+
+_FROZEN = "[paddle.ones(shape) for shape in ([1, 1], [1, 1], [1], [1])]"
 
 
 def _reverses_out_of_padding(op: CaseView) -> bool:
@@ -67,11 +67,19 @@ legacy_rnn.record(
     ),
     Fault(
         "The legacy `rnn` has no gradient unless its weights need one",
-        f"grad({_relu_unit(weight='paddle.to_tensor')}[0])",
+        f"grad({_relu_unit(WeightList=_FROZEN)}[0])",
         paddle2="ValueError",
         paddle3="ValueError",
         minigraph="float32 1x1x1 [1]; float32 1x1x1 [1]",
         shows=(Symptom("refuses", kind="gradient", says="weight_grad_list.* can't be empty"),),
+    ),
+    Departure(
+        "The batch may be open in some operands of `rnn`, and fixed in others",
+        f"{_relu_unit(Input='float32([[[1]]], is_open=True)')}[0]",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1 [4]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="batch_size is -1"),),
     ),
     Departure(
         "`rnn` has a gradient at inference too",

@@ -1,8 +1,10 @@
 """Deformable convolution. PIR's op has an optional mask; the legacy IR has an op for each case."""
 
+import numpy as np
+
 from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.building import Build, OpView
-from minigraph.ir.common.history import Fault, Symptom
+from minigraph.ir.common.history import Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit, named
 from minigraph.ir.exports import export
@@ -158,7 +160,42 @@ def deform_conv2d(
     return named(with_channel_bias(out, bias, "NCHW"), name)
 
 
+_ONE_PIXEL = "float32([[[[1]]]]), {}, paddle.ones([1, 1, 1, 1])"
+_UNMOVED = _ONE_PIXEL.format("paddle.zeros([1, 2, 1, 1])")
+
+_NAN_OFFSET = Fault(
+    "The gradient of `deform_conv2d` crashes on an offset of nan",
+    f"grad(paddle.vision.ops.deform_conv2d({_ONE_PIXEL.format('float32([[[[nan]], [[0]]]])')}))",
+    paddle2="crash",
+    paddle3="crash",
+    minigraph="float32 1x1x1x1 [0]; float32 1x2x1x1 [0, 0]",
+    shows=(Symptom("crashes", lambda op: np.isnan(op.Offset).any(), kind="gradient"),),
+)
+_OPEN_CHANNELS = Departure(
+    "The channels and the filters of `deform_conv2d` may be open",
+    "paddle.vision.ops.deform_conv2d(paddle.ones([1, 2, 1, 1]), paddle.zeros([1, 4, 1, 1]), "
+    "float32(np.ones((2, 2, 1, 1)), is_open=True), deformable_groups=2)",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 1x2x1x1 [2, 2]",
+    shows=(
+        Symptom("refuses", lambda op: op.has_open_sizes, says="(in|out)put (channels|num_filter)"),
+    ),
+)
+legacy_masked.record(
+    _NAN_OFFSET,
+    _OPEN_CHANNELS,
+    Fault(
+        "The gradient of `deform_conv2d` crashes if its mask needs none",
+        f"grad(paddle.vision.ops.deform_conv2d({_UNMOVED}, mask=paddle.ones([1, 1, 1, 1])))",
+        paddle2="crash",
+        paddle3="crash",
+        minigraph="float32 1x1x1x1 [1]",
+    ),
+)
 legacy_plain.record(
+    _NAN_OFFSET,
+    _OPEN_CHANNELS,
     Fault(
         "The translator refuses the gradient of `deformable_conv_v1`",
         "grad(legacy_op('deformable_conv_v1', 'Output', Input=float32([[[[1]]]]), "
@@ -167,15 +204,5 @@ legacy_plain.record(
         paddle3="ValueError",
         minigraph="float32 1x1x1x1 [1]",
         shows=(Symptom("refuses", kind="gradient", routes="pir_translated", says="Mask@GRAD"),),
-    )
-)
-legacy_masked.record(
-    Fault(
-        "The gradient of `deform_conv2d` crashes if its mask needs none",
-        "grad(paddle.vision.ops.deform_conv2d(float32([[[[1]]]]), paddle.zeros([1, 2, 1, 1]), "
-        "paddle.ones([1, 1, 1, 1]), mask=paddle.ones([1, 1, 1, 1])))",
-        paddle2="crash",
-        paddle3="crash",
-        minigraph="float32 1x1x1x1 [1]",
-    )
+    ),
 )
