@@ -1415,6 +1415,9 @@ class Pir:
         x: Operand
         group: int
 
+    class sigmoid:
+        x: Operand
+
     class silu:
         x: Operand
 

@@ -119,3 +119,13 @@ def test_diff_narrows_a_fault_that_shows_only_where_ops_are_fused(monkeypatch):
     found = report("diff", exportable(), "--engine onnxruntime", status=1)
     assert found["first_difference"]["op"] == "pd_op.exp"
     assert "only where the engine fuses" in found["notes"][0]
+
+
+def test_the_root_of_a_tiny_sigmoid_survives_export():
+    def net(x):
+        return [paddle.sqrt(paddle.nn.functional.sigmoid(x) * 2)]
+
+    report("convert", save("m.json", net, x=([-1],)), "-o m.onnx")
+    x = np.float32([-30, -16, 0])
+    [out] = onnxruntime.InferenceSession("m.onnx").run(None, {"x": x})
+    np.testing.assert_allclose(out, np.sqrt(2 / (1 + np.exp(-x))), rtol=1e-5)

@@ -23,7 +23,7 @@ class Offloading(Trip):
         (scratch / "other").mkdir()
         self._other = Trip(model._replace(shapes=model.other_shapes), scratch / "other")
         self._has_one_size = model.other_shapes == model.shapes
-        self._is_whole = not {"multiclass_nms3", "while"} & self.facts.ops.keys()
+        self._is_whole = "while" not in self.facts.ops
 
     @property
     def checks(self) -> dict[str, Callable[[], str]]:

@@ -23,7 +23,7 @@ from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, same_in_onnx, to_onnx
-from minigraph.ir.pir import PirOp
+from minigraph.ir.pir import PirOp, Value
 from minigraph.kernels.math import pointwise as k
 from minigraph.kernels.math import unary
 from minigraph.ops.manipulation.integers import in_pir_terms
@@ -37,6 +37,7 @@ from minigraph.ops.math.pointwise import (
 from minigraph.ops.nn.exponential_units import elu_op, selu_op
 from minigraph.ops.nn.smooth_activations import mish_op, softplus_op, softsign_op
 from minigraph.ops.nn.softmax import log_softmax_op, softmax_op
+from minigraph.ops.provenance import kind_of
 from minigraph.tracing import Symbol
 
 relu_op = pointwise_op("relu", unary.relu, unary.relu_grad, "out")
@@ -243,9 +244,30 @@ def activate(x: Operand, activation: str | None) -> Operand:
 
 
 same_in_onnx(relu_op, "Relu")
-same_in_onnx(sigmoid_op, "Sigmoid")
 same_in_onnx(tanh_op, "Tanh")
 same_in_onnx(hardswish_op, "HardSwish", (float16, float32))  # its 1/6 is a float32
+
+
+_ARITHMETIC = ("add", "multiply", "scale")
+
+
+def _is_magnified(x: Value, steps: int = 3) -> bool:
+    """Whether a root or a logarithm is taken of it, after a little arithmetic at most."""
+    return any(
+        kind_of(user) in ("sqrt", "rsqrt", "log")
+        or (steps and kind_of(user) in _ARITHMETIC and _is_magnified(user.result(0), steps - 1))
+        for user in x.all_used_ops()
+    )
+
+
+@to_onnx(sigmoid_op)
+def _(onnx: OnnxBuilder, op: Pir.sigmoid) -> Wire:
+    """ONNX Runtime's is off by 1e-7 however small it is, which PicoDet's root makes 3e-4."""
+    assert isinstance(op.x, Value)
+    own = (user.result(0) for user in op.x.all_used_ops() if user.definition is sigmoid_op)
+    if not any(map(_is_magnified, own)):
+        return onnx("Sigmoid", op.x)
+    return onnx("Reciprocal", onnx("Add", onnx("Exp", onnx("Neg", op.x)), 1))
 
 
 @to_onnx(relu6_op)
