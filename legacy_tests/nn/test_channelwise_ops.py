@@ -35,7 +35,7 @@ TestAffineChannel = op_cases(
     reference=affine,
 )
 
-STRONG = {"k": 1.5, "alpha": 0.25, "beta": 0.625}
+STRONG = {"k": 1.3, "alpha": 0.25, "beta": 0.6}
 
 TestLrn = op_cases(
     "lrn",
@@ -47,6 +47,7 @@ TestLrn = op_cases(
         "float32"
     ),
     Case("each channel alone", X=(1, 3, 2, 2), n=1, **STRONG).on("float32"),
+    Case("squares beyond float16", X=[[[[300]], [[-400]], [[500]]]]).on("float16"),
     Case("empty batch", X=(0, 3, 2, 2)).on("float32"),
     Case(X=(1, 3, 2, 2), n=2).raises(ValueError, "positive and odd"),
     Case(X=(1, 3, 2, 2), n=-1).raises(ValueError, "positive and odd"),

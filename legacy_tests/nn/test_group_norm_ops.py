@@ -8,6 +8,7 @@ from minigraph.testing import Call, Case, op_cases
 EPSILON = {"epsilon": 2**-10}
 FUNCTION = "`group_norm` is a function"
 AFFINE = {"Scale": (4,), "Bias": (4,)}
+FLAT = [[[0.125, 0.125]] * 4]
 SINGLE = dict.fromkeys(AFFINE, lambda dtype: sample(4, "float32"))
 
 
@@ -56,6 +57,7 @@ TestGroupNorm = op_cases(
     Case("empty batch", X=(0, 4, 2), **AFFINE, groups=2, **EPSILON),
     narrower("float32 weights", X=thousands, **SINGLE, groups=2).on("float16"),
     narrower("far from 0", X=[[10000, 10001]], groups=1, **EPSILON).on("float32").gradients_of(),
+    narrower("all equal", X=FLAT, **SINGLE, groups=2).on("float32"),
     Case(X=(2, 4)).raises(ValueError, "groups must be positive"),
     call("F.group_norm(x, 2, 2**-10, w, b)", FUNCTION),
     call("F.group_norm(x, 2, 2**-10, w, b, 'NHWC')", FUNCTION),
@@ -76,6 +78,8 @@ TestInstanceNorm = op_cases(
     narrower("neither", X=(2, 3, 4), **EPSILON).on("float32").onnx(),
     Case("no bias", X=(2, 4, 3), Scale=(4,), **EPSILON),
     Case("no scale", X=(1, 4, 2, 1, 2), Bias=(4,), **EPSILON),
+    Case("a large epsilon", X=(2, 4, 3), **AFFINE, epsilon=0.3),
+    narrower("all equal", X=FLAT, **SINGLE).on("float32"),
     Case("one element each", X=(2, 4), **AFFINE, **EPSILON),
     Case("empty batch", X=(0, 4, 2), **AFFINE, **EPSILON),
     narrower("float32 weights", X=thousands, **SINGLE).on("float16"),

@@ -18,6 +18,8 @@ TestLogSoftmax = op_cases(
     Case("each row has its own scale", X=[[1000, 1000], [-1000, -1000], [0, -800], [nan, 3]])
     .gives([[HALF, HALF], [HALF, HALF], [0, -800], [nan, nan]])
     .gradients_of(),
+    Case("sums in float32", X=[[0, 0]] * 4096, axis=0).on("float16").gradients_of(),
+    Case("nan", X=[nan, 3]).gradients(X=[nan, nan]),
     Case("a mask", X=[-inf, 3]).gives([-inf, 0]).gradients(X=[1, -1]),
     Call("F.log_softmax(x)", x=fixed(2, 3)).and_gradient().within(64),
     Call("F.log_softmax(x, 0, 'float64')", x=fixed(2, 3)).within(64),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from legacy_tests.samples import nan
 from minigraph import _C_ops
 from minigraph.nn import functional as F
 from minigraph.testing import Call, Case, op_cases
@@ -26,17 +27,22 @@ def follows_its_noise(X, Noise, lower=1 / 8, upper=1 / 3, is_test=False):
     return {"Out": X * Noise}
 
 
-BOUNDS = {"lower": 0.25, "upper": 0.875}
+BOUNDS = {"lower": 0.3, "upper": 0.9}
 
 TestRrelu = op_cases(
     "rrelu",
     _C_ops.rrelu,
     Case("training", X=(3, 4), **BOUNDS).onnx(False),
-    Case("inference", X=(3, 4), **BOUNDS, is_test=True).on("float32", "float64").onnx(),
+    Case("inference", X=(3, 4), lower=0.25, upper=0.875, is_test=True)
+    .on("float32", "float64")
+    .onnx(),
     Case("defaults", X=(3, 4)).on("float32"),
     Case("the kink", X=[0, -1], lower=0.0, upper=1.0, is_test=True).gradients(X=[1, 0.5]),
-    Case("one slope", X=-1.5, lower=0.5, upper=0.5),
-    Case("zero size", X=(2, 0), **BOUNDS),
+    *(
+        Case(X=x, lower=0.5, upper=0.5, is_test=is_test).gradients(X=slopes)
+        for x, slopes in [(-1.5, 0.5), ([0, nan, -1], [1, 1, 0.5]), ((2, 0), np.ones((2, 0)))]
+        for is_test in (False, True)
+    ),
     *(
         Case(X=(2,), lower=lower, upper=upper).raises(ValueError, "lower <= upper")
         for lower, upper in [(-0.25, 0.5), (0.5, 0.25), (0.5, 1.25)]
@@ -48,7 +54,9 @@ TestRrelu = op_cases(
 
 
 def sampled(X, temperature=1, hard=False, axis=-1):
-    weights = np.exp(X / temperature) / (-np.log(draws(X.shape))) ** (1 / temperature)
+    weights = np.exp((X - X.max(initial=0)) / temperature) / (-np.log(draws(X.shape))) ** (
+        1 / temperature
+    )
     axis = axis if X.ndim else None
     if hard:
         return 1.0 * (weights == weights.max(axis, keepdims=True, initial=0))
@@ -64,7 +72,9 @@ def is_a_distribution(X, Out, hard=False, axis=-1):
 TestGumbelSoftmax = op_cases(
     "gumbel_softmax",
     F.gumbel_softmax,
-    Case(X=(2, 3, 2), temperature=2.0, axis=1),
+    Case(X=(2, 3, 2), temperature=1.7, axis=1),
+    Case("the noise is finer than float16", X=[[1000, 1001, 1000]]).on("float16").gradients_of(),
+    Case("a tie", X=[2.0**80, 2.0**80], hard=True).on("float32").gives([1, 0]),
     Case("defaults", X=(2, 3)),
     Case("hard", X=(3, 4, 2), hard=True, axis=-2),
     Case("0-D", X=(), hard=True),

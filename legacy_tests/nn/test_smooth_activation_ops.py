@@ -11,6 +11,8 @@ from minigraph.nn import functional as F
 from minigraph.testing import Call, Case
 
 SCALE, ALPHA = 1.0507009873554805, 1.6732632423543772
+PAST = 0.100000001
+"""Beyond 0.1, but not beyond the float32 for it."""
 
 
 def elu(x, alpha=1):
@@ -27,6 +29,7 @@ TestElu = pointwise(
     elu,
     at((0, 0, 0.5), (-inf, -0.5, 0), (800, 800, 1), (nan, nan, nan), alpha=0.5),
     Case("a negative alpha", X=spread, alpha=-1.5).onnx(),
+    Case(X=spread, alpha=0.3),
     Case("keeps its digits", X=[-(2**-70), -(2**-71)]).gives([-(2**-70), -(2**-71)]),
     *smooth("F.elu(x, 0.5)"),
     Call("F.elu(x)", x=[-1, 2]).within(ULPS),
@@ -36,7 +39,7 @@ TestCelu = pointwise(
     F.celu,
     lambda x, alpha=1: x if x > 0 else alpha * (math.exp(x / alpha) - 1),
     at((0, 0, 1), (-inf, -0.5, 0), (800, 800, 1), (nan, nan, nan), alpha=0.5),
-    Case(X=spread, alpha=1.5).on("float32", "float64"),
+    Case(X=spread, alpha=1.3).on("float32", "float64"),
     Case("a negative alpha", X=spread, alpha=-4.0).on("float32", "float64"),
     Case(X=(2,), alpha=0.0).via(_C_ops.celu).raises(ValueError, "alpha cannot be 0"),
     *smooth("F.celu(x, 0.5)"),
@@ -62,6 +65,8 @@ TestSoftplus = pointwise(
     at((0, math.log(2), 0.5), (0.5, 0.5, 1), threshold=0.0),
     Case(X=spread, beta=0.5, threshold=2.0).onnx(),
     Case("falling", X=spread, beta=-0.75, threshold=1.5).on("float64", "complex128"),
+    Case(X=spread, beta=0.3),
+    at((PAST, PAST, 1), (2, 2, 1), threshold=0.1),
     Case("keeps its digits", X=[-50, -60]).gives([math.exp(-50), math.exp(-60)]),
     Case("a far threshold", X=[800, 1], threshold=1000.0).gives([800, math.log(1 + math.e)]),
     Case(X=(2,), beta=0.0).raises(ValueError, "beta cannot be 0"),
@@ -74,6 +79,9 @@ TestMish = pointwise(
     lambda x, threshold=20: x * cmath.tanh(softplus(x, 1, threshold)),
     at((-800, 0, 0), (inf, inf, 1), (0, 0, 0.6), (nan, nan, nan)),
     at((0, 0, 0.6), threshold=0.0),
+    at(
+        (PAST, PAST * math.tanh(PAST), math.tanh(PAST) + PAST / math.cosh(PAST) ** 2), threshold=0.1
+    ),
     Case(X=spread, threshold=0.5).onnx(),
     *smooth("F.mish(x)"),
 )

@@ -50,6 +50,7 @@ TestShuffleChannel = op_cases(
     _C_ops.shuffle_channel,
     Case(X=(2, 6, 2, 3), group=3).onnx(),
     Case("one group by default", X=(1, 6, 1, 2)),
+    Case("empty batch", X=(0, 4, 1, 2), group=2).on("float32"),
     Case(X=(1, 3, 1, 2), group=2).raises(ValueError, "2 groups do not divide 3"),
     reference=lambda X, group=1: shuffled(X, group),
 )

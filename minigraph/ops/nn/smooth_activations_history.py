@@ -20,6 +20,7 @@ from minigraph.ir.fields import Legacy, Pir
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.pointwise import COARSE_COMPLEX_EXP
 from minigraph.ops.nn.smooth_activations import logsigmoid_op, mish_op, softplus_op, softsign_op
+from minigraph.ops.nn.thresholds_history import EXACT_THRESHOLD
 
 
 def _softplus_argument(op: CaseView) -> HostArray:
@@ -52,6 +53,7 @@ _WIDE_ATTRIBUTES = Changed(
 softplus_op.record(
     Checkpoint("it has a beta and a threshold", NewAttr("beta", 1.0), NewAttr("threshold", 20.0)),
     _WIDE_ATTRIBUTES,
+    EXACT_THRESHOLD,
     _KEEPS_SMALL_RESULTS,
     COARSE_COMPLEX_EXP,
     Fault(
@@ -101,6 +103,7 @@ def _(build: Build, op: Legacy.softplus) -> Operand | None:
 
 mish_op.record(
     Checkpoint("oneDNN may run it"),
+    EXACT_THRESHOLD,
     _KEEPS_SMALL_RESULTS,
     Fault(
         "The gradient of `mish` at an infinity is nan",

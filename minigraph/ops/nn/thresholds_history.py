@@ -9,8 +9,10 @@ from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import (
     BugfixWithBehaviorChanged,
+    CaseView,
     Changed,
     Checkpoint,
+    Departure,
     Fault,
     OtherVersion,
     Symptom,
@@ -100,5 +102,24 @@ legacy_thresholded_relu.record(
         shows=(Symptom("differs", lambda op: (-np.inf == op.X).any(), kind="forward"),),
     ),
 )
+
+
+def _is_within_rounding(op: CaseView) -> bool:
+    """Whether an element lies between a threshold and the nearest float32."""
+    x = abs(op.X * op.arguments.get("beta", 1))
+    names = op.arguments.keys() & {"t_min", "t_max", "threshold", "lambda"}
+    exact = np.abs([op.arguments[name] for name in names])
+    ends = np.sort([exact, exact.astype(np.float32)], axis=0).T
+    return any(low < high and ((low <= x) & (x <= high)).any() for low, high in ends)
+
+
+EXACT_THRESHOLD = Departure(
+    "An activation compares a float64 with its threshold as given, and not as a float32",
+    "F.thresholded_relu(float64([0.100000001]), 0.1)",
+    paddle2="float64 [0]",
+    paddle3="float64 [0]",
+    minigraph="float64 [0.100000001]",
+    shows=(Symptom("differs", lambda op: op.data_type is float64 and _is_within_rounding(op)),),
+)
 for _op in (hardtanh_op, hardshrink_op, softshrink_op, legacy_thresholded_relu):
-    _op.record(BLOCKS_ANY_GRADIENT)
+    _op.record(BLOCKS_ANY_GRADIENT, EXACT_THRESHOLD)
