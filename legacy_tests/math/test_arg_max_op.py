@@ -58,6 +58,7 @@ TestArgMin = op_cases(
     Case(X=X, axis=np.array([0]), dtype=-1).gives(int64([0, 1, 0])),
     Case(X=CUBE, axis=1, flatten=True).gives(int64(10)),
     Case("0-D", X=2, axis=-1).gives(int64(0)),
+    Case("beside an empty axis", X=(0, 3, 2), axis=1).gives(np.ones((0, 2), int64)),
     Case("stays exact", X=[2**53 + 1, 2**53], axis=0).gives(1).on("int64"),
     Case("the first of a tie wins, and nan never", X=(-np.array(TIES)).tolist(), axis=1).gives(
         int64([1, 1, 2, 0, 0])

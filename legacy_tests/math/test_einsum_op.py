@@ -33,6 +33,7 @@ TestEinsum = op_cases(
     of("...ij,...j->...i", (2, 1, 2, 3), (4, 3)).onnx(),
     of("jA, Ai", (2, 3), (3, 4)),
     of("ij,jk->ik", (2, 0), (0, 3)),
+    of("ij,jk->ik", (0, 2), (2, 3)),
     of("i,i->", [2**53, 1], [1, 1]).on("int64"),
     of("i,i->", (2,), (3,)).raises(ValueError, "labelled 'i' in i,i-> differ in size"),
     of("ii->", (1, 3)).raises(ValueError, "differ in size"),

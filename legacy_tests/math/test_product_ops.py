@@ -11,6 +11,7 @@ TestBmm = op_cases(
     paddle.bmm,
     Case(X=(2, 3, 4), Y=(2, 4, 5)).onnx(),
     Case(X=(2, 2, 2), Y=(2, 2, 2)),
+    Case(X=(0, 2, 3), Y=(0, 3, 2)),
     Call("api(x, y)", x=(1, 1, 0), y=(1, 0, 1)).gives([[[0]]]),  # Paddle leaves it uninitialised
     Case(X=(1, 2, 2), Y=(2, 2, 2)).raises(ValueError, "batches differ in size: 1 and 2"),
     Case(X=(2, 2), Y=(2, 2, 2)).raises(ValueError, "must be 3-D and 3-D"),
@@ -54,6 +55,7 @@ TestAddmm = op_cases(
     Case(Input=(4,), **FACTORS).onnx(),
     *(Case(Input=shape, **FACTORS, Beta=3.0) for shape in ((2, 1), (1, 4), (1, 1))),
     Case(Input=(2, 2), X=(2, 2), Y=(2, 2), Alpha=0.1, Beta=0.3),
+    Case(Input=(4,), X=(0, 3), Y=(3, 4)),
     Case("an unread input", Input=[nan], X=[[2]], Y=[[3]], Beta=0.0).gives([[6]]).gradients_of(),
     Case(Input=(2, 4), X=(1, 3), Y=(3, 4)).raises(ValueError, "broadcast to the product's shape"),
     Case(Input=(), **FACTORS).raises(ValueError, "must be 1-D or 2-D"),

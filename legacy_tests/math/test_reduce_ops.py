@@ -245,6 +245,7 @@ def extreme(name, function, sign, *cases):
         Case("ties and nan", X=ties.tolist(), dim=[1]).gradients(
             X=[[3, 0, 3], [nan] * 3, [6, 0, 0]], weights=[6] * 3
         ),
+        Case("too many ties to count", X=ONES).gradients(X=ONES, weights=[4096] * 2).on("float16"),
         Call(f"paddle.{name}(x, -1, True)", x=SHUFFLED).and_gradient(),
         Call(f"x.{name}()", x=SHUFFLED).gives(lambda x: function(x)).open_sizes(),
         Call(f"data([2, 0]).{name}(1)").raises(ValueError, f"has no {name[-3:]}imum"),
@@ -290,6 +291,7 @@ TestLogsumexp = op_cases(
     Case("exp would overflow", X=[[1000, 1001], [-1000, -999]], axis=[1]),
     Case(X=[[-inf, -inf], [inf, 1], [-inf, 1], [nan, 1]], axis=[1]).gradients_of(),
     Case("of nothing", X=(2, 0), axis=[1]),
+    Case(X=(0, 2, 3), axis=[1]),
     Call("x.logsumexp()", x=[[0, -200]]).gives(0).and_gradient().open_sizes(),
     reference=log_sum_exp,
 )

@@ -122,3 +122,17 @@ def test_an_axis_that_einsum_broadcasts_is_dropped_for_paddle_2():
 def test_only_the_indices_of_a_topk_cannot_be_negative(result, is_left_alone):
     source = saved_by("3.3", lambda x: x.gather(x.topk(2)[result].astype("int64")))
     assert ("less_than" not in ops_in(converted(source, "2.6")[0])) == is_left_alone
+
+
+@pytest.mark.parametrize("flag", [False, True])
+def test_flags_that_only_paddle_acts_on_are_kept(flag):
+    def attribute(path, name):
+        [value] = (
+            op.attributes[name] for op in SavedModel.at(path).listing.ops if name in op.attributes
+        )
+        return value
+
+    top = saved_by("3.3", lambda x: x.topk(2, sorted=flag)[0])
+    assert attribute(converted(converted(top, "2.6")[0], "3.3")[0], "sorted") is flag
+    order = saved_by("3.3", lambda x: x.argsort(stable=flag))
+    assert attribute(converted(order, "3.0")[0], "stable") is flag

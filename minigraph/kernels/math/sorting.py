@@ -3,7 +3,7 @@
 import numpy as np
 
 from minigraph.core import shapes
-from minigraph.core.dtypes import FLOATS, INDICES, INTEGERS, DType, int64, require
+from minigraph.core.dtypes import FLOATS, INDICES, INTEGERS, DType, convert_number, int64, require
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.inference import like_first
 from minigraph.kernels.precision import compute_dtype, widen
@@ -81,6 +81,7 @@ def _require_rows(rows: Shape, values: Shape) -> None:
 def _infer_search(rows: Symbol, values: Symbol, right: bool, dtype: DType) -> TensorType:
     require(values.dtype, INDICES + FLOATS, "the tensor of values")
     _require_rows(rows.shape, values.shape)
+    convert_number(rows.shape[-1], dtype)  # raises if the last place does not fit
     return TensorType(dtype, values.shape)
 
 
