@@ -49,7 +49,7 @@ def added(X, Index, Updates):
 
 
 def add(label, shape, index, updates):
-    return Case(label, X=shape, Index=index, Updates=updates)
+    return Case(label, X=shape, Index=index, Updates=updates).fixed_sizes()
 
 
 TestScatterNdAdd = op_cases(

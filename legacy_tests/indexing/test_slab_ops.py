@@ -17,6 +17,8 @@ TestIndexSelect = op_cases(
     Case("repeats", X=(2, 3, 2), Index=REPEATS, dim=1).onnx(),
     Case("from the end", X=(2, 3), Index=np.int32([-1, 0, -3]), dim=-1),
     Case("a column", X=(3, 2), Index=np.int64([[2], [0]])),
+    Case("an open column", X=(3,), Index=np.int64([[2]])).open_sizes(),
+    Case("only the last", X=(2,), Index=np.int64([-1])),
     Case("no indices", X=(2, 3), Index=np.int64([]), dim=1),
     Case("empty rows", X=(3, 0), Index=REPEATS),
     Case(X=(3,), Index=np.int64(1)).raises(ValueError, "must have an axis"),

@@ -1,7 +1,7 @@
 """Kernels whose index lists points: its last axis holds a position on each leading axis of x."""
 
 from minigraph.core.dtypes import ALL, INEXACT
-from minigraph.core.types import OPEN, Shape, TensorType
+from minigraph.core.types import Shape, TensorType
 from minigraph.kernels.indexing.places import Places, require_indices, require_shape
 from minigraph.kernels.indices import from_the_front
 from minigraph.kernels.inference import like_first, same_dtype
@@ -40,15 +40,9 @@ def gather_nd_grad(xp: Backend, x: Shaped, index: Array, out_grad: Array) -> Arr
     return _places(xp, x, index).read_grad(out_grad).reshape(x.shape)
 
 
-def depth_of(x: Shape, index: Shape, updates: Shape) -> int:
-    """The last size of a scatter's index. If that is open, the ranks tell."""
-    return len(x) + len(index) - 1 - len(updates) if index[-1] == OPEN else index[-1]
-
-
 def _infer_scatter(x: Symbol, index: Symbol, updates: Symbol) -> TensorType:
     require_indices(index)
-    points = index.shape and (*index.shape[:-1], depth_of(x.shape, index.shape, updates.shape))
-    require_shape("updates", updates.shape, _at_points(x.shape, points))
+    require_shape("updates", updates.shape, _at_points(x.shape, index.shape))
     return TensorType(same_dtype((x, updates), ALL), x.shape)
 
 

@@ -84,8 +84,7 @@ def scatter_nd(
 
 @to_onnx(scatter_nd_add_op, ONNX_DTYPES, ranks=range(1, 64))
 def _(onnx: OnnxBuilder, op: Pir.scatter_nd_add) -> Wire:
-    depth = points.depth_of(op.x.shape, op.index.shape, op.updates.shape)
-    onnx.require(depth, "its points have no positions")
+    onnx.require(depth := op.index.shape[-1], "its points have no positions")
     subscripts = columns_of(onnx, op.index, depth)
     return scatter_rows(onnx, op.x.dtype, op.x, subscripts, op.updates, "add")
 
@@ -103,6 +102,5 @@ scatter_nd_add_op.record(_ADDS_FROM_THE_END)
 
 @scatter_nd_add_op.legacy.written_as(_ADDS_FROM_THE_END)
 def _(build: Build, op: Legacy.scatter_nd_add) -> Operand | None:
-    depth = points.depth_of(op.X.shape, op.Index.shape, op.Updates.shape)
-    index = without_negatives(build, op.Index, op.X, range(depth))
+    index = without_negatives(build, op.Index, op.X, range(op.Index.shape[-1]))
     return None if index is None else build(scatter_nd_add_op.legacy, op.X, index, op.Updates)

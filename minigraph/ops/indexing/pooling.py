@@ -14,6 +14,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.indexing import pooling
 from minigraph.ops.indexing.onnx_scatter import scatter_rows
+from minigraph.ops.manipulation.integers import OPEN_FOR_ONE
 from minigraph.tracing import Symbol
 
 _REDUCTIONS = {"SUM": "add", "MEAN": "mean", "MAX": "amax", "MIN": "amin"}
@@ -135,6 +136,7 @@ NAN_ALWAYS_WINS = Departure(
     shows=(Symptom("differs", _has_a_nan_to_compare),),
 )
 send_u_recv_op.record(
+    OPEN_FOR_ONE,
     NAN_ALWAYS_WINS,
     Departure(
         "`graph_send_recv` counts each node's messages for any reduction, and not only for a mean",
@@ -146,7 +148,7 @@ send_u_recv_op.record(
         shows=(
             Symptom(
                 "differs",
-                lambda op: op.reduce_op != "MEAN" or not op.Src_index.size,
+                lambda op: op.reduce_op != "MEAN" or not (op.Src_index.size and op.X.size),
                 results="Dst_count",
             ),
         ),

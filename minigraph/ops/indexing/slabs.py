@@ -4,7 +4,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import require_default
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build
-from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -63,7 +63,32 @@ _SELECTS_NOTHING = Changed(
     before="ValueError",
     after="float32 []",
 )
-index_select_op.record(_SELECTS_FROM_THE_END, _SELECTS_NOTHING)
+index_select_op.record(
+    _SELECTS_FROM_THE_END,
+    _SELECTS_NOTHING,
+    Fault(
+        "`index_select` has the wrong gradient for a lone negative index",
+        "grad(paddle.index_select(float32([1, 2]), int64([-1])))",
+        paddle2="ValueError",
+        paddle3="float32 [1, 0]",
+        minigraph="float32 [0, 1]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.Index.size == 1 and has_a_negative_index(op),
+                kind="gradient",
+            ),
+        ),
+    ),
+    Departure(
+        "The width of a column of indices for `index_select` may be open until the run",
+        "paddle.index_select(float32([1, 2]), int64([[1]], is_open=True))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 [2]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="must be 1-D tensor"),),
+    ),
+)
 
 
 @index_select_op.written_as(_SELECTS_NOTHING)
@@ -209,20 +234,15 @@ scatter_op.record(
     _SCATTERS_FROM_THE_END,
     _SPARE_UPDATES,
     Fault(
-        "`scatter` gives a gradient to an update that a later one overwrites",
+        "`scatter` gives a gradient to an overwritten update, and leaves a spare one's unset",
         "grad(paddle.scatter(float32([1, 2]), int64([1, 1]), float32([5, 6])))",
         paddle2="float32 [1, 0]; float32 [2, 2]",
         paddle3="float32 [1, 0]; float32 [2, 2]",
         minigraph="float32 [1, 0]; float32 [0, 2]",
-        shows=(Symptom("differs", _overwrites_an_update, kind="gradient", results="Updates"),),
-    ),
-    Fault(
-        "`scatter` leaves the gradient of its spare updates unset",
-        "grad(paddle.scatter(float32([1]), int64([0]), float32([5, 6])))",
-        paddle2="ValueError",
-        paddle3="varies",
-        minigraph="float32 [0]; float32 [1, 0]",
-        shows=(Symptom("differs", _has_spare_updates, kind="gradient", results="Updates"),),
+        shows=(
+            Symptom("differs", _overwrites_an_update, kind="gradient", results="Updates"),
+            Symptom("differs", _has_spare_updates, kind="gradient", results="Updates"),
+        ),
     ),
 )
 

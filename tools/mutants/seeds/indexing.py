@@ -4,7 +4,7 @@ from tools.mutants.seeds.data import Arguments, Data, ints, of
 
 _MASK = Data((2, 3), "bool", 1)
 _ALONG: Arguments = {"Index": ints(0, 2, 4), "Axis": 1}
-_EDGES: Arguments = {"Src_index": ints(0, 4), "Dst_index": ints(1, 4)}
+_EDGES: Arguments = {"X": of(4, 3), "Src_index": Data((5,), "int32"), "Dst_index": ints(1, 5)}
 
 SEEDS: dict[str, list[Arguments]] = {
     "gather_nd": [{"Index": ints(0, 4, 1)}, {"Index": ints(0, 2)}],
@@ -14,7 +14,9 @@ SEEDS: dict[str, list[Arguments]] = {
     "index_sample": [{"Index": ints(0, 2, 4)}],
     "index_select": [{"Index": ints(0, 4)}],
     "masked_select": [{"Mask": _MASK}],
-    "put_along_axis": [_ALONG | {"Value": of(2, 4), "Reduce": how} for how in ("assign", "amax")],
+    "put_along_axis": [
+        _ALONG | {"Value": of(2, 4), "Reduce": how} for how in ("assign", "mean", "amax")
+    ],
     "scatter": [{"Ids": ints(0, 2)}, {"X": of(3), "Ids": ints(0), "Updates": of()}],
     "scatter_nd_add": [{"Index": ints(0, 2, 1)}, {"Index": ints(0, 2), "Updates": of()}],
     "segment_pool": [{"SegmentIds": ints(1, 2), "pooltype": how} for how in ("SUM", "MAX")],
