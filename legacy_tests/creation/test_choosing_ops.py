@@ -1,13 +1,17 @@
 """randint, bernoulli and multinomial. Their numbers are predicted with NumPy's own Philox."""
 
 import math
+import unittest
 from itertools import accumulate
 
 import numpy as np
+import pytest
 
 import minigraph as paddle
 from legacy_tests.creation.test_random_op import SIZES, words
 from legacy_tests.samples import inf, nan
+from minigraph import static
+from minigraph.pir_utils import OldIrGuard
 from minigraph.testing import DTYPE, Call, Case, op_cases
 
 
@@ -46,6 +50,20 @@ TestRandint = op_cases(
     reference=randint,
     properties=is_in_range,
 )
+
+
+class TestRandintSeed(unittest.TestCase):
+    op_type = "randint"
+
+    def test_it_is_heeded_and_never_dropped(self):
+        attributes = {"low": 0, "high": 99, "shape": [5], "seed": 7}
+        with OldIrGuard(), static.program_guard(main := static.Program()):
+            out = main.global_block().create_var("out")
+            main.global_block().append_op("randint", {}, {"Out": out}, attributes)
+            [drawn] = static.Executor().run(main, fetch_list=[out])
+        np.testing.assert_array_equal(drawn, randint(**attributes))
+        with pytest.raises(NotImplementedError, match="cannot express seed=7"):
+            paddle.pir.translate_to_pir(main)
 
 
 def fractions(shape):
@@ -105,7 +123,7 @@ TestMultinomial = op_cases(
     Case(X=WEIGHTS, num_samples=9, replacement=True),
     Case("defaults", X=[0.1, 0.2, 0.7]),
     Case("a tensor counts", X=WEIGHTS, num_samples=np.int32([2])).means(num_samples=2),
-    Case("no rows", X=(0, 3), num_samples=2),
+    Case("no rows", X=(0, 3), num_samples=2**24 + 1, replacement=True),
     Case("distribution", X=MANY, num_samples=2, replacement=True).satisfies(
         second_draws_follow([0.25, 0, 0.75])
     ),

@@ -3,6 +3,8 @@ import numpy as np
 import minigraph as paddle
 from minigraph.testing import DTYPE, Call, Case, op_cases
 
+HUGE = 2**31 + 1
+
 
 def eye(num_rows, num_columns=-1, dtype="float32"):
     columns = range(num_rows if num_columns == -1 else num_columns)
@@ -19,6 +21,8 @@ TestEye = op_cases(
     Case("tensors", num_rows=np.int64([3]), num_columns=np.int32([2])).means(
         num_rows=3, num_columns=2
     ),
+    Case("no columns", num_rows=HUGE, num_columns=0).gives(np.empty((HUGE, 0), "float32")),
+    Case("no rows", num_rows=0, num_columns=HUGE).gives(np.empty((0, HUGE), "float32")),
     Case("zero size", num_rows=2, num_columns=0),
     Case(num_rows=np.int64([-2])).raises(ValueError, "negative size"),
     Call("paddle.eye(2, dtype='int32')").gives(np.int32([[1, 0], [0, 1]])),

@@ -34,8 +34,9 @@ TestBroadcastTensors = op_cases(
     Case(X=[(2, 1), (1, 3)]).onnx(),
     Case("three ranks", X=[(3,), (2, 2, 1), (2, 1)]),
     Case("a 0-D one", X=[(), (2, 3)]),
-    Case("all 0-D", X=[(), ()]),
+    Case("eight, all 0-D", X=[()] * 8),
     Case("one", X=[(2, 3)]),
+    Case("six axes", X=[(1, 1, 1, 1, 1, 2), (2, 1)]),
     Case("zero size", X=[(0, 1), (1, 2)]),
     Case(X=[(2,), (3,)]).raises(ValueError, "do not broadcast"),
     Call("paddle.broadcast_tensors([x, y])[0]", x=(2, 1), y=(3,)).and_gradient(),
@@ -54,6 +55,8 @@ TestExpandAsV2 = op_cases(
     Case("0-D", X=(), Y=np.int32(1), target_shape=[]),
     Case("y first", X=(1,), Y=np.int32([1, 2, 3]), target_shape=[2]),
     Case("zero size", X=(1, 2), Y=np.ones((0, 2), "int32"), target_shape=[-1, 2]),
+    Case("y alone", X=(1,), Y=np.int32([1, 2]), target_shape=[]),
+    Case("from nothing", X=(0, 1), Y=np.ones((0, 2), "int32"), target_shape=[0, 2]),
     Case(X=(2,), target_shape=[-1]).raises(ValueError, "without y"),
     Case(X=(2,), target_shape=[3]).raises(ValueError, "only a size of 1"),
     Call("x.expand_as(y.detach())", x=(2, 1), y=(2, 3)).open_sizes(),
@@ -71,6 +74,10 @@ TestExpand = op_cases(
     Case(
         "list", X=(2, 1), expand_times_tensor=[np.int32([2]), np.int32([3])], expand_times=[-1, -1]
     ).means(expand_times=[2, 3]),
+    Case("int64", X=(2,), ExpandTimes=np.int64([2])).means(expand_times=[2]),
+    Case("a decoy", X=(2,), ExpandTimes=np.int32([2]), expand_times=[0]).means(expand_times=[2]),
+    Case("0-D", X=1.5, expand_times=[]).gives(1.5),
+    Case("zero size", X=(0, 2), expand_times=[1, 2]),
     Case(X=(2, 3), expand_times=[2]).raises(ValueError, "a count for each of 2 axes"),
     reference=lambda X, expand_times: np.kron(np.ones(expand_times, X.dtype), X),
 )

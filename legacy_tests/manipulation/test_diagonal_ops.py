@@ -15,14 +15,12 @@ def triangle(X, diagonal=0, lower=False):
 
 TestTrilTriu = op_cases(
     "tril_triu",
-    paddle.triu,
-    Case(X=(2, 3, 4), diagonal=1, lower=True).via(paddle.tril).onnx(),
+    lambda x, diagonal=0, lower=False: (paddle.tril if lower else paddle.triu)(x, diagonal),
+    Case(X=(2, 3, 4), diagonal=1, lower=True).onnx(),
     Case(X=(4, 3), diagonal=-1).onnx(),
     Case("defaults", X=(3, 3)),
     Case("beyond a corner", X=(2, 3), diagonal=-5),
-    Case("nan and inf go", X=[[1, nan], [inf, 2]], lower=True)
-    .via(paddle.tril)
-    .gradients(X=[[1, 0], [1, 1]]),
+    Case("nan and inf go", X=[[1, nan], [inf, 2]], lower=True).gradients(X=[[1, 0], [1, 1]]),
     Case("zero size", X=(0, 3)),
     Case(X=(3,)).raises(ValueError, "2 or more axes"),
     Call("x.tril(-1) - x.triu(1)", x=(3, 3)).and_gradient(),
@@ -72,7 +70,9 @@ TestDiagV2 = op_cases(
     Case("of a matrix", X=(3, 4), offset=-1, padding_value=2.0).onnx(),
     Case("beyond a corner", X=(2, 2), offset=3),
     Case("0-D", X=(), offset=1),
-    Case("zero size", X=(0,), offset=1, padding_value=2.0),
+    Case("exact integer", X=(2,), padding_value=2**53 + 1).on("int64"),
+    Case("zero size", X=(0,)),
+    Case("of an empty matrix", X=(0, 2)),
     Case(X=(2, 2, 2)).raises(ValueError, "a vector or a matrix"),
     Call("paddle.diagflat(x, 1)", x=(2, 1)),
     Call("data([-1]).diag(1), data([2]).diag(-1)").infers([-1, -1], [3, 3]),

@@ -1,7 +1,9 @@
 import numpy as np
 
 import minigraph as paddle
-from minigraph.testing import Call, Case, op_cases
+from legacy_tests.control.flow_cases import Composite
+from legacy_tests.samples import sample
+from minigraph.testing import Call, Case, OpTest, op_cases
 
 
 def slices(X, axis=0):
@@ -38,3 +40,12 @@ TestUnstack = op_cases(
     Call("paddle.unstack(x, 0, 3)", x=(2,)).open_sizes().raises(ValueError, "has the size 2"),
     reference=slices,
 )
+
+
+class TestUnstackAnOpenAxis(Composite, OpTest):
+    op_type = "unstack"
+
+    def test_num_counts_the_slices(self):
+        x = sample((3, 2))
+        inputs, outputs = {"X": x, "N": np.int64([2])}, {"A": x[0], "B": x[1]}
+        self.check(lambda x, n: paddle.unstack(x[:n], num=2), inputs, outputs)

@@ -76,5 +76,4 @@ def _eye_shape(rows: float | None, columns: float | None) -> Shape:
 
 @kernel(lambda rows, columns, dtype: TensorType(dtype, _eye_shape(rows, columns)))
 def eye(xp: Backend, rows: float, columns: float, dtype: DType) -> Array:
-    height, width = _eye_shape(rows, columns)
-    return convert(xp.arange(height)[:, None] == xp.arange(width), dtype)
+    return convert(xp.eye(*_eye_shape(rows, columns), dtype=np.float32), dtype)

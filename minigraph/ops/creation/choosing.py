@@ -2,10 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Changed
+from minigraph.ir.common.history import Changed, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray, Scalar, Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, WideInts
@@ -115,5 +117,18 @@ bernoulli_op.record(
         "paddle.bernoulli(float32([0]), p=1.0)",
         before="TypeError",
         after="float32 [1]",
+    )
+)
+multinomial_op.record(
+    Fault(
+        "Translation to PIR rounds the `num_samples` of `multinomial` to a float32",
+        "paddle.shape(legacy_op('multinomial', X=float32(np.ones([0, 1])), "
+        "num_samples=2**24 + 1, replacement=True))[1].astype('int64')",
+        paddle2="int64 16777217",
+        paddle3="int64 16777216",
+        minigraph="int64 16777217",
+        shows=(
+            Symptom("differs", lambda op: np.max(op.num_samples) > 2**24, routes="pir_translated"),
+        ),
     )
 )

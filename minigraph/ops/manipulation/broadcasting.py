@@ -114,7 +114,18 @@ meshgrid_op.record(
         after="float32 1x2 [1, 2]",
     ),
 )
-broadcast_tensors_op.record(_ONE_TENSOR, _NO_GRADIENT_OF_ONE)
+broadcast_tensors_op.record(
+    _ONE_TENSOR,
+    _NO_GRADIENT_OF_ONE,
+    Fault(
+        "`broadcast_tensors` has no gradient for more than five axes",
+        "grad(paddle.broadcast_tensors([float32(np.ones([1] * 6)), float32(1)])[0])",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x1x1x1 [1]; float32 0",
+        shows=(Symptom("refuses", kind="gradient", says="equal to 5|supported is: 5"),),
+    ),
+)
 
 
 @meshgrid_op.legacy.written_as(_ONE_VECTOR)

@@ -1,7 +1,7 @@
 """expand, pad2d and strided_slice in the files of early releases."""
 
 from minigraph.ir.common.building import Build, Gradients
-from minigraph.ir.common.history import Changed, Fault, Symptom
+from minigraph.ir.common.history import Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import Symbols
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.substitutes import OptionalSlot, Slot, substitute
@@ -59,7 +59,30 @@ legacy_expand.record(
         paddle3="SystemError",
         minigraph="float32 [1, 1]",
         shows=(Symptom("refuses", routes="pir_translated", says="pd_op.legacy_expand"),),
-    )
+    ),
+    Fault(
+        "The retired `expand` of a 0-D tensor crashes",
+        "legacy_op('expand', X=float32(1), expand_times=[])",
+        paddle2="crash",
+        paddle3="SystemError",
+        minigraph="float32 1",
+        shows=(Symptom("crashes", lambda op: op.X.ndim == 0, routes="legacy"),),
+    ),
+    Departure(
+        "Tensors for the retired `expand` may be int64, and the counts they override anything",
+        "legacy_op('expand', X=float32([1]), ExpandTimes=int64([2]), expand_times=[0])",
+        paddle2="ValueError",
+        paddle3="SystemError",
+        minigraph="float32 [1, 1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.ExpandTimes is not None or op.expand_times_tensor,
+                routes="legacy pir_translated",
+                says=r"expand_times|of 'shape'|type of data \(int64\)",
+            ),
+        ),
+    ),
 )
 
 

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Annotated
 
-from minigraph.core import dtypes
+from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.history import CaseView, Changed, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import IntArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import Wide
@@ -94,7 +94,7 @@ def _(onnx: OnnxBuilder, op: Pir.expand_as) -> Wire:
 
 
 def _disagrees_with_y(op: CaseView) -> bool:
-    return op.Y is not None and OPEN not in op.target_shape and [*op.target_shape] != [*op.Y.shape]
+    return op.Y is not None and not shapes.compatible(tuple(op.target_shape), op.Y.shape)
 
 
 _Y_COMES_FIRST = Changed(
@@ -107,6 +107,14 @@ _Y_COMES_FIRST = Changed(
 )
 expand_as_op.record(
     _Y_COMES_FIRST,
+    Departure(
+        "A `target_shape` that `Y` overrides need not be valid",
+        "legacy_op('expand_as_v2', X=float32([1]), Y=float32([1, 2]), target_shape=[])",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 [1, 1]",
+        shows=(Symptom("refuses crashes", _disagrees_with_y),),
+    ),
     Changed(
         (3, 1),
         "The gradient of `expand_as` is right for an open size",

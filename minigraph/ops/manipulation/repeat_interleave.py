@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from minigraph.core import shapes
 from minigraph.core.dtypes import bfloat16, int64
 from minigraph.core.types import OPEN
@@ -29,7 +31,12 @@ def _from_the_front(axis: int, x: Symbol | Operand) -> int:
     return shapes.normalize_axis(axis, x.ndim)
 
 
-@legacy_op("repeat_interleave", api_order="X RepeatsTensor|Repeats dim")
+# Paddle 2.6 has no `output_size`, but 3.3 cannot translate a file that lacks it.
+@legacy_op(
+    "repeat_interleave",
+    api_order="X RepeatsTensor|Repeats dim",
+    fixes={"output_size": np.int64(OPEN)},
+)
 def legacy_repeat(
     X: Symbol, RepeatsTensor: Symbol | None = None, *, Repeats: int = 0, dim: int = 0
 ) -> Symbol:

@@ -8,13 +8,15 @@ SEEDS: dict[str, list[Arguments]] = {
     "empty": [{"shape": shape, "dtype": PROBED_DTYPE} for shape in ([2, 3], [], [0, 3])],
     "eye": [{"num_rows": rows, "dtype": PROBED_DTYPE} for rows in (2, 0)],
     "randint": [
-        {"low": 1, "high": 9, "shape": shape, "dtype": PROBED_DTYPE} for shape in ([2, 3], [], [0])
+        {"low": 1, "high": 9, "shape": shape, "dtype": PROBED_DTYPE}
+        for shape in ([2, 3], [], [0, 3])
     ],
+    "diagonal": [{"Input": of(2, 3)}, {"Input": of(2, 2, 0)}],
     "expand": [{"expand_times": [2, 1]}],
     "expand_as_v2": [{"target_shape": [4, 2, 3]}, {"Y": of(4, 2, 3)}],
     "flip": [{"axis": [0]}, {"X": of(), "axis": []}],
     "linspace": [{"Start": ONE, "Stop": ONE, "Num": ints(3, 1), "dtype": PROBED_DTYPE}],
-    "meshgrid": [{"X": [of(2), of(3)]}],
+    "meshgrid": [{"X": [of(2), of(3)]}, {"X": [of(2)] * 3}],
     "repeat_interleave": [{"Repeats": 2}, {"RepeatsTensor": ints(2, 2)}],
     "roll": [{"shifts": [1]}],
     "unbind unstack": [{"X": of(MOST_RESULTS, 3)}, {"X": of(2)}],
