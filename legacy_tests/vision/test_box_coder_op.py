@@ -3,6 +3,7 @@ import math
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.samples import nan
 from legacy_tests.vision.detections import crowd, decoded
 from minigraph.testing import Call, Case, op_cases
 
@@ -50,6 +51,9 @@ TestBoxCoder = op_cases(
     decoding("a prior for each row", PriorBox=crowd(2), PriorBoxVar=(2, 4), axis=1).onnx(),
     decoding("listed variances", variance=UNITS).on("float32", "float64"),
     decoding("no variances", PriorBox=crowd(2), axis=1),
+    encoding("open sizes").open_sizes(),
+    encoding("sizes beyond float16", PriorBox=[[-4e4, -4e4, 5e4, 6e4]]).on("float16"),
+    decoding("nan", PriorBox=crowd(1), TargetBox=[[[nan, 0, 0, 1]]]),
     encoding("no boxes", TargetBox=(0, 4)),
     Call("paddle.vision.ops.box_coder(p, [0.5] * 4, b)", p=[[0, 0, 2, 2]], b=[[1, 2, 3, 4]]).gives(
         [[[1, 2, 0, 0]]]

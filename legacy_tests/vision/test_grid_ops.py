@@ -1,10 +1,9 @@
 import itertools
-import math
 
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import index_tensor
+from legacy_tests.samples import index_tensor, nan
 from minigraph.testing import Call, Case, op_cases
 
 
@@ -60,6 +59,11 @@ TestGridSampler = op_cases(
     ),
     Case("volumes", **VOLUMES, align_corners=False),
     Case("nearest voxel", **VOLUMES, mode="nearest").gradients_of("X"),
+    Case("nan", X=ROW, Grid=[[[[0, nan]]]]).gives([[[[nan]]]]).gradients_of(),
+    Case("points finer than float16", X=(1, 1, 1, 300), Grid=along_a_row([0.3, 0.77])).on(
+        "float16"
+    ),
+    Case("no images", X=(0, 2, 3, 4), Grid=(0, 1, 2, 2)),
     Case("no points", X=(1, 2, 3, 4), Grid=(1, 0, 2, 2)),
     Call("F.grid_sample(x, g)", x=ROW, g=along_a_row([0.25, 1.25]))
     .gives([[[[6, 8]]]])
@@ -100,8 +104,9 @@ TestAffineGrid = op_cases(
         output_shape=[1, 1, 4, 2]
     ),
     Case("one row has no corners", Theta=(1, 2, 3), output_shape=[1, 1, 1, 2])
-    .gives(np.full((1, 1, 2, 2), math.nan))
+    .gives(np.full((1, 1, 2, 2), nan))
     .gradients_of(),
+    Case("open sizes", Theta=(1, 2, 3), output_shape=[1, 1, 2, 2]).open_sizes(),
     Case("no images", Theta=(0, 2, 3), output_shape=[0, 1, 2, 2]),
     Call("F.affine_grid(t, [1, 1, int32(2), 2])", t=(1, 2, 3))
     .gives([[[[0, -3], [2, 5]], [[4, 7], [6, 15]]]])

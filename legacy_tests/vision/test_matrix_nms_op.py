@@ -3,6 +3,7 @@ import math
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.samples import nan
 from legacy_tests.vision.detections import crowd, distinct_scores, listed, overlap
 from minigraph.testing import Call, Case, op_cases
 
@@ -67,6 +68,9 @@ TestMatrixNms = op_cases(
     case("nothing detected", score_threshold=1.0),
     case("only background", scores=(2, 1, 6), background_label=0),
     case("at the thresholds", *THREE, post_threshold=0.375),
+    case("just past them", *THREE, score_threshold=0.25 - 1e-12, post_threshold=0.25 - 1e-12),
+    case("0 is not above 0", crowd(1, 2), [[[0, 0.5]]], score_threshold=0.0, post_threshold=-1.0),
+    case("nan is no detection", crowd(1, 3), [[[nan, 0.5, nan]]]),
     case("twins", TWINS, [[[0.9, 0.8, 0.7, 0.6, 0.5]]]),
     case("ties", [[[n, 0, n + 0.5, 1] for n in range(3)]], [[[0.5] * 3] * 2]),
     case("no boxes", crowd(2, 0), (2, 2, 0)),

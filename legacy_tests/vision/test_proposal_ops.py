@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import index_tensor
+from legacy_tests.samples import index_tensor, nan
 from legacy_tests.vision.detections import area, crowd, decoded, distinct_scores, greedy, overlap
 from minigraph.testing import Call, Case, op_cases
 
@@ -71,6 +71,8 @@ def in_one_cell(label, scores, anchors, zoom=0, **changes):
     return case(label, **tensors | changes)
 
 
+HALVED = [0.5, 0.25], [[0, 0, 4, 4], [0, 0, 4, 2]]
+
 TestGenerateProposals = op_cases(
     "generate_proposals_v2",
     paddle._C_ops.generate_proposals,
@@ -86,6 +88,12 @@ TestGenerateProposals = op_cases(
         "the first of many ties", Scores=lambda dtype: np.ones((2, 2, 2, 3), dtype), pre_nms_topN=4
     ),
     in_one_cell("at least a pixel", [0.5, 0.25], [[0, 0, 4, 0.5], [5, 5, 6, 6]]),
+    in_one_cell("just too small", *HALVED, min_size=2 + 1e-12),
+    in_one_cell("just too close", *HALVED, nms_thresh=0.5 - 1e-12),
+    in_one_cell("threshold shrinks in double precision", *HALVED, nms_thresh=1.0, eta=0.5 - 1e-12),
+    in_one_cell(
+        "nan", [0.5], [[1, 1, 4, 4]], BboxDeltas=[[[[nan]], [[0]], [[0]], [[0]]]], pixel_offset=True
+    ),
     in_one_cell("zoom is capped", [0.5], [[200, 0, 202, 2]], zoom=5),
     Call(
         "paddle.vision.ops.generate_proposals(s, 0 * d, float32([[9, 9]]), a, a, "
@@ -134,7 +142,7 @@ TestDistributeFpnProposals = op_cases(
     "distribute_fpn_proposals",
     paddle._C_ops.distribute_fpn_proposals,
     pyramid("squares", SQUARES, [4, 2]),
-    pyramid("in pixels", SQUARES, [1, 5], "int64", pixel_offset=True),
+    pyramid("in pixels", SQUARES, [1, 5], "int64", pixel_offset=True, min_level=1, max_level=5),
     pyramid("oblong and inside out", [[0, 0, 64, 2], [20, 20, 0, 0], [0, 0, 8, 32]], [3]),
     pyramid("a hair too small", [[0, 0, 8, 8 - 1e-5], [0, 0, 8, 8 - 1e-4]], [2]),
     pyramid("an image without boxes", SQUARES, [2, 0, 4]),

@@ -57,6 +57,7 @@ TestRoiAlign = op_cases(
     case("under a pixel", SMALL, [1], aligned=True),
     case("no samples", [[1, 1, 1, 3], [1, 1, 3, 3]], [2], aligned=True).gradients_of(),
     case("inside out", [[5, 1, 0, 3]], [1], aligned=True).gradients_of(),
+    case("no channels", SMALL, [1], X=(1, 0, 5, 6), aligned=False),
     case("no boxes", (0, 4), [0], aligned=True),
     call(boxes=[[0, 0, 2, 1]], more="(1, 2)").gives([[[[1, 2]]]]),
     Call("paddle.vision.ops.roi_align(data([-1, 3, -1, -1]), data([-1, 4]), int32([1]), 7)").infers(

@@ -1,7 +1,7 @@
 """affine_grid."""
 
 from minigraph.core.dtypes import FLOATS, float32, float64, int64
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.history import Checkpoint, Departure, NewAttr, Symptom
 from minigraph.ir.common.kinds import IntArray, IntsOrTensors
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -32,7 +32,17 @@ def _(input: Symbol, output_grad: Symbol, *, align_corners: bool) -> Symbol:
     return warping.affine_grid_grad(input, output_grad, align_corners)
 
 
-affine_grid_op.record(Checkpoint("the corners need not align", NewAttr("align_corners", True)))
+affine_grid_op.record(
+    Checkpoint("the corners need not align", NewAttr("align_corners", True)),
+    Departure(
+        "`affine_grid` takes matrices of an open size",
+        "F.affine_grid(float32(counting(1, 2, 3), is_open=True), [1, 1, 1, 1], False)",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x1x2 [3, 6]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says=r"theta_dims\[1\]:-1"),),
+    ),
+)
 
 
 @export("nn.functional")

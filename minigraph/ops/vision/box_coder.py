@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from minigraph.core.dtypes import FLOATS, DType, float64
 from minigraph.ir.common.building import OpView
-from minigraph.ir.common.history import CaseView, Fault, Symptom
+from minigraph.ir.common.history import CaseView, Departure, Fault, Symptom
 from minigraph.ir.common.kinds import Numbers
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
@@ -52,7 +52,18 @@ _MISREAD_VARIANCES = Fault(
     minigraph="float64 1x1x4 [1, 0, 3, 2]",
     shows=(Symptom("differs", lambda op: _decodes_doubles_by_a_list(op, op.data_type)),),
 )
-box_coder_op.record(_MISREAD_VARIANCES)
+box_coder_op.record(
+    _MISREAD_VARIANCES,
+    Departure(
+        "`box_coder` takes an open number of coordinates",
+        "paddle.vision.ops.box_coder(float32([[0, 0, 2, 2]]), [1.0] * 4, "
+        "float32([[1, 0, 3, 2]], is_open=True))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x1x4 [0.5, 0, 0, 0]",
+        shows=(Symptom("refuses", lambda op: op.has_open_sizes, says="received .*-1"),),
+    ),
+)
 box_coder_op.miscomputed(_MISREAD_VARIANCES)(
     lambda op: _decodes_doubles_by_a_list(op, op.prior_box.dtype)
 )

@@ -1,7 +1,9 @@
 """grid_sample."""
 
+import numpy as np
+
 from minigraph.core.dtypes import FLOATS, float16, float32
-from minigraph.ir.common.history import Checkpoint, NewAttr
+from minigraph.ir.common.history import Changed, Checkpoint, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
@@ -24,7 +26,17 @@ def _(x: Symbol, grid: Symbol, out_grad: Symbol, *, how: Sampling) -> tuple[Symb
     return warping.grid_sample_x_grad(*given), warping.grid_sample_grid_grad(*given)
 
 
-grid_sample_op.record(Checkpoint("the nearest pixel may be taken", NewAttr("mode", "bilinear")))
+grid_sample_op.record(
+    Checkpoint("the nearest pixel may be taken", NewAttr("mode", "bilinear")),
+    Changed(
+        (3, 2),
+        "`grid_sample` takes a point that is nan for one outside the image",
+        "F.grid_sample(float32([[[[1]]]]), float32([[[[1, nan]]]]))",
+        before="crash",
+        after="float32 1x1x1x1 [nan]",
+        shows=(Symptom("crashes differs", lambda op: not np.isfinite(op.Grid).all()),),
+    ),
+)
 
 
 @export("nn.functional")

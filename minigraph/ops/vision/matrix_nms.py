@@ -3,13 +3,14 @@
 import numpy as np
 
 from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import CaseView, Checkpoint, Departure, NewOutput, Symptom
+from minigraph.ir.common.history import CaseView, Checkpoint, Departure, Fault, NewOutput, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
 from minigraph.kernels.vision import matrix_nms as kernels
 from minigraph.kernels.vision.matrix_nms import Decay
+from minigraph.ops.vision.thresholds import narrowing_matters
 from minigraph.tracing import Symbol
 
 
@@ -45,6 +46,31 @@ matrix_nms_op.record(
         paddle3="int32 6x1 [0, 2, 4, 3, 1, 5]",
         minigraph="int32 6x1 [0, 1, 2, 3, 4, 5]",
         shows=(Symptom("differs", _has_ties),),
+    ),
+    Departure(
+        "`matrix_nms` of float64 has float64 thresholds",
+        "paddle.vision.ops.matrix_nms(float64([[[0, 0, 1, 1]]]), float64([[[0], [1]]]), "
+        "1 - 1e-12, 0.0, -1, -1)[1]",
+        paddle2="int32 [0]",
+        paddle3="int32 [0]",
+        minigraph="int32 [1]",
+        shows=(
+            narrowing_matters(
+                kernels.matrix_nms,
+                lambda op: (op.BBoxes, op.Scores),
+                Decay,
+                "score_threshold post_threshold",
+            ),
+        ),
+    ),
+    Fault(
+        "`matrix_nms` may detect a box whose score is nan",
+        "paddle.vision.ops.matrix_nms(float32(counting(1, 3, 4)), float32([[[nan, 1, nan]]]), "
+        "0.5, 0.5, -1, -1, background_label=-1)[1]",
+        paddle2="int32 [2]",
+        paddle3="int32 [2]",
+        minigraph="int32 [1]",
+        shows=(Symptom("differs", lambda op: np.isnan(op.Scores).any()),),
     ),
 )
 

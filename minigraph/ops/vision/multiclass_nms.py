@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from minigraph.core.dtypes import FLOATS, float64
+from minigraph.core.dtypes import FLOATS
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import CaseView, Changed, Departure, Fault, Symptom
 from minigraph.ir.common.operand import Operand
@@ -17,6 +17,7 @@ from minigraph.ir.rules import to_pir
 from minigraph.kernels.vision import suppression
 from minigraph.kernels.vision.suppression import Suppression
 from minigraph.ops.vision.box_counts import counts_boxes_by
+from minigraph.ops.vision.thresholds import narrowing_matters
 from minigraph.tracing import Symbol, tensors_in
 
 
@@ -73,19 +74,15 @@ def legacy_multiclass_nms2(
     return suppression.multiclass_nms(BBoxes, Scores, [], rules)[:2]
 
 
-def _kept(op: CaseView, **changes: float) -> list[int]:
-    """The indices of the boxes that remain."""
-    rules = Suppression._make(changes.get(name, getattr(op, name)) for name in Suppression._fields)
-    counts = [] if (given := op.arguments.get("RoisNum")) is None else [given]
+def _tensors(op: CaseView) -> tuple[object, ...]:
+    counts = op.arguments.get("RoisNum")
+    return op.BBoxes, op.Scores, [] if counts is None else [counts]
+
+
+def _detects_nothing(op: CaseView) -> bool:
+    rules = Suppression._make(getattr(op, name) for name in Suppression._fields)
     with np.errstate(all="ignore"):
-        _, indices, _ = suppression.multiclass_nms.compute(np, op.BBoxes, op.Scores, counts, rules)
-    return list(indices.flat)
-
-
-def _narrowing_matters(op: CaseView) -> bool:
-    names = "score_threshold", "nms_threshold", "nms_eta"
-    narrowed = {name: float(np.float32(getattr(op, name))) for name in names}
-    return op.data_type is float64 and _kept(op) != _kept(op, **narrowed)
+        return not len(suppression.multiclass_nms.compute(np, op.BBoxes, op.Scores, [], rules)[0])
 
 
 _THRESHOLDS = Departure(
@@ -96,7 +93,14 @@ _THRESHOLDS = Departure(
     paddle2="int32 [0]",
     paddle3="int32 [0]",
     minigraph="int32 [1]",
-    shows=(Symptom("differs", _narrowing_matters),),
+    shows=(
+        narrowing_matters(
+            suppression.multiclass_nms,
+            _tensors,
+            Suppression,
+            "score_threshold nms_threshold nms_eta",
+        ),
+    ),
 )
 multiclass_nms3_op.record(_THRESHOLDS)
 counts_boxes_by(multiclass_nms3_op, "rois_num")
@@ -119,7 +123,7 @@ _NO_ROWS = Changed(
     "the op `multiclass_nms` where no score passes the threshold",
     before="float32 1x1 [-1]",
     after="float32 0x6 []",
-    shows=(Symptom("differs", lambda op: not _kept(op), routes="legacy"),),
+    shows=(Symptom("differs", _detects_nothing, routes="legacy"),),
 )
 legacy_multiclass_nms.record(
     _THRESHOLDS,

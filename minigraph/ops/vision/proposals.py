@@ -24,6 +24,7 @@ from minigraph.kernels.vision.proposals import Proposing
 from minigraph.kernels.vision.regions import Pyramid, require_counts
 from minigraph.ops.provenance import maker_of, may_be_empty
 from minigraph.ops.vision.box_counts import counts_boxes_by
+from minigraph.ops.vision.thresholds import narrowing_matters
 from minigraph.tracing import Symbol
 
 _PIXEL_OFFSET = Checkpoint("a box need not include its last pixel", NewAttr("pixel_offset", True))
@@ -69,6 +70,26 @@ generate_proposals_op.record(
         paddle3="float32 1x4 [1, 2, 3, 4]",
         minigraph="float32 1x4 [13, 14, 15, 16]",
         shows=(Symptom("differs", _order_is_unspecified),),
+    ),
+    Departure(
+        "`generate_proposals` of float64 has float64 thresholds",
+        "legacy_op('shape', Input=legacy_op('generate_proposals_v2', 'RpnRois RpnRoiProbs "
+        "RpnRoisNum', "
+        "Scores=float64([[[[2]], [[1]]]]), BboxDeltas=float64(np.zeros((1, 8, 1, 1))), "
+        "ImShape=float64([[9, 9]]), Anchors=float64([[0, 0, 3, 3], [0, 0, 3, 1]]), "
+        "Variances=float64(counting(2, 4)), pre_nms_topN=2, post_nms_topN=2, "
+        "nms_thresh=0.5 - 1e-12, min_size=1.0, eta=1.0)[0])",
+        paddle2="int32 [2, 4]",
+        paddle3="int32 [2, 4]",
+        minigraph="int32 [1, 4]",
+        shows=(
+            narrowing_matters(
+                proposals.generate_proposals,
+                lambda op: (op.Scores, op.BboxDeltas, op.ImShape, op.Anchors, op.Variances),
+                Proposing,
+                "nms_thresh min_size eta",
+            ),
+        ),
     ),
 )
 

@@ -2,30 +2,21 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from minigraph.core.dtypes import FLOATS, float64
-from minigraph.ir.common.history import CaseView, Changed, Checkpoint, Departure, NewAttr, Symptom
+from minigraph.core.dtypes import FLOATS
+from minigraph.ir.common.history import Changed, Checkpoint, Departure, NewAttr, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
 from minigraph.ir.exports import export
 from minigraph.kernels.vision import boxes
 from minigraph.kernels.vision.boxes import YoloHead
+from minigraph.ops.vision.thresholds import narrowing_matters
 from minigraph.tracing import Symbol
 
 
 @op("yolo_box", "boxes scores", dtypes=FLOATS, differentiable=False)
 def yolo_box_op(x: Symbol, img_size: Symbol, *, head: YoloHead) -> tuple[Symbol, ...]:
     return boxes.yolo_box(x, img_size, head)
-
-
-def _narrowing_matters(op: CaseView) -> bool:
-    head = YoloHead(*(getattr(op, name) for name in YoloHead._fields))
-    narrowed = head._replace(conf_thresh=float(np.float32(head.conf_thresh)))
-    with np.errstate(all="ignore"):
-        scores = [boxes.yolo_box.compute(np, op.X, op.ImgSize, h)[1] for h in (head, narrowed)]
-    return op.data_type is float64 and not np.array_equal(scores[0], scores[1], equal_nan=True)
 
 
 yolo_box_op.record(
@@ -39,7 +30,11 @@ yolo_box_op.record(
         paddle2="float64 1x1x1 [0.25]",
         paddle3="float64 1x1x1 [0.25]",
         minigraph="float64 1x1x1 [0]",
-        shows=(Symptom("differs", _narrowing_matters),),
+        shows=(
+            narrowing_matters(
+                boxes.yolo_box, lambda op: (op.X, op.ImgSize), YoloHead, "conf_thresh"
+            ),
+        ),
     ),
     Departure(
         "`yolo_box` takes an open number of channels",

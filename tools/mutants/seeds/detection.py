@@ -25,7 +25,11 @@ SEEDS: dict[str, list[Arguments]] = {
     ],
     "distribute_fpn_proposals": [{"FpnRois": of(6, 4), "RoisNum": ints(3, 2)} | _LEVELS],
     "generate_proposals_v2": [_ANCHORS | _PROPOSING | {"pre_nms_topN": 9, "post_nms_topN": 4}],
-    "grid_sampler": [_GRID, _GRID | {"mode": "nearest"}, _GRID | {"padding_mode": "reflection"}],
+    "grid_sampler": [
+        _GRID,
+        _GRID | {"mode": "nearest"},
+        *(_GRID | {"padding_mode": mode} for mode in ("border", "reflection")),
+    ],
     "matrix_nms multiclass_nms2": [_NMS | {"nms_top_k": -1, "keep_top_k": -1}],
     "roi_align": [{"X": of(2, 3, 5, 7), "ROIs": of(6, 4), "RoisNum": ints(3, 2)}],
 }
