@@ -243,6 +243,7 @@ TestDepthwiseConv2DTranspose = op_cases(
     _C_ops.depthwise_conv2d_transpose,
     conv("every setting", (2, 2, 3, 3), (2, 1, 3, 2), (4, 4), onnx=True, **EVERYTHING),
     resized("defaults", (3, 4)),
+    resized("open filters", (3, 4), groups=2).open_sizes(),
     resized("padded", (5, 10), output_padding=[1, 2], groups=2, **STRIDED),
     resized("size", (5, 9), output_size=[5, 9], groups=2, **STRIDED),
     resized("size as a tensor", (4, 10), output_size=index_tensor([4, 10]), groups=2, **STRIDED),

@@ -232,6 +232,7 @@ TestMaxPool2DWithIndex = op_cases(
     masked("the first nan", [1, 3], (1, 1), [[[[1, nan, nan]]]])
     .gives([[[[nan]]]], np.array([[[[1]]]], "int32"))
     .gradients_of(),
+    masked("no strides", [2, 2], (), adaptive=True, strides=[]).raises(ValueError, "strides must"),
     masked("four paddings", [2, 2], (), paddings=[1] * 4).raises(ValueError, "must be 2 sizes"),
     call("F.max_pool2d(x, 3, 2, 1, True)"),
     call("F.adaptive_max_pool2d(x, (3, None), True)"),

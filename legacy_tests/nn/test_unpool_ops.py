@@ -39,6 +39,7 @@ TestUnpool = op_cases(
     unpool("empty batch", np.zeros((0, 2, 1, 1)), [2, 2]),
     unpool("beyond the end", FOUR, [3, 3]).raises(ValueError, "index 9 is out of range"),
     unpool("negative", [[[[-1]]]], [2, 2]).raises(ValueError, "index -1 is out of range"),
+    unpool("no window", FOUR, [2, 5], ksize=[]).raises(ValueError, "ksize must be 2 sizes"),
     unpool("no size", FOUR, [0, 0]).raises(ValueError, "output_size must be 2 positive sizes"),
     unpool("channels last", FOUR, [2, 5], data_format="NHWC").raises(ValueError, "channels first"),
     undone(2, "2", "2", 2, 2, 4, 6).and_gradient(),
@@ -67,7 +68,9 @@ TestUnpool3D = op_cases(
     unpool("the last wins", [[[[[1, 0, 1]]]]], [1, 1, 2], strides=[3, 1, 2], paddings=[1, 0, 0]),
     unpool("empty batch", np.zeros((0, 2, 1, 1, 1)), [2, 2, 2]),
     unpool("an image", FOUR, [2, 5]).raises(ValueError, "must have 5 dimensions"),
-    unpool("channels last", FOUR, [2, 5], data_format="NDHWC").raises(ValueError, "channels first"),
+    unpool("channels last", [[[[[0]]]]], [1] * 3, data_format="NDHWC").raises(
+        ValueError, "channels first"
+    ),
     undone(3, "2", "2", 1, 2, 2, 4, 2).and_gradient(),
     reference=unpooled,
 )

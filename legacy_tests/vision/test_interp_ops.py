@@ -297,7 +297,7 @@ TestBicubicInterpV2 = op_cases(
     paddle._C_ops.bicubic_interp,
     *blended("bicubic", (3, 5), (5, 4), [1.75, 0.875]),
     nearest("the attribute chooses a volume", (3, 2, 5), X=(1, 1, 2, 3, 2)),
-    bilinear("the attribute chooses bilinear", (4, 7)),
+    *(bilinear(f"the attribute chooses bilinear {n}", (4, 7), align_mode=n) for n in (0, 1)),
     reference=resized,
 )
 TestTrilinearInterpV2 = op_cases(

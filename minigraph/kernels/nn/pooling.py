@@ -68,6 +68,8 @@ def _windows(x: Shape, kernel_size: MaybeInts, how: Settings) -> list[tuple[int,
     """Each axis that is pooled, with its windows. When adaptive, `kernel_size` is the output's."""
     lengths = nchw_shape(x, how.data_format)[2:]
     ones = (1,) * len(lengths)
+    if len(how.strides) != len(lengths):
+        raise ValueError(f"strides must be {len(ones)} sizes, but is {list(how.strides)}")
     if how.global_pooling:
         if len(kernel_size) != len(lengths):
             raise ValueError(f"kernel_size must be {len(ones)} sizes, but is {list(kernel_size)}")

@@ -125,6 +125,22 @@ _HISTORY = (
         ),
     ),
     Fault(
+        "A transposed convolution multiplies an open number of filters by its groups",
+        "grad(F.conv2d_transpose(float32(counting(1, 2, 1, 1)), "
+        "float32(counting(2, 1, 1, 1), is_open=True), groups=2))",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="float32 1x2x1x1 [1, 4]; float32 2x1x1x1 [1, 4]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: op.has_open_sizes and op.groups > 1,
+                kind="gradient",
+                says="Only -1 can be used in shape",
+            ),
+        ),
+    ),
+    Fault(
         "`conv2d_transpose` of bfloat16 picks a kernel that refuses to run outside inference",
         "F.conv2d_transpose(bfloat16([[[[3]]]]), bfloat16([[[[2]]]]))",
         paddle2="NotImplementedError",

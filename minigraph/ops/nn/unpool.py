@@ -25,9 +25,12 @@ from minigraph.tracing import Ints, Symbol
 OutputSize = Sequence[int | Operand] | Operand | None
 
 
-def _require_channels_first(data_format: str) -> None:
+def _unpool(x: Symbol, indices: Symbol, size: IntArray, ksize: Ints, data_format: str) -> Symbol:
     if has_channels_last(data_format):
         raise ValueError(f"unpooling needs the channels first, not {data_format!r}")
+    if len(ksize) != x.ndim - 2:
+        raise ValueError(f"ksize must be {x.ndim - 2} sizes, but is {list(ksize)}")
+    return unpooling.unpool(x, indices, size)
 
 
 @op(
@@ -48,9 +51,8 @@ def unpool_op(
     padding: Ints = (0, 0),
     data_format: str = "NCHW",
 ) -> Symbol:
-    _require_channels_first(data_format)
     require_images(x.shape, 2)
-    return unpooling.unpool(x, indices, output_size)
+    return _unpool(x, indices, output_size, ksize, data_format)
 
 
 @op("unpool3d", dtypes=unpooling.DTYPES, legacy=LegacyForm(ignores={"unpooling_type": None}))
@@ -64,9 +66,8 @@ def unpool3d_op(
     output_size: Ints = (0, 0, 0),
     data_format: str = "NCDHW",
 ) -> Symbol:
-    _require_channels_first(data_format)
     require_images(x.shape, 3)
-    return unpooling.unpool(x, indices, output_size)
+    return _unpool(x, indices, output_size, ksize, data_format)
 
 
 def _gradient(x: Symbol, indices: Symbol, out_grad: Symbol) -> Symbol:
