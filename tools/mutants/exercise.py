@@ -98,7 +98,7 @@ class _Feed:
         dtype, name = as_dtype(data.dtype), f"fed{len(self.arrays)}"
         low, high = (0.2, 0.9) if dtype.is_inexact else (1, 4)
         values = self._rng.uniform(low, high, data.shape) if data.fill is None else data.fill
-        self.arrays[name] = np.full(data.shape, values).astype(dtype.numpy)
+        self.arrays[name] = np.resize(values, data.shape).astype(dtype.numpy)
         tensor: Operand = static.data(name, data.shape, dtype)
         self.inexact += [tensor] * dtype.is_inexact
         return tensor

@@ -13,8 +13,8 @@ class Data:
     shape: tuple[int, ...]
     dtype: str | None = None
     """None for the dtype that is being probed."""
-    fill: float | None = None
-    """None for random values."""
+    fill: float | tuple[float, ...] | None = None
+    """Several are repeated in turn. None for random values."""
     written: tuple[int, ...] = ()
     """The lengths of the tensor arrays that hold it, from the innermost out."""
 

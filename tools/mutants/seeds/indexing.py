@@ -4,7 +4,7 @@ from tools.mutants.seeds.data import Arguments, Data, ints, of
 
 _MASK = Data((2, 3), "bool", 1)
 _ALONG: Arguments = {"Index": ints(0, 2, 4), "Axis": 1}
-_EDGES: Arguments = {"X": of(4, 3), "Src_index": Data((5,), "int32"), "Dst_index": ints(1, 5)}
+_EDGES: Arguments = {"Src_index": Data((4,), "int32", (0, 1)), "Dst_index": ints(1, 4)}
 
 SEEDS: dict[str, list[Arguments]] = {
     "gather_nd": [{"Index": ints(0, 4, 1)}, {"Index": ints(0, 2)}],
