@@ -4,6 +4,7 @@ Every op that is built for an annotated one inherits them with its origin. In a 
 last of those that is the same op, in whichever IR.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 
@@ -55,6 +56,15 @@ def lost(source: Model, written: Model) -> list[tuple[str, str]]:
     held = _carriers(needed_ops(written)) if annotated else {}
     why = "other ops take its place, and they cannot hold its quantisation annotations"
     return sorted((notes.op, why) for _, notes in annotated - held.keys())
+
+
+def as_json(model: Model) -> str | None:
+    """For a format whose ops are not Paddle's. None if there is no annotation."""
+    listed = [
+        {"op": notes.op, "number": at.line, "attributes": dict(notes.items)}
+        for at, notes in _carriers(needed_ops(model))
+    ]
+    return json.dumps(listed) if listed else None
 
 
 def _carriers(ops: Iterable[AnyOp]) -> dict[tuple[Location, Annotations], AnyOp]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from minigraph.formats import annotations
 from minigraph.formats.model import Model
 from minigraph.ir.onnx_rules import OPSET
 from minigraph.models import targets
@@ -30,6 +31,8 @@ def export(model: Path, output: Path | Folder, options: Options) -> ExportResult
     options.on_step("Exporting")
     source = task.saved.load()
     onnx_model = exported(source.program, source.inputs, source.outputs, dict(source.weights))
+    if noted := annotations.as_json(source):
+        onnx_model.metadata_props.add(key="paddle_annotations", value=noted)
     result = ExportResult(task.release, f"opset {OPSET}", interface(source))
     if options.verify:
         options.on_step("Verifying")

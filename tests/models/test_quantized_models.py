@@ -1,8 +1,10 @@
 """What a quantiser leaves in a model, besides its ops: annotations, and narrowed weights."""
 
+import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from saved import (
     NEW,
@@ -73,6 +75,14 @@ def test_of_the_ops_that_one_becomes_only_its_counterpart_is_annotated():
     annotate("reshape2", source)
     report("convert", source, "-o up/m.json")
     assert annotated("up") == [("pd_op.reshape", VALUES)]
+
+
+def test_annotations_go_into_an_onnx_file_s_metadata():
+    source = save("a/m.pdmodel", F.relu, x=([6], "float32"))
+    annotate("relu", source)
+    report("convert", source, "-o m.onnx")
+    [entry] = onnx.load("m.onnx").metadata_props
+    assert json.loads(entry.value) == [{"op": "relu", "number": 0, "attributes": VALUES}]
 
 
 def test_loading_and_saving_keeps_annotations():
