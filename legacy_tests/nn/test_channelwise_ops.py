@@ -51,6 +51,10 @@ TestLrn = op_cases(
     Case("empty batch", X=(0, 3, 2, 2)).on("float32"),
     Case(X=(1, 3, 2, 2), n=2).raises(ValueError, "positive and odd"),
     Case(X=(1, 3, 2, 2), n=-1).raises(ValueError, "positive and odd"),
+    *(
+        Case(X=(1, 3, 2, 2), **{name: 0.0}).raises(ValueError, "beta must be positive")
+        for name in STRONG
+    ),
     Case(X=(1, 3, 2)).raises(ValueError, "4-D"),
     reference=responses,
 )

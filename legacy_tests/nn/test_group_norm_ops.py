@@ -58,6 +58,7 @@ TestGroupNorm = op_cases(
     narrower("float32 weights", X=thousands, **SINGLE, groups=2).on("float16"),
     narrower("far from 0", X=[[10000, 10001]], groups=1, **EPSILON).on("float32").gradients_of(),
     narrower("all equal", X=FLAT, **SINGLE, groups=2).on("float32"),
+    Case("open channels", X=(2, 4, 3), **AFFINE, groups=2, **EPSILON).open_sizes(),
     Case(X=(2, 4)).raises(ValueError, "groups must be positive"),
     call("F.group_norm(x, 2, 2**-10, w, b)", FUNCTION),
     call("F.group_norm(x, 2, 2**-10, w, b, 'NHWC')", FUNCTION),

@@ -15,6 +15,7 @@ TestMaxout = op_cases(
     Case(X=(2, 6, 2, 3), groups=2).onnx(),
     Case("channels last", X=(2, 2, 1, 6), groups=3, axis=3).onnx(),
     Case("from the end", X=(1, 2, 3, 4), groups=2, axis=-1),
+    Case("open channels", X=(1, 4, 1, 2), groups=2).open_sizes(),
     Case("empty batch", X=(0, 4, 1, 2), groups=2),
     Case("a tie", X=[[[[1, 2, 2]]]], groups=3, axis=3).gradients(X=[[[[0, 1, 0]]]]),
     Case("extremes", X=[[[[nan, 1, -inf, -inf]]]], groups=2, axis=3).gradients(

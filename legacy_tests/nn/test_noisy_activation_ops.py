@@ -37,6 +37,7 @@ TestRrelu = op_cases(
     .on("float32", "float64")
     .onnx(),
     Case("defaults", X=(3, 4)).on("float32"),
+    Case("no slope", X=(3, 4), lower=0.0, upper=0.0, is_test=True),
     Case("the kink", X=[0, -1], lower=0.0, upper=1.0, is_test=True).gradients(X=[1, 0.5]),
     *(
         Case(X=x, lower=0.5, upper=0.5, is_test=is_test).gradients(X=slopes)

@@ -38,6 +38,7 @@ TestChannelShuffle = op_cases(
     F.channel_shuffle,
     Case(X=(2, 6, 2, 3), groups=2).onnx(),
     Case("channels last", X=(2, 1, 2, 6), groups=3, **LAST),
+    Case("open channels", X=(1, 4, 1, 2), groups=2).open_sizes(),
     Case("empty batch", X=(0, 4, 1, 2), groups=2),
     Case(X=(1, 3, 1, 2), groups=2).raises(ValueError, "2 groups do not divide 3"),
     Case(X=(1, 3, 1, 2), groups=0).raises(ValueError, "positive"),

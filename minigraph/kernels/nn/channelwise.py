@@ -56,6 +56,8 @@ def _infer_local_response(
     around_channels(x.shape, data_format)
     if size < 1 or size % 2 == 0:
         raise ValueError(f"n must be positive and odd, but is {size}")
+    if min(k, alpha, beta) <= 0:
+        raise ValueError(f"k, alpha and beta must be positive, but are {k}, {alpha} and {beta}")
     return [x.type] * 2
 
 

@@ -15,7 +15,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import group_normalization as k
-from minigraph.ops.nn.layouts import as_image_layout
+from minigraph.ops.nn.layouts import TAKES_OPEN_CHANNELS, as_image_layout
 from minigraph.ops.nn.onnx_windows import channels_first
 from minigraph.tracing import Symbol, tensors_in
 
@@ -136,6 +136,7 @@ def _is_far_from_0(op: CaseView) -> bool:
 
 
 group_norm_op.record(
+    TAKES_OPEN_CHANNELS,
     Changed(
         (3, 0),
         "`group_norm` is a function, and not only a layer",

@@ -12,6 +12,7 @@ from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.nn import rectifiers as k
 from minigraph.ops.manipulation.integers import FAR
+from minigraph.ops.nn.layouts import TAKES_OPEN_CHANNELS
 from minigraph.tracing import Symbol
 
 
@@ -38,6 +39,7 @@ def _(onnx: OnnxBuilder, op: Pir.maxout) -> Wire:
 
 
 maxout_op.record(
+    TAKES_OPEN_CHANNELS,
     Fault(
         "`maxout` may lose a nan, and gives no less than the least finite float32",
         "F.maxout(float32([[[[nan, 1, -inf, -inf]]]]), 2, 3)",
@@ -45,5 +47,5 @@ maxout_op.record(
         paddle3="float32 1x1x1x2 [1, -3.4028235e+38]",
         minigraph="float32 1x1x1x2 [nan, -inf]",
         shows=(Symptom("differs", lambda op: not (np.finfo(np.float32).min <= op.X).all()),),
-    )
+    ),
 )

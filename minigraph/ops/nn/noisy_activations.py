@@ -1,7 +1,7 @@
 """rrelu and gumbel_softmax, which draw a random number for each element."""
 
 from minigraph.core.dtypes import FLOATS
-from minigraph.ir.common.history import Fault, Symptom
+from minigraph.ir.common.history import Changed, Fault, Symptom
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
@@ -43,6 +43,18 @@ def rrelu(
 def _(onnx: OnnxBuilder, op: Pir.rrelu) -> Wire:
     onnx.require(op.is_test, "it is in training")
     return onnx("LeakyRelu", op.x, alpha=(op.lower + op.upper) / 2)
+
+
+rrelu_op.record(
+    Changed(
+        (3, 0),
+        "`rrelu` takes bounds that are both 0 or both 1",
+        "legacy_op('rrelu', 'Out Noise', X=float32([-2]), lower=1.0, upper=1.0)[0]",
+        before="ValueError",
+        after="float32 [-2]",
+        shows=(Symptom("refuses", lambda op: op.lower == 1 or op.upper == 0, says="'RRelu_"),),
+    )
+)
 
 
 @op("gumbel_softmax", dtypes=FLOATS)

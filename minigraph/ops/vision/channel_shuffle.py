@@ -10,6 +10,7 @@ from minigraph.ir.exports import export
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.vision import shuffling as k
+from minigraph.ops.nn.layouts import TAKES_OPEN_CHANNELS
 from minigraph.ops.nn.onnx_windows import channels_first
 from minigraph.tracing import Symbol
 
@@ -60,6 +61,8 @@ def _(onnx: OnnxBuilder, op: Pir.channel_shuffle) -> Wire:
 def _(onnx: OnnxBuilder, op: Pir.shuffle_channel) -> Wire:
     return shuffled_in_onnx(onnx, op.x, op.group)
 
+
+channel_shuffle_op.record(TAKES_OPEN_CHANNELS)
 
 _HALF_OF_EACH_PLANE = Fault(
     "A float64 `shuffle_channel` copies only half of each channel",
