@@ -19,6 +19,7 @@ from minigraph.testing import routes
 from minigraph.testing.op_case import OpCase
 from minigraph.testing.routes import GradientRequest
 from minigraph.testing.tables.cases import TableOp, with_names
+from tools.search.memory import little_memory
 
 MOST_ELEMENTS = 5000
 REFUSALS = (TypeError, ValueError, NotImplementedError, IndexError, ZeroDivisionError)
@@ -92,13 +93,14 @@ class Draft:
             built = routes.build_legacy(case)
             if self.op in RULES:
                 routes.translated(built)
-            results = built.run(CPUPlace())
+            with little_memory():
+                results = built.run(CPUPlace())
             if any(x.size > MOST_ELEMENTS for x in results.values()):
                 return None
             case = replace(case, expected={n: x for n, x in results.items() if n != "XShape"})
             if request := self._request(case):
                 routes.build_legacy(case, request).run(CPUPlace())
-        except REFUSALS:
+        except (*REFUSALS, MemoryError):
             return None
         return Accepted(case, request)
 
