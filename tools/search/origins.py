@@ -19,7 +19,7 @@ def table_of(op: LegacyOp) -> type[Table] | None:
 @cache
 def _sources() -> dict[Path, str]:
     files = sorted((ROOT / "legacy_tests").rglob("test_*.py"))
-    return {file: text for file in files if "op_cases" in (text := file.read_text())}
+    return {file: file.read_text() for file in files}
 
 
 def _tables_in(file: Path) -> Iterator[type[Table]]:
