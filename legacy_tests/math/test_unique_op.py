@@ -38,6 +38,7 @@ TestUnique = op_cases(
     Case(X=X, **ALL, axis=[-1]),
     Case(X=[X, X], **ALL, axis=[-2]),
     Case("in the order in which they occur", X=[3, 1, 3, 2, 1, 3], dtype="int32").via(unsorted),
+    Case(X=[[3, 1], [2, 3]]).via(unsorted),
     Case("nothing else is asked for", X=X, is_sorted=True),
     Case("0-D", X=2, **ALL),
     Case(X=(0,), **ALL),

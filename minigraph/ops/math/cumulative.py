@@ -166,9 +166,9 @@ legacy_cumprod.record(
     Changed(
         (3, 0),
         "The gradient of a complex `cumprod` is right",
-        "grad(paddle.cumprod(complex64([1j, 2j, 1 + 1j]), 0))",
-        before="complex64 [(1+0j), (-3-2j), (-6+0j)]",
-        after="complex64 [(-5-10j), (-3-5j), (-6+0j)]",
+        "grad(paddle.cumprod(complex64([1 + 1j, 2 + 1j, 1 + 2j]), 0))",
+        before="complex64 [(-1+2j), (-1+1j), (3-9j)]",
+        after="complex64 [(5-17j), (-1-11j), (3-9j)]",
         shows=(Symptom("differs", lambda op: op.data_type in dtypes.COMPLEXES, kind="gradient"),),
     ),
 )

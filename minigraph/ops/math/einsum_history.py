@@ -44,7 +44,7 @@ _BROADCASTS = Changed(
     "paddle.einsum('i,i->', float32([2]), float32([1, 2]))",
     before="ValueError",
     after="float32 6",
-    shows=(Symptom("refuses", lambda op: _broadcasts(op) and "..." not in op.equation),),
+    shows=(Symptom("refuses", _broadcasts, says="Same label have different shapes"),),
 )
 _ELLIPSIS = Departure(
     "The `einsum` op still reads an ellipsis, which Paddle 3 leaves to the function",

@@ -22,6 +22,10 @@ def _has_an_inexact_root(op: CaseView) -> bool:
     return math.isfinite(op.porder) and abs(math.frexp(op.porder)[0]) not in (0, 0.5)
 
 
+def _picks_among_nans(op: CaseView) -> bool:
+    return math.isinf(op.porder) and bool(np.isnan(op.X).any())
+
+
 p_norm_op.record(
     Checkpoint("the input may be taken as one vector", NewAttr("asvector", False)),
     Changed(
@@ -48,6 +52,22 @@ p_norm_op.record(
         shows=(
             Symptom("differs", lambda op: op.porder < 1 and (op.X == 0).any(), kind="gradient"),
         ),
+    ),
+    Fault(
+        "Under an infinite order, `norm` may lose a nan",
+        "paddle.norm(float32([nan, 1]), inf, 0)",
+        paddle2="float32 1",
+        paddle3="float32 1",
+        minigraph="float32 nan",
+        shows=(Symptom("differs", _picks_among_nans, kind="forward"),),
+    ),
+    Departure(
+        "Under an infinite order, a nan gets no gradient from `norm`",
+        "grad(paddle.norm(float32([nan]), inf, 0))",
+        paddle2="float32 [nan]",
+        paddle3="float32 [nan]",
+        minigraph="float32 [0]",
+        shows=(Symptom("differs", _picks_among_nans, kind="gradient"),),
     ),
     Fault(
         "`norm` rounds the reciprocal of its order to a float32",

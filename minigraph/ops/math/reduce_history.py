@@ -16,7 +16,8 @@ from minigraph.ops.math.reduce import (
 
 def listed_axes(op: CaseView) -> list[int]:
     """Those in `dim`, which may be a tensor or hold tensors."""
-    parts = op.dim if isinstance(op.dim, list | tuple) else [op.dim]
+    given = op.axis if op.op_type == "logsumexp" else op.dim
+    parts = given if isinstance(given, list | tuple) else [given]
     return [int(axis) for part in parts for axis in np.ravel(part)]
 
 
@@ -43,6 +44,7 @@ IGNORES_REDUCE_ALL = Fault(
         ),
     ),
 )
+_BAD_AXES = "the axis can only be|reduce dim index|duplicate dimensions"
 LEAVES_DIM_UNREAD = Departure(
     "With `reduce_all`, `dim` is not checked",
     "legacy_op('reduce_mean', X=float32(1), dim=[1], reduce_all=True)",
@@ -54,7 +56,13 @@ LEAVES_DIM_UNREAD = Departure(
             "refuses",
             _overrides_bad_axes,
             routes="legacy pir_translated",
-            says="the axis can only be|reduce dim index|duplicate dimensions",
+            says=_BAD_AXES,
+        ),
+        Symptom(
+            "refuses",
+            lambda op: op.op_type in ("logsumexp", "reduce_prod") and _overrides_bad_axes(op),
+            routes="pir",
+            says=_BAD_AXES,
         ),
     ),
 )
@@ -171,12 +179,16 @@ LegacyOp.named("reduce_all").record(
 prod_op.record(
     LEAVES_DIM_UNREAD,
     Fault(
-        "The gradient of `prod` is nan for a factor of 0",
+        "The gradient of `prod` is nan for a factor that is 0 or not finite",
         "grad(paddle.prod(float32([0, 3, 2])))",
         paddle2="float32 [nan, 0, 0]",
         paddle3="float32 [nan, 0, 0]",
         minigraph="float32 [6, 0, 0]",
-        shows=(Symptom("differs", lambda op: (op.X == 0).any(), kind="gradient"),),
+        shows=(
+            Symptom(
+                "differs", lambda op: not (op.X.all() and np.isfinite(op.X).all()), kind="gradient"
+            ),
+        ),
     ),
     Fault(
         "The gradient of a complex `prod` is not conjugated",
@@ -188,6 +200,15 @@ prod_op.record(
     ),
 )
 logsumexp_op.record(
+    LEAVES_DIM_UNREAD,
+    Fault(
+        "The gradient of `logsumexp` carries the rounding of a large result",
+        "grad(paddle.logsumexp(float32([2**40, 2**40])))",
+        paddle2="float32 [1, 1]",
+        paddle3="float32 [1, 1]",
+        minigraph="float32 [0.5, 0.5]",
+        shows=(Symptom("differs", lambda op: (abs(op.X) > 2**12).any(), kind="gradient"),),
+    ),
     Fault(
         "`logsumexp` is nan if the largest element is infinite",
         "paddle.logsumexp(float32([[-inf, -inf], [inf, 1]]), 1)",

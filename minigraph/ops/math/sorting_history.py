@@ -39,20 +39,29 @@ _TOP_TIES = Departure(
         Symptom("differs", lambda op: not getattr(op, "sorted", True)),
     ),
 )
-topk_op.record(_TOP_TIES)
+_OF_NO_ROWS = Fault(
+    "`topk` of no rows has a negative size",
+    "paddle.topk(float32(counting(0, 3)), 2)",
+    paddle2="ValueError",
+    paddle3="ValueError",
+    minigraph="float32 0x2 []; int64 0x2 []",
+    shows=(Symptom("refuses differs", lambda op: not op.X.size),),
+)
+topk_op.record(_TOP_TIES, _OF_NO_ROWS)
 
 _ON_A_HEAP = Departure(
-    "The older `top_k` is `topk`. In Paddle 2 it settles ties otherwise, and misplaces a nan",
+    "The older `top_k` is `topk`. Paddle 2's differs on ties, on nan and on a 0-D tensor",
     "legacy_op('top_k', 'Out Indices', X=float32([1, nan, 2, 0]), k=2)",
     paddle2="float32 [1, nan]; int64 [0, 1]",
     paddle3="SystemError",
     minigraph="float32 [nan, 2]; int64 [1, 2]",
     shows=(
         Symptom("differs", lambda op: np.isnan(op.X).any(), routes="legacy"),
+        Symptom("refuses", lambda op: not op.X.ndim, routes="legacy", says=">= 1d shape"),
         Symptom("refuses", routes="pir_translated", says="pd_op.topk_v1"),
     ),
 )
-legacy_top_k.record(_TOP_TIES, _ON_A_HEAP)
+legacy_top_k.record(_TOP_TIES, _OF_NO_ROWS, _ON_A_HEAP)
 
 
 @legacy_top_k.read_as(_ON_A_HEAP, until=(3, 0))

@@ -136,6 +136,14 @@ legacy_unique.record(
     _ALWAYS_SORTS,
     _NEGATIVE_AXIS,
     Departure(
+        "The `unique` op takes any rank without `is_sorted` too",
+        "legacy_op('unique', 'Out Index', X=int64([[3, 1]]), dtype=2)[0]",
+        paddle2="ValueError",
+        paddle3="ValueError",
+        minigraph="int64 [3, 1]",
+        shows=(Symptom("refuses", lambda op: not op.is_sorted, says="should be 0-D or 1-D"),),
+    ),
+    Departure(
         "The `unique` op gives the outputs that are not asked for too",
         "legacy_op('unique', 'Out Indices Index Counts', X=int64([3, 3]), is_sorted=True)[2]",
         paddle2="None",
