@@ -19,28 +19,28 @@ def bit_by_bit(function):
     return reference
 
 
-def connective(name, sign):
+def connective(name, sign, function):
     return op_cases(
-        f"bitwise_{name}",
-        getattr(paddle, f"bitwise_{name}"),
+        name,
+        getattr(paddle, name),
         Case(X=(2, 1, 4), Y=(3, 4)).on("int32").onnx(),
         Case("flags", X=FLAGS[:, None], Y=FLAGS).onnx(),
         Case("every bit", X=[-(2**63), 2**53 + 1, -1], Y=[-3, 2**53 + 3, 6]).on("int64"),
         Case("narrow", X=[6, 3, 127], Y=5).on("uint8", "int8", "int16"),
         Case("0-D", X=6, Y=3).on("bool", "int32"),
         Case("zero size", X=(2, 0), Y=(1,)).on("bool", "int32"),
-        Call(f"x {sign} y, x.bitwise_{name}(y)", x=[6, -3], y=[[3], [5]]).on("int64"),
+        Call(f"x {sign} y, x.{name}(y)", x=[6, -3], y=[[3], [5]]).on("int64"),
         Call(f"x {sign} 3, 5 {sign} x", x=[6, -3])
-        .gives(lambda x: eval(f"x {sign} 3"), lambda x: eval(f"5 {sign} x"))
+        .gives(lambda x: function(x, 3), lambda x: function(5, x))
         .on("int32")
         .differs(NUMBER),
-        reference=bit_by_bit(getattr(operator, f"__{name}__")),
+        reference=bit_by_bit(function),
     )
 
 
-TestAnd = connective("and", "&")
-TestOr = connective("or", "|")
-TestXor = connective("xor", "^")
+TestAnd = connective("bitwise_and", "&", operator.and_)
+TestOr = connective("bitwise_or", "|", operator.or_)
+TestXor = connective("bitwise_xor", "^", operator.xor)
 TestNot = op_cases(
     "bitwise_not",
     paddle.bitwise_not,

@@ -11,9 +11,10 @@ from minigraph.testing import Call, Case, op_cases
 KINDS = [0, -2.5, 60000, inf, -inf, nan]
 
 
-def predicate(name):
+def predicate(op_type):
+    name = op_type.removesuffix("_v2")
     return op_cases(
-        f"{name}_v2",
+        op_type,
         getattr(paddle, name),
         Case(X=lambda dtype: np.array(KINDS if dtype in FLOATS else [0, 7]).astype(dtype)).onnx(),
         Case("either part", X=[complex(1, inf), complex(nan, 1), 1j]).on("complex64"),
@@ -24,17 +25,19 @@ def predicate(name):
     )
 
 
-TestIsnan = predicate("isnan")
-TestIsinf = predicate("isinf")
-TestIsfinite = predicate("isfinite")
+TestIsnan = predicate("isnan_v2")
+TestIsinf = predicate("isinf_v2")
+TestIsfinite = predicate("isfinite_v2")
 
 
-def choice(name, best):
+def choice(op_type, best):
+    name = op_type.removeprefix("elementwise_")
+
     def chosen(*pair):
         return best((each for each in pair if not math.isnan(each)), default=nan)
 
     return op_cases(
-        f"elementwise_{name}",
+        op_type,
         getattr(paddle, name),
         EACH_DTYPE.onnx(),
         points(
@@ -53,5 +56,5 @@ def choice(name, best):
     )
 
 
-TestFmax = choice("fmax", max)
-TestFmin = choice("fmin", min)
+TestFmax = choice("elementwise_fmax", max)
+TestFmin = choice("elementwise_fmin", min)

@@ -5,7 +5,7 @@ import numpy as np
 
 import minigraph as paddle
 from legacy_tests.math.pointwise_cases import INTEGERS_SINCE_3, one_by_one, spread
-from legacy_tests.samples import COMPLEXES, FLOATS, INTEGERS, inf, nan
+from legacy_tests.samples import FLOATS, INTEGERS, inf, nan
 from minigraph.testing import Call, Case, op_cases
 
 KEEP_INTEGERS = [*INTEGERS_SINCE_3, "leave integers as they are"]
@@ -58,7 +58,8 @@ TestSign = steps(
     "sign",
     lambda x: x / abs(x) if x else 0,
     NOT_FINITE.gives([1, -1, nan]),
-    Case("a direction", X=[0, 3 - 4j]).gradients(X=[0, 0]).on(COMPLEXES),
+    Case("a direction", X=[0, 3 - 4j]).gradients(X=[0, 0]).on("complex64"),
+    Case("along an axis", X=[2j, -3]).gradients(X=[0, 0]).on("complex128"),
     first=EVERY_DTYPE.on(INTEGERS, FLOATS),
 )
 TestRound = steps(

@@ -58,6 +58,7 @@ WHOLE = (
     Case(X=X).onnx("single"),
     Case("ties away from 0", X=[-7, -2.5, 0.5, 1.5], bit_length=4),
     Case("ties to even", X=[-7, -2.5, 0.5, 1.5], bit_length=4, round_type=0),
+    Case("nan", X=[1, np.nan]).gives(Out=[np.nan, np.nan], OutScale=[np.nan]),
     Case("only zeros", X=[0, 0]),
     Case("0-D", X=-1.5),
     Case("zero size", X=np.zeros((2, 0), "float32")),

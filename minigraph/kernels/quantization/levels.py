@@ -27,6 +27,11 @@ def top_level(bit_length: int) -> int:
     return (1 << bit_length - 1) - 1
 
 
+def require_rounding(round_type: int) -> None:
+    if round_type not in (TO_EVEN, AWAY_FROM_ZERO):
+        raise ValueError(f"round_type must be 0 or 1, but is {round_type}")
+
+
 def scale_count(x: Symbol, axis: int) -> int:
     if not WHOLE_TENSOR <= axis < x.ndim:
         raise ValueError(f"{x.type} has no axis {axis} to quantize along")
@@ -49,12 +54,11 @@ def _levels(xp: Backend, x: Array, scale: Array, top: int, round_type: int) -> A
     gain = top * (1 / xp.where(scale <= NEGLIGIBLE, scale + NUDGE, scale))
     if round_type == TO_EVEN:
         return xp.clip(xp.rint(gain * x), -top - 1, top)
-    return round_away(xp, gain * xp.maximum(xp.minimum(x, scale), -scale))
+    return round_away(xp, gain * xp.where(x < -scale, -scale, xp.minimum(x, scale)))
 
 
 def _infer_quantized(x: Symbol, scale: Symbol, axis: int, top: int, round_type: int) -> TensorType:
-    if round_type not in (TO_EVEN, AWAY_FROM_ZERO):
-        raise ValueError(f"round_type must be 0 or 1, but is {round_type}")
+    require_rounding(round_type)
     require_scales(scale, scale_count(x, axis))
     return x.type
 

@@ -4,7 +4,7 @@ from minigraph.core import dtypes
 from minigraph.core.types import TensorType
 from minigraph.kernels.precision import compute_dtype, narrow, scalar, widen
 from minigraph.kernels.quantization.levels import QUANTIZABLE, require_scales, scale_count
-from minigraph.tracing import Array, Arrays, Backend, Symbol, kernel
+from minigraph.tracing import Array, Arrays, Backend, Shaped, Symbol, kernel
 
 
 @kernel(lambda x, axis: TensorType(x.dtype, (scale_count(x, axis),)), dtypes=QUANTIZABLE)
@@ -15,6 +15,12 @@ def abs_max(xp: Backend, x: Array, axis: int) -> Array:
         return xp.zeros((count,), x.dtype)
     others = tuple(each for each in range(x.ndim) if each != axis)
     return narrow(xp.max(xp.abs(widen(x)), others).reshape(count), x)
+
+
+@kernel(lambda like: TensorType(like.dtype, (0,)))
+def unset(xp: Backend, like: Shaped) -> Array:
+    """For a statistic that Paddle does not set. It is empty, so nothing can take it for a scale."""
+    return xp.zeros((0,), like.dtype)
 
 
 def _like(number: Array, peak: Array) -> Array:

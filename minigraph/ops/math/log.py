@@ -4,9 +4,10 @@ import math
 from typing import Annotated
 
 from minigraph.core.errors import require_default
-from minigraph.ir.common.history import Changed, Symptom
+from minigraph.ir.common.history import CaseView, Changed, Symptom
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.storage import Wide
+from minigraph.ir.common.releases import EVER
+from minigraph.ir.common.storage import Wide, survives_narrowing
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import op
 from minigraph.ir.exports import export
@@ -100,8 +101,29 @@ def _(onnx: OnnxBuilder, op: Pir.logit) -> Wire:
     return onnx("Log", onnx("Div", p, onnx("Sub", 1, p)))
 
 
+def _lies_on_a_narrowed_bound(op: CaseView) -> bool:
+    return not survives_narrowing(op.eps, op.data_type) and op.eps in op.X
+
+
 logit_op.record(
     FLOATS_OF_INTEGERS,
+    Changed(
+        (3, 3),
+        "In PIR, `logit` keeps a float64 `eps`",
+        "paddle.logit(float64([0]), 0.1)",
+        before="float64 [-2.197224560779374]",
+        after="float64 [-2.197224577336219]",
+        shows=(
+            Symptom("differs", _lies_on_a_narrowed_bound, kind="gradient"),
+            Symptom(
+                "differs",
+                _lies_on_a_narrowed_bound,
+                kind="gradient",
+                routes="pir_translated",
+                until=EVER,
+            ),
+        ),
+    ),
     Changed(
         (3, 1),
         "Without `eps`, the gradient of `logit` is nan outside [0, 1]",

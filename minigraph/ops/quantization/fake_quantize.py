@@ -14,8 +14,9 @@ from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.math import unary
 from minigraph.kernels.quantization import levels, observing
 from minigraph.kernels.quantization.levels import QUANTIZABLE, WHOLE_TENSOR, top_level
+from minigraph.kernels.quantization.observing import unset
 from minigraph.ops.quantization import onnx_steps
-from minigraph.ops.quantization.statistics import averaged, unset
+from minigraph.ops.quantization.statistics import averaged
 from minigraph.tracing import Kernel, Symbol
 
 Quantizer = RegularOp[..., tuple[Symbol, ...]]

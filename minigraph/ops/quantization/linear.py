@@ -22,8 +22,9 @@ from minigraph.ir.rules import to_legacy, to_pir
 from minigraph.kernels.math import unary
 from minigraph.kernels.quantization import levels, observing
 from minigraph.kernels.quantization.levels import WHOLE_TENSOR, top_level
+from minigraph.kernels.quantization.observing import unset
 from minigraph.ops.quantization import onnx_steps
-from minigraph.ops.quantization.statistics import averaged, unset
+from minigraph.ops.quantization.statistics import averaged
 from minigraph.tracing import Symbol
 
 _PIR_RATE = 0.9
@@ -59,6 +60,7 @@ def _quantize(
 def _dequantize(
     x: Symbol, scale: Symbol, accum: Symbol | None, state: Symbol | None, mode: _Mode
 ) -> tuple[Symbol, ...]:
+    levels.require_rounding(mode.round_type)
     y = levels.dequantize(x, [scale], mode.axis, mode.top)
     return unary.identity(x) if mode.only_observer else y, unset(y), unset(y), unset(y)
 

@@ -29,7 +29,8 @@ def quantized(
     gain = onnx("Mul", onnx("Reciprocal", divisor), top)
     if round_type == TO_EVEN:
         return onnx("Clip", onnx("Round", onnx("Mul", x, gain)), -top - 1, top)
-    exact = onnx("Mul", onnx("Max", onnx("Min", x, scale), onnx("Neg", scale)), gain)
+    least = onnx("Neg", scale)
+    exact = onnx("Mul", onnx("Where", onnx("Less", x, least), least, onnx("Min", x, scale)), gain)
     nearest = onnx("Round", exact)
     is_tie = onnx("Equal", onnx("Abs", onnx("Sub", exact, nearest)), 0.5)
     return onnx("Where", is_tie, onnx("Add", exact, onnx("Mul", onnx("Sign", exact), 0.5)), nearest)

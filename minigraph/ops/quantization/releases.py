@@ -18,7 +18,11 @@ from minigraph.ops.quantization.fake_quantize import (
     observe_op,
     quantize_by_average_op,
     quantize_by_range_op,
+    quantize_channels_op,
+    quantize_op,
     snap_by_average_op,
+    snap_channels_op,
+    snap_op,
 )
 from minigraph.ops.quantization.linear import (
     legacy_dequantize,
@@ -49,6 +53,8 @@ _UNSET = Departure(
     shows=(
         Symptom("differs", _sets_no_average, results="OutState OutAccum OutScales"),
         Symptom("differs", lambda op: op.is_test, results="OutScale"),
+        # As an output, Paddle gives that one variable an axis.
+        Symptom("refuses", says="'InScale' should have dimensions = 1"),
     ),
 )
 _NEEDS_AN_AVERAGE = Fault(
@@ -118,14 +124,35 @@ _NO_WINDOW = Departure(
     minigraph="float32 [2, 0, 0, 0]",
     shows=(Symptom("differs", lambda op: op.window_size > 1, results="OutScales"),),
 )
+_NO_PEAK = Fault(
+    "A quantiser that looks for the largest element crashes if there is none",
+    "legacy_op('fake_quantize_abs_max', 'Out OutScale', X=float32([]))[1]",
+    paddle2="crash",
+    paddle3="crash",
+    minigraph="float32 [0]",
+    shows=(Symptom("crashes", lambda op: not op.X.size and not op.arguments.get("is_test")),),
+)
+_NAN_IS_THE_PEAK = Departure(
+    "A nan anywhere makes a quantiser's scale nan, and not only one in first place",
+    "legacy_op('fake_quantize_abs_max', 'Out OutScale', X=float32([1, nan]))[1]",
+    paddle2="float32 [1]",
+    paddle3="float32 [1]",
+    minigraph="float32 [nan]",
+    shows=(
+        Symptom("differs", lambda op: (op.X != op.X).any() and not op.arguments.get("is_test")),
+    ),
+)
 _FOLDS_WHAT_IS_UNSET = ClientFault(
     "Paddle's predictor fails on folding a quantiser of a weight, whose statistics are not set"
 )
 
+for _op in (quantize_op, snap_op, quantize_channels_op, snap_channels_op, observe_op):
+    _op.record(_NO_PEAK, _NAN_IS_THE_PEAK)
 for _op in _KEEP_A_SCALE:
-    _op.record(_UNSET)
+    _op.record(_UNSET, _NO_PEAK, _NAN_IS_THE_PEAK)
 for _legacy in (legacy_quantize, legacy_dequantize):
     _legacy.record(_UNSET, _NEEDS_AN_AVERAGE, _BY_QMAX, _IGNORES_BITS)
+legacy_quantize.record(_NO_PEAK, _NAN_IS_THE_PEAK)
 legacy_dequantize.record(_QUANTIZES_AGAIN)
 quantize_by_range_op.record(_NO_WINDOW)
 observe_op.record(

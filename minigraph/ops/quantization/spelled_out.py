@@ -33,9 +33,11 @@ def quantized(
     gain = build("pd_op.multiply", build("pd_op.reciprocal", divisor), number(top))
     if round_type == TO_EVEN:
         return build("pd_op.clip", to_even(build, build("pd_op.multiply", x, gain)), -top - 1, top)
-    clipped = build(
-        "pd_op.maximum", build("pd_op.minimum", x, scale), build("pd_op.scale", scale, -1)
-    )
+    least = build(
+        "pd_op.multiply", build("pd_op.full_like", x, -1), scale
+    )  # `where` takes one shape
+    is_below = build("pd_op.less_than", x, least)
+    clipped = build("pd_op.where", is_below, least, build("pd_op.minimum", x, scale))
     return away_from_zero(build, build("pd_op.multiply", clipped, gain))
 
 

@@ -1,14 +1,8 @@
 """The statistics that a quantiser keeps. They are results, and no op here changes a weight."""
 
-from minigraph.kernels.creation import filling
 from minigraph.kernels.quantization import observing
 from minigraph.kernels.quantization.levels import WHOLE_TENSOR
 from minigraph.tracing import Symbol
-
-
-def unset(x: Symbol) -> Symbol:
-    """For a result that Paddle does not set. It is empty, so nothing can take it for a scale."""
-    return filling.full((0,), 0, x.dtype)
 
 
 def averaged(

@@ -8,7 +8,12 @@ _AVERAGE: Arguments = {"InAccum": of(1), "InState": of(1)}
 
 SEEDS: dict[str, list[Arguments]] = {
     "dequantize_linear": [_LINEAR, _WHOLE, _WHOLE | {"X": of()}],
-    "quantize_linear": [_LINEAR, _WHOLE | _AVERAGE, _WHOLE | {"round_type": 1}],
+    "quantize_linear": [
+        _LINEAR,
+        _WHOLE | _AVERAGE,
+        _WHOLE | {"round_type": 1},
+        _WHOLE | {"only_observer": True},
+    ],
     "fake_channel_wise_dequantize_max_abs": [
         {"Scales": [of(2)]},
         {"Scales": [of(3), of(1)], "quant_bits": [8, 4]},
