@@ -124,6 +124,9 @@ TestRnn = op_cases(
     case("nan spreads", "LSTM", steps=1, batch=1, Input=[[[nan, 1, 1]]]).gradients(
         Input=[[[nan] * 3]]
     ),
+    case(
+        "nan in one gate", "GRU", WeightList=[(6, 3), (6, 2), (6,), [0, 0, nan, 0, 0, 0]], steps=1
+    ).gradients_of(),
     case("small steps add up", "RNN_RELU", **ADDING_UP).on("float16"),
     case("no steps", "GRU", steps=0),
     case("no sequences", "LSTM", batch=0),

@@ -14,12 +14,16 @@ def _longest(xp: Backend, lengths: Array) -> int:
 
 
 def _infer_mask(lengths: Symbol, width: int | None, dtype: DType) -> TensorType:
+    if width is not None and not -(2**31) <= width < 2**31:
+        raise ValueError(f"maxlen must fit in an int32, but is {width}")
     return TensorType(dtype, (*lengths.shape, OPEN if width is None or width < 0 else width))
 
 
 @kernel(_infer_mask, dtypes=(*INDICES, dtypes.float32, dtypes.float64))
 def sequence_mask(xp: Backend, lengths: Array, width: int, dtype: DType) -> Array:
     """A negative width stands for the greatest length."""
+    if not lengths.size:  # however wide, it takes no memory
+        return xp.zeros((*lengths.shape, max(width, 0)), dtype.numpy)
     positions = xp.arange(_longest(xp, lengths) if width < 0 else width, dtype=lengths.dtype)
     return (positions < lengths[..., None]).astype(dtype.numpy)
 

@@ -1,5 +1,7 @@
 """sequence_mask, gather_tree and viterbi_decode: what decoders and taggers end with."""
 
+import numpy as np
+
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import Build
@@ -76,6 +78,20 @@ _WIDE_WIDTH = Changed(
 sequence_mask_op.record(
     _NEGATIVE_WIDTH,
     _WIDE_WIDTH,
+    Fault(
+        "The translator rounds the `maxlen` of `sequence_mask` to a float32",
+        "legacy_op('sequence_mask', 'Y', X=int64([]), maxlen=2**24 + 1, out_dtype=0)",
+        paddle2="bool 0x16777217 []",
+        paddle3="bool 0x16777216 []",
+        minigraph="bool 0x16777217 []",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.MaxLenTensor is None and int(np.float32(op.maxlen)) != op.maxlen,
+                routes="pir_translated",
+            ),
+        ),
+    ),
     Departure(
         "`sequence_mask` takes a `maxlen` of 0",
         "F.sequence_mask(int32([1]), 0)",
