@@ -56,6 +56,9 @@ TestAddmm = op_cases(
     *(Case(Input=shape, **FACTORS, Beta=3.0) for shape in ((2, 1), (1, 4), (1, 1))),
     Case(Input=(2, 2), X=(2, 2), Y=(2, 2), Alpha=0.1, Beta=0.3),
     Case(Input=(4,), X=(0, 3), Y=(3, 4)),
+    Case("beyond its range on the way", Input=[0], X=[[256]], Y=[[512]], Alpha=2.0**-10)
+    .gradients([[512]], Input=[512], X=[[256]], Y=[[128]])
+    .on("float16"),
     Case("an unread input", Input=[nan], X=[[2]], Y=[[3]], Beta=0.0).gives([[6]]).gradients_of(),
     Case(Input=(2, 4), X=(1, 3), Y=(3, 4)).raises(ValueError, "broadcast to the product's shape"),
     Case(Input=(), **FACTORS).raises(ValueError, "must be 1-D or 2-D"),

@@ -292,6 +292,7 @@ TestLogsumexp = op_cases(
     Case(X=[[-inf, -inf], [inf, 1], [-inf, 1], [nan, 1]], axis=[1]).gradients_of(),
     Case("of nothing", X=(2, 0), axis=[1]),
     Case(X=(0, 2, 3), axis=[1]),
+    Case("too many to count", X=ONES, axis=[0]).gradients([4096] * 2, X=ONES).on("float16"),
     Case("a large tie", X=[2**60, 2**60], axis=[0]).gradients(1, X=[0.5, 0.5]),
     Call("x.logsumexp()", x=[[0, -200]]).gives(0).and_gradient().open_sizes(),
     reference=log_sum_exp,

@@ -134,5 +134,11 @@ def test_flags_that_only_paddle_acts_on_are_kept(flag):
 
     top = saved_by("3.3", lambda x: x.topk(2, sorted=flag)[0])
     assert attribute(converted(converted(top, "2.6")[0], "3.3")[0], "sorted") is flag
+    distinct = saved_by("3.3", lambda x: paddle._C_ops.unique(x, flag, not flag, flag)[0])
+    back, _ = converted(converted(distinct, "2.6")[0], "3.3")
+    asked = [attribute(back, f"return_{what}") for what in ("index", "inverse", "counts")]
+    assert asked == [flag, not flag, flag]
+    unit = saved_by("3.3", lambda x: paddle._C_ops.norm(x, 0, 0.5, flag)[0])
+    assert attribute(converted(converted(unit, "2.6")[0], "3.3")[0], "is_test") is flag
     order = saved_by("3.3", lambda x: x.argsort(stable=flag))
     assert attribute(converted(order, "3.0")[0], "stable") is flag

@@ -51,6 +51,8 @@ def _lengths(xp: Backend, x: Array, axis: int, epsilon: float) -> Array:
 
 
 def _infer_unit(x: Symbol, axis: int, epsilon: float) -> tuple[TensorType, TensorType]:
+    if not x.ndim:
+        raise ValueError("a 0-D tensor has no vectors to scale")
     return x.type, TensorType(x.dtype, shapes.reduced(x.shape, (axis,), True))
 
 

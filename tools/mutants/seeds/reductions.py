@@ -16,5 +16,6 @@ SEEDS: dict[str, list[Arguments]] = {
     "frobenius_norm logsumexp reduce_amax reduce_amin reduce_min reduce_prod": [{"X": of(2, 3, 4)}],
     "mv": [{"Vec": of(3)}],
     "p_norm": [{}, {"porder": 0.0}, {"porder": math.inf}],
+    "searchsorted": [{}, {"SortedSequence": of(3), "Values": of()}],
     "unique": [{"is_sorted": True}, {"X": of(6)}],
 }
