@@ -59,8 +59,10 @@ TestGridSampler = op_cases(
     ),
     Case("volumes", **VOLUMES, align_corners=False),
     Case("nearest voxel", **VOLUMES, mode="nearest").gradients_of("X"),
-    Case("nan", X=ROW, Grid=[[[[0, nan]]]]).gives([[[[nan]]]]).gradients_of(),
-    Case("points finer than float16", X=(1, 1, 1, 300), Grid=along_a_row([0.3, 0.77])).on(
+    Case("nan", X=ROW, Grid=[[[[nan, 0]]]], padding_mode="border")
+    .gives([[[[nan]]]])
+    .gradients(X=[[[[0] * 5]]], Grid=[[[[0, nan]]]]),
+    Case("points finer than float16", X=(1, 1, 1, 300), Grid=along_a_row([0.3, 0.8125])).on(
         "float16"
     ),
     Case("no images", X=(0, 2, 3, 4), Grid=(0, 1, 2, 2)),

@@ -88,7 +88,7 @@ TestGenerateProposals = op_cases(
         "the first of many ties", Scores=lambda dtype: np.ones((2, 2, 2, 3), dtype), pre_nms_topN=4
     ),
     in_one_cell("at least a pixel", [0.5, 0.25], [[0, 0, 4, 0.5], [5, 5, 6, 6]]),
-    in_one_cell("just too small", *HALVED, min_size=2 + 1e-12),
+    in_one_cell("just too small", *HALVED, min_size=2 + 1e-12, nms_thresh=0.75),
     in_one_cell("just too close", *HALVED, nms_thresh=0.5 - 1e-12),
     in_one_cell("threshold shrinks in double precision", *HALVED, nms_thresh=1.0, eta=0.5 - 1e-12),
     in_one_cell(

@@ -5,12 +5,13 @@ from tools.mutants.seeds.data import PICTURES, Arguments, Data, ints, of
 _NMS: Arguments = {"BBoxes": of(2, 5, 4), "Scores": of(2, 3, 5), "score_threshold": 0.1}
 _GRID: Arguments = {"X": PICTURES, "Grid": of(2, 3, 7, 2)}
 _LEVELS: Arguments = {"min_level": 2, "max_level": 3, "refer_level": 3, "refer_scale": 1}
+# So many images that, at random sizes of under a pixel, one still has room for a box.
 _ANCHORS: Arguments = {
-    "Scores": of(2, 1, 3, 5),
-    "BboxDeltas": of(2, 4, 3, 5),
-    "ImShape": Data((2, 2), fill=9),
-    "Anchors": of(3, 5, 1, 4),
-    "Variances": of(3, 5, 1, 4),
+    "Scores": of(9, 1, 3, 5),
+    "BboxDeltas": of(9, 4, 3, 5),
+    "ImShape": Data((9, 2), fill=9),
+    "Anchors": Data((3, 5, 1, 4), fill=4),
+    "Variances": Data((3, 5, 1, 4), fill=0.125),
 }
 _PROPOSING: Arguments = {"nms_thresh": 0.5, "min_size": 1.0, "eta": 1.0}
 
