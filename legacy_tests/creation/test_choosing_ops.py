@@ -39,6 +39,9 @@ TestRandint = op_cases(
     Case("0-D", low=2, high=9, shape=[]),
     Case("zero size", low=2, high=9, shape=[2, 0]),
     Case("tensor", low=0, high=9, ShapeTensor=np.int32([2, 3])).means(shape=[2, 3]),
+    Case("tensor first", low=0, high=9, ShapeTensor=np.int32([2, 3]), shape=[7]).means(
+        shape=[2, 3]
+    ),
     Case("list", low=0, high=9, ShapeTensorList=SIZES, shape=[-1, -1]).means(shape=[2, 3]),
     Case("distribution", low=-2, high=3, shape=[5000]).satisfies(
         lambda outputs: assert_as_often_as([0.2] * 5, np.bincount(outputs[0] + 2))

@@ -18,6 +18,9 @@ TestEye = op_cases(
     Case(num_rows=2, num_columns=3, dtype=DTYPE),
     Case("tall", num_rows=3, num_columns=2, dtype=DTYPE).on("int64").onnx(),
     Case("square", num_rows=3),
+    Case("a float, as Paddle 3 saves it", num_rows=2.0)
+    .means(num_rows=2)
+    .via(lambda rows: paddle._C_ops.eye(rows, rows)),
     Case("tensors", num_rows=np.int64([3]), num_columns=np.int32([2])).means(
         num_rows=3, num_columns=2
     ),

@@ -25,6 +25,7 @@ TestLinspace = op_cases(
     case("integers truncate", -3, 4, 5).on("int32", "int64"),
     case("bounds are converted first", 0.9, 4.9, 3, "int64").on("float32"),
     case("one", 2, 5, 1),
+    case("one, of an endless range", 2, np.inf, 1).gives([2]),
     case("none", 2, 5, 0),
     Case("0-D, and int64", Start=1.0, Stop=2.0, Num=np.int64(3), dtype=DTYPE),
     case("fewer than none", 2, 5, -1).raises(ValueError, "num cannot be negative"),

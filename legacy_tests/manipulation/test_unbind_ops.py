@@ -36,6 +36,7 @@ TestUnstack = op_cases(
     Case("one", X=(1, 2), num=1),
     Case("zero size", X=(2, 0), num=2),
     Case(X=(3, 2), num=2).raises(ValueError, "num is 2, but axis 0 has the size 3"),
+    Call("paddle._C_ops.unstack(data([3, 2]))").raises(ValueError, "num must be 3"),
     Call("x.unstack(1)[1]", x=(2, 3)).and_gradient(),
     Call("paddle.unstack(x, 0, 3)", x=(2,)).open_sizes().raises(ValueError, "has the size 2"),
     reference=slices,

@@ -55,7 +55,7 @@ def linspace(xp: Backend, start: float, stop: float, count: int, dtype: DType) -
     _infer_linspace(start, stop, count, dtype)
     first, last = (widen(np.asarray(convert_number(n, dtype))) for n in (start, stop))
     span = last - first if dtype.is_inexact else int(last) - int(first)
-    step = float(span) / max(count - 1, 1)
+    step = float(span) / (count - 1) if count > 1 else 0.0
     positions = xp.arange(count, dtype=np.float64)
     forwards, backwards = float(first) + step * positions, float(last) - step * positions[::-1]
     return convert(xp.where(positions < max(count // 2, 1), forwards, backwards), dtype)

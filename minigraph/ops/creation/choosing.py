@@ -21,6 +21,7 @@ from minigraph.kernels.creation import choosing
 from minigraph.kernels.philox import Stream
 from minigraph.ops.arguments import DTypeLike, IntsLike, overridden
 from minigraph.ops.creation.full import full_like
+from minigraph.ops.creation.random import record_two_shapes
 from minigraph.ops.manipulation.integers import integer
 from minigraph.tracing import Symbol
 
@@ -59,6 +60,7 @@ def pir_randint(
 
 
 correspond(legacy_randint, pir_randint, shape=_SHAPE, low="low", high="high", dtype="dtype")
+record_two_shapes(legacy_randint)
 
 
 @export("paddle", "tensor.random")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
+from minigraph.ir.common.history import Departure, Symptom
 from minigraph.ir.common.kinds import Scalar
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import PLACE, Mark, Wide
@@ -54,3 +55,21 @@ def _(onnx: OnnxBuilder, op: Pir.eye) -> Wire:
     columns = onnx("Where", onnx("Equal", columns, [-1]), rows, columns)
     sizes = onnx("Concat", onnx("Unsqueeze", rows, [0]), columns, axis=0)
     return onnx.cast(onnx("EyeLike", onnx("ConstantOfShape", sizes)), op.dtype)
+
+
+eye_op.record(
+    Departure(
+        "The legacy `eye` takes floats for its sizes, as PIR's does",
+        "legacy_op('eye', num_rows=1.0)",
+        paddle2="TypeError",
+        paddle3="TypeError",
+        minigraph="float32 1x1 [1]",
+        shows=(
+            Symptom(
+                "refuses",
+                lambda op: float in (type(op.num_rows), type(op.num_columns)),
+                says="_set_int64_attr",
+            ),
+        ),
+    )
+)

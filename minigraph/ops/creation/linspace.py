@@ -15,7 +15,7 @@ from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
 from minigraph.kernels.creation import ranges
 from minigraph.ops.arguments import DTypeLike, ScalarLike
 from minigraph.ops.creation.full import full
-from minigraph.ops.manipulation.integers import integer
+from minigraph.ops.manipulation.integers import OPEN_FOR_ONE, integer
 from minigraph.ops.math.cast import legacy_cast
 from minigraph.tracing import Symbol, by_value
 
@@ -79,6 +79,7 @@ _INT64_COUNT = Changed(
 linspace_op.record(
     Checkpoint("the dtype may be chosen", NewAttr("dtype", dtypes.float32)),
     _INT64_COUNT,
+    OPEN_FOR_ONE,
     Changed(
         (3, 0),
         "`linspace` takes a `num` of 0",

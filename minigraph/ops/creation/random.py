@@ -15,6 +15,7 @@ from minigraph.ir.common.storage import PLACE, Wide
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, Spelled, op
 from minigraph.ir.exports import export
+from minigraph.ir.legacy import LegacyOp
 from minigraph.kernels.creation import sampling
 from minigraph.kernels.philox import Stream
 from minigraph.ops.arguments import DTypeLike, IntsLike, ScalarLike, require_one_shape, require_real
@@ -107,7 +108,6 @@ _TENSOR_BEFORE_ATTRIBUTE = Changed(
     after="float32 [1, 1]",
     shows=(Symptom("differs", _has_two_shapes),),
 )
-gaussian_op.record(OtherVersion(1), _TENSOR_BEFORE_ATTRIBUTE)
 
 
 def _with_one_shape(
@@ -116,9 +116,17 @@ def _with_one_shape(
     return build(definition, **{**vars(op), **unset}) if _has_two_shapes(op) else None
 
 
-for _op in (uniform_op.legacy, gaussian_op.legacy):
-    _op.read_as(_TENSOR_BEFORE_ATTRIBUTE)(partial(_with_one_shape, _op, {"ShapeTensor": None}))
-    _op.written_as(_TENSOR_BEFORE_ATTRIBUTE)(partial(_with_one_shape, _op, {"shape": ()}))
+def record_two_shapes(legacy: LegacyOp) -> None:
+    """For an op that takes its shape as these do, and so has the same history."""
+    change = _TENSOR_BEFORE_ATTRIBUTE
+    legacy.record(change)
+    legacy.read_as(change)(partial(_with_one_shape, legacy, {"ShapeTensor": None}))
+    legacy.written_as(change)(partial(_with_one_shape, legacy, {"shape": ()}))
+
+
+gaussian_op.record(OtherVersion(1))
+record_two_shapes(uniform_op.legacy)
+record_two_shapes(gaussian_op.legacy)
 
 
 @export("tensor.random")
@@ -148,7 +156,6 @@ def randn(shape: IntsLike, dtype: DTypeLike | None = None, name: str | None = No
 
 
 uniform_op.record(
-    _TENSOR_BEFORE_ATTRIBUTE,
     Changed(
         (3, 3),
         "`uniform` starts at 0 by default",

@@ -21,7 +21,10 @@ def unbind_op(input: Symbol, *, axis: int = 0) -> list[Symbol]:
 
 @op("unstack", legacy=LegacyForm(outputs="Y"))
 def unstack_op(x: Symbol, *, axis: int = 0, num: int = 0) -> list[Symbol]:
-    return list(joining.unstack(x, axis, num))
+    parts = list(joining.unstack(x, axis, num))
+    if not num:
+        raise ValueError(f"num must be {len(parts)}, the size of axis {axis}, but is 0")
+    return parts
 
 
 def _stacked(out_grad: Symbols, axis: int) -> Symbol:
@@ -62,4 +65,4 @@ def _(onnx: OnnxBuilder, op: Pir.unbind) -> list[Wire]:
 
 @to_onnx(unstack_op, ONNX_DTYPES)
 def _(onnx: OnnxBuilder, op: Pir.unstack) -> list[Wire]:
-    return _in_onnx(onnx, op.x, op.axis, op.num or op.x.shape[op.axis])
+    return _in_onnx(onnx, op.x, op.axis, op.num)

@@ -16,8 +16,9 @@ SEEDS: dict[str, list[Arguments]] = {
     "expand_as_v2": [{"target_shape": [4, 2, 3]}, {"Y": of(4, 2, 3)}],
     "flip": [{"axis": [0]}, {"X": of(), "axis": []}],
     "linspace": [{"Start": ONE, "Stop": ONE, "Num": ints(3, 1), "dtype": PROBED_DTYPE}],
-    "meshgrid": [{"X": [of(2), of(3)]}, {"X": [of(2)] * 3}],
+    "meshgrid": [{"X": [of(2), of(3)]}, {"X": [of(2), of(), of()]}],
     "repeat_interleave": [{"Repeats": 2}, {"RepeatsTensor": ints(2, 2)}],
     "roll": [{"shifts": [1]}],
-    "unbind unstack": [{"X": of(MOST_RESULTS, 3)}, {"X": of(2)}],
+    "unbind": [{"X": of(MOST_RESULTS, 3)}, {"X": of(2)}],
+    "unstack": [{"X": of(MOST_RESULTS, 3), "num": MOST_RESULTS}, {"X": of(2), "num": 2}],
 }
