@@ -77,6 +77,7 @@ TestLogit = op_cases(
     Case("1 - eps is beyond 16 bits", X=[1], eps=2**-14).on("float16"),
     Case("0-D", X=0.25, eps=0.0),
     Case("zero size", X=(2, 0), eps=0.0),
+    Case("twice on a bound", X=[0.75, 0.75], eps=0.25).gradients(X=[16 / 3, 16 / 3]),
     Case("the bounds cross", X=[0.125, 0.5, 0.875], eps=0.75),
     at((0, -inf, inf), (1, inf, inf), (-1, nan, nan), (2, nan, nan), (0.5, 0, 4), eps=0.0),
     at((0.25, -LOG_3, 16 / 3), (0.75, LOG_3, 16 / 3), (2, LOG_3, 0), (nan, nan, nan), eps=0.25),
