@@ -83,6 +83,7 @@ TestGenerateProposals = op_cases(
     case("shrinking threshold", nms_thresh=0.9, eta=0.6),
     case("no suppression, and so no limit after", nms_thresh=0.0, post_nms_topN=2),
     case("none large enough", min_size=50.0),
+    case("no images", Scores=(0, 2, 2, 3), BboxDeltas=(0, 8, 2, 3), ImShape=(0, 2)),
     in_one_cell("the later of a tie", [0.5, 0.5], [[0, 0, 4, 4], [0, 0, 4, 3]]),
     case(
         "the first of many ties", Scores=lambda dtype: np.ones((2, 2, 2, 3), dtype), pre_nms_topN=4

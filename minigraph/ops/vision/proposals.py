@@ -10,6 +10,7 @@ from minigraph.ir.common.history import (
     Changed,
     Checkpoint,
     Departure,
+    Fault,
     NewAttr,
     NewInput,
     NewOutput,
@@ -70,6 +71,18 @@ generate_proposals_op.record(
         paddle3="float32 1x4 [1, 2, 3, 4]",
         minigraph="float32 1x4 [13, 14, 15, 16]",
         shows=(Symptom("differs", _order_is_unspecified),),
+    ),
+    Fault(
+        "Without scores, `generate_proposals` gives one int64 in place of each image's count",
+        "paddle.vision.ops.generate_proposals(float32(counting(0, 1, 1, 1)), "
+        "float32(counting(0, 4, 1, 1)), float32(counting(0, 2)), float32(counting(1, 4)), "
+        "float32(counting(1, 4)), return_rois_num=True)[2]",
+        paddle2="int32 []",
+        paddle3="int64 0",
+        minigraph="int32 []",
+        shows=(
+            Symptom("differs", lambda op: not op.Scores.size, results="RpnRoisNum", since=(3, 1)),
+        ),
     ),
     Departure(
         "`generate_proposals` of float64 has float64 thresholds",
