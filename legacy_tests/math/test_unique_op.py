@@ -42,7 +42,7 @@ TestUnique = op_cases(
     Case("nothing else is asked for", X=X, is_sorted=True),
     Case("0-D", X=2, **ALL),
     Case(X=(0,), **ALL),
-    Case("close doubles", X=[1 + 1e-12, 1], **ALL),
+    Case("close doubles", X=[0.1 + 1e-12, 0.1], **ALL),
     Case("stays exact", X=[2**53 + 1, 2**53], **ALL).on("int64"),
     Case(X=[nan, 1, nan], **ALL).gives([1, nan, nan], *map(int64, ([1, 0, 2], [1, 0, 2], [1] * 3))),
     Case(X=2, **ALL, axis=[0]).raises(ValueError, "cannot take slices"),
