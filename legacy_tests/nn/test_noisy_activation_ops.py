@@ -74,7 +74,9 @@ TestGumbelSoftmax = op_cases(
     "gumbel_softmax",
     F.gumbel_softmax,
     Case(X=(2, 3, 2), temperature=1.7, axis=1),
-    Case("the noise is finer than float16", X=[[1000, 1001, 1000]]).on("float16").gradients_of(),
+    Case("a temperature beyond float16", X=[60000, -60000], temperature=2.0**17)
+    .on("float16")
+    .gradients_of(),
     Case("a tie", X=[2.0**80, 2.0**80], hard=True).on("float32").gives([1, 0]),
     Case("defaults", X=(2, 3)),
     Case("hard", X=(3, 4, 2), hard=True, axis=-2),

@@ -114,6 +114,7 @@ TestStanh = pointwise(
     lambda x, scale_a=0.67, scale_b=1.7159: scale_b * cmath.tanh(scale_a * x),
     at((0, 0, 0.75), (-inf, -1.5, 0), (nan, nan, nan), scale_a=0.5, scale_b=1.5),
     Case(X=spread, scale_a=-0.25, scale_b=3.0).onnx(),
+    Case("nearly flat", X=1.5, scale_a=2.0).on("float32"),
     *smooth("x.stanh(0.5, 1.5)"),
     Call("paddle.stanh(x)", x=[-1, 2]).within(ULPS),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minigraph.core.dtypes import COMPLEXES, bfloat16
+from minigraph.core.dtypes import COMPLEXES, bfloat16, float16, float32
 from minigraph.core.types import HostArray
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import (
@@ -19,7 +19,13 @@ from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.fields import Legacy, Pir
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.pointwise import COARSE_COMPLEX_EXP
-from minigraph.ops.nn.smooth_activations import logsigmoid_op, mish_op, softplus_op, softsign_op
+from minigraph.ops.nn.smooth_activations import (
+    logsigmoid_op,
+    mish_op,
+    softplus_op,
+    softsign_op,
+    stanh_op,
+)
 from minigraph.ops.nn.thresholds_history import EXACT_THRESHOLD
 
 
@@ -135,5 +141,22 @@ softsign_op.record(
         paddle3="complex64 [(nan+nanj)]",
         minigraph="complex64 [(1+0j)]",
         shows=(Symptom("differs", lambda op: op.data_type in COMPLEXES, kind="gradient"),),
+    )
+)
+stanh_op.record(
+    Departure(
+        "A float32 `stanh` has NumPy's last bits, which its gradient magnifies far from 0",
+        "paddle.stanh(float32([8]), 1.0, 1.0) < 1",
+        paddle2="bool [False]",
+        paddle3="bool [False]",
+        minigraph="bool [True]",
+        shows=(
+            Symptom(
+                "differs",
+                lambda op: op.data_type is float32 and (abs(op.X * op.scale_a) > 2).any(),
+                kind="gradient",
+                within=float16,
+            ),
+        ),
     )
 )

@@ -20,5 +20,6 @@ SEEDS: dict[str, list[Arguments]] = {
         {"Alpha": of(1, 3), "mode": "element"},
     ],
     "shuffle_channel": [{"X": PICTURES, "group": 2}],
+    "thresholded_relu": [{}, {"threshold": 0.0, "value": 5.0}],
     "temporal_shift": [{"X": PICTURES, "seg_num": 2}],
 }
