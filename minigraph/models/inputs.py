@@ -2,6 +2,7 @@
 
 import math
 import re
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
@@ -141,6 +142,7 @@ class Inputs:
                 run(self._model, feed, self._device)
                 return Trial(feed, distribution.label)
             except ValueError as error:
+                traceback.clear_frames(error.__traceback__)  # they hold the run's arrays
                 self._failures.append((feed, error) if not self._failures else ({}, error))
                 if isinstance(error, EndlessLoop):
                     return None
@@ -153,8 +155,10 @@ class Inputs:
         fixed_comes_first = bool(fixed) and by_rank[0][0] != OPEN
         is_flat = not by_rank or len(by_rank[0]) <= 1  # then the batch is all that there is
         many = [_MANY_ROWS] if by_rank and len(by_rank[0]) == 2 else []
+        # Each size with every batch, so that a model of one image at a time fails only once.
+        likely = product(sizes, [*fixed[:fixed_comes_first], *batches])
         found = []
-        for batch, size in product([*fixed[:fixed_comes_first], *batches, *fixed, *many], sizes):
+        for size, batch in [*likely, *product(sizes, [*fixed, *many])]:
             rows = size.length if is_flat else batch
             found.append({name: _concrete(type, rows, size) for name, type in self._types.items()})
         return [types for n, types in enumerate(found) if types not in found[:n]]

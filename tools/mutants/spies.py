@@ -18,7 +18,12 @@ def watching(sites: Iterable[Site], note: Callable[[Site, Sample], None]) -> Ite
         original = site.function
 
         def watched(*args: object, **kwargs: object) -> object:
-            sample = Sample(Call(args, kwargs), original(*args, **kwargs))
+            try:
+                sample = Sample(Call(args, kwargs), original(*args, **kwargs))
+            except NotImplementedError:
+                if site.part == "rule":  # a mutant may hide the argument that it refuses
+                    note(site, Sample(Call(args, kwargs), ()))
+                raise
             note(site, sample)
             return sample.result
 

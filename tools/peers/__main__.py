@@ -24,23 +24,24 @@ from tools.peers.verdict import Answers, is_early, judge
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.peers", description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="a regex, of files or of calls")
+    parser.add_argument("patterns", nargs="*", help="regexes, of files or of calls")
     parser.add_argument("--all", action="store_true", help="show the answers of every case")
     parser.add_argument("--ask", nargs="+", metavar="CALL", help="show what each release answers")
     parser.add_argument("--releases", action="store_true", help="check when each change was made")
     parser.add_argument("--symptoms", type=Path, metavar="RESULTS", help="check that each shows")
     options = parser.parse_args(arguments)
+    pattern = "|".join(options.patterns)
     try:
         if options.symptoms:
             return _check_symptoms(options.symptoms)
         if options.ask:
             return _show(list(map(expression, options.ask)))
-        chosen = [q for q in every_question() if re.search(options.pattern, f"{q.group} {q.name}")]
+        chosen = [q for q in every_question() if re.search(pattern, f"{q.group} {q.name}")]
         if not chosen:
-            parser.error(f"no case matches {options.pattern!r}")
+            parser.error(f"no case matches {pattern!r}")
         return _check_releases(chosen) if options.releases else _compare(chosen, options.all)
     except re.error as error:
-        parser.error(f"{options.pattern!r} is not a regex: {error}")
+        parser.error(f"{pattern!r} is not a regex: {error}")
     except PeerError as error:
         print(error, file=sys.stderr)
         return 2

@@ -108,7 +108,7 @@ def _is_within_rounding(op: CaseView) -> bool:
     """Whether an element lies between a threshold and the nearest float32."""
     x = abs(op.X * op.arguments.get("beta", 1))
     names = op.arguments.keys() & {"t_min", "t_max", "threshold", "lambda"}
-    exact = np.abs([getattr(op, name) for name in names])
+    exact = np.abs(np.array([getattr(op, name) for name in names]))
     ends = np.sort([exact, exact.astype(np.float32)], axis=0).T
     return any(low < high and ((low <= x) & (x <= high)).any() for low, high in ends)
 
