@@ -33,6 +33,7 @@ NOTES = {
     "with_quant_attr": ("b", True),
     "activation_bits": ("i", 8),
 }
+OBSERVER = "moving_average_abs_max_scale"
 VALUES = {name: value for name, (_, value) in NOTES.items()}
 
 
@@ -117,6 +118,20 @@ def test_an_annotated_op_that_is_read_as_others_is_refused_by_name():
         del op_of(program, "fill_zeros_like").attrs[:]
     annotate("fill_zeros_like", source)
     assert "fill_zeros_like: other ops take its place" in refusal("convert", source, "-o up/m.json")
+
+
+def test_an_observer_is_refused_by_name_since_its_scale_would_go():
+    source = save("a/m.pdmodel", F.relu, x=([6], "float32"))
+    with editing_pdmodel(source) as program:
+        program.blocks[0].vars.add().CopyFrom(program.blocks[0].vars[-1])
+        program.blocks[0].vars[-1].name = "scale"
+        observer = op_of(program, "relu")
+        observer.type = OBSERVER
+        observer.outputs.add(parameter="OutScale", arguments=["scale"])
+        observer.attrs.add(name="is_test", type=schema.ATTRIBUTE_FIELDS.index("b"), b=True)
+    assert f"{OBSERVER}: Paddle 3 cannot run it" in refusal("convert", source, "-o up/m.json")
+    [warning] = report("convert", source, f"-o up/m.json --accept {OBSERVER}")["warnings"]
+    assert "the scale that it observed" in warning
 
 
 @pytest.mark.parametrize(("graph", "other"), [(OLD, "m.json"), (NEW, "m.pdmodel")])

@@ -239,8 +239,12 @@ def _left_out(build: Build, op: OpView) -> object:
     return (x, *_unset(build, x, 3)) if op.is_test else None
 
 
-observe_op.saved_as(_left_out)
-observe_op.legacy.saved_as(_left_out)
+_SCALE_IS_LOST = ClientFault(
+    "Paddle 3 cannot run it, so it is left out, and with it the scale that it observed"
+)
+for _observer in (observe_op, observe_op.legacy):
+    _observer.saved_as(_left_out)
+    _observer.miscomputed(_SCALE_IS_LOST)(lambda op: op.is_test)
 
 
 def _of_a_weight(definition: Quantizer, build: Build, op: OpView) -> object:
