@@ -36,7 +36,6 @@ SHAPES = [
     Case("axis with an empty x", X=(3, 0), Y=(3,), axis=0),
     Case("axis with an empty y", X=(0, 3), Y=(0,), axis=0),
 ]
-SHAPES_WITHOUT_ONNX = [Case(row.label, **row.arguments) for row in SHAPES]
 ONE_GRADIENT = [Case(f"only {s}", X=(2, 1, 4), Y=(3, 1)).gradients_of(s) for s in "XY"]
 
 

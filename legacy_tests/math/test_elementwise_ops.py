@@ -137,9 +137,11 @@ TestFloorDivide = table(
     EACH_DTYPE,
     Case("rounds down", X=[7, -7, 7, -7, -6], Y=[2, 2, -2, -2, 2])
     .gives([3, -4, -4, 3, -3])
-    .on("int32", "float32"),
-    points("near a whole number", (0.1, 0.1, 1), (1.0, 0.1, 9), (-1.0, 0.1, -10)),
-    points("exact", (2**62 + 3, 2, 2**61 + 1), (-(2**62) - 3, 2, -(2**61) - 2)).on("int64"),
+    .on("int32", "float32")
+    .onnx(),
+    points("by 1 and -1", (7, 1, 7), (7, -1, -7), (0, -1, 0)).on("int64").onnx(),
+    points("near a whole number", (0.1, 0.1, 1), (1.0, 0.1, 9), (-1.0, 0.1, -10)).onnx(),
+    points("exact", (2**62 + 3, 2, 2**61 + 1), (-(2**62) - 3, 2, -(2**61) - 2)).on("int64").onnx(),
     points("by 0", (1, 0, inf), (-1, 0, -inf), (0, 0, nan)).on("float32"),
     points("inf and nan", (1, inf, 0), (-1, inf, -1), (nan, 1, nan)).on("float32"),
     points("by nan", (1, nan, nan)),
@@ -153,7 +155,6 @@ TestFloorDivide = table(
     Call("x // y", x=[1], y=[0.1]).on("float64").gives([9]),
     Call("paddle.floor_divide(int32([1]), int32([0]))").raises(ValueError).differs(BY_ZERO),
     Case(X=[1, 2], Y=[1, 0]).on("int64").raises(ValueError, "integer division by zero"),
-    shapes=shared.SHAPES_WITHOUT_ONNX,
 )
 
 TestRemainder = table(
@@ -166,8 +167,10 @@ TestRemainder = table(
     .gives([1, 1 - 1j, 0])
     .gradients_of()
     .on(COMPLEXES),
-    points("y's sign", (7, 3, 1), (-7, 3, 2), (7, -3, -2), (-7, -3, -1), (-6, 3, 0)).on("int32"),
-    points("exact", (2**62 + 3, 4, 3), (-1, 2**62, 2**62 - 1)).on("int64"),
+    points("y's sign", (7, 3, 1), (-7, 3, 2), (7, -3, -2), (-7, -3, -1), (-6, 3, 0), (7, -1, 0))
+    .on("int32", "float32")
+    .onnx(),
+    points("exact", (2**62 + 3, 4, 3), (-1, 2**62, 2**62 - 1)).on("int64").onnx(),
     points("at a jump", (6, 3, 0, 1, -2), (6, -3, 0, 1, 2), (0, 3, 0, 1, 0)),
     points("elsewhere", (-7, 3, 2, 1, 3), (1.0, 0.1, 1.0 % 0.1, 1, -9), (1, nan, nan, 1, nan)),
     points("of an infinity", (-inf, 1, nan, 1, nan)),
@@ -182,7 +185,6 @@ TestRemainder = table(
     Call("paddle.remainder(x, y)", x=[1, -1, 0], y=[0, 0, 0]).gives([nan] * 3),
     Call("paddle.remainder(int32([1]), int32([0]))").raises(ValueError).differs(BY_ZERO),
     Case(X=[1, 2], Y=[1, 0]).on("int64").raises(ValueError, "integer division by zero"),
-    shapes=shared.SHAPES_WITHOUT_ONNX,
 )
 
 TestMinimum = table(

@@ -8,10 +8,12 @@ DEEP = 2**24 + 1
 TestOneHotV2 = op_cases(
     "one_hot_v2",
     F.one_hot,
-    Case("column", X=[[3], [0]], depth=4, dtype=5, allow_out_of_range=False),
-    Case("0-D", X=1, depth=4),
+    Case("column", X=[[3], [0]], depth=4, dtype=5, allow_out_of_range=False).onnx(),
+    Case("0-D", X=1, depth=4).onnx(),
     Case("no ids", X=[], depth=4),
-    Case("tensor overrides depth", X=[1, 3], depth_tensor=np.int32([4]), depth=5).means(depth=4),
+    Case("tensor overrides depth", X=[1, 3], depth_tensor=np.int32([4]), depth=5)
+    .means(depth=4)
+    .onnx(),
     Case("beyond what a float32 counts", X=[], depth=DEEP).gives(np.zeros((0, DEEP), "float32")),
     Call("F.one_hot(int64([[2], [0]]), 3)"),
     Call("F.one_hot(int64(1), 3)"),

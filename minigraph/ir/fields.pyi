@@ -644,6 +644,11 @@ class Pir:
         output_shape: IntsOrTensors
         align_corners: bool
 
+    class all:
+        x: Operand
+        axis: Ints
+        keepdim: bool
+
     class arange:
         start: float | Operand
         end: float | Operand
@@ -909,6 +914,10 @@ class Pir:
 
     class floor:
         x: Operand
+
+    class floor_divide:
+        x: Operand
+        y: Operand
 
     class fmax:
         x: Operand
@@ -1178,6 +1187,10 @@ class Pir:
         x: Operand
         y: Operand
 
+    class one_hot:
+        x: Operand
+        num_classes: float | Operand
+
     class p_norm:
         x: Operand
         porder: float
@@ -1260,6 +1273,10 @@ class Pir:
 
     class relu6:
         x: Operand
+
+    class remainder:
+        x: Operand
+        y: Operand
 
     class repeat_interleave:
         x: Operand

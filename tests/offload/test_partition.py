@@ -47,26 +47,26 @@ def test_one_op_carries_the_model_and_its_weights():
 @test_with_pir_api
 def test_a_path_around_an_unsupported_op_makes_no_cycle():
     a = F.relu(data())
-    result = offloaded(a + a % 0.7 + paddle.exp(a))
+    result = offloaded(a + a.cumprod(0) + paddle.exp(a))
     assert len(result.subgraphs) == 2
-    assert reasons(result) == [("remainder", "it has no ONNX rule")]
+    assert reasons(result) == [("cumprod", "it has no ONNX rule")]
     assert result.left_behind[0].location.startswith(__file__)
 
 
 @test_with_pir_api
 def test_unsupported_ops_side_by_side_cut_only_once():
     x = data()
-    branches = [paddle.tanh(x * n) % 0.3 + 1 for n in range(1, 4)]
-    assert len(offloaded(paddle.concat(branches), x % 2 + 1).subgraphs) == 2
+    branches = [paddle.tanh(x * n).cumprod(0) + 1 for n in range(1, 4)]
+    assert len(offloaded(paddle.concat(branches), x.cumprod(0) + 1).subgraphs) == 2
 
 
 @test_with_pir_api
 def test_small_subgraphs_and_denied_ops_stay():
-    y = paddle.exp(F.sigmoid(paddle.tanh(F.relu(data()) % 0.7 * 2)))
+    y = paddle.exp(F.sigmoid(paddle.tanh(F.relu(data()).cumprod(0) * 2)))
     result = offloaded(y, min_subgraph_size=2, deny=["exp"])
     assert reasons(result) == [
         ("relu", "its subgraph has 1 op(s), and min_subgraph_size is 2"),
-        ("remainder", "it has no ONNX rule"),
+        ("cumprod", "it has no ONNX rule"),
         ("exp", "it is on the deny list"),
     ]
 
@@ -83,7 +83,7 @@ def test_either_ir_s_name_denies_an_op(name):
 def test_lists_and_sizes_cross_a_cut(deny, size):
     x = data()
     left, right = paddle.split(x + 1, 2, axis=1)
-    joined = paddle.concat([right % 0.9, left], axis=1)
+    joined = paddle.concat([right.cumprod(0), left], axis=1)
     y = paddle.reshape(joined, [paddle.shape(x)[0], 2, paddle.shape(x)[1] - 2])
     assert offloaded(y, left, x, y, deny=deny, min_subgraph_size=size).subgraphs
 
@@ -155,7 +155,7 @@ RANGE = {"x": ([2, 4], [3, 4], [5, 4])}
 
 def test_ranges_reach_inner_subgraphs():
     engine = Evaluator()
-    offloaded(F.relu((data() % 0.7).reshape([-1]) % 0.4), engine=engine, shapes=RANGE)
+    offloaded(F.relu(data().cumprod(0).reshape([-1]).cumprod(0)), engine=engine, shapes=RANGE)
     assert engine.ranges[-1] == {"in0": ((8,), (12,), (20,)), "in1": ((2, 4), (3, 4), (5, 4))}
 
 
@@ -202,10 +202,10 @@ def test_a_hand_built_op_checks_its_inputs():
 @test_with_pir_api
 def test_export_names_every_blocker_at_once():
     x = data()
-    fetches = [x % 2 % 3, F.dropout(x), x.astype("complex64")]
+    fetches = [x.cumprod(0).cumprod(1), F.dropout(x), x.astype("complex64")]
     with pytest.raises(NotImplementedError) as raised:
         offload.export(x.program, fetches)
-    for part in ("remainder: it has no ONNX rule (2 times)", "it is in training", "complex64"):
+    for part in ("cumprod: it has no ONNX rule (2 times)", "it is in training", "complex64"):
         assert part in str(raised.value)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from minigraph.core import dtypes
+from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
 from minigraph.core.errors import require_default
 from minigraph.ir.common.kinds import IntArray
@@ -15,7 +15,7 @@ from minigraph.ir.declaration import Spelled, op
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.legacy import legacy_op
-from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
+from minigraph.ir.onnx_rules import ONNX_DTYPES, OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.kernels.math import logic, reduction
 from minigraph.ops.arguments import DTypeLike, IntsLike, require_tensor
@@ -208,7 +208,9 @@ def logsumexp(
     return emit(logsumexp_op, x, axes, keepdim, not axes, name=name)
 
 
-def _quantifier(name: str, forward: Kernel[[Symbol, Ints, bool], Symbol]) -> PirOp[..., Symbol]:
+def _quantifier(
+    name: str, forward: Kernel[[Symbol, Ints, bool], Symbol], onnx_type: str
+) -> PirOp[..., Symbol]:
     @legacy_op(f"reduce_{name}", **NO_DTYPES | {"differentiable": False, "dtypes": forward.dtypes})
     def legacy(
         X: Symbol, *, dim: WideInts = (0,), keep_dim: bool = False, reduce_all: bool = False
@@ -219,12 +221,21 @@ def _quantifier(name: str, forward: Kernel[[Symbol, Ints, bool], Symbol]) -> Pir
     def pir(x: Symbol, *, axis: WideInts = (), keepdim: bool = False) -> Symbol:
         return forward(x, axis, keepdim)
 
+    @to_onnx(pir, ONNX_DTYPES)
+    def _(onnx: OnnxBuilder, op: Pir.all) -> Wire:
+        flags = onnx.cast(op.x, dtypes.bool_)
+        if not op.x.ndim:
+            return onnx("Identity", flags)
+        axes = shapes.reduction_axes(op.axis, op.x.ndim)
+        extreme = onnx(onnx_type, onnx.cast(flags, dtypes.int32), axes, keepdims=op.keepdim)
+        return onnx("Greater", extreme, onnx.constant(0, dtypes.int32))
+
     correspond(legacy, pir, x="X", axis=AXES, keepdim="keep_dim")
     return pir
 
 
-pir_all = _quantifier("all", logic.all_over)
-pir_any = _quantifier("any", logic.any_over)
+pir_all = _quantifier("all", logic.all_over, "ReduceMin")
+pir_any = _quantifier("any", logic.any_over, "ReduceMax")
 
 
 @export("paddle", method=True)

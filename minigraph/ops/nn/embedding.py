@@ -231,6 +231,15 @@ def one_hot_op(x: Symbol, num_classes: Scalar) -> Symbol:
     return lookup.one_hot(x, integer("num_classes", num_classes))
 
 
+@to_onnx(one_hot_op, dtypes.INDICES)
+def _(onnx: OnnxBuilder, op: Pir.one_hot) -> Wire:
+    """ONNX's own op takes no 0-D tensor."""
+    zero, one = (onnx.constant(n, dtypes.int64) for n in (0, 1))
+    every = onnx("Range", zero, onnx.scalar(op.num_classes, dtypes.int64), one)
+    column = onnx("Unsqueeze", onnx.cast(op.x, dtypes.int64), [-1])
+    return onnx.cast(onnx("Equal", column, every), dtypes.float32)
+
+
 one_hot_op.record(
     Fault(
         "The translator rounds the depth of `one_hot_v2` to a float32",
