@@ -137,8 +137,8 @@ KERNEL = "my_ops.shrink.outside"
 def test_a_draft_in_a_package_is_imported_through_it(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/__init__.py").touch()
-    files = drafts.for_a_new_op(catalogue.find("rrelu"), tmp_path / "mine")
-    assert "import mine.port_rrelu\n" in files["test_rrelu_op.py"]
+    files = drafts.for_a_new_op(catalogue.find("kthvalue"), tmp_path / "mine")
+    assert "import mine.port_kthvalue\n" in files["test_kthvalue_op.py"]
 
 
 def test_a_draft_fails_until_it_is_filled_in_and_is_never_overwritten(shell):
@@ -220,7 +220,8 @@ def test_a_deviation_from_paddle_s_op_is_named(shell):
     append(block("my_ops/trace.py").replace("*, offset: int = 0", "*, offset: float = 0"))
     output = shell("minigraph port trace --import my_ops.trace")[1]
     assert re.findall("warning: (.*)", output) == [
-        "trace deviates from Paddle's op in offset: type: it is float32, and Paddle's int32"
+        f"{name} deviates from Paddle's op in offset: type: it is float32, and Paddle's int32"
+        for name in ("trace", "pd_op.trace")
     ]
 
 

@@ -143,7 +143,7 @@ def test_the_script_opens_the_frozen_sample_of_version_1():
     [
         ("maximum", ["elementwise_max"]),
         ("paddle.maximum", ["elementwise_max"]),
-        ("pd_op.max*", ["elementwise_max", "reduce_max"]),
+        ("pd_op.min*", ["elementwise_min", "reduce_min"]),
         ("sum", ["sum"]),
         ("paddle.sum", ["reduce_sum"]),
     ],

@@ -53,9 +53,10 @@ def test_a_wrong_export_is_named_by_its_op_and_not_written(slope_is_lost):
 
 @pytest.mark.parametrize("source", [OLD, NEW])
 def test_run_offloads_what_it_can_and_says_what_not(source):
-    found = report("run", source, "--engine onnxruntime --optimize --feed in.npz --out out.npz")
-    assert found["engine"]["subgraphs"] == 2
-    assert [miss["op"] for miss in found["engine"]["left_behind"]] == ["pd_op.pool2d"]
+    how = "--engine onnxruntime --optimize --deny pool2d"
+    found = report("run", source, how, "--feed in.npz --out out.npz")
+    assert found["engine"]["subgraphs"] == 3
+    assert [miss["op"] for miss in found["engine"]["left_behind"]] == ["pd_op.pool2d"] * 2
     with np.load("out.npz") as outputs:
         assert_as_in_paddle(outputs.values())
     assert "it is on the deny list" in command("run old --engine onnxruntime --deny softmax").stdout
@@ -74,7 +75,6 @@ def test_a_range_gives_the_generated_input_its_shape():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("convert old -o m.onnx", "pd_op.pool2d: its windows are not known to be of one size"),
         ("convert old -o m.onnx --target 3.0", "must be onnx"),
         (f"run old --engine onnxruntime {RANGES} --feed in.npz", "outside the range"),
         ("run old --engine onnxruntime --min-shape gain=1,1", "must name the same inputs"),
@@ -87,6 +87,11 @@ def test_a_range_gives_the_generated_input_its_shape():
 )
 def test_refusals(arguments, message):
     assert message in refusal(arguments)
+
+
+def test_an_op_without_a_rule_is_refused_by_name():
+    source = save("m.json", lambda x: x.cumprod(0), x=([3],))
+    assert "pd_op.cumprod: it has no ONNX rule" in refusal("convert", source, "-o m.onnx")
 
 
 def test_without_the_extra(monkeypatch):

@@ -22,7 +22,7 @@ def counterpart(op: LegacyOp) -> Linked:
     """Paddle's own, if the catalogue has one, or else the legacy op in PIR's style."""
     entry, own = find(op.name), op.signature.parameters
     schemas = entry.pir.items() if entry else ()
-    if found := next(((n, s) for n, s in schemas if n not in PirOp.registry), None):
+    if found := next(((n, s) for n, s in schemas if _is_free(n, op)), None):
         form = pir_form(*found)
         names = {n: spelled_names(a.spelling or "") for n, a in found[1].arguments.items()}
         links = {p.name: [n for n in names[p.name] if n in own] for p in form.parameters}
@@ -50,6 +50,12 @@ def counterpart(op: LegacyOp) -> Linked:
         gradient = form.gradient_parameters(PirOp.grad_suffix)
     spellings = {name: "|".join(spelled) for name, spelled in links.items()}
     return Linked(form, gradient, spellings if is_enough else None)
+
+
+def _is_free(pir_name: str, op: LegacyOp) -> bool:
+    """A package's op takes the place of minigraph's own, and so may its counterpart."""
+    taken = PirOp.registry.get(pir_name)
+    return taken is None or (taken.is_built_in and not op.is_built_in)
 
 
 def _restyled(op: LegacyOp) -> tuple[Form, dict[str, list[str]]]:
