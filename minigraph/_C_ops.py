@@ -9,7 +9,6 @@ from collections.abc import Callable
 from keyword import iskeyword
 from typing import Any
 
-import minigraph.ops  # noqa: F401  (registers the ops)
 from minigraph.ir.common.signature import unescaped
 from minigraph.ir.common.transaction import api
 from minigraph.ir.context import emit
@@ -17,7 +16,7 @@ from minigraph.ir.pir import PirOp
 
 
 def __getattr__(name: str) -> Callable[..., Any]:
-    if f"pd_op.{name}" not in PirOp.registry:
+    if name.startswith("_") or f"pd_op.{name}" not in PirOp.registry:
         raise AttributeError(f"there is no PIR op pd_op.{name}")
     definition = PirOp.named(f"pd_op.{name}")
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD

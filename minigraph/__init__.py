@@ -3,25 +3,6 @@
 PYTEST_DONT_REWRITE, or pytest would warn a program that imports this before it calls `pytest.main`.
 """
 
-from minigraph import (
-    _C_ops,
-    base,
-    extend,
-    framework,
-    geometric,
-    linalg,
-    nn,
-    offload,
-    optimizer,
-    passes,
-    pir,
-    pir_utils,
-    static,
-    tensor,
-    text,
-    utils,
-    vision,
-)
 from minigraph.core.dtypes import DType as dtype
 from minigraph.core.dtypes import (
     bfloat16,
@@ -48,7 +29,7 @@ from minigraph.framework import (
     in_dynamic_mode,
     is_compiled_with_cuda,
 )
-from minigraph.ops import publish as _publish
+from minigraph.ir.exports import publish as _publish
 from minigraph.static.inputs import ParamAttr, create_parameter
 
 __all__ = [
@@ -95,4 +76,4 @@ __all__ = [
     "utils",
     "vision",
 ]
-__all__ += _publish("paddle", globals())
+_publish("paddle", __name__)

@@ -1,5 +1,5 @@
 """Passing messages along a graph's edges, and reducing segments."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("geometric", globals())
+publish("geometric", __name__)

@@ -1,5 +1,5 @@
 """Norms and products of matrices."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("linalg", globals())
+publish("linalg", __name__)

@@ -1,5 +1,5 @@
 """Decoding tags."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("text", globals())
+publish("text", __name__)

@@ -1,4 +1,4 @@
-"""Writes what follows from the ops' declarations: stubs, two pages and the schema snapshot.
+"""Writes what follows from the ops' declarations: stubs, an index, two pages and a snapshot.
 
 With --check it writes nothing, and fails if one of them is out of date.
 """
@@ -7,6 +7,7 @@ import argparse
 import ast
 import importlib
 import inspect
+import json
 import re
 import subprocess
 import sys
@@ -21,9 +22,11 @@ from minigraph.ir import fields
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import Changed, Departure, Difference, Fault
-from minigraph.ir.common.methods import Methods
+from minigraph.ir.common.methods import METHODS
+from minigraph.ir.common.on_demand import INDEX_FILE, OPS
 from minigraph.ir.exports import EXPORTS, Home
 from minigraph.ir.legacy import LegacyOp
+from minigraph.ir.pir import PirOp
 from minigraph.migration.inventory import differences, forward_ops, signature_text
 from tools.peers.programs import programs
 
@@ -68,6 +71,9 @@ def exports_stub(home: Home) -> tuple[Path, str]:
         if isinstance(statement, ast.ImportFrom):
             names = (n for n in statement.names if (n.asname or n.name) in module.__all__)
             lines += [f"from {statement.module} import {ast.unparse(n)}" for n in names]
+    for name in module.__all__:
+        if isinstance(getattr(module, name), ModuleType):
+            lines.append(f"from {module.__name__} import {name}")
     for name, function in EXPORTS[home].items():
         lines.append(f"from {function.__module__} import {function.__name__} as {name}")
     lines.append(f"__all__ = {module.__all__}")
@@ -76,8 +82,11 @@ def exports_stub(home: Home) -> tuple[Path, str]:
 
 def methods_stub() -> Iterator[str]:
     yield _HEADER
+    yield "from minigraph.ir.common.on_demand import Table"
+    yield "METHODS: Table[str, object]"
+    yield "def add_method(name: str, member: object) -> None: ..."
     yield "class Methods:"
-    for name, member in sorted(vars(Methods).items()):
+    for name, member in sorted(METHODS.items()):
         if isinstance(member, property) and member.fget:
             yield f"    @property\n    {_as_method(name, member.fget)}"
         elif inspect.isfunction(member):
@@ -118,7 +127,7 @@ def _fields(op: Definition, is_backward: bool) -> Iterator[str]:
 
 def public_names(module: ModuleType) -> Iterator[tuple[str, list[str]]]:
     """Each public module from `module` down, with the other names in its `__all__`."""
-    members = {name: getattr(module, name) for name in vars(module).get("__all__", ())}
+    members = {name: getattr(module, name) for name in getattr(module, "__all__", ())}
     if names := [name for name, member in members.items() if not isinstance(member, ModuleType)]:
         yield module.__name__, names
     for member in members.values():
@@ -135,7 +144,7 @@ def api_page(page: str) -> str:
         f"| `{module}` | `{'` `'.join(sorted(names))}` |\n"
         for module, names in sorted(dict(modules).items())
     ]
-    methods = sorted(name for name in vars(Methods) if not name.startswith("_"))
+    methods = sorted(name for name in METHODS if not name.startswith("_"))
     page = re.sub(r"(^\| `minigraph[\w.]*` \| `.*\n)+", "".join(rows), page, flags=re.M)
     return re.sub(r"(?m)(?<=^\| A tensor's methods \| ).*", f"`{'` `'.join(methods)}` |", page)
 
@@ -176,6 +185,15 @@ def schemas(snapshot: str) -> str:
     return "\n".join([*comments, *(line for _, line in sorted(lines.items()))]) + "\n"
 
 
+def index(_: str) -> str:
+    tables = [LegacyOp.registry, PirOp.registry, METHODS, *EXPORTS.values()]
+    listed = {
+        table.title: {name: at for name in table if (at := table.modules[name]).startswith(OPS)}
+        for table in tables
+    }
+    return json.dumps(listed, indent=0, sort_keys=True) + "\n"
+
+
 def _tidied(path: Path, stub: str) -> str:
     for command in (["check", "--fix-only"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--quiet", "--stdin-filename", str(path)]
@@ -188,6 +206,7 @@ def generated() -> dict[Path, str]:
     stubs[PACKAGE / "ir/common/methods.pyi"] = "\n".join(methods_stub())
     stubs[PACKAGE / "ir/fields.pyi"] = "\n".join(fields_stub())
     pages = {
+        INDEX_FILE: index,
         ROOT / "docs/api.md": api_page,
         ROOT / "docs/semantics.md": semantics_page,
         ROOT / "legacy_tests/op_schemas.txt": schemas,

@@ -12,6 +12,7 @@ from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
 from minigraph.ir.common.building import OpView
 from minigraph.ir.common.kinds import IntsOrTensors
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.storage import survives_narrowing
 from minigraph.ir.pir import PirOp
@@ -136,7 +137,7 @@ class OnnxRule(NamedTuple):
     ranks: range
 
 
-ONNX_RULES: dict[PirOp, OnnxRule] = {}
+ONNX_RULES = Table[PirOp, OnnxRule]("ONNX rules")
 
 
 def to_onnx(
@@ -148,7 +149,7 @@ def to_onnx(
     """
 
     def register(build: Build) -> Build:
-        if definition in ONNX_RULES:
+        if definition in ONNX_RULES.so_far:
             raise ValueError(f"{definition!r} already has an ONNX rule")
         ONNX_RULES[definition] = OnnxRule(build, dtypes, ranks)
         return build

@@ -25,7 +25,7 @@ def to_pir(definition: LegacyOp, *counterparts: PirOp) -> Callable[[Rule], Rule]
     definition.counterparts += counterparts
     for pir in () if definition.retired else counterparts:
         if not pir.counterparts:
-            pir.history = definition.history
+            pir.recorded = definition.recorded
         pir.counterparts.append(definition)
     return _register(definition)
 

@@ -22,8 +22,8 @@ def api_names() -> dict[Definition, list[str]]:
 
 
 def _public(module: ModuleType) -> Iterator[tuple[str, FunctionType]]:
-    for name in vars(module).get("__all__", ()):
-        member = vars(module).get(name)
+    for name in getattr(module, "__all__", ()):
+        member = getattr(module, name)
         if isinstance(member, FunctionType) and is_api(member):
             yield f"paddle{module.__name__.removeprefix('minigraph')}.{name}", member
         elif isinstance(member, ModuleType) and member.__name__ == f"{module.__name__}.{name}":

@@ -1,5 +1,5 @@
 """Activations, and the layers of a neural network as functions."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("nn.functional", globals())
+publish("nn.functional", __name__)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.core.errors import lacking
-from minigraph.ir.common.methods import Methods
+from minigraph.ir.common.methods import add_method
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.transaction import api
 from minigraph.ir.exports import export
@@ -130,4 +130,4 @@ _METHODS: dict[str, object] = {
     "ndimension": _rank,
 }
 for _name, _method in _METHODS.items():
-    setattr(Methods, _name, _method)
+    add_method(_name, _method)

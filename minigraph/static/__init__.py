@@ -1,10 +1,9 @@
 """Building and running static graphs."""
 
 from minigraph.ir.context import default_main_program, default_startup_program, program_guard
+from minigraph.ir.exports import publish
 from minigraph.ir.legacy import Variable
-from minigraph.ops.manipulation.set_value import setitem
 from minigraph.runtime.scope import Scope, global_scope, scope_guard
-from minigraph.static import nn
 from minigraph.static.backward import append_backward, gradients
 from minigraph.static.executor import Executor
 from minigraph.static.inputs import create_global_var, create_parameter, data
@@ -29,5 +28,5 @@ __all__ = [
     "program_guard",
     "save_inference_model",
     "scope_guard",
-    "setitem",
 ]
+publish("static", __name__)

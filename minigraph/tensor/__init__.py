@@ -1,7 +1,6 @@
 """The functions that Paddle keeps only under `tensor`."""
 
-from minigraph.ops import publish
-from minigraph.tensor import random
+from minigraph.ir.exports import publish
 
 __all__ = ["random"]
-__all__ += publish("tensor", globals())
+publish("tensor", __name__)

@@ -1,5 +1,5 @@
 """Random tensors."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("tensor.random", globals())
+publish("tensor.random", __name__)

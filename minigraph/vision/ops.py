@@ -1,5 +1,5 @@
 """The ops that detectors end in."""
 
-from minigraph.ops import publish
+from minigraph.ir.exports import publish
 
-__all__ = publish("vision.ops", globals())
+publish("vision.ops", __name__)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 from minigraph.core.errors import lacking, suggestion, user_location
 from minigraph.ir.common.building import Build, GradientRule, Gradients, OpView, Rule
 from minigraph.ir.common.history import Entry, Release
+from minigraph.ir.common.on_demand import Table, load_every_op
 from minigraph.ir.common.releases import Cause, Kind, ReleaseRule, end_of, fields_read
 from minigraph.ir.common.signature import Signature
 from minigraph.ir.common.storage import HINTS, NEUTRAL, Storage, require_value
@@ -37,7 +38,7 @@ class Definition(Generic[P, R_co]):
     """`lower` gives an op's results as kernel calls on its inputs and attributes."""
 
     ir: ClassVar[str]
-    registry: ClassVar[dict[str, Any]]
+    registry: ClassVar[Table[str, Any]]
     grad_suffix: ClassVar[str]
 
     def __init__(
@@ -51,8 +52,10 @@ class Definition(Generic[P, R_co]):
         fixes: Mapping[str, object] | None = None,
         in_place: Mapping[str, str] | None = None,
     ) -> None:
-        if name in self.registry:
-            self.registry[name].give_way_to(lower)
+        if not _is_built_in(lower):
+            load_every_op()  # or a module that came later would add its rules to this op
+        if earlier := self.registry.so_far.get(name):
+            earlier.give_way_to(lower)
         self.name = name
         self.lower = lower
         self.signature = signature or Signature.of(lower)
@@ -64,9 +67,9 @@ class Definition(Generic[P, R_co]):
         self.forward_op: Self | None = None
         self.counterparts: list[Definition] = []
         """The ops that stand for it in the other IR."""
-        self.history: list[Entry] = []
-        """One list, which it shares with its counterparts."""
-        self.release_rules: list[ReleaseRule] = []
+        self.recorded: list[Entry] = []
+        """Its history so far: one list, which it shares with its counterparts."""
+        self._release_rules: list[ReleaseRule] = []
         self.storage = Storage(self.signature, ignores or {}, fixes or {}, in_place or {})
         self.require_names("output", self.storage.in_place, self.outputs)
         self.require_names("input", self.storage.in_place.values(), self.signature.inputs)
@@ -79,6 +82,16 @@ class Definition(Generic[P, R_co]):
             raise lacking(f"op {name}", ValueError(message))
         definition: Self = cls.registry[name]
         return definition
+
+    @property
+    def history(self) -> list[Entry]:
+        load_every_op()  # any module may add to it
+        return self.recorded
+
+    @property
+    def release_rules(self) -> list[ReleaseRule]:
+        load_every_op()
+        return self._release_rules
 
     @property
     def is_built_in(self) -> bool:
@@ -201,7 +214,7 @@ class Definition(Generic[P, R_co]):
     ) -> Rule:
         self.require_names("argument", fields_read(rule), self.signature.parameters)
         until = until or end_of(cause, since)
-        self.release_rules.append(ReleaseRule(kind, cause, since, until, rule))
+        self._release_rules.append(ReleaseRule(kind, cause, since, until, rule))
         return rule
 
     def require_gradient(self) -> GradientRule:
@@ -219,7 +232,7 @@ class Definition(Generic[P, R_co]):
 
 
 def _is_built_in(lower: Callable[..., object]) -> bool:
-    return lower.__module__.startswith("minigraph.")
+    return (lower.func if isinstance(lower, partial) else lower).__module__.startswith("minigraph.")
 
 
 def as_tuple(results: object) -> tuple[Any, ...]:

@@ -2,8 +2,13 @@
 from collections.abc import Iterator, Sequence
 
 from minigraph.ir.common.kinds import IntsOrTensors
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.common.operand import Operand
 from minigraph.ops.arguments import DTypeLike, IntsLike, ScalarLike, TensorLike
+
+METHODS: Table[str, object]
+
+def add_method(name: str, member: object) -> None: ...
 
 class Methods:
     def __abs__(self, name: str | None = None, *, out: None = None) -> Operand: ...

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import Release
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.releases import EVER
 from minigraph.ir.common.signature import Signature
@@ -22,7 +23,7 @@ class Substitute(Definition[..., Results]):
     """It stands in where minigraph has no op of its name, or one that refuses an attribute."""
 
     ir = "substitute"
-    registry: ClassVar[dict[str, Any]] = {}
+    registry: ClassVar[Table[str, Any]] = Table("substitutes")
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from minigraph.core.dtypes import ALL, DType
 from minigraph.ir.common import history
 from minigraph.ir.common.definition import Definition, P, Q, R_co, S
 from minigraph.ir.common.history import Checkpoint, Entry, OtherVersion, Step
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.common.signature import Signature
 
 
@@ -31,7 +32,7 @@ class LegacyOptions(TypedDict, total=False):
 
 class LegacyOp(Definition[P, R_co]):
     ir = "legacy"
-    registry: ClassVar[dict[str, Any]] = {}
+    registry: ClassVar[Table[str, Any]] = Table("legacy ops")
     grad_suffix = "_GRAD"
 
     def __init__(
@@ -94,7 +95,7 @@ class LegacyOp(Definition[P, R_co]):
                     self.require_names("output", [name], self.outputs)
                 case history.NewAttr(name) | history.ModifyAttr(name):
                     self.require_names("attribute", [name], self.names_in_paddle)
-        self.history += entries
+        self.recorded += entries
 
     def checkpoint(self, note: str, *steps: Step) -> None:
         self.record(Checkpoint(note, *steps))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, TypedDict, Unpack
 
 from minigraph.ir.common.definition import Definition, P, Q, R_co, S
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.common.signature import Signature
 
 
@@ -20,7 +21,7 @@ class PirOptions(TypedDict, total=False):
 
 class PirOp(Definition[P, R_co]):
     ir = "PIR"
-    registry: ClassVar[dict[str, Any]] = {}
+    registry: ClassVar[Table[str, Any]] = Table("PIR ops")
     grad_suffix = "_grad"
 
     def __init__(

@@ -301,7 +301,7 @@ legacy_set_value.record(
 )
 
 
-@api
+@export("static")
 def setitem(x: Operand, index: object, value: TensorLike | Sequence[object]) -> Operand:
     """A copy of `x` in which `x[index]` is `value`, broadcast and cast."""
     basic, tensors = split(spelled_out(index, require_tensor(x).ndim))

@@ -30,7 +30,7 @@ def _over_a_row_of_axes(definition: PirOp, build: Build, op: OpView) -> object:
 
 
 for _op in (pir_sum, pir_mean, prod_op, pir_max, pir_min):
-    _op.history.append(_COLUMN_OF_AXES)
+    _op.recorded.append(_COLUMN_OF_AXES)
     _op.read_as(_COLUMN_OF_AXES)(partial(_over_a_row_of_axes, _op))
 
 _TRUNCATED = Fault(

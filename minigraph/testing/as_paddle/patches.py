@@ -13,7 +13,7 @@ import numpy as np
 
 from minigraph import static
 from minigraph.ir import legacy, pir
-from minigraph.ir.common.methods import Methods
+from minigraph.ir.common.methods import METHODS, Methods
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
 from minigraph.ir.common.transaction import is_api
@@ -47,8 +47,8 @@ _LIBRARIES.remove("unittest")  # whose assertRaises makes a test's calls for it
 def patches() -> Iterator[AbstractContextManager[object]]:
     for cls, label in _OUR_OBJECTS.items():
         yield mock.patch.object(cls, "__getattr__", _missing_member(label), create=True)
-    for name, method in list(vars(Methods).items()):
-        if is_api(method) and not name.startswith("_"):
+    for name, method in METHODS.items():
+        if callable(method) and is_api(method) and not name.startswith("_"):
             yield mock.patch.object(Methods, name, static_only(method, f"Tensor.{name}"))
     yield mock.patch.object(Operand, "_use_gpudnn", lambda x, use_gpudnn=True: x, create=True)
     for owner in (unittest.TestCase, np.testing):
