@@ -37,9 +37,18 @@ class _Defaults(threading.local):
 
 _defaults = _Defaults()
 
+ir_is_asked: ContextVar[threading.Event | None] = ContextVar("ir_is_asked", default=None)
+"""How a test harness learns that a test may do something else under the other IR."""
+
+
+def asked_ir() -> IR:
+    if (event := ir_is_asked.get()) is not None:
+        event.set()
+    return active_ir.get()
+
 
 def in_pir_mode() -> bool:
-    return active_ir.get() is pir.Program
+    return asked_ir() is pir.Program
 
 
 def _programs(ir: IR) -> Programs:

@@ -170,8 +170,8 @@ def _users(value: Value) -> list[Operation]:
 def _denial(names: Collection[str]) -> Callable[[Operation], bool]:
     if isinstance(names, str):
         raise TypeError("deny is a list of ops' names")
-    known = [*LegacyOp.registry, *PirOp.registry]
     for name in names:
+        known = LegacyOp.registry | PirOp.registry
         if name not in known and f"pd_op.{name}" not in known:
             raise ValueError(f"deny: there is no op {name!r}; {suggestion(name, known)}")
     legacy = [LegacyOp.registry[name] for name in names if name in LegacyOp.registry]

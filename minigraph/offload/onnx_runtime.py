@@ -36,8 +36,13 @@ _LACKS_A_RANGE = "has no associated shape profiles provided: "
 
 class OnnxRuntime:
     def __init__(
-        self, provider: str = "cpu", precision: str = "float32", device_id: int = 0
+        self,
+        provider: str = "cpu",
+        precision: str = "float32",
+        device_id: int = 0,
+        threads: int = 0,
     ) -> None:
+        """With 0 `threads`, the runtime has one for each core."""
         spellings = {s.lower(): short for short, full in _PROVIDERS.items() for s in (short, full)}
         if str(provider).lower() not in spellings:
             raise ValueError(
@@ -48,7 +53,7 @@ class OnnxRuntime:
             raise ValueError(f"precision must be 'float32' or 'float16', not {precision!r}")
         if precision == "float16" and self.provider != "tensorrt":
             raise ValueError("only TensorRT has a precision; the others keep the program's dtypes")
-        self.device_id = device_id
+        self.device_id, self.threads = device_id, threads
         self.name = f"onnxruntime:{self.provider}"
         self.takes_device_arrays = self.provider != "cpu"
         library("onnx")
@@ -128,7 +133,10 @@ class OnnxRuntime:
         self, model: "ModelProto", providers: list[Provider], threads: int = 0
     ) -> "InferenceSession":
         options = self._ort.SessionOptions()
-        options.log_severity_level, options.intra_op_num_threads = _FATAL_ONLY, threads
+        options.log_severity_level, options.intra_op_num_threads = (
+            _FATAL_ONLY,
+            threads or self.threads,
+        )
         try:
             return self._ort.InferenceSession(
                 model.SerializeToString(),

@@ -7,7 +7,7 @@ from typing import Any
 from minigraph.core.errors import require_default
 from minigraph.formats.model import Model, Output
 from minigraph.ir.common.operand import ProgramLike
-from minigraph.ir.context import active_ir, default_main_program, require_program
+from minigraph.ir.context import asked_ir, default_main_program, require_program
 from minigraph.kernels.devices import to_host
 from minigraph.runtime.scope import global_scope
 from minigraph.static.backward import find_all
@@ -73,7 +73,7 @@ def load_inference_model(
     `path_prefix` may also be the graph's file, its folder or an archive. The weights go to the
     global scope, where every other program keeps its own, even under the same names.
     """
-    ir, place = active_ir.get().ir, Path(path_prefix)
+    ir, place = asked_ir().ir, Path(path_prefix)
     model = _read(place, model_filename, params_filename, ir).in_ir(ir)
     model.program.owner = global_scope().load(model.weights)
     return [model.program, [x.name for x in model.inputs], [y.operand for y in model.outputs]]

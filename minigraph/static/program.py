@@ -4,7 +4,7 @@ from abc import ABC
 from typing import TYPE_CHECKING
 
 from minigraph.ir.common.program import BaseProgram
-from minigraph.ir.context import active_ir
+from minigraph.ir.context import asked_ir
 
 if TYPE_CHECKING:  # which knows nothing of `register`
     Program = BaseProgram
@@ -14,6 +14,6 @@ else:
         """Calling this makes a program of the active IR. Those of both IRs are its instances."""
 
         def __new__(cls):
-            return active_ir.get()()
+            return asked_ir()()
 
     Program.register(BaseProgram)

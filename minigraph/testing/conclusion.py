@@ -25,6 +25,7 @@ class Witness:
     trial: Trial
     default_programs: list[BaseProgram]
     built_pir: Event = field(default_factory=Event)
+    asked_ir: Event = field(default_factory=Event)
     compared: Compared | None = None
 
 

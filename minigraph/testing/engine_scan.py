@@ -18,7 +18,7 @@ from minigraph.migration.records import Scan
 from minigraph.models import running
 from minigraph.models.offloading import Offloading, Settings
 from minigraph.models.running import Feed
-from minigraph.offload.onnx_runtime import as_engine
+from minigraph.offload.onnx_runtime import OnnxRuntime, as_engine
 from minigraph.testing.auto_scan import NUMPY_SEED, AutoScanTest, Limits, reproducing
 from minigraph.testing.program_config import ProgramConfig
 from minigraph.verify.tolerances import engine_scan_limit
@@ -230,4 +230,9 @@ def _in_float16(program: ProgramConfig) -> ProgramConfig:
     return half
 
 
-_named_engine = cache(as_engine)
+@cache
+def _named_engine(name: str) -> Engine:
+    engine = as_engine(name)
+    assert isinstance(engine, OnnxRuntime)
+    engine.threads = 1  # to start more takes longer than a scan's program runs
+    return engine

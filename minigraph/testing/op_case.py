@@ -137,7 +137,7 @@ def unbound_api(test: object) -> Callable[..., Any] | None:
 
 def _frozen(values: Any) -> HostArray:
     """Read-only, so that a kernel which writes to its input fails."""
-    array = as_array(values).copy()
+    array = np.asarray(as_array(values), order="C").view()
     array.flags.writeable = False
     return array
 

@@ -211,7 +211,7 @@ class OpTest(unittest.TestCase):
             trial.cases.append(case)
             yield trial, case
             return
-        for route in trial.routes:
-            evidence = new_evidence(trial, case, route, trial.places[0], kind)
+        for route, each in (dict.fromkeys(trial.routes, trial) | trial.ahead).items():
+            evidence = new_evidence(each, case, route, trial.places[0], kind)
             evidence.outcome = "not_applicable"
             evidence.reason = f"the check is for the {place.label}"

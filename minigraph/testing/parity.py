@@ -5,9 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
+import pytest
+
 from minigraph.core import dtypes, shapes
+from minigraph.core.errors import lacks_reached
 from minigraph.core.places import Place
+from minigraph.core.scoping import bound
 from minigraph.core.types import HostArray
+from minigraph.ir.context import ir_is_asked
 from minigraph.migration.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.judges import Judge
@@ -44,6 +49,16 @@ class ParityCheck:
     variations: Variations | None = None
 
     def run(self) -> None:
+        with bound(ir_is_asked, None):  # each route chooses its own
+            legacy, results, evidence = self._baseline()
+            for route in self.trial.routes:
+                if route != "legacy":
+                    self._check_route(route, legacy, results, evidence)
+            for route, later in list(self.trial.ahead.items()):
+                if not replace(self, trial=later)._passes_ahead(route, legacy, results, evidence):
+                    del self.trial.ahead[route]  # its own item will run it, and say why not
+
+    def _baseline(self) -> tuple[Built, dict[str, HostArray], Result]:
         with self._recording("legacy") as evidence:
             evidence.is_baseline = "legacy" not in self.trial.routes
             legacy = routes.build_legacy(self.case, self.request)
@@ -61,20 +76,32 @@ class ParityCheck:
                 verdicts.append(verdict)
             weak = weakness(self.case, legacy, baseline, self.request is not None)
             is_loose = bool(verdicts) and all(verdict.lets_zeros_pass for verdict in verdicts)
-            evidence.weakness = weak = weak or (LOOSE if is_loose else None)
-            evidence.gradient_of = covered = self._slots_covered(legacy, baseline)
+            evidence.weakness = weak or (LOOSE if is_loose else None)
+            evidence.gradient_of = self._slots_covered(legacy, baseline)
             if not evidence.is_baseline:
                 self._check_variations("legacy", legacy, baseline, evidence)
+        return legacy, baseline, evidence
 
-        for route in self.trial.routes:
-            if route != "legacy":
-                with self._recording(route) as evidence:
-                    evidence.weakness, evidence.gradient_of = weak, covered
-                    if not self.check_pir:
-                        raise NotApplicable("the test passes check_pir=False")
-                    check = self._check_native if route == "pir" else self._check_translated
-                    check(legacy, baseline, evidence)
-                    self._check_variations(route, legacy, baseline, evidence)
+    def _check_route(
+        self, route: Route, legacy: Built, baseline: dict[str, HostArray], judged: Result
+    ) -> None:
+        with self._recording(route) as evidence:
+            evidence.weakness, evidence.gradient_of = judged.weakness, judged.gradient_of
+            if not self.check_pir:
+                raise NotApplicable("the test passes check_pir=False")
+            check = self._check_native if route == "pir" else self._check_translated
+            check(legacy, baseline, evidence)
+            self._check_variations(route, legacy, baseline, evidence)
+
+    def _passes_ahead(
+        self, route: Route, legacy: Built, baseline: dict[str, HostArray], judged: Result
+    ) -> bool:
+        self.trial.results.append(replace(judged, is_baseline=True))
+        self.trial.example, lacks = (legacy.program, None), list[str]()
+        with bound(lacks_reached, lacks), suppress(Exception, pytest.skip.Exception):
+            self._check_route(route, legacy, baseline, judged)
+            return not lacks
+        return False
 
     def _check_variations(
         self, route: Route, legacy: Built, baseline: dict[str, HostArray], evidence: Result

@@ -1,23 +1,24 @@
 """The pytest plugin, which `pytest_minigraph` starts. It leaves unrelated tests alone."""
 
 import ast
+import gc
 import unittest
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 
 from minigraph.core.scoping import bound
 from minigraph.ir import legacy, pir
-from minigraph.ir.context import active_ir
+from minigraph.ir.context import active_ir, ir_is_asked
 from minigraph.kernels.devices import chosen_place
 from minigraph.pir_utils import DualRun, dual_runs, ir_is_chosen
 from minigraph.static.isolation import isolated, rewound
 from minigraph.static.pir_watch import watching_pir
 from minigraph.static.run_log import NOT_COMPARED, RunLog
-from minigraph.testing import options
+from minigraph.testing import options, running_ahead
 from minigraph.testing.baseline import FILLS, HELD_TO, run_baseline
 from minigraph.testing.conclusion import Witness, conclude, conclude_helpers, skip_reason
 from minigraph.testing.gaps import gaps_of
@@ -31,6 +32,8 @@ from minigraph.testing.variants import dual_settings, variant_of, variants_of, w
 _HELPER_RUNS = pytest.StashKey[list[DualRun]]()
 _WITNESS = pytest.StashKey[Witness]()
 
+_OBJECTS_PER_COLLECTION = 20_000
+
 # What a check or an op raises. Any other error is a slip in the test, and no gap.
 _GAPS = (AssertionError, NotImplementedError, TypeError, ValueError)
 
@@ -38,6 +41,9 @@ _GAPS = (AssertionError, NotImplementedError, TypeError, ValueError)
 def pytest_configure(config: pytest.Config) -> None:
     options.chosen_places(config)  # one that is not there stops the run
     session_of(config)
+    # Programs are cycles, and the collector would otherwise take a tenth of the time.
+    config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(max(gc.get_threshold()[0], _OBJECTS_PER_COLLECTION))
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
 
@@ -111,6 +117,12 @@ def _imports_minigraph(file: Path) -> bool:
     return file.suffix == ".py" and "minigraph" in _imports_in(file.read_bytes())
 
 
+def pytest_collection_finish(session: pytest.Session) -> None:
+    running_ahead.link(session.items)
+    if not gc.get_freeze_count():  # modules and items last to the end
+        gc.freeze()
+
+
 # Running.
 
 
@@ -137,6 +149,7 @@ def surroundings(request: pytest.FixtureRequest) -> Iterator[None]:
             ir = legacy.Program if variant.route == "legacy" else pir.Program
             trial, defaults = options.new_trial(item, variant), stack.enter_context(isolated(ir))
             item.stash[_WITNESS] = Witness(trial, defaults, stack.enter_context(watching_pir()))
+            stack.enter_context(bound(ir_is_asked, item.stash[_WITNESS].asked_ir))
             stack.enter_context(bound(current_trial, trial))
             stack.enter_context(bound(ir_is_chosen, dual_settings(request.function) is not None))
             stack.enter_context(bound(chosen_place, variant.place))
@@ -168,6 +181,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, None]:
         return
     if (baseline := item.stash.get(HELD_TO, None)) and baseline.error:
         raise baseline.error
+    running_ahead.begin(item, witness.trial)
     runs = RunLog()
     with runs.recording() if dual else nullcontext():
         yield
@@ -196,6 +210,7 @@ def pytest_runtest_makereport(
             conclude_subject(item, case, witness.trial, report)
         else:
             conclude(item, variant, witness, report)
+            running_ahead.hand_on(item, witness, report)
     elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
         conclude_helpers(item, helper_runs, report)
     if report.failed or skip_reason(report).startswith(NOT_COMPARED):

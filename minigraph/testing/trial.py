@@ -36,6 +36,8 @@ class Trial:
     subject: Subject | None = None
     """With one, the checks run there, and not by our own routes."""
     findings: list[Finding] = field(default_factory=list)
+    ahead: dict[Route, "Trial"] = field(default_factory=dict)
+    """For later items of the same test, whose routes can share this one's baseline."""
 
 
 current_trial: ContextVar[Trial | None] = ContextVar("trial", default=None)

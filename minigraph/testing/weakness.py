@@ -37,4 +37,4 @@ def _are_constant(arrays: Iterable[HostArray]) -> bool:
     def is_constant(x: HostArray) -> bool:
         return not x.any() or (x.size > 1 and bool((x == x.flat[0]).all() or (x != x).all()))
 
-    return all(map(is_constant, arrays))
+    return all(is_constant(x.flat[:64]) and is_constant(x) for x in arrays)  # the few tell early

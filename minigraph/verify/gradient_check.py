@@ -1,8 +1,9 @@
 """Checking a gradient against finite differences, in double precision.
 
 The outputs are folded into one number by random cotangents, and its slope is measured along a few
-random directions: two runs each, whatever the size. Only if one disagrees is each element checked,
-and that verdict is the one that counts, since a direction may have crossed a kink.
+random directions: two runs each, whatever the size. If one disagrees, so it goes with each half of
+the elements, down to a few, which are checked one by one. That verdict is the one that counts,
+since a direction may have crossed a kink.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ from minigraph.verify.compare import element_name
 from minigraph.verify.tolerances import FINITE_DIFFERENCE_RTOL, FINITE_DIFFERENCE_STEP
 
 _DIRECTIONS = 2
+_FEW = 32
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -22,7 +24,9 @@ def random_weights(rng: "np.random.Generator", like: HostArray) -> HostArray:
     """Of either sign and never near 0, so that no element's error can hide."""
 
     def part() -> HostArray:
-        return np.asarray(rng.uniform(0.5, 1.5, like.shape) * rng.choice([-1.0, 1.0], like.shape))
+        return np.asarray(
+            rng.uniform(0.5, 1.5, like.shape) * (2.0 * rng.integers(2, size=like.shape) - 1)
+        )
 
     return np.asarray(part() + 1j * part()) if like.dtype.kind == "c" else part()
 
@@ -46,11 +50,23 @@ class GradientCheck:
 
     def difference(self, rng: "np.random.Generator", exhaustive: bool = False) -> str | None:
         """None if the gradient is right, and otherwise what is wrong with its worst element."""
+        every = range(self.point.size)
         with np.errstate(all="ignore"):
-            directions = (random_weights(rng, self.point) for _ in range(_DIRECTIONS))
-            if not exhaustive and all(map(self._agrees_along, directions)):
-                return None
-            return self._worst_element()
+            suspects = every if exhaustive else self._suspects(rng, every)
+            return self._worst_element(suspects) if suspects else None
+
+    def _suspects(self, rng: "np.random.Generator", among: range) -> list[int]:
+        def direction() -> HostArray:
+            weights = random_weights(rng, self.point)
+            weights.flat[: among.start] = weights.flat[among.stop :] = 0
+            return weights
+
+        if all(self._agrees_along(direction()) for _ in range(_DIRECTIONS)):
+            return []
+        if len(among) <= _FEW:
+            return list(among)
+        middle = len(among) // 2
+        return self._suspects(rng, among[:middle]) + self._suspects(rng, among[middle:])
 
     def _agrees_along(self, weights: HostArray) -> bool:
         step = self.step or FINITE_DIFFERENCE_STEP
@@ -76,13 +92,13 @@ class GradientCheck:
             noise += 4 * _EPSILON * _dot(np.abs(weights), np.abs(after))
         return rise, noise
 
-    def _worst_element(self) -> str | None:
+    def _worst_element(self, indices: Sequence[int]) -> str | None:
         center = self.evaluate(self.point)
         units = (1.0, 1j) if self.point.dtype.kind == "c" else (1.0,)
         finite = np.abs(self.gradient[np.isfinite(self.gradient)])
         floor = 1e-3 * float(finite.max(initial=0.0))  # cancellation limits the smallest slopes
         failures = []
-        for index in range(self.point.size):
+        for index in indices:
             for unit in units:
                 claimed = float((self.gradient.flat[index] * np.conj(unit)).real)
                 measured = []

@@ -26,6 +26,17 @@ from minigraph.testing.trial import places_present
 from minigraph.testing.variants import dual_settings, variant_of
 
 
+@contextmanager
+def _environment_restored() -> Iterator[None]:
+    before = os.environ.copy()
+    try:
+        yield
+    finally:
+        if os.environ.copy() != before:
+            os.environ.clear()
+            os.environ.update(before)
+
+
 class AsPaddle:
     def __init__(self, config: pytest.Config) -> None:
         self.places = places_present()
@@ -58,13 +69,18 @@ class AsPaddle:
             bound(lacks_reached, visit.lacks),
             bound(mode, "static"),
             bound(chosen_place, None),
-            mock.patch.dict(os.environ),
+            _environment_restored(),
         ):
             yield visit
 
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Paddle's harness, whose name pytest would take for a test's."""
-        return collection_path.name.endswith("op_test.py") or None
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """Paddle's harness, whose name pytest would take for a test's.
+
+        And if only files are named, the thousands beside them, which it would look at too.
+        """
+        are_files = all(arg.partition("::")[0].endswith(".py") for arg in config.args)
+        return are_files or collection_path.name.endswith("op_test.py") or None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
