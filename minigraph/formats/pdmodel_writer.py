@@ -69,6 +69,11 @@ class _Writer:
         for column, output in enumerate(model.outputs):
             _add_op(top, "fetch", {"X": [output.name]}, {"Out": ["fetch"]}, [_column(column)])
 
+        for op in operators:  # OpenVINO takes an empty array's rank from its declaration
+            if op.type == "assign" and is_array(op.args["X"].dtype):
+                source = tidied.home(op.args["X"])
+                if source.producer and source.producer.type == "create_array":
+                    declared[source] = tidied.home(op.writes[0].variable).type
         for variable in filter(self._named.__contains__, program.list_vars()):
             type = declared.get(variable, variable.type)
             _add_variable(self._blocks[variable.block], variable, type)
