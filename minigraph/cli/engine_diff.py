@@ -11,6 +11,7 @@ from minigraph.migration.dashboard.plain_table import table
 from minigraph.models.conversion import weak_outputs
 from minigraph.models.feeds import Feeds
 from minigraph.models.offloading import EngineDiff, Offloading, Settings, reference_for
+from minigraph.offload import OnnxRuntime
 from minigraph.verify.divergence import weakness
 from minigraph.verify.tolerances import Tolerance
 
@@ -22,6 +23,8 @@ def diff_on_engine(
     tolerance: Tolerance | None,
     as_json: bool,
 ) -> None:
+    if isinstance(settings.engine, OnnxRuntime):
+        settings.engine.keeps_memory = False
     offloading = Offloading(model, settings)
     if not offloading.result.subgraphs:
         why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in offloading.result.left_behind))

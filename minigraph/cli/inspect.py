@@ -11,6 +11,7 @@ from minigraph.cli.common import command
 from minigraph.core.types import JsonObject, TensorType
 from minigraph.formats.listing import Key
 from minigraph.formats.loading import SavedModel
+from minigraph.formats.weights import Skimming
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import targets
 from minigraph.models.compatibility import Move
@@ -39,7 +40,7 @@ def inspect(
     goal = None if target is None else targets.named(target, targets.IN_PADDLE)
     saved = Edits(outputs or (), fix_shape or ()).applied_to(SavedModel.at(model))
     if has_weights := saved.has_weights:
-        saved.adopt_types(saved.read_weights())
+        saved.adopt_types(saved.read_weights(how=Skimming))
     listing, blockers, warnings = saved.listing, saved.blockers, list[str]()
     if goal:
         blockers, warnings = Move(saved, Path(f"model{goal.suffix}"), goal.version).assess()

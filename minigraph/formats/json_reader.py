@@ -80,6 +80,7 @@ class _Program(Struct):
 
 
 def decode(content: bytes) -> Listing:
+    limits.require_within(content.count(b'"I":'), limits.OPS, "ops")  # before any is built
     try:
         document = json.loads(content)
     except RecursionError:

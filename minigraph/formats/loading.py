@@ -1,6 +1,5 @@
 """A saved model, from its path."""
 
-import io
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,6 +25,7 @@ from minigraph.formats.listing import Listing
 from minigraph.formats.model import Model, Weights
 from minigraph.formats.pir_assembly import PirAssembler
 from minigraph.formats.stores import DISK, Store
+from minigraph.formats.weights import Stream
 from minigraph.ir.common.releases import Cause, Passage
 
 OPTIMIZERS = ("sgd", "momentum", "adam", "adamw", "adagrad", "adadelta", "rmsprop", "lamb")
@@ -96,11 +96,14 @@ class SavedModel:
         with self.store.at_rest(self.path.parent):
             return all(map(self.store.is_file, self.weight_files()))
 
-    def load(self, combined: Path | bytes | None = None) -> Model:
-        """The model with its weights: by default, those beside the graph."""
+    def load(self, combined: Path | bytes | None = None, known: Weights | None = None) -> Model:
+        """The model with its weights: by default, those beside the graph.
+
+        Those in bytes that are `known` already take no more memory.
+        """
         self._require_no_blocker()
         if isinstance(combined, bytes):
-            found = weights.decode(io.BytesIO(combined), len(combined), self.weight_types)
+            found = weights.decode(weights.Sharing(combined, known or {}), self.weight_types)
         else:
             found = self.read_weights(combined)
         self.adopt_types(found)
@@ -123,16 +126,16 @@ class SavedModel:
             listed = "".join(f"\n  {blocker}" for blocker in self.blockers)
             raise BadFile(self.path, f"minigraph cannot load this model:{listed}")
 
-    def read_weights(self, combined: Path | None = None) -> Weights:
+    def read_weights(self, combined: Path | None = None, how: type[Stream] = Stream) -> Weights:
         with self.store.at_rest(self.path.parent):
             try:
-                return self._read(self.weight_files(combined))
+                return self._read(self.weight_files(combined), how)
             finally:  # which explains any other error, too
                 with about(self.path):
                     if self.weight_types and not self.store.still_holds(self.path, self.content):
                         raise Replaced(self.path, "it was replaced while being read; try again")
 
-    def _read(self, files: dict[Path, dict[str, TensorType]]) -> Weights:
+    def _read(self, files: dict[Path, dict[str, TensorType]], how: type[Stream]) -> Weights:
         found: Weights = {}
         for path in self.store.in_reading_order(files):
             with about(path):
@@ -140,7 +143,7 @@ class SavedModel:
                     raise ValueError(f"it is missing, and {self.path.name} needs its parameters")
                 with self.store.open(path) as file:
                     signatures.require_weights(file.peek(64))
-                    found |= weights.decode(file, self.store.size(path), files[path])
+                    found |= weights.decode(how(file, self.store.size(path)), files[path])
         return found
 
 

@@ -19,7 +19,10 @@ def waiting_weights(graph_path: Path, graph: bytes) -> Path:
 
 
 def holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    if not path.is_file() or path.stat().st_size != len(content):
+        return False
+    with path.open("rb") as file:  # in pieces, as it may be gigabytes
+        return hashlib.file_digest(file, "sha256").digest() == hashlib.sha256(content).digest()
 
 
 def write_pair(

@@ -7,7 +7,8 @@ u32 version, an i32 size and a TensorDesc of that size, and the elements. All is
 import io
 import math
 import struct
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -27,16 +28,19 @@ _PIECE = 2**24
 
 
 def encode(weights: Weights) -> bytes:
-    pieces = []
+    pieces: list[bytes | memoryview] = []
     for _, array in sorted(weights.items()):
         desc = TensorDesc(data_type=dtypes.as_dtype(array.dtype).code, dims=array.shape)
         described = desc.SerializeToString()
-        pieces += [struct.pack("<IQIi", 0, 0, 0, len(described)), described, array.tobytes()]
+        pieces += [struct.pack("<IQIi", 0, 0, 0, len(described)), described, _bytes_of(array).data]
     return b"".join(pieces)
 
 
-def decode(file: io.BufferedIOBase, size: int, declared: Mapping[str, TensorType]) -> Weights:
-    stream = _Stream(file, size)
+def _bytes_of(array: HostArray) -> NDArray[np.uint8]:
+    return array.ravel().view(np.uint8)
+
+
+def decode(stream: "Stream", declared: Mapping[str, TensorType]) -> Weights:
     weights = {name: _tensor(stream, name, type) for name, type in sorted(declared.items())}
     if stream.left:
         raise ValueError(
@@ -46,18 +50,13 @@ def decode(file: io.BufferedIOBase, size: int, declared: Mapping[str, TensorType
     return weights
 
 
-class _Stream:
+class Stream:
     def __init__(self, file: io.BufferedIOBase, size: int) -> None:
         self.file, self.left = file, size
 
     def take(self, count: int, name: str) -> NDArray[np.uint8]:
         """Allocates only what the file really has."""
-        if count > self.left:
-            raise ValueError(
-                f"it ends {count - self.left:,} byte(s) short, in the parameter {name!r}: "
-                "it is truncated, or belongs to another model"
-            )
-        self.left -= count
+        self._claim(count, name)
         buffer = np.empty(count, np.uint8)
         for start in range(0, count, _PIECE):  # an archive's reader copies what it is asked for
             piece = buffer[start : start + _PIECE]
@@ -65,11 +64,58 @@ class _Stream:
                 raise ValueError(f"it is truncated, in the parameter {name!r}")
         return buffer
 
+    def _claim(self, count: int, name: str) -> None:
+        if count > self.left:
+            raise ValueError(
+                f"it ends {count - self.left:,} byte(s) short, in the parameter {name!r}: "
+                "it is truncated, or belongs to another model"
+            )
+        self.left -= count
+
+    def elements(self, type: TensorType, name: str) -> HostArray:
+        return self.take(_size(type), name).view(type.dtype.numpy).reshape(type.shape)
+
+    def _pieces(self, type: TensorType, name: str) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+        size = _size(type)
+        for start in range(0, size, _PIECE):
+            left = size - start
+            yield start, self.take(left if left > self.left else min(left, _PIECE), name)
+
     def numbers(self, layout: str, name: str) -> tuple[int, ...]:
         return struct.unpack(layout, self.take(struct.calcsize(layout), name).tobytes())
 
 
-def _tensor(stream: _Stream, name: str, declared: TensorType) -> HostArray:
+class Skimming(Stream):
+    """Checks a file as well, but keeps no elements: each weight is zeros that take no memory."""
+
+    def elements(self, type: TensorType, name: str) -> HostArray:
+        deque(self._pieces(type, name), maxlen=0)
+        return np.broadcast_to(np.zeros((), type.dtype.numpy), type.shape)
+
+
+class Sharing(Stream):
+    """Gives the `known` array in place of one that has its name and every bit of it."""
+
+    def __init__(self, content: bytes, known: Weights) -> None:
+        super().__init__(io.BytesIO(content), len(content))
+        self._known = known
+
+    def elements(self, type: TensorType, name: str) -> HostArray:
+        known, position, left = self._known.get(name), self.file.tell(), self.left
+        if known is not None and (known.dtype, known.shape) == (type.dtype.numpy, type.shape):
+            pieces, expected = self._pieces(type, name), _bytes_of(known)
+            if all(np.array_equal(piece, expected[at : at + _PIECE]) for at, piece in pieces):
+                return known
+            self.file.seek(position)
+            self.left = left
+        return super().elements(type, name)
+
+
+def _size(type: TensorType) -> int:
+    return math.prod(type.shape) * type.dtype.bits // 8
+
+
+def _tensor(stream: Stream, name: str, declared: TensorType) -> HostArray:
     damaged = ValueError(f"it is damaged at the parameter {name!r}, or does not hold parameters")
     version, levels = stream.numbers("<IQ", name)
     if version or levels > limits.NESTING:
@@ -96,5 +142,4 @@ def _tensor(stream: _Stream, name: str, declared: TensorType) -> HostArray:
             f"it has {found} where the graph's parameter {name!r} is {declared}, "
             "so it belongs to another model"
         )
-    elements = stream.take(math.prod(found.shape) * found.dtype.bits // 8, name)
-    return elements.view(found.dtype.numpy).reshape(found.shape)
+    return stream.elements(found, name)

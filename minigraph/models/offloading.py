@@ -1,6 +1,7 @@
 """A model on an engine, and the first op at which it differs from our kernels."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from minigraph import offload
@@ -10,9 +11,10 @@ from minigraph.formats.model import Model
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.devices import Device
 from minigraph.kernels.engines import Engine
-from minigraph.models.rewriting import Drift, Reference, Rewriting, fetch
+from minigraph.models.rewriting import Drift, Reference, Rewriting
 from minigraph.models.running import Feed
 from minigraph.runtime.scope import Scope
+from minigraph.verify import window
 from minigraph.verify.tolerances import Tolerance
 
 # ONNX Runtime's sigmoid is off by up to 1e-7, however small its result.
@@ -35,12 +37,19 @@ def reference_for(
 
 
 class Offloading(Rewriting):
-    def __init__(self, source: Model, settings: Settings, also: Sequence[Operand] = ()) -> None:
+    def __init__(
+        self,
+        source: Model,
+        settings: Settings,
+        also: Sequence[Operand] = (),
+        cuts: Sequence[Operand] = (),
+    ) -> None:
         """The values in `also` can be fetched, like the outputs."""
         self.settings, scope = settings, Scope()
         scope.arrays.update(source.weights)
         fetches = [*(output.operand for output in source.outputs), *also]
-        self.result = offload.apply(source.program, fetches, **settings._asdict(), scope=scope)
+        options = settings._asdict()
+        self.result = offload.apply(source.program, fetches, **options, scope=scope, cuts=cuts)
         super().__init__(source, self.result.program, self.result.values, source.weights)
 
 
@@ -51,8 +60,8 @@ class EngineDiff:
         self._whole, self._reference, self._feed, self._device = whole, reference, feed, device
         ends = [output.operand for output in whole.source.outputs]
         self.outputs = self._drifts(whole, ends)
-        values = list(reference.arrays)
-        self.inner = self._drifts(Offloading(whole.source, whole.settings, values), values)
+        values, cuts = reference.values, list(_cuts(reference))
+        self.inner = self._drifts(Offloading(whole.source, whole.settings, values, cuts), values)
         self.first = next((drift for drift in self.inner if drift.is_too_far), None)
         wrong = [end for end, drift in zip(ends, self.outputs, strict=True) if drift.is_too_far]
         self.is_from_fusion = bool(wrong) and self.first is None
@@ -60,8 +69,7 @@ class EngineDiff:
             self.first = self._bisect(wrong[0], next(d for d in self.outputs if d.is_too_far))
 
     def _drifts(self, done: Offloading, values: list[Operand]) -> list[Drift]:
-        arrays = fetch(done.model, [done.values[v] for v in values], self._feed, self._device)
-        return list(map(self._reference.drift, values, arrays))
+        return done.drifts_of(values, self._reference, self._feed, self._device)
 
     def _drift_alone(self, value: Operand) -> Drift:
         offloading = Offloading(self._whole.source, self._whole.settings, [value])
@@ -83,3 +91,13 @@ class EngineDiff:
             if earlier is None:
                 return drift
             value, drift = earlier
+
+
+def _cuts(reference: Reference) -> Iterator[Operand]:
+    """An engine gives all of a subgraph's values at once, so each must fit in a window."""
+    held = 0
+    for value in reference.values:
+        held += math.prod(reference.arrays.shapes[value]) * value.dtype.bits // 8
+        if held > window.BYTES:
+            held = 0
+            yield value

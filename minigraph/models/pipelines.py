@@ -40,7 +40,7 @@ def convert(
 
     if options.verify:
         options.on_step("Verifying")
-        read_back = port.read_back.load(encoded.weights)
+        read_back = port.read_back.load(encoded.weights, source.weights)
         result.feeds = Feeds(source, task.options.feed, is_exact=True)
         result.diff = _compare_bits(source, read_back, result.feeds)
         result.problems = _problems(source, read_back, result.diff)
@@ -86,7 +86,7 @@ def optimize(
     if options.verify:
         options.on_step("Verifying")
         result.feeds = feeds = Feeds(source, task.options.feed)
-        read_back, device = after.load(encoded.weights), feeds.device
+        read_back, device = after.load(encoded.weights, optimized.model.weights), feeds.device
         diff = _compare_bits(optimized.model, read_back, feeds)
         drifts = [
             drift

@@ -1,6 +1,6 @@
 """A model after a rewrite that changes its rounding, and how far that has moved its values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from minigraph.models.running import Feed, as_side
 from minigraph.runtime.trace import calls_behind
 from minigraph.verify.compare import largest_error, largest_size, tolerance_difference
 from minigraph.verify.tolerances import EXACT, Tolerance, rewrite_limit
+from minigraph.verify.window import Window
 
 
 class Drift(NamedTuple):
@@ -59,7 +60,9 @@ class Reference:
         values = [value for value in values if not is_array(value.dtype)]
         values = list(dict.fromkeys([*values, *(output.operand for output in model.outputs)]))
         values.sort(key=lambda value: tensors[value].call.order if tensors[value].call else -1)
-        self.arrays = dict(zip(values, fetch(model, values, feed, device), strict=True))
+        self.values = values
+        run = streaming(model, {value: value for value in values}, feed, device)
+        self.arrays = Window(run, self._outputs, largest_size)
         self._by_tensor = {tensors[value]: value for value in values}
 
     def operands(self, value: Operand) -> list[Operand]:
@@ -70,7 +73,7 @@ class Reference:
 
     def sources(self, value: Operand) -> list[Operand]:
         behind = set(calls_behind([self._tensors[value]])) - {self._tensors[value].call}
-        return [source for source in self.arrays if self._tensors[source].call in behind]
+        return [source for source in self.values if self._tensors[source].call in behind]
 
     def drift(self, value: Operand, new: HostArray) -> Drift:
         """A relu may keep only small elements, whose errors are those of the large ones.
@@ -79,7 +82,7 @@ class Reference:
         """
         old, call = self.arrays[value], self._tensors[value].call
         related = [value, *([] if value in self._outputs else self.operands(value))]
-        size = max(largest_size(self.arrays[v]) for v in related if v.dtype is value.dtype)
+        size = max(self.arrays.summary(v) for v in related if v.dtype is value.dtype)
         size, tolerance = max(size, self._least_size), self._tolerance or EXACT
         if self._tolerance is None and value.dtype.is_inexact:
             share = max(map(rewrite_limit, (value.dtype, self._precision)))
@@ -105,10 +108,22 @@ class Rewriting:
 
     def drifts(self, reference: Reference, feed: Feed, device: Device) -> list[Drift]:
         """Of each value that both models compute."""
-        shared = [value for value in reference.arrays if value in self.values]
-        arrays = fetch(self.model, [self.values[value] for value in shared], feed, device)
-        return list(map(reference.drift, shared, arrays))
+        return self.drifts_of(
+            [v for v in reference.values if v in self.values], reference, feed, device
+        )
+
+    def drifts_of(
+        self, values: Sequence[Operand], reference: Reference, feed: Feed, device: Device
+    ) -> list[Drift]:
+        made = streaming(self.model, {value: self.values[value] for value in values}, feed, device)
+        found = {value: reference.drift(value, array) for value, array in made()}
+        return [found[value] for value in values]
 
 
-def fetch(model: Model, values: list[Operand], feed: Feed, device: Device) -> list[HostArray]:
-    return as_side(model).run(model.program.plan(values, device)[1], feed, device)
+def streaming(
+    model: Model, values: Mapping[Operand, Operand], feed: Feed, device: Device
+) -> Callable[[], Iterator[tuple[Operand, HostArray]]]:
+    """The array of each of the model's `values`, under its key."""
+    trace = model.program.trace()
+    wanted = {key: trace.values[value] for key, value in values.items()}
+    return as_side(model).streaming(trace, wanted, feed, device)

@@ -50,10 +50,12 @@ def apply(
     deny: Collection[str] = (),
     shapes: Mapping[str, Sequence[Sequence[int]]] | None = None,
     scope: Scope | None = None,
+    cuts: Sequence[Operand] = (),
 ) -> Offloaded:
     """A copy of `program` in which engine ops compute what they can of `fetch_list`.
 
     `deny` names ops, in either IR's terms, and `shapes` gives each input's (min, opt, max).
+    A subgraph ends after each of the fetches that are `cuts`.
     """
     engine = as_engine(engine)
     min_size = kinds.accept("min_subgraph_size", kinds.integer, min_subgraph_size)
@@ -64,7 +66,8 @@ def apply(
     feeds = feed_ranges(rewriter.program, shapes or {})
     ranges = inferred_ranges(rewriter.program, feeds)
     conversion = Conversion(rewriter)
-    partition = Partition(ops, conversion, engine, _denial(deny), min_size)
+    ends = {draft.values[cut].producer for cut in cuts}
+    partition = Partition(ops, conversion, engine, _denial(deny), min_size, ends)
 
     def cone_of(group: list[Operation]) -> Cone:
         members = set(group)

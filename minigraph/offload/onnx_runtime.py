@@ -54,6 +54,8 @@ class OnnxRuntime:
         if precision == "float16" and self.provider != "tensorrt":
             raise ValueError("only TensorRT has a precision; the others keep the program's dtypes")
         self.device_id, self.threads = device_id, threads
+        self.keeps_memory = True
+        """Whether a session holds on to its buffers between runs, which is faster."""
         self.name = f"onnxruntime:{self.provider}"
         self.takes_device_arrays = self.provider != "cpu"
         library("onnx")
@@ -137,6 +139,7 @@ class OnnxRuntime:
             _FATAL_ONLY,
             threads or self.threads,
         )
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = self.keeps_memory
         try:
             return self._ort.InferenceSession(
                 model.SerializeToString(),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from minigraph.ir.pir import Operation, Value, builtin
 from minigraph.kernels.engines import Engine
@@ -26,6 +26,7 @@ class Partition:
         engine: Engine,
         is_denied: Callable[[Operation], bool],
         min_size: int,
+        cuts: Container[Operation],
     ) -> None:
         self._wires = conversion.wires
         self.reasons = dict(conversion.declined)
@@ -44,7 +45,7 @@ class Partition:
         self.groups: list[list[Operation]] = []
         for _, group in sorted(by_level.items()):
             if (size := sum(op.definition not in UNPACKING for op in group)) >= min_size:
-                self.groups.append(group)
+                self.groups += _cut(group, cuts)
             else:
                 why = f"its subgraph has {size} op(s), and min_subgraph_size is {min_size}"
                 self.reasons |= dict.fromkeys(group, why)
@@ -83,3 +84,16 @@ class Partition:
         )
         why = engine.objection(cone.as_model())
         return why and f"{engine.name} declines it: {why}"
+
+
+def _cut(group: list[Operation], cuts: Container[Operation]) -> list[list[Operation]]:
+    """A list stays with the op that unpacks it."""
+    parts: list[list[Operation]] = [[]]
+    is_due = False
+    for op in group:
+        if is_due and op.definition not in UNPACKING:
+            parts.append([])
+            is_due = False
+        parts[-1].append(op)
+        is_due |= op in cuts
+    return parts

@@ -98,12 +98,22 @@ def loop(
     iteration draws the random numbers of the matching forward one.
     """
     require_condition(condition)
-    if unroller:
-        for number in _iterations():
-            if not unroller.is_true(condition):
-                return list(initial)
-            with unroller.iteration(unroller.value(initial[0]) - 1 if rewinds else number):
-                condition, *initial = body.run(*initial)
+    if not unroller:
+        return _rolled(condition, initial, body, rewinds, 0)
+    for number in _iterations(0):
+        if not unroller.is_true(condition):
+            return list(initial)
+        if not unroller.iterations_left:
+            break
+        with unroller.iteration(unroller.value(initial[0]) - 1 if rewinds else number):
+            condition, *initial = body.run(*initial)
+    with unroller.rolled():
+        return _rolled(condition, initial, body, rewinds, number)
+
+
+def _rolled(
+    condition: Symbol, initial: Sequence[Symbol], body: Body, rewinds: bool, first: int
+) -> list[Symbol]:
     types = [x.type for x in initial]
     types = all_joined(types, list(body.types or types), is_loop=True)
     while True:  # widen the carried types until the body keeps them
@@ -115,8 +125,8 @@ def loop(
         if widened == types:
             break
         types = widened
-    stream = _stream(routine)
-    return list(_loop(by_value(condition), initial, routine.captured, stream, routine, rewinds))
+    given = by_value(condition), initial, routine.captured, _stream(routine)
+    return list(_loop(*given, first, routine, rewinds))
 
 
 def choose(index: Symbol, options: Sequence[Symbol], unroller: Unroller | None) -> Symbol:
@@ -148,8 +158,8 @@ def _stream(*routines: Routine) -> Ints:
     return by_value((SEED, RUN_COUNT)) if any(routine.draws for routine in routines) else ()
 
 
-def _iterations() -> Iterator[int]:
-    limit, number = iteration_limit.get(), 0
+def _iterations(first: int) -> Iterator[int]:
+    limit, number = iteration_limit.get(), first
     while limit is None or number <= limit:
         yield number
         number += 1
@@ -199,12 +209,13 @@ def _loop(
     carried: Arrays,
     captured: Arrays,
     stream: Ints,
+    first: int,
     body: Routine,
     rewinds: bool,
 ) -> Results:
-    number = 0
+    number = first
     with _reporting(lambda: f"in iteration {number}"):
-        for number in _iterations():
+        for number in _iterations(first):
             if not condition:
                 break
             inner_stream: Ints = ()

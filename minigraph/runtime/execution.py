@@ -1,18 +1,18 @@
 """One run of a plan: checking its feeds, and copying results that alias other arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from minigraph.core import dtypes, shapes
-from minigraph.core.types import TensorType
+from minigraph.core.types import HostArray, TensorType
 from minigraph.kernels.control.tensor_arrays import TensorArray
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
 from minigraph.runtime.ownership import BUILT, Owner
 from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Trace
-from minigraph.tracing import Array
+from minigraph.tracing import Array, Symbol
 
 
 def execute(
@@ -27,19 +27,10 @@ def execute(
 ) -> list[Array]:
     """Run `plan` and return its fetches. The scope changes only if the whole run succeeds."""
     number = scope.take_run() if trace.draws else 0
-    given, updates, moved = stream_inputs(seed, number), {}, {}
+    given, updates = stream_inputs(seed, number), {}
     try:
         with device.activate():
-            for name, tensor in trace.feeds.items():
-                if name in feed:
-                    given[tensor] = checked_feed(name, tensor.type, feed[name], device)
-                elif tensor in plan.inputs:
-                    raise _missing_feeds(trace, plan, feed)
-            for name, stored in _state(trace, plan, scope, owner).items():
-                tensor = trace.state[name]
-                given[tensor] = device.take(_checked(f"the scope's {name!r}", tensor.type, stored))
-                if given[tensor] is not stored:
-                    moved[name] = stored, given[tensor]
+            moved = _gather(given, trace, plan, device, feed, scope, owner)
             outputs = plan.run(given)
 
             taken, fetch_count = set(map(id, given.values())), len(outputs) - len(trace.updates)
@@ -56,6 +47,40 @@ def execute(
     if updates or moved:
         scope.keep(owner, updates, moved)
     return fetched
+
+
+def stream(
+    trace: Trace, plan: Plan, device: Device, feed: Mapping[str, object], scope: Scope, seed: int
+) -> Iterator[tuple[int, HostArray]]:
+    """A scope's first run, as `Plan.stream` gives it. It changes nothing, and copies nothing."""
+    given = stream_inputs(seed, 0)
+    with device.activate():
+        _gather(given, trace, plan, device, feed, scope, BUILT)
+    return ((position, to_host(array)) for position, array in plan.stream(given))
+
+
+def _gather(
+    given: dict[Symbol, Array],
+    trace: Trace,
+    plan: Plan,
+    device: Device,
+    feed: Mapping[str, object],
+    scope: Scope,
+    owner: Owner,
+) -> dict[str, tuple[Array, Array]]:
+    """Adds the feeds and the state. Returns the state that has moved, as it was and as it is."""
+    moved = {}
+    for name, tensor in trace.feeds.items():
+        if name in feed:
+            given[tensor] = checked_feed(name, tensor.type, feed[name], device)
+        elif tensor in plan.inputs:
+            raise _missing_feeds(trace, plan, feed)
+    for name, stored in _state(trace, plan, scope, owner).items():
+        tensor = trace.state[name]
+        given[tensor] = device.take(_checked(f"the scope's {name!r}", tensor.type, stored))
+        if given[tensor] is not stored:
+            moved[name] = stored, given[tensor]
+    return moved
 
 
 def _missing_feeds(trace: Trace, plan: Plan, feed: Mapping[str, object]) -> ValueError:

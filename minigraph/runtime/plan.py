@@ -2,7 +2,8 @@
 
 import copy
 import time
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
@@ -87,7 +88,7 @@ class Plan:
         self._device = device
 
         self._outputs = self._schedule_all(trace, [*fetches, *trace.updates.values()])
-        self._mark_last_uses()
+        self._mark_last_uses(self.steps, self._outputs)
 
     @np.errstate(all="ignore")  # inf and nan are results here, not accidents
     def run(self, given: Mapping[Symbol, Array]) -> list[Array]:
@@ -97,6 +98,24 @@ class Plan:
             slots[slot] = given[tensor]
         self._perform(slots)
         return [slots[slot] for slot in self._outputs]
+
+    def stream(self, given: Mapping[Symbol, Array]) -> Iterator[tuple[int, Array]]:
+        """Each result with its position, as soon as it is made. None is kept for being one."""
+        slots, positions = self._initial.copy(), defaultdict[int, list[int]](list)
+        for position, slot in enumerate(self._outputs):
+            positions[slot].append(position)
+        for tensor, slot in self.inputs.items():
+            slots[slot] = given[tensor]
+            yield from ((position, slots[slot]) for position in positions.get(slot, ()))
+        steps = [step._replace(last_uses=[]) for step in self.steps]
+        self._mark_last_uses(steps, ())
+        for step in steps:
+            with np.errstate(all="ignore"), self._device.activate():
+                perform([step._replace(last_uses=[])], slots)
+            for slot in step.targets:
+                yield from ((position, slots[slot]) for position in positions.get(slot, ()))
+            for slot in step.last_uses:
+                slots[slot] = None
 
     def timed(self, seconds: dict[str, float]) -> Self:
         """A copy that adds each step's time to its op's, and so waits for the device after each."""
@@ -190,9 +209,9 @@ class Plan:
         self._initial.append(initial)
         return len(self._initial) - 1
 
-    def _mark_last_uses(self) -> None:
-        seen, initial = set(self._outputs), self._initial
-        for step in reversed(self.steps):
+    def _mark_last_uses(self, steps: Sequence[Step], kept: Sequence[int]) -> None:
+        seen, initial = set(kept), self._initial
+        for step in reversed(steps):
             for slot in step.targets + step.sources:
                 if slot not in seen and initial[slot] is None:
                     seen.add(slot)

@@ -14,6 +14,9 @@ from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.tracing import Array, Backend, Symbol, by_value, kernel
 
+ITERATIONS = 1000
+"""Of all loops in a run. What is left of a loop after these is one call."""
+
 
 class Unroller(Trace):
     def __init__(
@@ -28,14 +31,15 @@ class Unroller(Trace):
         super().__init__()
         self.conditions: list[Symbol] = []
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
-        self._is_in_idle_op = False
+        self.iterations_left = ITERATIONS
+        self._is_in_idle_op = self._is_rolled = False
         self._stream_inputs = stream_inputs(seed, 0)
         self._arrays: dict[Symbol, Array] = {}
 
     def apply(self, op: Any, args: dict[str, Any], **supplied: object) -> tuple[Any, ...]:
         if op.block.parent is None:
             self._is_in_idle_op = op in self._idle
-        if op.definition.signature.can_unroll and not self._is_in_idle_op:
+        if op.definition.signature.can_unroll and not (self._is_in_idle_op or self._is_rolled):
             supplied["unroller"] = self
         try:
             return super().apply(op, args, **supplied)
@@ -60,6 +64,9 @@ class Unroller(Trace):
             self._arrays.update(zip(wanted, map(self._device.take, plan.run(inputs)), strict=True))
         return int(to_host(self._arrays[tensor]).item())
 
+    def forget_arrays(self) -> None:
+        self._arrays.clear()
+
     def _array(self, tensor: Symbol) -> Array:
         if tensor in self._arrays or tensor in self._stream_inputs:
             return self._arrays.get(tensor, self._stream_inputs.get(tensor))
@@ -74,10 +81,21 @@ class Unroller(Trace):
         outer = self.run_count, self.iterations
         self.run_count = _run_count(by_value(self.run_count), number)
         self.iterations += (number,)
+        self.iterations_left -= 1
         try:
             yield
         finally:
             self.run_count, self.iterations = outer
+
+    @contextmanager
+    def rolled(self) -> Iterator[None]:
+        """For a body that is lowered on symbols, which does not show that its ops have run."""
+        applied, self._is_rolled = len(self.applications), True
+        try:
+            yield
+        finally:
+            self._is_rolled = False
+            del self.applications[applied:]
 
 
 @kernel(lambda *_: TensorType(dtypes.int64, ()), on_host=True)

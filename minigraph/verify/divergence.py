@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.types import HostArray
+from minigraph.core.types import HostArray, Shape
 from minigraph.kernels.devices import Device
 from minigraph.tracing import Symbol, tensors_in
 from minigraph.verify.compare import bit_difference, in_double, largest_error, tolerance_difference
@@ -38,7 +38,7 @@ def compare(
     diff.unreached = forward.a.unreached | forward.b.unreached
     if with_gradients:
         pairs, cotangents = forward.cotangents()
-        del forward, ours, theirs  # they hold every value of both programs
+        del forward, ours, theirs  # each holds a window of values
         backward = [
             Recording(
                 _differentiated(side, [p[n] for p in pairs], cotangents),
@@ -156,26 +156,37 @@ class _Comparison:
         direct = their_root if tensor is root else matching.votes.get(tensor)
         choices = (direct, *self.b.views[their_root, iteration(tensor.call)], their_root)
         views = [view for view in choices if view and view.call and view in self.b.arrays]
-        shape = _trimmed_shape(self.a.arrays[tensor])
-        alike = [view for view in views if _trimmed_shape(self.b.arrays[view]) == shape]
+        shape = _trimmed(self.a.arrays.shapes[tensor])
+        alike = [view for view in views if _trimmed(self.b.arrays.shapes[view]) == shape]
         twin = [view for view in views if view is direct and _kernel(view) is _kernel(tensor)]
         return next(iter(twin + alike if tensor is root else alike + twin), None)
 
     def _agree(self, ours: Symbol, theirs: Symbol) -> bool:
-        return (
-            ours in self.a.arrays
-            and theirs in self.b.arrays
-            and self._inner_error(ours, theirs)[1] is None
-        )
+        a, b = self.a.arrays, self.b.arrays
+        if ours not in a or theirs not in b or not self._are_shaped_alike(ours, theirs):
+            return False
+        if self.tolerance == EXACT and ours.dtype is theirs.dtype and self._is_gone(ours, theirs):
+            return a.summary(ours) == b.summary(theirs)
+        return self._inner_error(ours, theirs)[1] is None
+
+    def _is_gone(self, ours: Symbol, theirs: Symbol) -> bool:
+        return not (self.a.arrays.holds(ours) and self.b.arrays.holds(theirs))
+
+    def _are_shaped_alike(self, ours: Symbol, theirs: Symbol) -> bool:
+        x, y = self.a.arrays.shapes[ours], self.b.arrays.shapes[theirs]
+        if self.outputs_agree:
+            return [dim for dim in x if dim != 1] == [dim for dim in y if dim != 1]
+        return _trimmed(x) == _trimmed(y)
 
     def _inner_error(self, tensor: Symbol, partner: Symbol) -> tuple[float, str | None]:
-        x, y = self.a.arrays[tensor], self.b.arrays[partner]
+        a, b, is_alike = self.a.arrays, self.b.arrays, self._are_shaped_alike(tensor, partner)
+        if is_alike and self._is_gone(tensor, partner) and a.summary(tensor) == b.summary(partner):
+            return 0.0, None
+        x, y = a[tensor], b[partner]
         # A layout, an axis of size 1 or an index's sign is to blame only where the outputs differ.
         if self.outputs_agree and (_is_rearranged(x, y) or _counts_from_the_front(x, y)):
             return 0.0, None
-        if _trimmed_shape(x) == _trimmed_shape(y) or (
-            self.outputs_agree and x.squeeze().shape == y.squeeze().shape
-        ):
+        if is_alike:
             y = y.reshape(x.shape)
         if x.dtype.kind == y.dtype.kind == "i":  # a shape is int32 in one IR and int64 in the other
             x, y = x.astype(np.int64), y.astype(np.int64)
@@ -237,10 +248,10 @@ def _counts_from_the_front(x: HostArray, y: HostArray) -> bool:
     return are_indices and bool(np.where(x < 0, y >= 0, x == y).all())
 
 
-def _trimmed_shape(array: HostArray) -> tuple[int, ...]:
-    """The shape without leading 1s, which broadcasting supplies."""
-    first = next((axis for axis, dim in enumerate(array.shape) if dim != 1), array.ndim)
-    return array.shape[first:]
+def _trimmed(shape: Shape) -> Shape:
+    """Without leading 1s, which broadcasting supplies."""
+    first = next((axis for axis, dim in enumerate(shape) if dim != 1), len(shape))
+    return shape[first:]
 
 
 def _incident(recording: Recording, tensor: Symbol) -> Incident:

@@ -13,6 +13,7 @@ from minigraph.core import dtypes
 from minigraph.core.errors import InIteration
 from minigraph.kernels.manipulation import layout
 from minigraph.kernels.math import unary
+from minigraph.runtime.control import is_control
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.tracing import AnyKernel, Call, Passing, Symbol, static_argument
 
@@ -65,7 +66,7 @@ class Matching:
         self.candidates = {source: [partner] for source, partner in self.partners.items()}
         self._parameters = set(a.trace.state.values())
         for call in a.calls:
-            if not _is_view(call) and (found := self._calls_like(call)):
+            if _goes_by_position(call) and (found := self._calls_like(call)):
                 for position, result in enumerate(call.results):
                     self.candidates[result] = [c.results[position] for c in found]
         self._claimed = {tensor for found in self.candidates.values() for tensor in found}
@@ -77,7 +78,7 @@ class Matching:
         for ours, theirs in outputs:
             self._vote(ours, theirs)
         for call in reversed(self.a.calls):
-            if _is_view(call):
+            if not _goes_by_position(call):
                 continue
             voted = (self.partners[r].call for r in call.results if r in self.partners)
             partner = next(voted, None) or self._likeliest(call)
@@ -135,6 +136,11 @@ class Matching:
 def iteration(call: Call | None) -> str:
     """In an unrolled loop, only calls of the same iteration can stand for each other."""
     return InIteration.path_of(call.origin[1]) if call and call.origin else ""
+
+
+def _goes_by_position(call: Call) -> bool:
+    """What is left of a long loop has its variables in an order of the IR's choosing."""
+    return not (_is_view(call) or is_control(call))
 
 
 def _is_view(call: Call) -> bool:

@@ -123,7 +123,7 @@ class Numbering:
         return found
 
     def _loop(self, call: Call, known: Known, condition: Integer, *args: Any) -> list[Term]:
-        initial, _, _, body, rewinds = args
+        initial, *_, body, rewinds = args
         term, types = self.terms.term, [parameter.type for parameter in body.parameters]
         self._depth += 1
         turn = term("iteration", RUN_COUNT.type, known[RUN_COUNT], self._depth, rewinds)

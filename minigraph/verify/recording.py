@@ -1,8 +1,12 @@
 """One run of a program, with every value on the way to its outputs."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from minigraph.core.array_types import is_array
 from minigraph.core.types import HostArray
@@ -11,13 +15,16 @@ from minigraph.ir.common.program import BaseProgram
 from minigraph.kernels.devices import Device
 from minigraph.kernels.math import logic, unary
 from minigraph.runtime import control
-from minigraph.runtime.execution import execute
+from minigraph.runtime.execution import execute, stream
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Application, Trace, calls_behind
 from minigraph.runtime.unrolling import Unroller
 from minigraph.tracing import Array, Symbol, tensors_in
 from minigraph.verify.matching import Graph, iteration
+from minigraph.verify.window import Window
+
+K = TypeVar("K")
 
 
 @dataclass
@@ -55,19 +62,43 @@ class Side:
             if step.op.block.parent is None
             and not any(t.call in needed for result in step.results for t in tensors_in(result))
         }
-        return self.program.lower(
-            Unroller(device, feed, self.weights, self.program.random_seed, idle)
-        )
+        unroller = Unroller(device, feed, self.weights, self.program.random_seed, idle)
+        self.program.lower(unroller)
+        unroller.forget_arrays()
+        return unroller
 
-    def run(
-        self, plan: Plan, feed: Mapping[str, object], device: Device, trace: Trace | None = None
-    ) -> list[HostArray]:
+    def run(self, plan: Plan, feed: Mapping[str, object], device: Device) -> list[HostArray]:
         """In a scope of its own, with a fixed seed, so that two runs draw the same numbers."""
+        trace, seed = self.program.trace(), self.program.random_seed
+        return execute(trace, plan, device, feed, self._scope(), seed, True)
+
+    def streaming(
+        self, trace: Trace, wanted: Mapping[K, Symbol], feed: Mapping[str, object], device: Device
+    ) -> Callable[[], Iterator[tuple[K, HostArray]]]:
+        """Each call starts such a run, which gives the `wanted` arrays as they are made."""
+        plan, keys = Plan(trace, list(wanted.values()), device), list(wanted)
+
+        def run() -> Iterator[tuple[K, HostArray]]:
+            made = stream(trace, plan, device, feed, self._scope(), self.program.random_seed)
+            return ((keys[position], array) for position, array in made if position < len(keys))
+
+        return run
+
+    def _scope(self) -> Scope:
         scope = Scope()
         scope.arrays.update(self.weights)
-        return execute(
-            trace or self.program.trace(), plan, device, feed, scope, self.program.random_seed, True
-        )
+        return scope
+
+
+class Digest(NamedTuple):
+    """Of an array's elements, whatever their shape."""
+
+    dtype: np.dtype[np.generic]
+    sha256: bytes
+
+    @classmethod
+    def of(cls, array: HostArray) -> "Digest":
+        return cls(array.dtype, hashlib.sha256(array.ravel().view(np.uint8).data).digest())
 
 
 class Recording:
@@ -96,12 +127,11 @@ class Recording:
             self.views[self.graph.root(tensor), iteration(tensor.call)].append(tensor)
 
         args = (arg for step in self.producers.values() for arg in step.args.values())
-        wanted = [
-            t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
-        ]
-        self.arrays = dict(
-            zip(wanted, side.run(Plan(trace, wanted, device), feed, device, trace), strict=True)
-        )
+        wanted = {
+            t: t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
+        }
+        lasting = {*self.outputs.values(), *trace.feeds.values(), *trace.state.values()}
+        self.arrays = Window(side.streaming(trace, wanted, feed, device), lasting, Digest.of)
 
 
 def _base_condition(condition: Symbol) -> Symbol:

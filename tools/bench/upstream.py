@@ -52,7 +52,7 @@ def _in_paddle(
     for file in files:
         own = [test for test in tests if test.startswith(file)]
         env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, import_paths(checkout / file)))}
-        command = [python_of("3.3.1"), _RUNNER, results, *own]
+        command = [*map(str, (python_of("3.3.1"), _RUNNER, results)), *own]
         subprocess.run(command, env=env, cwd=scratch, check=True, capture_output=True)
         passed += json.loads(results.read_bytes())
     return passed
