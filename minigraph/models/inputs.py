@@ -19,7 +19,7 @@ from minigraph.formats.model import Model
 from minigraph.kernels.devices import Device
 from minigraph.models.index_limits import index_limits, segment_ids
 from minigraph.models.running import Feed, describe, run
-from minigraph.runtime.control import EndlessLoop
+from minigraph.runtime.control import EndlessLoop, is_control
 
 Types = dict[str, TensorType]
 
@@ -88,6 +88,7 @@ class Inputs:
             self._types[name] = declared[name]._replace(shape=shape)
         trace = model.program.trace()
         self._limits, self._ascending = index_limits(trace), segment_ids(trace)
+        self._has_regions = any(map(is_control, trace.calls))
         self._failures: list[tuple[Feed, ValueError]] = []
 
     def first(self) -> Trial:
@@ -126,6 +127,11 @@ class Inputs:
         distributions = [*_FURTHER, _PIXELS] if is_exact else _FURTHER
         for distribution in distributions if self._types else ():
             if trial := self._first_runnable([_types_of(first.feed)], distribution):
+                yield trial
+        if self._has_regions:  # a detector has a branch for a lone image
+            taken = _types_of(first.feed)
+            single = [t for t in self._concrete_types((1,), _FIRST_SIZES) if t != taken]
+            if trial := self._first_runnable(single, _USUAL):
                 yield trial
 
     def _first_runnable(

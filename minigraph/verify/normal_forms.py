@@ -300,6 +300,11 @@ def _end_in_python(end: Integer, step: Integer) -> Integer | None:
 
 def _slice(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     x, axes, starts, ends, steps, dropped, is_legacy = args
+    if x.type.shape[-1:] == (1,) and {*axes} == {*dropped} == {*range(len(x.type.shape) - 1)}:
+        # A file adds this axis, since the predictor cannot give a slice with no dimensions.
+        plain = terms.view(x, terms.dims(x)[:-1])
+        [element] = normal_forms(terms, kernel, (plain, *args[1:]), [type._replace(shape=())])
+        return terms.view(element, type.shape)
     if any(isinstance(bound, Term) for bound in (*starts, *ends, *steps)):
         if is_legacy:
             ends = tuple(map(_end_in_python, ends, steps))

@@ -72,9 +72,13 @@ class Numbering:
         return [known[result] for result in results]
 
     def _record_origin(self, term: Term, call: Call) -> None:
+        # A loop's variable is not from a copy or a branch that hands it on, and may never run.
+        is_branch = control.is_control(call) and isinstance(call.args[-1], Routine)
+        given = ("input", "carried") if is_branch or term.head == "carried" else ("input",)
         pending = [term]
         while pending:
-            if call.origin and (term := pending.pop()) not in self.origins and term.head != "input":
+            term = pending.pop()
+            if call.origin and term not in self.origins and term.head not in given:
                 self.origins[term] = call.origin
                 pending += term.children()
 

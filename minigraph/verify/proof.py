@@ -181,12 +181,14 @@ def _is_computed(part: object) -> TypeGuard[Term]:
 
 
 def _is_dynamic(term: Term, ours: object, theirs: object) -> bool:
-    """Whether an attribute that differs may yet have the same value in every run."""
+    """Whether an attribute that differs may yet lead to the same results in every run."""
     if isinstance(ours, Term) and isinstance(theirs, Term):
         return _is_computed(ours) or _is_computed(theirs)
     if term.head == "integers" and isinstance(ours, DType):  # sizes fit either width
         return True
     values = [*leaves(ours), *leaves(theirs)]
+    if term.head == "view" and len(list(leaves(ours))) != len(list(leaves(theirs))):
+        return True  # a detour may work at another rank, and reshape its result
     is_sized = term.head == "view" and OPEN in values
     return is_sized or any(isinstance(value, Term) for value in values)
 

@@ -164,6 +164,10 @@ SPELLINGS = {
     "a scale": (lambda x: 1 + x * 2, lambda x: paddle.full([1], 2.0) * x + paddle.ones([])),
     "axes": (lambda x: F.softmax(x, -1).sum(), lambda x: F.softmax(x, 1).sum([0, 1])),
     "slices": (lambda x: x[:, -1], lambda x: x[0:, 3:9].squeeze(1)),
+    "an element of a column": (  # in float64, which a file holds as it is
+        lambda x: x.astype("float64")[0][1],
+        lambda x: x.astype("float64")[0].unsqueeze(1)[1].reshape([]),
+    ),
     "sizes": (
         lambda x: paddle.ones_like(x) + x,
         lambda x: x + paddle.ones([paddle.shape(x)[0].astype("int32"), 4]),
@@ -265,6 +269,33 @@ def test_convert_tries_further_inputs_before_it_settles(output):
     assert f"x float32[2, 4]; x float32[3, 4] ({times} times as large)" in verdict
     assert "(negative)" in verdict and "weak" not in verdict
     assert ("which covers every input" in verdict) == output.endswith(".json")
+
+
+def test_a_view_of_another_rank_is_left_to_the_runs():
+    save_both(lambda x, b: x[0].reshape([4, 1] if b else [4]).cumsum(0).reshape([2, 2]))
+    assert "are computed in other ways" in report("diff a b", status=1)["not_shown"][0]
+    assert report("diff a b --atol 0")["same"]
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (2, 1)])
+def test_a_branch_for_a_batch_of_one_is_reached(factor, status):
+    def model(x, b):
+        return cond(paddle.shape(x)[0] > 1, x.tanh, lambda: (-x).abs() * factor if b else x.abs())
+
+    save_both(model)
+    assert "no input reached" not in report("diff a b --atol 0", status=status)["verdict"]
+
+
+def test_a_copy_in_an_untaken_branch_leaves_nothing_unreached():
+    def model(x, b):
+        def step(i, y, z):
+            kept = cond(x.sum() > 1e9, lambda: paddle.assign(z), x.tanh)
+            return [i + 1, kept - y, (z.abs().abs() if b else z.abs()) - x]
+
+        return repeated(x, 2, step)
+
+    save_both(model)
+    assert report("diff a b --atol 0")["same"]
 
 
 def test_convert_settles_for_weak_evidence_and_says_what_rests_on_it(monkeypatch):
