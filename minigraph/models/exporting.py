@@ -1,5 +1,6 @@
 """What `convert` does for ONNX: export, compare in ONNX Runtime, and only then write."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,9 @@ from minigraph.verify.divergence import weakness
 
 if TYPE_CHECKING:
     from onnx import ModelProto
+
+_FUSION_FACTOR = 4
+"""How much further fused ops may drift than the worst value does without fusion."""
 
 
 def export(model: Path, output: Path | Folder, options: Options) -> ExportResult:
@@ -64,6 +68,8 @@ def _verify(source: Model, onnx_model: "ModelProto", feeds: Feeds, result: Expor
         drifts.extend([*of_outputs, *by_op.inner])
         for name, operand in outputs.items():
             weak[name] = weak[name] and weakness(reference.arrays[operand])
+        if by_op.first and math.isfinite(by_op.first.error) and not by_op.is_from_fusion:
+            return _beyond_rounding(by_op, of_outputs, result.warnings)
         return next((str(d) for d in (by_op.first, *of_outputs) if d and d.is_too_far), None)
 
     problem = next(filter(None, map(first_problem, feeds.usual())), None)
@@ -71,5 +77,18 @@ def _verify(source: Model, onnx_model: "ModelProto", feeds: Feeds, result: Expor
     while not problem and any(weak.values()) and (feed := next(further, None)) is not None:
         problem = first_problem(feed)
     result.problems = [problem] if problem else []
-    result.warnings = weak_outputs(weak)
+    result.warnings += weak_outputs(weak)
     result.largest_error = max(drift.error for drift in drifts)
+
+
+def _beyond_rounding(by_op: EngineDiff, of_outputs: list[Drift], warnings: list[str]) -> str | None:
+    """A network may magnify rounding past any limit, though each op is right by itself."""
+    if wrong := next((drift for drift in by_op.on_like_operands() if drift.is_too_far), None):
+        return str(wrong)
+    magnified = max(drift.error for drift in by_op.inner)
+    for drift in (drift for drift in of_outputs if drift.is_too_far):
+        if not drift.error <= _FUSION_FACTOR * magnified < math.inf:
+            return str(drift)
+        if not warnings:
+            warnings.append(f"each op agrees by itself, but the model magnifies rounding: {drift}")
+    return None

@@ -11,11 +11,12 @@ from minigraph.formats.model import Model
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.devices import Device
 from minigraph.kernels.engines import Engine
-from minigraph.models.rewriting import Drift, Reference, Rewriting
+from minigraph.models.rewriting import Drift, Reference, Rewriting, streaming
 from minigraph.models.running import Feed
 from minigraph.runtime.scope import Scope
 from minigraph.verify import window
 from minigraph.verify.tolerances import Tolerance
+from minigraph.verify.window import Window
 
 # ONNX Runtime's sigmoid is off by up to 1e-7, however small its result.
 _LEAST_SIZE = 0.01
@@ -61,12 +62,21 @@ class EngineDiff:
         ends = [output.operand for output in whole.source.outputs]
         self.outputs = self._drifts(whole, ends)
         values, cuts = reference.values, list(_cuts(reference))
-        self.inner = self._drifts(Offloading(whole.source, whole.settings, values, cuts), values)
+        self._unfused = Offloading(whole.source, whole.settings, values, cuts)
+        self.inner = self._drifts(self._unfused, values)
         self.first = next((drift for drift in self.inner if drift.is_too_far), None)
         wrong = [end for end, drift in zip(ends, self.outputs, strict=True) if drift.is_too_far]
         self.is_from_fusion = bool(wrong) and self.first is None
         if self.is_from_fusion:
             self.first = self._bisect(wrong[0], next(d for d in self.outputs if d.is_too_far))
+
+    def on_like_operands(self) -> list[Drift]:
+        """Of each op, where our kernel reads the engine's operands. That is its own error alone."""
+        done, run = self._unfused, (self._feed, self._device)
+        wanted = {value: done.values[value] for value in self._reference.values}
+        theirs = Window(streaming(done.model, wanted, *run), (), lambda array: None)
+        ours = Reference(done.source, *run, least_size=_LEAST_SIZE, stand_ins=theirs)
+        return [ours.drift(value, theirs[value]) for value in wanted]
 
     def _drifts(self, done: Offloading, values: list[Operand]) -> list[Drift]:
         return done.drifts_of(values, self._reference, self._feed, self._device)

@@ -50,7 +50,9 @@ class Reference:
         tolerance: Tolerance | None = None,
         precision: DType = dtypes.float64,
         least_size: float = 0.0,
+        stand_ins: Mapping[Operand, HostArray] = {},
     ) -> None:
+        """With `stand_ins`, each op reads its operands there, so that no error builds up."""
         self._tolerance, self._precision, self._least_size = tolerance, precision, least_size
         self._tensors = tensors = model.program.trace().values
         self._outputs = {output.operand for output in model.outputs}
@@ -61,7 +63,7 @@ class Reference:
         values = list(dict.fromkeys([*values, *(output.operand for output in model.outputs)]))
         values.sort(key=lambda value: tensors[value].call.order if tensors[value].call else -1)
         self.values = values
-        run = streaming(model, {value: value for value in values}, feed, device)
+        run = streaming(model, {value: value for value in values}, feed, device, stand_ins)
         self.arrays = Window(run, self._outputs, largest_size)
         self._by_tensor = {tensors[value]: value for value in values}
 
@@ -121,9 +123,13 @@ class Rewriting:
 
 
 def streaming(
-    model: Model, values: Mapping[Operand, Operand], feed: Feed, device: Device
+    model: Model,
+    values: Mapping[Operand, Operand],
+    feed: Feed,
+    device: Device,
+    stand_ins: Mapping[Operand, HostArray] = {},
 ) -> Callable[[], Iterator[tuple[Operand, HostArray]]]:
     """The array of each of the model's `values`, under its key."""
     trace = model.program.trace()
     wanted = {key: trace.values[value] for key, value in values.items()}
-    return as_side(model).streaming(trace, wanted, feed, device)
+    return as_side(model).streaming(trace, wanted, feed, device, stand_ins)

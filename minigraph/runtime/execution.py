@@ -9,7 +9,7 @@ from minigraph.core.types import HostArray, TensorType
 from minigraph.kernels.control.tensor_arrays import TensorArray
 from minigraph.kernels.devices import HOST, Device, as_host_array, is_on_a_gpu, to_host
 from minigraph.runtime.ownership import BUILT, Owner
-from minigraph.runtime.plan import Plan, stream_inputs
+from minigraph.runtime.plan import Plan, StandIn, stream_inputs
 from minigraph.runtime.scope import Scope
 from minigraph.runtime.trace import Trace
 from minigraph.tracing import Array, Symbol
@@ -50,13 +50,19 @@ def execute(
 
 
 def stream(
-    trace: Trace, plan: Plan, device: Device, feed: Mapping[str, object], scope: Scope, seed: int
+    trace: Trace,
+    plan: Plan,
+    device: Device,
+    feed: Mapping[str, object],
+    scope: Scope,
+    seed: int,
+    stand_in: StandIn | None = None,
 ) -> Iterator[tuple[int, HostArray]]:
     """A scope's first run, as `Plan.stream` gives it. It changes nothing, and copies nothing."""
     given = stream_inputs(seed, 0)
     with device.activate():
         _gather(given, trace, plan, device, feed, scope, BUILT)
-    return ((position, to_host(array)) for position, array in plan.stream(given))
+    return ((position, to_host(array)) for position, array in plan.stream(given, stand_in))
 
 
 def _gather(

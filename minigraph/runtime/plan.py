@@ -29,6 +29,8 @@ from minigraph.tracing import (
 
 Slots = list[Any]
 """The values of one run: arrays, the numbers that kernels take by value, and None once freed."""
+StandIn = Callable[[int], Array | None]
+"""For a result's position, the array that later steps are to read in its place, if any."""
 
 
 class Step(NamedTuple):
@@ -99,7 +101,9 @@ class Plan:
         self._perform(slots)
         return [slots[slot] for slot in self._outputs]
 
-    def stream(self, given: Mapping[Symbol, Array]) -> Iterator[tuple[int, Array]]:
+    def stream(
+        self, given: Mapping[Symbol, Array], stand_in: StandIn | None = None
+    ) -> Iterator[tuple[int, Array]]:
         """Each result with its position, as soon as it is made. None is kept for being one."""
         slots, positions = self._initial.copy(), defaultdict[int, list[int]](list)
         for position, slot in enumerate(self._outputs):
@@ -113,7 +117,10 @@ class Plan:
             with np.errstate(all="ignore"), self._device.activate():
                 perform([step._replace(last_uses=[])], slots)
             for slot in step.targets:
-                yield from ((position, slots[slot]) for position in positions.get(slot, ()))
+                for position in positions.get(slot, ()):
+                    yield position, slots[slot]
+                    if stand_in and (other := stand_in(position)) is not None:
+                        slots[slot] = self._device.take(other)
             for slot in step.last_uses:
                 slots[slot] = None
 

@@ -6,8 +6,9 @@ the elements, down to a few, which are checked one by one. That verdict is the o
 since a direction may have crossed a kink.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from minigraph.verify.tolerances import FINITE_DIFFERENCE_RTOL, FINITE_DIFFERENC
 
 _DIRECTIONS = 2
 _FEW = 32
+_ENOUGH_FAILURES = 200
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -52,21 +54,23 @@ class GradientCheck:
         """None if the gradient is right, and otherwise what is wrong with its worst element."""
         every = range(self.point.size)
         with np.errstate(all="ignore"):
-            suspects = every if exhaustive else self._suspects(rng, every)
-            return self._worst_element(suspects) if suspects else None
+            suspects = iter(every) if exhaustive else self._suspects(rng, every)
+            first = next(suspects, None)
+            return None if first is None else self._worst_element(chain([first], suspects))
 
-    def _suspects(self, rng: "np.random.Generator", among: range) -> list[int]:
+    def _suspects(self, rng: "np.random.Generator", among: range) -> Iterator[int]:
         def direction() -> HostArray:
             weights = random_weights(rng, self.point)
             weights.flat[: among.start] = weights.flat[among.stop :] = 0
             return weights
 
         if all(self._agrees_along(direction()) for _ in range(_DIRECTIONS)):
-            return []
+            return
         if len(among) <= _FEW:
-            return list(among)
-        middle = len(among) // 2
-        return self._suspects(rng, among[:middle]) + self._suspects(rng, among[middle:])
+            yield from among
+        else:
+            yield from self._suspects(rng, among[: len(among) // 2])
+            yield from self._suspects(rng, among[len(among) // 2 :])
 
     def _agrees_along(self, weights: HostArray) -> bool:
         step = self.step or FINITE_DIFFERENCE_STEP
@@ -92,7 +96,7 @@ class GradientCheck:
             noise += 4 * _EPSILON * _dot(np.abs(weights), np.abs(after))
         return rise, noise
 
-    def _worst_element(self, indices: Sequence[int]) -> str | None:
+    def _worst_element(self, indices: Iterable[int]) -> str | None:
         center = self.evaluate(self.point)
         units = (1.0, 1j) if self.point.dtype.kind == "c" else (1.0,)
         finite = np.abs(self.gradient[np.isfinite(self.gradient)])
@@ -112,10 +116,13 @@ class GradientCheck:
                         np.nan_to_num(abs(measured[0] - claimed), nan=np.inf, posinf=np.inf)
                     )
                     failures.append((error, -index, unit == 1j, claimed, measured[0]))
+            if len(failures) >= _ENOUGH_FAILURES:
+                break
         if not failures:
             return None
         self.largest_error, index, is_imaginary, claimed, slope = max(failures)
         return (
+            f"{'at least ' * (len(failures) >= _ENOUGH_FAILURES)}"
             f"{len({failure[1] for failure in failures})} of {self.point.size} elements differ; "
             f"the worst is {'the imaginary part of ' * is_imaginary}element "
             f"{element_name(-index, self.point.shape)}: {claimed:.9g} against {slope:.9g}, "

@@ -378,18 +378,38 @@ def _expand(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Te
 
 
 def _indexed(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
-    """A constant index counts from the front, where the sizes are known."""
+    """A constant index counts from the front, where the sizes are known, and no other does."""
     x, index, *rest = args
     axis = dict(zip(kernel.names, args, strict=True)).get("axis", 0)
-    if index.array is None or isinstance(axis, Term):
+    if isinstance(axis, Term):
         return None
     is_points = kernel in (points.gather_nd, points.scatter_nd_add)
+    if index.array is None:
+        signed = None if is_points else _before_wrapping(terms, index, terms.dims(x)[axis])
+        return signed and terms.term(kernel, type, *_parts(terms, kernel, [x, signed, *rest]))
     sizes = np.array(x.type.shape[: index.array.shape[-1]] if is_points else x.type.shape[axis])
     if OPEN in sizes:
         return None
     positions = np.where(index.array < 0, index.array + sizes, index.array)
     index = terms.constant(positions.astype(index.array.dtype))
     return terms.term(kernel, type, *_parts(terms, kernel, [x, index, *rest]))
+
+
+def _before_wrapping(terms: Terms, index: Term, size: Integer) -> Term | None:
+    """The `i` of `i + (i < 0) * size`."""
+
+    def either_way(term: Term, kernel: AnyKernel) -> list[tuple[Term, ...]]:
+        operands = tuple(term.children())
+        return [operands, operands[::-1]] if term.head is kernel and len(operands) == 2 else []
+
+    for signed, offset in either_way(index, elementwise.add):
+        for flag, factor in either_way(offset, elementwise.multiply):
+            is_size = has_elements(factor.type) and terms.elements(factor) == (size,)
+            if is_size and flag.head is unary.cast and signed.type == index.type:
+                for tested, bound in either_way(flag.operand, elementwise.less_than)[:1]:
+                    if tested is signed and bound.array is not None and not bound.array.any():
+                        return signed
+    return None
 
 
 def _tile(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:

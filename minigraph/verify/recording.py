@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from minigraph.core.array_types import is_array
+from minigraph.core.errors import Location
 from minigraph.core.types import HostArray
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.common.program import BaseProgram
@@ -73,13 +74,25 @@ class Side:
         return execute(trace, plan, device, feed, self._scope(), seed, True)
 
     def streaming(
-        self, trace: Trace, wanted: Mapping[K, Symbol], feed: Mapping[str, object], device: Device
+        self,
+        trace: Trace,
+        wanted: Mapping[K, Symbol],
+        feed: Mapping[str, object],
+        device: Device,
+        stand_ins: Mapping[K, HostArray] = {},
     ) -> Callable[[], Iterator[tuple[K, HostArray]]]:
-        """Each call starts such a run, which gives the `wanted` arrays as they are made."""
+        """Each call starts such a run, which gives the `wanted` arrays as they are made.
+
+        An op reads an operand from `stand_ins`, if that has it.
+        """
         plan, keys = Plan(trace, list(wanted.values()), device), list(wanted)
+        seed = self.program.random_seed
+
+        def stand_in(position: int) -> HostArray | None:
+            return stand_ins.get(keys[position]) if position < len(keys) else None
 
         def run() -> Iterator[tuple[K, HostArray]]:
-            made = stream(trace, plan, device, feed, self._scope(), self.program.random_seed)
+            made = stream(trace, plan, device, feed, self._scope(), seed, stand_in)
             return ((keys[position], array) for position, array in made if position < len(keys))
 
         return run
@@ -105,12 +118,14 @@ class Recording:
     def __init__(self, side: Side, feed: Mapping[str, object], device: Device) -> None:
         trace = side.unrolled(feed, device)
         conditions = trace.conditions if isinstance(trace, Unroller) else []
-        applied = {step.op for step in trace.applications}
-        lowered = {step.op for step in side.program.trace().applications}
-        self.unreached = frozenset(op.origin.location for op in lowered - applied)
         self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
         self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in side.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
+        self.unreached: frozenset[Location] = frozenset()
+        if isinstance(trace, Unroller):
+            lowered = {step.op for step in side.program.trace().applications}
+            unreached = lowered - _contributors(trace, self.graph.needed)
+            self.unreached = frozenset(op.origin.location for op in unreached)
         computed = {result for call in self.graph.calls for result in call.results}
         self.producers: dict[Symbol, Application] = {}
         """The op that first gave each needed result, in program order."""
@@ -132,6 +147,20 @@ class Recording:
         }
         lasting = {*self.outputs.values(), *trace.feeds.values(), *trace.state.values()}
         self.arrays = Window(side.streaming(trace, wanted, feed, device), lasting, Digest.of)
+
+
+def _contributors(trace: Trace, needed: Iterable[Symbol]) -> set[object]:
+    """The ops that have run to some effect. One that only an untaken branch reads has had none."""
+    behind, pending = set[Symbol](), list(needed)
+    while pending:
+        if (tensor := pending.pop()) not in behind:
+            behind.add(tensor)
+            pending += [t for t, _ in tensor.call.inputs] if tensor.call else ()
+    return {
+        step.op
+        for step in trace.applications
+        if any(t in behind for result in step.results for t in tensors_in(result))
+    }
 
 
 def _base_condition(condition: Symbol) -> Symbol:

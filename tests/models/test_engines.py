@@ -134,3 +134,20 @@ def test_the_root_of_a_tiny_sigmoid_survives_export():
     x = np.float32([-30, -16, 0])
     [out] = onnxruntime.InferenceSession("m.onnx").run(None, {"x": x})
     np.testing.assert_allclose(out, np.sqrt(2 / (1 + np.exp(-x))), rtol=1e-5)
+
+
+def chaotic(x):
+    y = paddle.tanh(x)
+    for _ in range(12):
+        y = paddle.sin(y * 9)
+    return paddle.nn.functional.leaky_relu(y, 0.25)
+
+
+def test_a_model_that_magnifies_rounding_is_exported_if_each_op_is_right():
+    [warning] = report("convert", save("m.json", chaotic, x=([64],)), "-o m.onnx")["warnings"]
+    assert "each op agrees by itself" in warning
+
+
+def test_magnified_rounding_hides_no_wrong_rule(slope_is_lost):
+    found = report("convert", save("m.json", chaotic, x=([64],)), "-o m.onnx", status=1)
+    assert found["problems"][0].startswith("pd_op.leaky_relu (op ")

@@ -307,3 +307,21 @@ def test_convert_settles_for_weak_evidence_and_says_what_rests_on_it(monkeypatch
     )
     verdict = command("convert m -o out/m.json").stdout
     assert "rest on these runs alone" in verdict and "is weak evidence, as it has nan" in verdict
+
+
+def test_what_only_an_untaken_branch_reads_is_not_shown_by_runs():
+    def reading(function):
+        return lambda x: (lambda y: untaken(x, lambda _: y + x))(function(x))
+
+    a, b = (save(f"{f.__name__}/m.json", reading(f), x=ROWS) for f in (paddle.sin, paddle.exp))
+    result = command("diff", a, b, "--atol 0")
+    assert (result.exit_code, "no input reached" in result.stdout) == (1, True)
+
+
+def test_an_index_that_is_counted_from_the_front_is_the_same_index():
+    def net(x, ids):
+        return paddle.gather(x, cond(x.sum() > 1e9, lambda: ids - 1, lambda: ids * 0))
+
+    source = save("a/m.json", net, x=ROWS, ids=([-1], "int64"))
+    report("convert", source, "-o b/m.pdmodel")
+    assert "the graphs are the same" in command("diff", source, "b/m.pdmodel").stdout
