@@ -53,7 +53,7 @@ def test_verifying_holds_a_fraction_of_the_values(arguments):
 def test_diff_names_an_op_whose_values_have_long_gone(tolerance):
     found = report("diff", deep("a/m.json"), deep("b/m.pdmodel", 3, 0.3), tolerance, status=1)
     first = found["first_difference"]
-    assert (first["op"], first["location"]) == ("pd_op.leaky_relu", "op 10 of a/m.json")
+    assert (first["op"], first["location"]) == ("pd_op.leaky_relu", "op 14 of a/m.json")
 
 
 def test_a_small_difference_in_values_that_have_gone_is_within_a_tolerance():
@@ -66,7 +66,7 @@ def test_an_export_in_stages_names_the_first_wrong_op(monkeypatch):
     )
     monkeypatch.setitem(ONNX_RULES, leaky_relu_op, wrong)
     [problem] = report("convert", deep("a/m.json", 30, 0.5), "-o m.onnx", status=1)["problems"]
-    assert problem.startswith("pd_op.leaky_relu (op 91 of")
+    assert problem.startswith("pd_op.leaky_relu (op 122 of")
 
 
 def counting(path, jump_at):

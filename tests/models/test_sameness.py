@@ -290,7 +290,7 @@ def test_a_copy_in_an_untaken_branch_leaves_nothing_unreached():
     def model(x, b):
         def step(i, y, z):
             kept = cond(x.sum() > 1e9, lambda: paddle.assign(z), x.tanh)
-            return [i + 1, kept - y, (z.abs().abs() if b else z.abs()) - x]
+            return [i + 1, kept - z, (z.abs().abs() if b else z.abs()) - x]
 
         return repeated(x, 2, step)
 
