@@ -22,6 +22,7 @@ app.command()(port.port)
 def main() -> None:
     """The whole process. Walking what lives to its end would take a quarter of a short command."""
     gc.freeze()
+    gc.set_threshold(100_000)  # a graph's objects last, and need not be walked over and over
     try:
         app(prog_name="minigraph")
     finally:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -29,7 +29,7 @@ from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import BaseProgram, Source
 from minigraph.ir.common.releases import Cause, Passage
 from minigraph.ir.common.substitutes import Substitute
-from minigraph.ir.common.transaction import atomic
+from minigraph.ir.common.transaction import atomically
 
 D = TypeVar("D", bound=Definition)
 
@@ -61,7 +61,7 @@ class Assembler(ABC, Generic[D, V]):
     def __init__(self, listing: Listing, as_saved: Collection[Cause] = ()) -> None:
         self.listing = listing
         self.passage = Passage(listing.release, "reading", as_saved)
-        self.operands: ChainMap[Key, V | None] = ChainMap()
+        self.operands: MutableMapping[Key, V | None] = {}
         """Each key's current operand, or None after a blocked op that leaves its type unknown."""
         self.causes: dict[tuple[str, str], set[int]] = {}
         """For an op and a reason, the ops that it blocks. A loop's are met more than once."""
@@ -108,13 +108,14 @@ class Assembler(ABC, Generic[D, V]):
         self, region: Region, bindings: Mapping[Key, V], results: Sequence[Key]
     ) -> list[V]:
         """Builds a region's ops in the block that is open, and returns what `results` then hold."""
-        self.operands = self.operands.new_child(dict(bindings))
+        outer = self.operands
+        self.operands = ChainMap(dict(bindings), outer)
         try:
             for entry in region.entries:
                 self.add(entry)
             return list(map(self.read, results))
         finally:
-            self.operands = self.operands.parents
+            self.operands = outer
 
     def with_settled_types(
         self,
@@ -131,7 +132,7 @@ class Assembler(ABC, Generic[D, V]):
         replaced = set()
         while True:
             try:
-                return atomic(attempt)()
+                return atomically(attempt)
             except Disagreement as found:
                 key, type = list(values)[found.position], found.inner
                 if key in replaced:
@@ -181,7 +182,7 @@ class Assembler(ABC, Generic[D, V]):
         is_unknown = any(key in self.operands and self.operands[key] is None for key in reads)
         try:
             if found and not is_unknown:
-                made = atomic(self.build)(found[0], entry, found[1], origin)
+                made = atomically(self.build, found[0], entry, found[1], origin)
                 for key, operand in made.items():
                     self._adopt(key, operand)
                 return

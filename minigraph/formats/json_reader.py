@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct, ValidationError, convert, field
 
 from minigraph.core.array_types import blank_array, innermost
+from minigraph.core.scoping import collector_paused
 from minigraph.core.types import Json, TensorType
 from minigraph.formats import json_names, limits
 from minigraph.formats.listing import (
@@ -79,6 +80,7 @@ class _Program(Struct):
     regions: tuple[_Region]
 
 
+@collector_paused()
 def decode(content: bytes) -> Listing:
     limits.require_within(content.count(b'"I":'), limits.OPS, "ops")  # before any is built
     try:

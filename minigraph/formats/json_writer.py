@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from minigraph.core.array_types import innermost, is_array
 from minigraph.core.dtypes import Category
@@ -78,7 +79,9 @@ def encode(model: Model, version: int) -> bytes:
         "base_code": {"magic": "pir", "trainable": True, "version": version},
         "program": {"regions": [region(top, fetches)]},
     }
-    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
+    return json.dumps(
+        document, separators=(",", ":"), allow_nan=False, check_circular=False
+    ).encode()
 
 
 def _passed_arrays(top: pir.Block) -> Iterator[tuple[pir.Value, TensorType]]:
@@ -95,6 +98,7 @@ def _tagged(tag: str, data: Json) -> JsonObject:
     return {"#": tag, "D": data}
 
 
+@lru_cache(256)
 def _type(type_: TensorType) -> JsonObject:
     element = {"#": json_names.ELEMENT_TAGS[innermost(type_.dtype)]}
     if is_array(type_.dtype):
@@ -115,16 +119,18 @@ def _op(
     results: list[JsonObject],
     **flags: list[bool],
 ) -> JsonObject:
-    arrays = {
-        n: _tagged("0.a_array", [_tagged("0.a_bool", b) for b in bs]) for n, bs in flags.items()
-    }
     return {
         "#": json_names.short_name(name),
         "A": [{"AT": value, "N": label} for label, value in attributes.items()],
         "I": [{"%": number} for number in operands],
         "O": results,
-        "OA": [{"AT": value, "N": label} for label, value in arrays.items()],
+        "OA": [_flags(label, *values) for label, values in flags.items()],
     }
+
+
+@lru_cache(256)
+def _flags(label: str, *values: bool) -> JsonObject:
+    return {"AT": _tagged("0.a_array", [_tagged("0.a_bool", each) for each in values]), "N": label}
 
 
 def _attributes(op: pir.Operation, version: int) -> JsonObject:

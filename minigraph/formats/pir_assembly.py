@@ -89,7 +89,7 @@ class PirAssembler(Assembler[pir.PirOp, Value]):
         if isinstance(definition, Substitute):
             args = definition.signature.bind(operands, attributes)
             return as_values(definition.lower(build, **args))
-        if self.passage.applicable(definition.release_rules):
+        if self.passage.applicable(definition):
             args = definition.signature.bind(operands, attributes)
             if (results := Rewriter(build, self.passage).rewritten(definition, args)) is not None:
                 return as_values(results)

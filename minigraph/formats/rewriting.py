@@ -8,7 +8,7 @@ from minigraph.formats.widening import widened
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.definition import Definition, as_tuple
 from minigraph.ir.common.releases import TESTS, Finding, Passage, ReleaseRule
-from minigraph.ir.common.transaction import atomic
+from minigraph.ir.common.transaction import atomically
 from minigraph.ir.pir import builtin
 
 
@@ -38,10 +38,10 @@ class Rewriter:
     def rewritten(self, definition: Definition, args: Mapping[str, object]) -> object:
         """What stands for the op's results, or None if it stays as it is."""
         passage = self._passage
-        rules = passage.applicable(definition.release_rules) if definition.release_rules else []
+        rules = passage.applicable(definition)
         if passage.kind == "reading" and self._at_work and self._at_work[0] not in rules:
             return None
-        for rule in (rule for rule in rules if rule not in self._at_work):
+        for rule in (r for r in rules if r not in self._at_work) if self._at_work else rules:
             if (results := self._apply(rule, definition.name, args)) is not None:
                 return results
         if passage.kind == "reading":
@@ -58,7 +58,7 @@ class Rewriter:
         findings = self._passage.findings
         inner = Rewriter(self.builder, self._passage, (*self._at_work, rule))
         try:
-            results = atomic(rule.rule)(inner, SimpleNamespace(**args))
+            results = atomically(rule.rule, inner, SimpleNamespace(**args))
         except NotImplementedError as error:
             if rule.kind != "detour":
                 raise

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from minigraph.core import dtypes
@@ -132,4 +133,4 @@ def streaming(
     """The array of each of the model's `values`, under its key."""
     trace = model.program.trace()
     wanted = {key: trace.values[value] for key, value in values.items()}
-    return as_side(model).streaming(trace, wanted, feed, device, stand_ins)
+    return partial(as_side(model).streaming(trace, wanted, device, stand_ins), feed)

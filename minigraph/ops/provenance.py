@@ -1,11 +1,13 @@
 """What the ops behind a tensor show about its elements, so that a rule can leave most ops alone."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from minigraph.core.dtypes import int32
 from minigraph.core.types import OPEN
 from minigraph.ir import legacy, pir
+from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ops.manipulation.integers import FAR, known
 from minigraph.tracing import Known
@@ -43,9 +45,12 @@ def maker_of(x: Operand) -> Op | None:
 
 def kind_of(op: Op | None) -> str:
     """Its name in PIR, whichever IR it is in, without the dialect."""
-    if op is None:
-        return ""
-    forms = (op.definition, *op.definition.counterparts)
+    return "" if op is None else _kind(op.definition)
+
+
+@cache
+def _kind(definition: Definition) -> str:
+    forms = (definition, *definition.counterparts)
     return next((f for f in forms if f.ir == "PIR"), forms[0]).name.rpartition(".")[2]
 
 

@@ -4,7 +4,7 @@ import copy
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
@@ -90,7 +90,7 @@ class Plan:
         self._device = device
 
         self._outputs = self._schedule_all(trace, [*fetches, *trace.updates.values()])
-        self._mark_last_uses(self.steps, self._outputs)
+        self._mark_last_uses()
 
     @np.errstate(all="ignore")  # inf and nan are results here, not accidents
     def run(self, given: Mapping[Symbol, Array]) -> list[Array]:
@@ -105,24 +105,33 @@ class Plan:
         self, given: Mapping[Symbol, Array], stand_in: StandIn | None = None
     ) -> Iterator[tuple[int, Array]]:
         """Each result with its position, as soon as it is made. None is kept for being one."""
-        slots, positions = self._initial.copy(), defaultdict[int, list[int]](list)
-        for position, slot in enumerate(self._outputs):
-            positions[slot].append(position)
+        slots, (positions, spent) = self._initial.copy(), self._results_by_slot
         for tensor, slot in self.inputs.items():
             slots[slot] = given[tensor]
             yield from ((position, slots[slot]) for position in positions.get(slot, ()))
-        steps = [step._replace(last_uses=[]) for step in self.steps]
-        self._mark_last_uses(steps, ())
-        for step in steps:
+        for number, step in enumerate(self.steps):
             with np.errstate(all="ignore"), self._device.activate():
-                perform([step._replace(last_uses=[])], slots)
+                perform((step,), slots)
             for slot in step.targets:
                 for position in positions.get(slot, ()):
                     yield position, slots[slot]
                     if stand_in and (other := stand_in(position)) is not None:
                         slots[slot] = self._device.take(other)
-            for slot in step.last_uses:
+            for slot in spent.get(number, ()):
                 slots[slot] = None
+
+    @cached_property
+    def _results_by_slot(self) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+        """The positions of the results in each slot, and the slots that each step is last to use."""
+        positions, spent = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
+        last = {
+            slot: n for n, step in enumerate(self.steps) for slot in step.targets + step.sources
+        }
+        for position, slot in enumerate(self._outputs):
+            positions[slot].append(position)
+        for slot in positions.keys() & last.keys():
+            spent[last[slot]].append(slot)
+        return positions, spent
 
     def timed(self, seconds: dict[str, float]) -> Self:
         """A copy that adds each step's time to its op's, and so waits for the device after each."""
@@ -216,9 +225,9 @@ class Plan:
         self._initial.append(initial)
         return len(self._initial) - 1
 
-    def _mark_last_uses(self, steps: Sequence[Step], kept: Sequence[int]) -> None:
-        seen, initial = set(kept), self._initial
-        for step in reversed(steps):
+    def _mark_last_uses(self) -> None:
+        seen, initial = set(self._outputs), self._initial
+        for step in reversed(self.steps):
             for slot in step.targets + step.sources:
                 if slot not in seen and initial[slot] is None:
                     seen.add(slot)

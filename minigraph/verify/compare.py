@@ -69,14 +69,20 @@ def _shape_difference(actual: HostArray, expected: HostArray) -> str:
     return f"the shape is {list(actual.shape)} against {list(expected.shape)}"
 
 
+def are_identical(a: HostArray, b: HostArray) -> bool:
+    """Whether dtype, shape and every bit agree. So nan can equal nan, and 0.0 is not -0.0."""
+    if a.dtype != b.dtype or a.shape != b.shape:
+        return False
+    return a.tobytes() == b.tobytes() if a.size <= _BLOCK else not any(_unlike_blocks(a, b))
+
+
 def bit_difference(actual: HostArray, expected: HostArray) -> str | None:
-    """None if dtype, shape and every bit agree. So nan can equal nan, and 0.0 is not -0.0."""
+    if are_identical(actual, expected):
+        return None
     if actual.dtype != expected.dtype:
         return f"the dtype is {actual.dtype} against {expected.dtype}"
     if actual.shape != expected.shape:
         return _shape_difference(actual, expected)
-    if next(_unlike_blocks(actual, expected), None) is None:
-        return None
     a, b = (np.frombuffer(x.tobytes(), np.uint8).reshape(*x.shape, -1) for x in (actual, expected))
     return _worst(actual, expected, np.asarray((a != b).any(axis=-1)))
 

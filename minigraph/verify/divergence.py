@@ -9,7 +9,13 @@ from minigraph.core import dtypes
 from minigraph.core.types import HostArray, Shape
 from minigraph.kernels.devices import Device
 from minigraph.tracing import Symbol, tensors_in
-from minigraph.verify.compare import bit_difference, in_double, largest_error, tolerance_difference
+from minigraph.verify.compare import (
+    are_identical,
+    bit_difference,
+    in_double,
+    largest_error,
+    tolerance_difference,
+)
 from minigraph.verify.findings import Diff, Incident, OpError, OutputError, Phase
 from minigraph.verify.gradient_check import random_weights
 from minigraph.verify.matching import Matching, iteration
@@ -35,7 +41,7 @@ def compare(
         return Diff(failure=str(error))
     forward = _Comparison(ours, theirs, tolerance)
     forward.report("forward", diff)
-    diff.unreached = forward.a.unreached | forward.b.unreached
+    diff.unreached = ours.course.unreached | theirs.course.unreached
     if with_gradients:
         pairs, cotangents = forward.cotangents()
         del forward, ours, theirs  # each holds a window of values
@@ -74,15 +80,15 @@ class _Comparison:
     def __init__(self, a: Recording, b: Recording, tolerance: Tolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
         self.outputs_agree = False
-        self.matching = Matching(a.graph, b.graph, self._agree)
+        self.matching = Matching(a.graph.kinship(b.graph))
         self.output_pairs = self._pair_outputs()
         ends = [(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()]
-        self.matching.settle([*self._decisions(), *ends])
+        self.matching.settle([*self._decisions(), *ends], self._agree)
         self.outputs_agree = all(self._agree(*end) for end in ends)
 
     def _decisions(self) -> Iterator[tuple[Symbol, Symbol]]:
         """The conditions of the two runs, up to the first at which they go different ways."""
-        for pair in zip(self.a.conditions, self.b.conditions, strict=False):
+        for pair in zip(self.a.course.conditions, self.b.course.conditions, strict=False):
             yield pair
             if not self._agree(*pair):
                 return
@@ -154,7 +160,7 @@ class _Comparison:
             return matching.scales.get(tensor)
         their_root = matching.partners[root]
         direct = their_root if tensor is root else matching.votes.get(tensor)
-        choices = (direct, *self.b.views[their_root, iteration(tensor.call)], their_root)
+        choices = (direct, *self.b.course.views[their_root, iteration(tensor.call)], their_root)
         views = [view for view in choices if view and view.call and view in self.b.arrays]
         shape = _trimmed(self.a.arrays.shapes[tensor])
         alike = [view for view in views if _trimmed(self.b.arrays.shapes[view]) == shape]
@@ -183,6 +189,8 @@ class _Comparison:
         if is_alike and self._is_gone(tensor, partner) and a.summary(tensor) == b.summary(partner):
             return 0.0, None
         x, y = a[tensor], b[partner]
+        if are_identical(x, y):
+            return 0.0, None
         # A layout, an axis of size 1 or an index's sign is to blame only where the outputs differ.
         if self.outputs_agree and (_is_rearranged(x, y) or _counts_from_the_front(x, y)):
             return 0.0, None

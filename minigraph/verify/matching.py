@@ -7,7 +7,7 @@ the pairing of its operands, which settles twins and finds ops whose kernel diff
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from minigraph.core import dtypes
 from minigraph.core.errors import InIteration
@@ -28,6 +28,8 @@ _VIEWS = {
 }
 """Translators add and drop these freely, so matching looks through them."""
 
+Agree = Callable[[Symbol, Symbol], bool]
+
 
 class Graph:
     """The calls that some outputs need."""
@@ -37,96 +39,133 @@ class Graph:
         self.calls = calls_behind(outputs := list(outputs))
         self.needed = {t for call in self.calls for t, _ in call.inputs} | set(outputs)
         self._roots: dict[Symbol, Symbol] = {}
-        self.users: dict[tuple[Symbol, AnyKernel, int, str], list[Call]] = defaultdict(list)
+        self.users: dict[tuple[Symbol, AnyKernel, str], list[tuple[int, Call]]] = defaultdict(list)
+        self._kinship: Kinship | None = None
+        self.operand_roots: dict[Call, list[Symbol]] = {}
         for call in self.calls:
+            roots, turn = list(map(self.root, _operands(call))), iteration(call)
             if _is_view(call):
-                self._roots[call.results[0]] = self.root(_operands(call)[-1])
-            else:
-                for position, operand in enumerate(_operands(call)):
-                    self.users[self.root(operand), call.kernel, position, iteration(call)].append(
-                        call
-                    )
+                self._roots[call.results[0]] = roots[-1]
+            elif not is_control(call):  # a loop's variables are in an order of the IR's choosing
+                self.operand_roots[call] = roots
+                for position, root in enumerate(roots):
+                    self.users[root, call.kernel, turn].append((position, call))
+        self.positional = list(self.operand_roots)
+        """The calls whose operands and results pair off by their positions."""
 
     def root(self, tensor: Symbol) -> Symbol:
         """What `tensor` is a view of, or else itself."""
         return self._roots.get(tensor, tensor)
 
+    def kinship(self, other: "Graph") -> "Kinship":
+        if self._kinship is None or self._kinship.b is not other:
+            self._kinship = Kinship(self, other)
+        return self._kinship
+
+
+Twins = dict[Symbol, None]
+"""In order. Values with the same twins share one of these, however many they are."""
+
+
+class Kinship:
+    """The candidates for each value's partner, which no run's arrays decide."""
+
+    def __init__(self, a: Graph, b: Graph) -> None:
+        self.a, self.b = a, b
+        self.sources: dict[Symbol, Symbol] = {}
+        for own, others in ((a.trace.feeds, b.trace.feeds), (a.trace.state, b.trace.state)):
+            self.sources |= {own[name]: others[name] for name in own.keys() & others.keys()}
+        self.candidates = {ours: {theirs: None} for ours, theirs in self.sources.items()}
+        self._parameters = set(a.trace.state.values())
+        self._users: dict[Hashable, dict[int, list[Call]]] = {}
+        found: dict[Hashable, list[Twins]] = {}
+        for call in a.positional:
+            known = [
+                (position, root)
+                for position, root in enumerate(a.operand_roots[call])
+                if root in self.candidates
+            ]
+            places = tuple([(position, id(self.candidates[root])) for position, root in known])
+            key = call.kernel, iteration(call), len(call.results), places
+            if key not in found:
+                results = (other.results for other in self._calls_like(call, known))
+                found[key] = list(map(dict.fromkeys, zip(*results, strict=True)))
+            self.candidates.update(zip(call.results, found[key], strict=False))
+        self.claimed = {
+            *self.sources.values(),
+            *(t for f in found.values() for ts in f for t in ts),
+        }
+
+    def are_related(self, ours: Symbol, theirs: Symbol) -> bool:
+        return self.b.root(theirs) in self.candidates.get(self.a.root(ours), ())
+
+    def _calls_like(self, call: Call, known: list[tuple[int, Symbol]]) -> list[Call]:
+        """Those with every known operand related or, failing that, with the same parameter."""
+        using = [self._users_of(self.candidates[root], call, at) for at, root in known]
+        whole = []
+        for user in min(using, key=len, default=()):
+            roots = self.b.operand_roots[user]
+            if all(at < len(roots) and roots[at] in self.candidates[root] for at, root in known):
+                whole.append(user)
+        by_parameter = (u for u, (_, r) in zip(using, known, strict=True) if r in self._parameters)
+        return whole or next(by_parameter, [])
+
+    def _users_of(self, twins: Twins, like: Call, position: int) -> list[Call]:
+        kernel, turn, results = like.kernel, iteration(like), len(like.results)
+        if (key := (id(twins), kernel, turn, results)) not in self._users:
+            self._users[key] = by_position = defaultdict(list)
+            for theirs in twins:
+                for at, user in self.b.users.get((theirs, kernel, turn), ()):
+                    if len(user.results) == results:
+                        by_position[at].append(user)
+        return self._users[key].get(position, [])
+
 
 class Matching:
-    def __init__(self, a: Graph, b: Graph, agree: Callable[[Symbol, Symbol], bool]) -> None:
-        self.a, self.b, self._agree = a, b, agree
-        self.partners: dict[Symbol, Symbol] = {}
+    def __init__(self, kinship: Kinship) -> None:
+        self.a, self.b, self.candidates = kinship.a, kinship.b, kinship.candidates
+        self.are_related, self._claimed = kinship.are_related, kinship.claimed
+        self.partners = dict(kinship.sources)
         """Between roots."""
         self.votes: dict[Symbol, Symbol] = {}
         """Between the very operands of two partners, which may be views."""
         self.scales: dict[Symbol, Symbol] = {}
         """Between two scales of the same value, of which one is by 1 and so a view."""
-        for own, others in ((a.trace.feeds, b.trace.feeds), (a.trace.state, b.trace.state)):
-            self.partners |= {own[name]: others[name] for name in own.keys() & others.keys()}
-        self.candidates = {source: [partner] for source, partner in self.partners.items()}
-        self._parameters = set(a.trace.state.values())
-        for call in a.calls:
-            if _goes_by_position(call) and (found := self._calls_like(call)):
-                for position, result in enumerate(call.results):
-                    self.candidates[result] = [c.results[position] for c in found]
-        self._claimed = {tensor for found in self.candidates.values() for tensor in found}
 
-    def are_related(self, ours: Symbol, theirs: Symbol) -> bool:
-        return self.b.root(theirs) in self.candidates.get(self.a.root(ours), ())
-
-    def settle(self, outputs: Sequence[tuple[Symbol, Symbol]]) -> None:
+    def settle(self, outputs: Sequence[tuple[Symbol, Symbol]], agree: Agree) -> None:
         for ours, theirs in outputs:
-            self._vote(ours, theirs)
-        for call in reversed(self.a.calls):
-            if not _goes_by_position(call):
-                continue
+            self._vote(ours, theirs, agree)
+        for call in reversed(self.a.positional):
             voted = (self.partners[r].call for r in call.results if r in self.partners)
-            partner = next(voted, None) or self._likeliest(call)
+            partner = next(voted, None) or self._likeliest(call, agree)
             if partner is not None and partner.kernel is call.kernel:
                 for ours, theirs in zip(call.results, partner.results, strict=False):
                     self.partners.setdefault(ours, theirs)
+                shaping = {t for t, passing in call.inputs if passing is Passing.SHAPED}
                 for ours, theirs in zip(_operands(call), _operands(partner), strict=False):
                     # Two fills may be alike, though the tensors that shape them are not.
-                    if (ours, Passing.SHAPED) not in call.inputs or self._agree(ours, theirs):
-                        self._vote(ours, theirs)
+                    if ours not in shaping or agree(ours, theirs):
+                        self._vote(ours, theirs, agree)
                 for size, other in _sizes(call, partner):
                     if self.are_related(size, other):
-                        self._vote(size, other)
+                        self._vote(size, other, agree)
 
-    def _calls_like(self, call: Call) -> list[Call]:
-        """Those with every known operand related or, failing that, with the same parameter."""
-        roots = [self.a.root(operand) for operand in _operands(call)]
-        known = [(n, root) for n, root in enumerate(roots) if root in self.candidates]
-        turn = iteration(call)
-        using = [
-            dict.fromkeys(
-                user
-                for theirs in self.candidates[root]
-                for user in self.b.users.get((theirs, call.kernel, position, turn), ())
-                if len(user.results) == len(call.results)
-            )
-            for position, root in known
-        ]
-        whole = [user for user in using[0] if all(user in u for u in using)] if using else []
-        by_parameter = (u for u, (_, r) in zip(using, known, strict=True) if r in self._parameters)
-        return whole or list(next(by_parameter, ()))
-
-    def _vote(self, ours: Symbol, theirs: Symbol) -> None:
+    def _vote(self, ours: Symbol, theirs: Symbol, agree: Agree) -> None:
         our_root, their_root = self.a.root(ours), self.b.root(theirs)
         are_orphans = our_root not in self.candidates and their_root not in self._claimed
         # Where one op has become several, its likeness to the first of them misleads.
-        if are_orphans or self.are_related(ours, theirs) or self._agree(ours, theirs):
+        if are_orphans or self.are_related(ours, theirs) or agree(ours, theirs):
             self.partners.setdefault(our_root, their_root)
             self.votes.setdefault(ours, theirs)
         elif (x := _scaled(ours)) and (y := _scaled(theirs)) and self.are_related(x, y):
             self.scales[ours] = theirs
 
-    def _likeliest(self, call: Call) -> Call | None:
+    def _likeliest(self, call: Call, agree: Agree) -> Call | None:
         """For a call that has no vote: one with the same result, or else its only twin."""
         result = next(tensor for tensor in call.results if tensor in self.a.needed)
-        found = self.candidates.get(result, [])
+        found = list(self.candidates.get(result, ()))
         for other in found:
-            if self._agree(result, other):
+            if agree(result, other):
                 return other.call
         twins = [t for t in found if t.call and _attributes(t.call) == _attributes(call)] or found
         # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
@@ -136,11 +175,6 @@ class Matching:
 def iteration(call: Call | None) -> str:
     """In an unrolled loop, only calls of the same iteration can stand for each other."""
     return InIteration.path_of(call.origin[1]) if call and call.origin else ""
-
-
-def _goes_by_position(call: Call) -> bool:
-    """What is left of a long loop has its variables in an order of the IR's choosing."""
-    return not (_is_view(call) or is_control(call))
 
 
 def _is_view(call: Call) -> bool:

@@ -3,7 +3,8 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -33,6 +34,7 @@ class Side:
     program: BaseProgram
     outputs: dict[str, Operand]
     weights: Mapping[str, Array]
+    _courses: dict[Device, "Course"] = field(default_factory=dict, init=False)
 
     @staticmethod
     def loose_ends(program: BaseProgram) -> dict[str, Operand]:
@@ -51,12 +53,14 @@ class Side:
             v.name: v for v, t in list(trace.values.items()) if isinstance(t, Symbol) and t in ends
         }
 
-    def unrolled(self, feed: Mapping[str, object], device: Device) -> Trace:
-        """Its trace, with the branches and iterations that this feed leads to spelled out."""
+    def course(self, feed: Mapping[str, object], device: Device) -> "Course":
+        """With the branches and iterations that this feed leads to spelled out."""
+        if device in self._courses:
+            return self._courses[device]
         trace = self.program.trace()
         needed = set(calls_behind(trace.values[value] for value in self.outputs.values()))
         if not any(map(control.is_control, needed)):
-            return trace
+            return self._courses.setdefault(device, Course(self, trace, device))
         idle = {
             step.op
             for step in trace.applications
@@ -66,7 +70,7 @@ class Side:
         unroller = Unroller(device, feed, self.weights, self.program.random_seed, idle)
         self.program.lower(unroller)
         unroller.forget_arrays()
-        return unroller
+        return Course(self, unroller, device)
 
     def run(self, plan: Plan, feed: Mapping[str, object], device: Device) -> list[HostArray]:
         """In a scope of its own, with a fixed seed, so that two runs draw the same numbers."""
@@ -77,11 +81,10 @@ class Side:
         self,
         trace: Trace,
         wanted: Mapping[K, Symbol],
-        feed: Mapping[str, object],
         device: Device,
         stand_ins: Mapping[K, HostArray] = {},
-    ) -> Callable[[], Iterator[tuple[K, HostArray]]]:
-        """Each call starts such a run, which gives the `wanted` arrays as they are made.
+    ) -> Callable[[Mapping[str, object]], Iterator[tuple[K, HostArray]]]:
+        """Each call with a feed starts such a run, which gives the `wanted` arrays as they are made.
 
         An op reads an operand from `stand_ins`, if that has it.
         """
@@ -91,7 +94,7 @@ class Side:
         def stand_in(position: int) -> HostArray | None:
             return stand_ins.get(keys[position]) if position < len(keys) else None
 
-        def run() -> Iterator[tuple[K, HostArray]]:
+        def run(feed: Mapping[str, object]) -> Iterator[tuple[K, HostArray]]:
             made = stream(trace, plan, device, feed, self._scope(), seed, stand_in)
             return ((keys[position], array) for position, array in made if position < len(keys))
 
@@ -114,9 +117,10 @@ class Digest(NamedTuple):
         return cls(array.dtype, hashlib.sha256(array.ravel().view(np.uint8).data).digest())
 
 
-class Recording:
-    def __init__(self, side: Side, feed: Mapping[str, object], device: Device) -> None:
-        trace = side.unrolled(feed, device)
+class Course:
+    """The calls of a run. Without branches and loops they are the same for every feed."""
+
+    def __init__(self, side: Side, trace: Trace, device: Device) -> None:
         conditions = trace.conditions if isinstance(trace, Unroller) else []
         self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
         self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in side.outputs.items()}
@@ -145,8 +149,18 @@ class Recording:
         wanted = {
             t: t for t in self.graph.needed.union(*map(tensors_in, args)) if not is_array(t.dtype)
         }
-        lasting = {*self.outputs.values(), *trace.feeds.values(), *trace.state.values()}
-        self.arrays = Window(side.streaming(trace, wanted, feed, device), lasting, Digest.of)
+        self._lasting = {*self.outputs.values(), *trace.feeds.values(), *trace.state.values()}
+        self._run = side.streaming(trace, wanted, device)
+
+    def record(self, feed: Mapping[str, object]) -> "Window[Symbol, Digest]":
+        return Window(partial(self._run, feed), self._lasting, Digest.of)
+
+
+class Recording:
+    def __init__(self, side: Side, feed: Mapping[str, object], device: Device) -> None:
+        self.course = course = side.course(feed, device)
+        self.graph, self.outputs, self.producers = course.graph, course.outputs, course.producers
+        self.arrays = course.record(feed)
 
 
 def _contributors(trace: Trace, needed: Iterable[Symbol]) -> set[object]:

@@ -23,10 +23,9 @@ def _saved(folder: Path, build: Callable[[Operand], Operand], width: int = 4) ->
 
 def chain(folder: Path, length: int) -> Path:
     def build(x: Operand) -> Operand:
-        y = x
         for number in range(length):
-            y = paddle.tanh(y) if number % 2 else y + x
-        return y
+            x = paddle.tanh(x) if number % 2 else x + x
+        return x
 
     return _saved(folder, build)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from types import FunctionType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from minigraph.ir.common.building import Rule
 from minigraph.ir.common.history import Changed, Difference, Release
@@ -41,6 +41,11 @@ class ReleaseRule(NamedTuple):
         return self.since <= release < self.until
 
 
+class HasRules(Protocol):
+    @property
+    def release_rules(self) -> Sequence[ReleaseRule]: ...
+
+
 def end_of(cause: Cause, since: Release) -> Release:
     """A change ends the old behaviour, unless the rule is for the releases after it."""
     return cause.release if isinstance(cause, Changed) and since < cause.release else EVER
@@ -66,14 +71,17 @@ class Passage:
     source: Release | None = None
     """In a conversion, the release that ran the model before."""
     findings: list[Finding] = field(default_factory=list)
+    _applicable: dict[HasRules, list[ReleaseRule]] = field(default_factory=dict)
 
-    def applicable(self, rules: Sequence[ReleaseRule]) -> list[ReleaseRule]:
+    def applicable(self, op: HasRules) -> list[ReleaseRule]:
         """Tests first, so that they see the op as it was."""
-        chosen = (r for r in rules if r.kind in (*TESTS, self.kind) and r.covers(self.release))
-        return sorted(
-            (rule for rule in chosen if rule.cause not in self.skipped),
-            key=lambda rule: rule.kind not in TESTS,
-        )
+        if op not in self._applicable:
+            rules = (rule for rule in op.release_rules if rule.kind in (*TESTS, self.kind))
+            self._applicable[op] = sorted(
+                (r for r in rules if r.covers(self.release) and r.cause not in self.skipped),
+                key=lambda rule: rule.kind not in TESTS,
+            )
+        return self._applicable[op]
 
     def found(self, kind: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind == kind]

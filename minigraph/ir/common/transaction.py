@@ -26,33 +26,33 @@ def update(owner: object, field: str, value: object) -> None:
     setattr(owner, field, value)
 
 
-def atomic(function: Callable[P, R]) -> Callable[P, R]:
-    @wraps(function)
-    def transaction(*args: P.args, **kwargs: P.kwargs) -> R:
-        outer = _journal.get()
-        journal = [] if outer is None else outer
-        start, token = len(journal), _journal.set(journal)
-        try:
-            return function(*args, **kwargs)
-        except BaseException:
-            while len(journal) > start:
-                undo, *undo_args = journal.pop()
-                undo(*undo_args)
-            raise
-        finally:
+def atomically(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    outer = _journal.get()
+    journal = [] if outer is None else outer
+    start, token = len(journal), _journal.set(journal) if outer is None else None
+    try:
+        return function(*args, **kwargs)
+    except BaseException:
+        while len(journal) > start:
+            undo, *undo_args = journal.pop()
+            undo(*undo_args)
+        raise
+    finally:
+        if token:
             _journal.reset(token)
 
-    return transaction
+
+def atomic(function: Callable[P, R]) -> Callable[P, R]:
+    return wraps(function)(lambda *args, **kwargs: atomically(function, *args, **kwargs))
 
 
 def api(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a function that users call: it is atomic, and its errors name it and the user's line."""
-    transaction = atomic(function)
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            return transaction(*args, **kwargs)
+            return atomically(function, *args, **kwargs)
         except (TypeError, ValueError, NotImplementedError) as error:
             blame(error, function.__name__, user_location())
             raise

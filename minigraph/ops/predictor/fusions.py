@@ -1,7 +1,7 @@
 """Pairs of ops that the predictor fuses into one that is wrong. A copy goes between them."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from minigraph.core.dtypes import float32
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import Release
-from minigraph.ir.common.operand import Operand, map_operands, operands_in
+from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.ops.manipulation.integers import known
 from minigraph.ops.predictor.forms import copied, forms_of, may_grow
@@ -168,27 +168,30 @@ _FAULTS = {
 }
 
 
+@cache
+def _kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def _origins(fusion: Fusion, value: Operand, depth: int = 4) -> list[Mapping[str, object]]:
     """The arguments of each first op that leads to `value`. No fusion is longer than `depth`."""
     if (op := maker_of(value)) is None:
         return []
-    if kind_of(op) in fusion.first.split():
+    if (kind := kind_of(op)) in _kinds(fusion.first):
         return [arguments_of(op)]
-    if depth and kind_of(op) in (*fusion.through.split(), "combine"):
+    if depth and (kind == "combine" or kind in _kinds(fusion.through)):
         return [found for x in data_of(op) for found in _origins(fusion, x, depth - 1)]
     return []
 
 
 def _separated(fusion: Fusion, second: Definition, build: Build, op: OpView) -> object:
-    def separate(value: Operand) -> Operand:
-        links = (Link(value, first, vars(op)) for first in _origins(fusion, value))
-        return copied(build, value) if any(map(fusion.is_wrong, links)) else value
-
-    before = {name: x for name, x in vars(op).items() if isinstance(x, Operand)}
-    after = map_operands(separate, before)
-    if all(after[name] is x for name, x in before.items()):
-        return None
-    return build(second, **vars(op) | after)
+    args, copies = vars(op), {}
+    for name, value in args.items():
+        for first in _origins(fusion, value) if isinstance(value, Operand) else ():
+            if fusion.is_wrong(Link(value, first, args)):
+                copies[name] = copied(build, value)
+                break
+    return build(second, **args | copies) if copies else None
 
 
 for _what, _fusions in _FAULTS.items():
