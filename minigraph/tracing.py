@@ -95,7 +95,7 @@ class Call:
         for arg, passing in zip(args, kernel.passing, strict=True):
             if type(arg) is Symbol:
                 self.inputs.append((arg, passing))
-            elif isinstance(arg, _SEQUENCES):
+            elif isinstance(arg, _SEQUENCES) and Symbol in map(type, arg):
                 self.inputs += [(item, passing) for item in arg if type(item) is Symbol]
         self.order = next(self._orders)
         self.results: tuple[Symbol, ...] = ()

@@ -11,41 +11,44 @@ from minigraph.tracing import Symbol
 Result = Symbol | list[Symbol]
 """What an op gives for one of its outputs."""
 
-_ATOMS = {bool, int, float, str, type(None), DType}
+_EXACT = {bool, int, str, type(None), DType}
+_NUMBERS = {bool, int, float}
+_MOST_KEPT = 10_000
+_seen: dict[Hashable, tuple[Result, ...]] = {}
 
 
-class Inferrer:
-    def __init__(self) -> None:
-        self._seen: dict[Hashable, tuple[Result, ...]] = {}
-
-    def results(
-        self, definition: Definition, args: Mapping[str, object], stream: int | None
-    ) -> tuple[Result, ...]:
-        """One for each output. Ops may share a symbol, as none ever changes."""
-        key = _cache_key(definition, args)
-        if seen := self._seen.get(key):
-            return seen
-        results = tuple(map(_detached, definition.apply(map_operands(_symbol, args), stream)))
-        # Known elements could be a 0.0 where this op's is -0.0, which a key does not tell apart.
-        if key and not any(isinstance(each, list) or each.known for each in results):
-            self._seen[key] = results
-        return results
+def inferred(
+    definition: Definition, args: Mapping[str, object], stream: int | None
+) -> tuple[Result, ...]:
+    """One for each output. Ops may share a symbol, as none ever changes."""
+    key = _cache_key(definition, args)
+    if seen := _seen.get(key):
+        return seen
+    results = tuple(map(_detached, definition.apply(map_operands(_symbol, args), stream)))
+    if key and list not in map(type, results):
+        if len(_seen) >= _MOST_KEPT:
+            _seen.clear()
+        _seen[key] = results
+    return results
 
 
 def _cache_key(definition: Definition, args: Mapping[str, object]) -> Hashable:
-    """All that decides the types, or None for an op with a list or a region."""
-    key: list[object] = [definition]
+    """All that decides the types, or None for an op with a list or a region.
+
+    Numbers go by their text, which tells 0.0 from -0.0, and 1 from 1.0.
+    """
+    key: list[object] = [definition, definition.lower]
     for arg in args.values():
-        if isinstance(arg, Operand):
-            if arg.is_vector or arg.symbol is None:
+        if (kind := type(arg)) in _EXACT:
+            key += kind, arg
+        elif isinstance(arg, Operand):
+            if type(symbol := arg.symbol) is not Symbol:
                 return None
-            key += arg.symbol.type, arg.symbol.known
-        elif type(arg) in _ATOMS:
-            key += type(arg), arg
-        elif type(arg) is tuple and _ATOMS.issuperset(map(type, arg)):
-            key += tuple(map(type, arg)), arg
-        elif arg == []:
-            key.append(list)
+            key += symbol.type, symbol.known and repr(symbol.known)
+        elif kind is float or (isinstance(arg, tuple) and _NUMBERS.issuperset(map(type, arg))):
+            key += kind, repr(arg)
+        elif kind is list and not arg:
+            key += list, None
         else:
             return None
     return tuple(key)

@@ -118,7 +118,7 @@ class Operand(Methods):
     def stop_gradient(self) -> bool:
         if self.stops is not None:
             return self.stops
-        return self.is_inert and all(version.is_inert for version in self.versions)
+        return self.is_inert and (not self.lineage or all(each.is_inert for each in self.lineage))
 
     @stop_gradient.setter
     def stop_gradient(self, stops: bool) -> None:

@@ -6,7 +6,6 @@ from typing import ClassVar, Literal, Self
 
 from minigraph.core.types import TensorType
 from minigraph.ir.common.block import BlockLike
-from minigraph.ir.common.inferring import Inferrer
 from minigraph.ir.common.names import Names
 from minigraph.ir.common.open_blocks import OpenBlocks
 from minigraph.ir.common.operand import Operand, V
@@ -36,7 +35,6 @@ class BaseProgram:
         self.names: Names[Operand] = Names()
         self.origins = Origins()
         self.open_blocks = OpenBlocks()
-        self.inferrer = Inferrer()
         self._plans: PlanCache | None = None
         self._cloned_from: dict[Operand, Operand] = {}
 

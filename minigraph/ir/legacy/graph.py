@@ -10,7 +10,7 @@ from minigraph.core.errors import blame, lacking, require_default, suggestion, u
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
 from minigraph.ir.common.definition import Definition
-from minigraph.ir.common.inferring import Result
+from minigraph.ir.common.inferring import Result, inferred
 from minigraph.ir.common.literals import literal
 from minigraph.ir.common.operand import Operand, all_operands, all_stop, map_operands, operands_in
 from minigraph.ir.common.origin import Origin
@@ -102,7 +102,7 @@ class Operator:
         args = self.args
         if self.sub_block:
             args = args | {"sub_block": self.sub_block.as_body(Trace())}
-        return self.block.program.inferrer.results(self.definition, args, self.origin.stream)
+        return inferred(self.definition, args, self.origin.stream)
 
     @property
     def type(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from minigraph.core.errors import user_location
 from minigraph.core.types import TensorType
 from minigraph.ir.common import kinds
-from minigraph.ir.common.inferring import Result
+from minigraph.ir.common.inferring import Result, inferred
 from minigraph.ir.common.operand import Operand, all_operands, all_stop
 from minigraph.ir.common.origin import Origin
 from minigraph.ir.common.program import BaseProgram, mark_source
@@ -121,9 +121,9 @@ class Operation:
     def infer(self, inputs: dict[str, object]) -> tuple[Result, ...]:
         args, definition = inputs | self.attributes, self.definition
         if not definition.is_variadic:
-            return self.block.program.inferrer.results(definition, args, self.origin.stream)
+            return inferred(definition, args, self.origin.stream)
         args |= {name: arg.as_types() for name, arg in args.items() if isinstance(arg, Block)}
-        return tuple(definition.spread(self.block.program.inferrer.results(definition, args, None)))
+        return tuple(definition.spread(inferred(definition, args, None)))
 
     # Paddle's interface.
 
@@ -171,8 +171,11 @@ class Block(kinds.Region):
         self.program, self.parent = program, parent
         self.owner: Operation | None = None
         self.operations: list[Operation] = []
-        entry = Operation(self, builtin.block_arguments, (), {}, Origin(user_location(), "forward"))
-        entry.values = self.arguments = tuple(Value(entry, Symbol(type)) for type in types)
+        self.arguments: tuple[Value, ...] = ()
+        if types:
+            origin = Origin(user_location(), "forward")
+            entry = Operation(self, builtin.block_arguments, (), {}, origin)
+            entry.values = self.arguments = tuple(Value(entry, Symbol(type)) for type in types)
 
     @property
     def yielded(self) -> list[Value]:
