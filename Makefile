@@ -125,9 +125,9 @@ catalogue: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1,.peers/$(pee
 recordings: .venv/suite $(foreach peer,2.6.2 3.0.0 3.1.1 3.2.2 3.3.1,.peers/$(peer)/installed)
 	$(BIN)/python -m tools.recordings
 
-## Our times beside Paddle's and NumPy's, in one run.
-bench: .venv/suite .peers/2.6.2/installed .peers/3.3.1/installed
-	$(BIN)/python -m tools.bench
+## Our time and memory beside Paddle's and our last release's, in one run. PADDLE names a checkout.
+bench: .venv/upstream .peers/2.6.2/installed .peers/3.3.1/for-tests .peers/4afb13a/installed
+	$(BIN)/python -m tools.bench $(if $(PADDLE),--checkout "$(PADDLE)")
 
 ## The tests, on the lowest version of each dependency that pyproject.toml allows.
 lowest: | $(BIN)/uv
@@ -205,6 +205,13 @@ $(BARE)/installed: pyproject.toml requirements.lock | $(BIN)/uv
 
 .peers/%/for-tests: .peers/%/installed
 	$(INSTALL) $(@D) parameterized scipy
+	touch $@
+
+.peers/4afb13a/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	mkdir -p $(@D)/source
+	git archive 4afb13a | tar -x -C $(@D)/source
+	$(INSTALL) $(@D) $(LOCKED) --editable "$(@D)/source[test]"
 	touch $@
 
 # Without its dependencies, since one of them is its telemetry.

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from minigraph.cli import model_options as shared
 from minigraph.cli import summary, verdicts
 from minigraph.cli.common import command
+from minigraph.core import progress
 from minigraph.models import batches, exporting, pipelines, targets
 from minigraph.models.destinations import Folder, as_output, output_target
 from minigraph.models.editing import Edits
@@ -86,13 +87,13 @@ def convert(
         return pipelines.convert(model, to, target, options)
 
     if len(models) == 1:
-        with shared.progress() as step:
+        with progress.shown() as step:
             result = converted(models[0], where, options._replace(on_step=step))
         shared.show(verdicts.as_document(result), as_json, *verdicts.as_lines(result))
         raise Exit(verdicts.status(result))
 
     assert isinstance(where, Folder)
-    with shared.progress() as step:
+    with progress.shown() as step:
         outcomes = [
             summary.attempt(model, partial(converted, model, folder, own))
             for model, folder, own in batches.planned(models, where, options._replace(on_step=step))

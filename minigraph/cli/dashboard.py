@@ -9,6 +9,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from minigraph.cli.common import CHECK_FAILED, command, console
+from minigraph.core import progress
 from minigraph.core.files import write_whole
 from minigraph.migration.dashboard.as_json import as_json, demand_as_json
 from minigraph.migration.dashboard.as_markdown import as_markdown
@@ -83,9 +84,9 @@ def dashboard(
     if not files:
         if not models or html or markdown or coverage or op or place or is_gated:
             raise ValueError("name a results file; only --models, with --json, works without one")
-        _show_demand(Demand.of(models), json)
+        _show_demand(_demand(models), json)
         return
-    demand = Demand.of(models) if models else None
+    demand = _demand(models) if models else None
     forms: list[tuple[Path | None, Form, Callable[[Board, Comparison | None], str]]] = [
         (html, Form.HTML, page),
         (markdown, Form.MARKDOWN, as_markdown),
@@ -121,6 +122,11 @@ def dashboard(
 
 def _read(files: Sequence[Path], places: list[str] | None) -> list[Run]:
     return [only_on(places, run) if places else run for run in map(read_run, files)]
+
+
+def _demand(models: list[Path]) -> Demand:
+    with progress.shown():
+        return Demand.of(models)
 
 
 def _show_demand(demand: Demand, json: Path | None) -> None:

@@ -12,7 +12,7 @@ from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import CHECK_FAILED, command
 from minigraph.cli.engine_diff import diff_on_engine
-from minigraph.core import shapes
+from minigraph.core import progress, shapes
 from minigraph.core.files import write_whole
 from minigraph.core.types import JsonObject, TensorType
 from minigraph.formats.loading import SavedModel
@@ -71,7 +71,7 @@ def diff(
     paths = (
         [reduce / name for name in (reduction.TEST_FILE, reduction.ARRAYS_FILE)] if reduce else []
     )
-    with shared.progress() as step:
+    with progress.shown() as step:
         step("Reading")
         saved = [SavedModel.at(a), SavedModel.at(b)]
         require_free(paths, saved, [feed], force)

@@ -8,6 +8,7 @@ from typer import Option
 
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
+from minigraph.core import progress
 from minigraph.core.types import JsonObject, TensorType
 from minigraph.formats.listing import Key
 from minigraph.formats.loading import SavedModel
@@ -38,12 +39,14 @@ def inspect(
 ) -> None:
     """Show a model's format, interface and ops, and everything that keeps it from converting."""
     goal = None if target is None else targets.named(target, targets.IN_PADDLE)
-    saved = Edits(outputs or (), fix_shape or ()).applied_to(SavedModel.at(model))
-    if has_weights := saved.has_weights:
-        saved.adopt_types(saved.read_weights(how=Skimming))
-    listing, blockers, warnings = saved.listing, saved.blockers, list[str]()
-    if goal:
-        blockers, warnings = Move(saved, Path(f"model{goal.suffix}"), goal.version).assess()
+    with progress.shown() as step:
+        step(f"Reading {model}")
+        saved = Edits(outputs or (), fix_shape or ()).applied_to(SavedModel.at(model))
+        if has_weights := saved.has_weights:
+            saved.adopt_types(saved.read_weights(how=Skimming))
+        listing, blockers, warnings = saved.listing, saved.blockers, list[str]()
+        if goal:
+            blockers, warnings = Move(saved, Path(f"model{goal.suffix}"), goal.version).assess()
 
     def described(name: str, key: Key) -> JsonObject:
         declared = listing.declarations.get(key)

@@ -2,16 +2,12 @@
 
 import json
 import math
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 from typer import Argument, Option
 
 from minigraph.cli.common import console
@@ -60,16 +56,6 @@ Shapes = Annotated[
 MaxIterations = Annotated[int, Option(min=0, help="A loop that runs longer is an error.")]
 MAX_ITERATIONS = 100_000
 Seed = Annotated[int, Option(min=0, help="For generated inputs.")]
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Yields a function that shows the step under way, on a terminal only."""
-    if not sys.stderr.isatty():
-        yield lambda step: None
-        return
-    with Console(stderr=True).status("") as status:
-        yield lambda step: status.update(Text(printable(step)))
 
 
 def show(document: JsonObject, as_json: bool, *parts: str | Table) -> None:

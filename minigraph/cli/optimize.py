@@ -10,6 +10,7 @@ from typer import Exit, Option
 from minigraph.cli import model_options as shared
 from minigraph.cli import verdicts
 from minigraph.cli.common import command
+from minigraph.core import progress
 from minigraph.core.types import JsonObject
 from minigraph.migration.dashboard.plain_table import table
 from minigraph.models import pipelines
@@ -41,7 +42,7 @@ def optimize(
     as_json: shared.AsJson = False,
 ) -> None:
     """Apply passes to a model, and check that its values have not moved."""
-    with shared.progress() as step:
+    with progress.shown() as step:
         options = Options(FeedOptions(feed, shape, seed, place), verify, force, step, accept or ())
         result = pipelines.optimize(model, output, target, options, names, keep_fused)
     shared.show(_as_document(result), as_json, *_as_text(result), *verdicts.warnings(result))

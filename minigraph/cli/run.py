@@ -9,6 +9,7 @@ from typer import Option
 from minigraph.cli import engine_options as engines
 from minigraph.cli import model_options as shared
 from minigraph.cli.common import command
+from minigraph.core import progress
 from minigraph.core.files import write_whole
 from minigraph.core.types import JsonObject
 from minigraph.formats.loading import SavedModel
@@ -46,7 +47,7 @@ def run(
     feed_options = FeedOptions(feed, shape, seed, place)
     device = feed_options.device
     settings = engines.settings(engine, deny, min_subgraph_size, min_shape, opt_shape, max_shape)
-    with shared.progress() as step:
+    with progress.shown() as step:
         step(f"Reading {model}")
         saved = SavedModel.at(model)
         require_free([out] if out else [], [saved], [feed], force)

@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from minigraph.core import shapes
 from minigraph.core.array_types import Disagreement, is_array
 from minigraph.core.errors import Location
+from minigraph.core.progress import counted
 from minigraph.core.scoping import collector_paused
 from minigraph.core.types import TensorType
 from minigraph.formats.annotations import annotations_on, is_annotation
@@ -76,7 +77,7 @@ class Assembler(ABC, Generic[D, V]):
         inputs: list[Operand] = [operand for operand in declared if operand is not None]
         for name, key in listing.weights.items():
             self.declare(name, key, "parameter")
-        for entry in listing.entries:
+        for entry in counted(listing.entries, "op"):
             self.add(entry)
         outputs = [output for end in listing.outputs for output in self.output(*end)]
         blockers = [Blocker(*cause, len(ops)) for cause, ops in self.causes.items()]

@@ -9,6 +9,7 @@ from typing import TypeVar
 from minigraph.core import dtypes
 from minigraph.core.array_types import is_array, joined
 from minigraph.core.errors import blame
+from minigraph.core.progress import counted
 from minigraph.formats.model import Model, Output
 from minigraph.formats.rewriting import Rewriter, as_values
 from minigraph.ir import legacy, pir
@@ -95,7 +96,7 @@ def _pruned(
     inputs: list[Operand] = [copies[narrow(operand)] for operand in model.inputs]
     weights = {operand.name: model.weights[operand.name] for operand in program.all_parameters()}
 
-    for op in needed:
+    for op in counted(needed, "op"):
         try:
             made = copy(op, block, copies)
         except (TypeError, ValueError, NotImplementedError) as error:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from minigraph.core.errors import blame
+from minigraph.core.progress import counted
 from minigraph.kernels import tuned
 from minigraph.kernels.devices import HOST, Device, TunedDevice, to_host
 from minigraph.kernels.philox import RUN_COUNT, SEED
@@ -109,7 +110,7 @@ class Plan:
         for tensor, slot in self.inputs.items():
             slots[slot] = given[tensor]
             yield from ((position, slots[slot]) for position in positions.get(slot, ()))
-        for number, step in enumerate(self.steps):
+        for number, step in enumerate(counted(self.steps, "step")):
             with np.errstate(all="ignore"), self._device.activate():
                 perform((step,), slots)
             for slot in step.targets:

@@ -28,6 +28,8 @@ from saved import (
 )
 
 import minigraph as paddle
+from minigraph.core import progress
+from minigraph.core.scoping import bound
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.rules import RULES
 from minigraph.nn import functional as F
@@ -228,6 +230,15 @@ def test_progress_shows_only_on_a_terminal():
     with io.FileIO(ours) as terminal:
         assert b"Running" in terminal.read(2**16)
     assert command("run old").stderr == ""
+
+
+def test_progress_counts_ops_within_models(monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_COUNTS", -1)
+    with bound(progress._line, progress._Line((drawn := []).append)):
+        command("dashboard --models old new")
+    first, *others = (line for line in drawn if line.startswith(f"model 1 of 2 ({OLD})"))
+    assert others[:2] == [f"{first}: op {n} of {len(others)}" for n in (1, 2)]
+    assert f"model 2 of 2 ({NEW})" in drawn
 
 
 def test_pir_ops_in_regions_are_counted():

@@ -1,141 +1,159 @@
 """Prints the table of docs/performance.md."""
 
 import argparse
+import re
 import statistics
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from minigraph.formats.loading import SavedModel
-from minigraph.formats.saving import encode
-from minigraph.ir import legacy, pir
-from minigraph.models.arrays import as_npz
-from tools.bench import cases, memory
-from tools.bench.inference import Work, in_executor
-from tools.bench.race import Entry, Lap, race
-from tools.bench.table import duration, line, verdict, within
+from minigraph.core import progress
+from minigraph.formats import limits
+from tools.bench import cases, extremes, models, upstream
+from tools.bench.commands import Cost, cost, minigraph
+from tools.bench.inference import Work
+from tools.bench.race import Entry, race
+from tools.bench.table import duration, line, rounded, size, verdict, within
+from tools.interpreters import ROOT, python_of
 from tools.models.catalogue import MODELS
-from tools.models.pictures import feed_for
 
+RELEASE = "4afb13a"
+"""The last one of minigraph's, which `make bench` installs."""
 OURS = {"PIR": "minigraph", "legacy": "minigraph:legacy"}
 PEERS = ("2.6.2", "3.3.1")
-MEGABYTE = 2**20
-Laps = dict[str, Lap]
 
 
-def raced(
-    case: Callable[[str], Work],
-    releases: tuple[str, ...] = PEERS,
-    numpy: bool = False,
-    rounds: int = 25,
-) -> Laps:
-    """`case` is given the name of each framework."""
-    entries = {ir: Entry(partial(case, name)) for ir, name in OURS.items()}
-    entries |= {release: Entry(partial(case, "paddle"), release) for release in releases}
-    if numpy:
-        entries["NumPy"] = Entry(partial(case, "numpy"))
-    return race(entries, rounds)
+class Bench(NamedTuple):
+    scratch: Path
+    checkout: Path | None
 
 
-def row(title: str, laps: Laps, target: float, per: int = 1) -> str:
-    """The slower of our IRs is held against the faster Paddle."""
-
-    def cell(lap: Lap | None) -> str:
-        return duration(lap.seconds / per) if lap else ""
-
-    paddle = min(laps[peer] for peer in PEERS if peer in laps)
-    ratio = paddle.seconds / max(laps[ir].seconds for ir in OURS)
-    cells = map(cell, (laps["PIR"], laps["legacy"], paddle, laps.get("NumPy")))
-    return line(title, *cells, f"{ratio:.3g}", verdict(ratio, target))
+def faster(title: str, ours: float, theirs: float, who: str, target: float | None) -> str:
+    goal = verdict(theirs / ours, target) if target else ""
+    ratio = f"{rounded(theirs / ours)} times faster"
+    return line(title, duration(ours), f"{who}: {duration(theirs)}", ratio, goal)
 
 
-def memory_row(megabytes: dict[str, float], limit: float) -> str:
-    paddle = min((megabytes[peer] for peer in PEERS if peer in megabytes), default=None)
-    sizes = megabytes["PIR"], megabytes["legacy"], paddle, megabytes.get("NumPy")
-    cells = ("" if size is None else f"{size:,.1f} MB" for size in sizes)
-    goal = within(max(megabytes[ir] for ir in OURS), limit, " MB")
-    return line("... peak memory", *cells, "", goal)
+def multiple(
+    title: str, ours: float, base: float, what: str, limit: float, unit: Callable[[float], str]
+) -> str:
+    ratio = f"{rounded(ours / base)} times"
+    return line(title, unit(ours), f"{what}: {unit(base)}", ratio, within(ours / base, limit))
 
 
-def resident(laps: Laps) -> dict[str, float]:
-    return {name: lap.megabytes for name, lap in laps.items()}
+def tests(bench: Bench) -> Iterator[str]:
+    def seconds(work: Work) -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    if bench.checkout is None:
+        yield line("Paddle's own test files", "not run: name a checkout", "", "", "")
+        return
+    *works, count = upstream.contestants(bench.checkout, bench.scratch)
+    rounds = [list(map(seconds, works)) for _ in range(3)]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    yield faster(f"{count} of Paddle's own tests, `--as-paddle`", ours, theirs, "3.3.1", 6)
 
 
-def small(_: Path) -> Iterator[str]:
-    yield row("Import", laps := raced(cases.importing, numpy=True, rounds=9), 5)
-    yield memory_row(resident(laps), 60)
-    yield row("Small case: build, gradients, first run", raced(cases.first_run), 10)
-    tiny, large = (partial(cases.small_case, shape=shape) for shape in ([32, 64], [4096, 1024]))
-    yield row("Small case, warm", raced(tiny, numpy=True), 3)
-    yield row("Per op, in a chain", raced(cases.chain, numpy=True), 4, per=cases.CHAIN)
-    yield row("Small case on 4096x1024", raced(large, numpy=True), 3)
+def items(_: Bench) -> Iterator[str]:
+    def per_item(python: Path, checkout: Path) -> float:
+        suite = ["-q", "-k", "pir", "--place", "cpu", "legacy_tests", "pir_tests"]
+        spent = cost(python, "-m", "pytest", *suite, cwd=checkout)
+        counts = re.findall(r"(\d+) (?:passed|skipped)", spent.output.splitlines()[-1])
+        return spent.cpu_seconds / sum(map(int, counts))
 
-
-def checks(_: Path) -> Iterator[str]:
-    usual, exhaustive = (partial(cases.gradient_check, exhaustive=e) for e in (False, True))
-    yield row("Gradient check of 2,048 elements", raced(usual, rounds=9), 100)
-    yield row("The same, exhaustive", raced(exhaustive, rounds=15), 5)
-
-
-def long(_: Path) -> Iterator[str]:
-    tenth, whole = (
-        raced(partial(cases.long_program, length=length), PEERS[:1], rounds=3)
-        for length in (5_000, 50_000)
+    old = per_item(python_of(RELEASE), python_of(RELEASE).parents[1] / "source")
+    yield faster(
+        "CPU time for an item of `make pir`", per_item(python_of(None), ROOT), old, RELEASE, 2
     )
-    yield row("Build, differentiate and translate 50,000 ops", whole, 5)
-    yield memory_row(resident(whole), whole[PEERS[0]].megabytes / 3)
-    growth = {name: whole[name].seconds / tenth[name].seconds for name in whole}
-    goal = within(max(growth[ir] for ir in OURS), 12)
-    yield line("... time over 5,000 ops'", *(f"{g:.3g}" for g in growth.values()), "", "", goal)
 
 
-def models(scratch: Path) -> Iterator[str]:
-    ratios = []
-    for name, model in MODELS.items():
-        source, feed = SavedModel.at(model.folder()).load(), scratch / "feed.npz"
-        feed.write_bytes(as_npz(arrays := feed_for(model.shapes)))
-        entries = {}
-        for ir, peer, suffix in (("PIR", "3.3.1", "json"), ("legacy", "2.6.2", "pdmodel")):
-            encode(source, graph := scratch / ir / f"model.{suffix}").write()
-            prefix = graph.with_suffix("")
-            entries[ir] = Entry(partial(in_executor, OURS[ir], prefix, feed))
-            entries[peer] = Entry(partial(in_executor, "paddle", prefix, feed), peer)
-        laps = race(entries, rounds=11)
-        ratios.append(min(laps[p] for p in PEERS).seconds / max(laps[ir] for ir in OURS).seconds)
-        yield row(f"One inference of {name}", laps, 0.5)
-        peaks = {
-            "PIR": memory.peak(scratch / "PIR/model", arrays, pir.Program) / MEGABYTE,
-            "legacy": memory.peak(scratch / "legacy/model", arrays, legacy.Program) / MEGABYTE,
-        }
-        yield memory_row(peaks, memory.limit(scratch / "PIR/model", arrays) / MEGABYTE)
-    mean = statistics.geometric_mean(ratios)
-    yield line("The models' geometric mean", *[""] * 4, f"{mean:.3g}", verdict(mean, 1))
+def small(_: Bench) -> Iterator[str]:
+    for title, case, rounds, target in [
+        ("Import", cases.importing, 9, 5),
+        ("Small case: build, gradients, first run", cases.first_run, 25, 8),
+        ("Both, in a new process", cases.in_a_new_process, 9, None),
+    ]:
+        entries = {ir: Entry(partial(case, name)) for ir, name in OURS.items()}
+        entries |= {release: Entry(partial(case, "paddle"), release) for release in PEERS}
+        laps = race(entries, rounds)
+        ours, theirs = max(laps[ir] for ir in OURS), min(laps[release] for release in PEERS)
+        yield faster(title, ours.seconds, theirs.seconds, "Paddle", target)
 
 
-def convert(scratch: Path) -> Iterator[str]:
-    source = MODELS["ocrv4_rec"].folder() / "inference"
-    case = partial(cases.converting, source=str(source), target=str(scratch / "converted"))
-    yield row("Whole `convert` of ocrv4_rec", raced(case, PEERS[1:], rounds=7), 1)
+def inference(bench: Bench) -> Iterator[str]:
+    found = list(models.ratios(bench.scratch))
+    ours, theirs = (statistics.geometric_mean(each[n] for each in found) for n in (1, 2))
+    yield faster(f"One inference, geometric mean of {len(found)} models", ours, theirs, "Paddle", 2)
+    name, ours, theirs = min(found, key=lambda each: each[2] / each[1])
+    yield faster(f"... the worst of them, {name}", ours, theirs, "Paddle", 0.7)
 
 
-GROUPS: dict[str, Callable[[Path], Iterator[str]]] = {
-    group.__name__: group for group in (small, checks, long, models, convert)
+def _convert(model: Path, to: Path, *more: str, python: Path | None = None) -> Cost:
+    return minigraph("convert", model, "-o", to, "--force", "--place=cpu", *more, python=python)
+
+
+def memory(bench: Bench) -> Iterator[str]:
+    model, out, page = (
+        MODELS["ocrv4_det"].folder(),
+        bench.scratch / "m.json",
+        "--shape=x=1,3,960,960",
+    )
+    run = minigraph("run", model, page, "--place=cpu").megabytes
+    for title, spent in {
+        "Memory of `convert`, ocrv4_det at 960x960": _convert(model, out, page),
+        "... of `diff`": minigraph("diff", model, out, page, "--place=cpu"),
+        "... of export to ONNX": _convert(model, out.with_name("m.onnx"), page),
+    }.items():
+        yield multiple(title, spent.megabytes, run, "`run`", 3, size)
+
+    few, many = (extremes.loop(bench.scratch / f"loop{n}", n) for n in (10_000, 100_000))
+    base, peak = (_convert(each, out).megabytes for each in (few, many))
+    yield multiple(
+        "... of `convert`, a loop of 100,000 iterations", peak, base, "10,000", 1.1, size
+    )
+
+    heavy = extremes.heavy(bench.scratch / "heavy")
+    for title, spent, limit in [
+        ("... of `convert`, 1 GB of weights", _convert(heavy, out), 2200),
+        ("... of `inspect`", minigraph("inspect", heavy), 150),
+    ]:
+        yield line(title, size(spent.megabytes), "", "", within(spent.megabytes, limit, " MB"))
+
+
+def graphs(bench: Bench) -> Iterator[str]:
+    out = bench.scratch / "graph.json"
+    few, many = (extremes.fan(bench.scratch / f"fan{n}", n) for n in (1000, 4000))
+    base, seconds = (_convert(each, out).seconds for each in (few, many))
+    yield multiple("`convert` of a value with 4,000 users", seconds, base, "1,000", 4, duration)
+
+    chain = extremes.chain(bench.scratch / "chain", 100_000)
+    ours, old = (_convert(chain, out, python=each).seconds for each in (None, python_of(RELEASE)))
+    yield faster("`convert` of a chain of 100,000 ops", ours, old, RELEASE, 3)
+
+    huge = extremes.beyond_the_limit(bench.scratch / "huge", limits.OPS + 1)
+    seconds = minigraph("inspect", huge, status=2).seconds
+    yield line("Refusing over 1,000,000 ops", duration(seconds), "", "", within(seconds, 3, " s"))
+
+
+GROUPS: dict[str, Callable[[Bench], Iterator[str]]] = {
+    group.__name__: group for group in (tests, items, small, inference, memory, graphs)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(GROUPS))
-    chosen = parser.parse_args().only or GROUPS
-    print(
-        "| Work | PIR | Legacy | Paddle | NumPy | Times faster | Target |",
-        "|---" * 7 + "|",
-        sep="\n",
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in chosen:
-            for text in GROUPS[name](Path(scratch)):
+    parser.add_argument("--checkout", type=lambda path: Path(path).expanduser().resolve())
+    options = parser.parse_args()
+    print("| Work | minigraph | Beside | Ratio | Target |", "|---" * 5 + "|", sep="\n")
+    with tempfile.TemporaryDirectory() as scratch, progress.shown():
+        for name in progress.counted(options.only or list(GROUPS), "group", str):
+            for text in GROUPS[name](Bench(Path(scratch), options.checkout)):
                 print(text, flush=True)
 
 

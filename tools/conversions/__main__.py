@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from minigraph.core import progress
 from tools.conversions.sources import forget_other_generators, source_of
 from tools.conversions.trials import ROUTES, Ending, Trial, paddle_peer, trials_of
 
@@ -62,7 +63,9 @@ def main() -> int:
     seeds = range(args.first, args.first + args.programs)
     with ProcessPoolExecutor(args.jobs) as pool:
         shares = [seeds[job :: args.jobs] for job in range(args.jobs)]
-        found = pool.map(partial(trials_of, routes=routes), shares)
+        others = pool.map(partial(trials_of, routes=routes), shares[1:])
+        with progress.shown():  # of this process's share
+            found = [trials_of(shares[0], routes), *others]
         trials = sorted((trial for share in found for trial in share), key=lambda t: t.seed)
     for ending in Ending.REFUSED, Ending.DISAGREES:
         print(*(describe(t) + "\n" for t in trials if t.ending is ending), sep="", end="")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minigraph.core import progress
 from minigraph.formats.loading import SavedModel
 from minigraph.models import pipelines
 from minigraph.models.clients import roster, verdict_of
@@ -63,7 +64,7 @@ def trials_of(seeds: range, routes: list[Route]) -> list[Trial]:
     with ExitStack() as stack:
         releases = {release for route in routes for release in route}
         peers = {release: stack.enter_context(paddle_peer(release)) for release in releases}
-        for seed in seeds:
+        for seed in progress.counted(seeds, "program"):
             for route in routes:
                 source = source_of(seed, route.source, peers[route.source])
                 with tempfile.TemporaryDirectory() as folder:

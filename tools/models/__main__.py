@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from minigraph.core import progress
 from tools.models.catalogue import MODELS
 from tools.models.checks import Trip
 from tools.models.commands import Failed
@@ -45,11 +46,14 @@ def main() -> int:
 
 def print_table(trip: type[Trip], names: list[str]) -> int:
     is_timed = trip is not Trip
-    with ThreadPoolExecutor(1 if is_timed else os.cpu_count()) as pool:
-        rows, remarks = zip(*pool.map(partial(row, trip), names), strict=True)
+    with ThreadPoolExecutor(1 if is_timed else os.cpu_count()) as pool, progress.shown():
+        found = pool.map(partial(row, trip), names)
+        rows, remarks = zip(
+            *(next(found) for _ in progress.counted(names, "model", str)), strict=True
+        )
     for line in (rows[0], ["---"] * len(rows[0]), *(cells.values() for cells in rows)):
         print(f"| {' | '.join(line)} |")
-    print(*(remark for found in remarks for remark in found), "", sep="\n", flush=True)
+    print(*(remark for each in remarks for remark in each), "", sep="\n", flush=True)
     return int(any("FAILED" in cells.values() for cells in rows))
 
 

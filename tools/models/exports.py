@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from minigraph.core import progress
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.saving import encode
 from minigraph.kernels.devices import HOST
@@ -44,7 +45,7 @@ def verdicts(
 ) -> Iterator[tuple[str, Verdict, Verdict]]:
     """For Paddle's file and for ours."""
     with model_peer(reader.interpreter, timeout=30) as peer:
-        for name in names:
+        for name in progress.counted(names, "network", str):
             theirs, ours = (
                 verdict_of(reader.client, "", peer, graph, [samples[graph]])
                 for graph in (_graph(folder, by, name, reader.suffix) for by in ("theirs", "ours"))
@@ -65,7 +66,7 @@ def main() -> int:
     names, faults = options.names or list(NETWORKS), 0
     if unknown := [name for name in names if name not in NETWORKS]:
         parser.error(f"there is no network {unknown[0]!r}")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, progress.shown():
         samples = prepare(folder := options.keep or Path(scratch), names)
         for title in options.client or READERS:
             found = list(verdicts(READERS[title], folder, names, samples))

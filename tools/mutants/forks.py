@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
 
+from minigraph.core import progress
 from tools.mutants.verdict import Verdict
 
 _FORK = multiprocessing.get_context("fork")  # a child inherits the tests and the survey
@@ -41,6 +42,11 @@ class _Child:
 
 
 def run_all(jobs: Sequence[Job], workers: int) -> list[Verdict]:
+    with progress.shown() as step:
+        return _run_all(jobs, workers, step)
+
+
+def _run_all(jobs: Sequence[Job], workers: int, step: Callable[[str], None]) -> list[Verdict]:
     verdicts: dict[int, Verdict] = {}
     running: dict[int, _Child] = {}
     gc.freeze()  # or each child's collector would copy the whole heap
@@ -48,6 +54,7 @@ def run_all(jobs: Sequence[Job], workers: int) -> list[Verdict]:
         while len(verdicts) < len(jobs):
             while len(running) < workers and (number := len(verdicts) + len(running)) < len(jobs):
                 running[number] = _Child(jobs[number])
+            step(f"mutant {len(verdicts) + 1:,} of {len(jobs):,}")
             patience = min(child.deadline for child in running.values()) - time.monotonic()
             ready = wait([child.reader for child in running.values()], max(patience, 0))
             for number, child in list(running.items()):

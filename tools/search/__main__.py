@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from fnmatch import fnmatchcase
 
+from minigraph.core import progress
 from minigraph.ir.legacy import LegacyOp
 from minigraph.migration.inventory import forward_ops
 from minigraph.peers import PeerError
@@ -38,7 +39,7 @@ def main(arguments: list[str] | None = None) -> int:
     for python in (python for python in pythons if not python.exists()):
         parser.error(f"there is no {python}; `make search` or `make models` installs it")
     try:
-        with ExitStack() as stack:
+        with ExitStack() as stack, progress.shown():
             subjects = [stack.enter_context(Subject(python)) for python in pythons]
             return search(chosen, subjects, options.seed, options.cases, options.scripts)
     except PeerError as error:
@@ -50,7 +51,7 @@ def search(
     ops: Sequence[LegacyOp], subjects: Sequence[Subject], seed: int, cases: int, with_scripts: bool
 ) -> int:
     counts = Counter({"cases": 0, "known": 0, "unexplained": 0})
-    for op in ops:
+    for op in progress.counted(ops, "op", lambda op: op.name):
         if not (table := table_of(op)):
             print(f"{op.name}: not searched, since it has no table of cases")
             continue

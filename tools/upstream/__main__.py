@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from minigraph.core import progress
 from minigraph.migration.records import Run
 from minigraph.migration.results_file import read_run, write_run
 from tools.upstream.faults import Finding, in_paddle, whose_fault
@@ -35,8 +36,10 @@ def main() -> int:
     failed = [test for test in run.paddle_tests if test.outcome == "failed"]
     judge = partial(whose_fault, ask_paddle=partial(in_paddle, options.paddle.absolute(), checkout))
     findings = {}
-    with ThreadPoolExecutor(2) as pool:
-        for test, finding in zip(failed, pool.map(judge, failed), strict=True):
+    with ThreadPoolExecutor(2) as pool, progress.shown():
+        for test, finding in zip(
+            progress.counted(failed, "failure"), pool.map(judge, failed), strict=True
+        ):
             findings[test.test] = finding
             print(f"{finding.verdict}: {test.test}\n  {test.reason}\n  {finding.evidence}")
     set_aside(run, findings)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minigraph.core.files import BadFile
+from minigraph.core.progress import counted
 from minigraph.formats import folders
 from minigraph.formats.loading import SavedModel
 
@@ -29,7 +30,7 @@ class Demand:
     def of(cls, paths: Sequence[Path]) -> "Demand":
         graphs = dict.fromkeys(graph for path in paths for graph in folders.graphs_below(path))
         demand = cls({}, [])
-        for graph in graphs:
+        for graph in counted(graphs, "model", str):
             try:
                 demand.blocked_by[str(graph)] = sorted(
                     {b.op for b in SavedModel.at(graph).blockers}

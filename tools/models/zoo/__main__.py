@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from minigraph.core import progress
 from minigraph.models.clients import Sample, roster, verdict_of
 from minigraph.models.clients.jobs import in_executor
 from minigraph.models.options import Options
@@ -49,6 +50,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the files")
     options = parser.parse_args()
     with (
+        progress.shown(),
         tempfile.TemporaryDirectory() as scratch,
         model_peer(EXPORTERS[".pdmodel"]) as old,
         model_peer(EXPORTERS[".json"]) as new,
@@ -58,7 +60,7 @@ def main() -> int:
             parser.error(f"there is no network {name!r}")
         chosen = [(f, n) for f, n in found if not options.names or {f.stem, n} & {*options.names}]
         routes, failed = [(old, ".pdmodel", new, ".json"), (new, ".json", old, ".pdmodel")], 0
-        for file, name in chosen:
+        for file, name in progress.counted(chosen, "network", lambda each: each[1]):
             for here, suffix, there, other in routes:
                 folder = (options.keep or Path(scratch)) / name / EXPORTERS[suffix]
                 source = folder / f"exported{suffix}"
