@@ -24,7 +24,7 @@ def diff_on_engine(
     as_json: bool,
 ) -> None:
     if isinstance(settings.engine, OnnxRuntime):
-        settings.engine.keeps_memory = False
+        settings.engine.shares_memory = True
     offloading = Offloading(model, settings)
     if not offloading.result.subgraphs:
         why = "".join(dict.fromkeys(f"\n  {miss.reason}" for miss in offloading.result.left_behind))

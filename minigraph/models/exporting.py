@@ -50,7 +50,7 @@ def _verify(source: Model, onnx_model: "ModelProto", feeds: Feeds, result: Expor
     """Checks the file's outputs, and the intermediate values that the same ONNX rules give."""
     try:
         engine = OnnxRuntime()
-        engine.keeps_memory = False
+        engine.shares_memory = True
         session = engine.compile(onnx_model, {})
     except ValueError as error:
         raise ValueError(f"{error}\n--no-verify exports it all the same") from None

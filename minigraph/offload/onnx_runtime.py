@@ -3,6 +3,7 @@
 import importlib
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -54,8 +55,8 @@ class OnnxRuntime:
         if precision == "float16" and self.provider != "tensorrt":
             raise ValueError("only TensorRT has a precision; the others keep the program's dtypes")
         self.device_id, self.threads = device_id, threads
-        self.keeps_memory = True
-        """Whether a session holds on to its buffers between runs, which is faster."""
+        self.shares_memory = False
+        """Whether its sessions take their buffers from one arena, and not each from its own."""
         self.name = f"onnxruntime:{self.provider}"
         self.takes_device_arrays = self.provider != "cpu"
         library("onnx")
@@ -139,7 +140,10 @@ class OnnxRuntime:
             _FATAL_ONLY,
             threads or self.threads,
         )
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = self.keeps_memory
+        if self.shares_memory:
+            _register_an_arena(self._ort)
+            options.add_session_config_entry("session.use_env_allocators", "1")
+            options.enable_mem_pattern = False
         try:
             return self._ort.InferenceSession(
                 model.SerializeToString(),
@@ -150,6 +154,12 @@ class OnnxRuntime:
             )
         except Exception as error:  # its errors have no other class in common
             raise ValueError(f"ONNX Runtime cannot compile the model: {error}") from None
+
+
+@cache
+def _register_an_arena(ort: ModuleType) -> None:
+    kinds = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT
+    ort.create_and_register_allocator(ort.OrtMemoryInfo("Cpu", *kinds), None)
 
 
 class _Session:

@@ -123,7 +123,7 @@ class Plan:
 
     @cached_property
     def _results_by_slot(self) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
-        """The positions of the results in each slot, and the slots that each step is last to use."""
+        """The positions of the results in each slot, and the slots that each step uses last."""
         positions, spent = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
         last = {
             slot: n for n, step in enumerate(self.steps) for slot in step.targets + step.sources

@@ -113,7 +113,7 @@ class Kinship:
     def _users_of(self, twins: Twins, like: Call, position: int) -> list[Call]:
         kernel, turn, results = like.kernel, iteration(like), len(like.results)
         if (key := (id(twins), kernel, turn, results)) not in self._users:
-            self._users[key] = by_position = defaultdict(list)
+            self._users[key] = by_position = defaultdict[int, list[Call]](list)
             for theirs in twins:
                 for at, user in self.b.users.get((theirs, kernel, turn), ()):
                     if len(user.results) == results:

@@ -84,7 +84,7 @@ class Side:
         device: Device,
         stand_ins: Mapping[K, HostArray] = {},
     ) -> Callable[[Mapping[str, object]], Iterator[tuple[K, HostArray]]]:
-        """Each call with a feed starts such a run, which gives the `wanted` arrays as they are made.
+        """Each call with a feed starts such a run, which gives the `wanted` arrays one by one.
 
         An op reads an operand from `stand_ins`, if that has it.
         """

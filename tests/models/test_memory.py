@@ -1,5 +1,6 @@
 """An inference holds no more than twice its weights plus its largest set of live values."""
 
+import footprint
 import numpy as np
 import pytest
 
@@ -8,7 +9,6 @@ from minigraph import static
 from minigraph.ir import legacy, pir
 from minigraph.runtime.plan import Plan
 from minigraph.static.isolation import isolated
-from tools.bench import memory
 
 FEED = {"x": np.ones((1, 32, 128, 128), "float32")}
 IMAGE, WEIGHTS = FEED["x"].nbytes, 4 * (32 * 25 + 2**20)
@@ -29,10 +29,10 @@ def prefix(tmp_path):
 
 @pytest.mark.parametrize("ir", [legacy.Program, pir.Program], ids=["legacy", "pir"])
 def test_a_chain_of_convolutions_stays_within_the_limit(prefix, ir):
-    assert memory.limit(prefix, FEED) == 2 * WEIGHTS + 2 * IMAGE
-    assert WEIGHTS + 3 * IMAGE <= memory.peak(prefix, FEED, ir) <= memory.limit(prefix, FEED)
+    assert footprint.limit(prefix, FEED) == 2 * WEIGHTS + 2 * IMAGE
+    assert WEIGHTS + 3 * IMAGE <= footprint.peak(prefix, FEED, ir) <= footprint.limit(prefix, FEED)
 
 
 def test_a_plan_that_frees_nothing_does_not(prefix, monkeypatch):
     monkeypatch.setattr(Plan, "_mark_last_uses", lambda self: None)
-    assert memory.peak(prefix, FEED, pir.Program) > memory.limit(prefix, FEED)
+    assert footprint.peak(prefix, FEED, pir.Program) > footprint.limit(prefix, FEED)
