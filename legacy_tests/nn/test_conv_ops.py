@@ -385,6 +385,16 @@ class TestConv2DInTiles(Tiled):
         self.check(tile, lambda **given: {"Output": convolved(**given)})
         self.check_grad(["Input", "Filter"], "Output")
 
+    @cases(by_groups=(1, 400), by_images=(1, 1200), strided=(2, 120))
+    def test_from_strips_with_a_smaller_last_tile(self, stride, tile):
+        self.inputs = {"Input": sample((3, 3, 4, 5)), "Filter": sample((3, 1, 3, 3))}
+        self.attrs = {"strides": [stride, stride], "paddings": [1, 1], "groups": 3}
+        size = (4, 5) if stride == 1 else (2, 3)
+        self.outputs = {"Output": convolved(size=size, **self.inputs, **self.attrs)}
+        self.enterContext(mock.patch.object(convolution, "TILE", tile))
+        self.check_output()
+        self.check_grad(["Input", "Filter"], "Output")
+
 
 class TestConv3DInTiles(OpTest):
     op_type, python_api = "conv3d", _C_ops.conv3d

@@ -6,7 +6,10 @@ only swaps the roles of image and response.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,7 @@ from minigraph.core.shapes import MaybeInts
 from minigraph.core.types import OPEN, Shape, TensorType
 from minigraph.kernels.canonical import canonical
 from minigraph.kernels.inference import like_first, same_dtype, type_of_second
+from minigraph.kernels.nn.patches import Patches, Tile
 from minigraph.kernels.nn.windows import (
     Sweep,
     contacts,
@@ -44,7 +48,8 @@ class Settings(NamedTuple):
     data_format: str = "NCHW"
 
 
-class _Convolution(NamedTuple):
+@dataclass(frozen=True)
+class _Convolution:
     """All of one convolution's sizes. Its methods take and give NCHW arrays."""
 
     batch: int
@@ -57,12 +62,12 @@ class _Convolution(NamedTuple):
         """The axis along which tiles are cut."""
         return self.axes[0]
 
-    @property
+    @cached_property
     def image_shape(self) -> Shape:
         channels = shapes.size((self.groups, self.filter_shape[1]))
         return self.batch, channels, *(axis.length for axis in self.axes)
 
-    @property
+    @cached_property
     def response_shape(self) -> Shape:
         return self.batch, self.filter_shape[0], *(axis.stops for axis in self.axes)
 
@@ -73,11 +78,13 @@ class _Convolution(NamedTuple):
         weights = self._as_matrices(xp, filter)
         response = xp.empty(self.response_shape, weights.dtype)
         grouped = self.grouped(response)
-        for (images, groups, rows), patches in self._patches(xp, image):
-            product = _flat(grouped[images, groups, :, rows])
-            xp.matmul(weights[groups], _unfolded(patches), out=product)
+        tiles = self._tiles(xp)
+        patches = self._patches.matrices(xp, self.grouped(image), tiles)
+        for images, groups, rows in tiles:
+            tile = grouped[images, groups, :, rows]
+            xp.matmul(weights[groups], next(patches), out=_flat(tile))
             if finish:
-                finish(grouped[images, groups, :, rows], (images, groups, slice(None), rows))
+                finish(tile, (images, groups, slice(None), rows))
         return response
 
     def image(self, xp: Backend, response: Array, filter: Array) -> Array:
@@ -97,11 +104,11 @@ class _Convolution(NamedTuple):
     def filter(self, xp: Backend, image: Array, response: Array) -> Array:
         grouped, filter = self.grouped(response), xp.zeros(self.filter_shape, image.dtype)
         weights = self._as_matrices(xp, filter)
-        for (images, groups, rows), patches in self._patches(xp, image):
-            unfolded = _unfolded(patches).swapaxes(2, 3)
-            weights[groups] += xp.sum(
-                xp.matmul(_flat(grouped[images, groups, :, rows]), unfolded), 0
-            )
+        tiles = self._tiles(xp)
+        patches = self._patches.matrices(xp, self.grouped(image), tiles)
+        for images, groups, rows in tiles:
+            tile = _flat(grouped[images, groups, :, rows])
+            weights[groups] += xp.sum(xp.matmul(tile, next(patches).swapaxes(2, 3)), 0)
         return filter
 
     def grouped(self, x: Array) -> Array:
@@ -109,68 +116,33 @@ class _Convolution(NamedTuple):
 
     def _as_matrices(self, xp: Backend, filter: Array) -> Array:
         """One for each group, with a row for each channel of the response."""
-        shape = self.groups, filter.shape[0] // self.groups, shapes.size(filter.shape[1:])
+        shape = self.groups, filter.shape[0] // self.groups, math.prod(filter.shape[1:])
         return canonical(xp, filter).reshape(shape)
 
-    def _patches(self, xp: Backend, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
-        """Each tile, and its windows until the next. A padded copy holds only one tile's planes."""
-        grouped, size, frame = self.grouped(image), tuple(map(_padded_length, self.axes)), None
-        every_tap = (slice(None),) * (1 + len(self.axes))
-        if size == image.shape[2:]:
-            windows = self._windows(xp, grouped)
-            yield from ((t, windows[t[0], t[1], *every_tap, t[2]]) for t in self._tiles(xp))
-            return
-        for images, groups, stops in self._tiles(xp):
-            planes = grouped[images, groups]
-            if frame is None:
-                frame = xp.zeros(planes.shape[:3] + size, image.dtype)
-                windows = self._windows(xp, frame)
-            used = tuple(map(slice, planes.shape[:2]))
-            if stops.start == 0:
-                frame[*used, :, *map(_unpadded, self.axes)] = planes
-            yield (images, groups, stops), windows[*used, *every_tap, stops]
+    @cached_property
+    def _patches(self) -> Patches:
+        return Patches(self.axes)
 
-    def _windows(self, xp: Backend, padded: Array) -> Array:
-        """A view by image, group, channel, the tap along each axis, and the stop along each."""
-        steps = list(zip(self.axes, padded.strides[3:], strict=True))
-        taps = [step * axis.dilation for axis, step in steps]
-        stops = [step * axis.stride for axis, step in steps]
-        # Not sliding_window_view, which in CuPy waits for the device.
-        return xp.lib.stride_tricks.as_strided(
-            padded,
-            (*padded.shape[:3], *self.filter_shape[2:], *self.response_shape[2:]),
-            (*padded.strides[:3], *taps, *stops),
-        )
-
-    def _tiles(self, xp: Backend) -> Iterator[tuple[slice, ...]]:
-        """Slices of images, groups and rows. Many small groups, as in depthwise, share a tile."""
-        row_size = shapes.size(self.filter_shape[1:] + self.response_shape[3:])
+    def _tiles(self, xp: Backend) -> Sequence[Tile]:
+        row_size = math.prod(self.filter_shape[1:] + self.response_shape[3:])
         tile = TILE if xp is np else TILE * _TILES_AT_ONCE_ON_A_GPU
-        room, cuts = tile // max(row_size, 1), []
-        for count in (self.rows.stops, self.groups, self.batch):
-            step = max(room, 1)
-            cuts.append([slice(start, start + step) for start in range(0, count, step)])
-            room //= max(count, 1)
-        return itertools.product(*reversed(cuts))
+        return _tiles(self.batch, self.groups, self.rows.stops, tile // max(row_size, 1))
 
 
-def _padded_length(sweep: Sweep) -> int:
-    return max(sweep.before + sweep.length, max(sweep.stops - 1, 0) * sweep.stride + sweep.span)
-
-
-def _unpadded(sweep: Sweep) -> slice:
-    return slice(sweep.before, sweep.before + sweep.length)
+@lru_cache(maxsize=1024)
+def _tiles(images: int, groups: int, rows: int, room: int) -> Sequence[Tile]:
+    """Each of `room` rows at most. Many small groups, as in depthwise, share a tile."""
+    cuts = []
+    for count in (rows, groups, images):
+        step = max(room, 1)
+        cuts.append([slice(start, start + step) for start in range(0, count, step)])
+        room //= max(count, 1)
+    return tuple(itertools.product(*reversed(cuts)))
 
 
 def _flat(tile: Array) -> Array:
     """A view in which the stops are one axis."""
-    return tile.reshape(*tile.shape[:3], shapes.size(tile.shape[3:]))
-
-
-def _unfolded(patches: Array) -> Array:
-    """With a column for each stop. This is the copy, which a plain 1x1 filter does not need."""
-    shape, count = patches.shape, (patches.ndim - 3) // 2
-    return patches.reshape(*shape[:2], shapes.size(shape[2:-count]), shapes.size(shape[-count:]))
+    return tile.reshape(*tile.shape[:3], math.prod(tile.shape[3:]))
 
 
 def _sweeps(lengths: Shape, filter: Shape, how: Settings) -> list[Sweep]:
@@ -194,6 +166,7 @@ def _require_channels(actual: int, expected: int, filter: Shape, how: Settings) 
         )
 
 
+@lru_cache(maxsize=1024)
 def from_image(x: Shape, filter: Shape, how: Settings) -> _Convolution:
     batch, channels, *lengths = nchw_shape(x, how.data_format)
     axes = tuple(sweep.counted() for sweep in _sweeps(tuple(lengths), filter, how))
