@@ -78,6 +78,16 @@ class TunedDevice(CudaDevice):
         super().__init__(xp if isinstance(xp, TunedBackend) else TunedBackend(xp), index)
 
 
+def _have_malloc_recycle() -> None:
+    """Otherwise every run of a model may fault in the pages of its arrays anew.
+
+    glibc gives freed memory back to the system, except for twice the largest block that the process
+    has freed so far, if that is under 32 MB. This block is never touched, so it takes no memory.
+    """
+    np.empty(2**24, np.uint8)
+
+
+_have_malloc_recycle()
 HOST = Device()
 
 
