@@ -13,7 +13,7 @@ from minigraph.kernels.precision import conjugate, is_complex, narrow, scalar, s
 from minigraph.tracing import Array, Backend, Symbol, kernel
 
 
-def _logistic(xp: Backend, x: Array) -> Array:
+def logistic(xp: Backend, x: Array) -> Array:
     return 1 / (xp.exp(-x) + 1)
 
 
@@ -31,7 +31,7 @@ def _hard_swish_grad(xp: Backend, x: Array, grad: Array) -> Array:
 
 def _gated_slope(xp: Backend, x: Array, gate: Array, gate_slope: Array) -> Array:
     """The derivative of x * sigmoid(gate)."""
-    opening = _logistic(xp, gate)
+    opening = logistic(xp, gate)
     is_turning = (opening != 0) & (opening != 1)  # elsewhere an infinity would meet a 0
     return opening * (1 + select(xp, is_turning, x * gate_slope * (1 - opening)))
 
@@ -72,7 +72,7 @@ sqrt_grad = chained(lambda xp, out: 0.5 / out)
 tanh = function_of(INEXACT, lambda xp, x: xp.tanh(x))
 tanh_grad = chained(lambda xp, out: 1 - out * out)
 
-sigmoid = function_of(INEXACT, _logistic)
+sigmoid = function_of(INEXACT, logistic)
 sigmoid_grad = chained(lambda xp, out: out * (1 - out))
 
 silu = function_of(INEXACT, lambda xp, x: x / (xp.exp(-x) + 1))

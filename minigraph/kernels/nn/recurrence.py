@@ -157,14 +157,17 @@ class _Sweep(NamedTuple):
         from_inputs = xp.matmul(_rows(self.x), weights.input.T) + weights.input_bias
         from_inputs = from_inputs.reshape((steps, batch, weights.input_bias.size))
         out = xp.empty((steps, *states[0].shape), self.x.dtype)
+        recurrent, bias = weights.hidden.T, weights.hidden_bias[None]
         for time in self.times:
-            from_hidden = xp.matmul(states[0], weights.hidden.T) + weights.hidden_bias
+            from_hidden = xp.matmul(states[0], recurrent) + bias
             fresh, pullback = self.cell.step(xp, from_inputs[time], from_hidden, *states)
             if self.tape is not None:
                 self.tape.append((states[0], pullback))
-            out[time] = self._if_live(time, fresh[0], 0)
-            states = [self._if_live(time, *pair) for pair in zip(fresh, states, strict=True)]
-        return out, states
+            out[time] = fresh[0]
+            if self.is_live is not None:
+                fresh = [self._if_live(time, *pair) for pair in zip(fresh, states, strict=True)]
+            states = fresh
+        return out if self.is_live is None else xp.where(self.is_live, out, 0), states
 
     def gradients(self, out_grad: Array, grads: Arrays) -> tuple[Array, Arrays, Weights[Array]]:
         """Of the input, the initial states and the weights, given those of the results of `run`."""

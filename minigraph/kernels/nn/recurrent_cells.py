@@ -7,7 +7,8 @@ and the states, of which the hidden one is first. It returns the next states and
 from collections.abc import Callable
 from typing import NamedTuple
 
-from minigraph.kernels.math.pointwise import sigmoid
+from minigraph.kernels.canonical import dense
+from minigraph.kernels.math.pointwise import logistic
 from minigraph.kernels.precision import select
 from minigraph.tracing import Array, Arrays, Backend
 
@@ -58,9 +59,11 @@ def _relu(xp: Backend, from_input: Array, from_hidden: Array, _: Array) -> Step:
 def _gru(xp: Backend, from_input: Array, from_hidden: Array, hidden: Array) -> Step:
     *input_gates, fresh = _gates(from_input, 3)
     *hidden_gates, recalled = _gates(from_hidden, 3)
-    reset, update = (
-        sigmoid.compute(xp, a + b) for a, b in zip(input_gates, hidden_gates, strict=True)
-    )
+    totals = xp.empty((2, *hidden.shape), hidden.dtype)
+    for n in range(2):
+        xp.add(input_gates[n], hidden_gates[n], out=totals[n])
+    opened = logistic(xp, totals)
+    reset, update = opened[0], opened[1]
     candidate = xp.tanh(fresh + reset * recalled)
 
     def pullback(grad: Array) -> StepGradients:
@@ -79,9 +82,10 @@ def _gru(xp: Backend, from_input: Array, from_hidden: Array, hidden: Array) -> S
 
 
 def _lstm(xp: Backend, from_input: Array, from_hidden: Array, _: Array, memory: Array) -> Step:
-    admit, keep, candidate, show = _gates(from_input + from_hidden, 4)
-    admit, keep, show = (sigmoid.compute(xp, gate) for gate in (admit, keep, show))
-    candidate = xp.tanh(candidate)
+    batch, size = memory.shape
+    totals = dense(xp, (from_input + from_hidden).reshape(batch, 4, size).swapaxes(0, 1))
+    opened = logistic(xp, totals)  # of the candidate too, since one call is quicker than three
+    admit, keep, candidate, show = opened[0], opened[1], xp.tanh(totals[2]), opened[3]
     next_memory = keep * memory + admit * candidate
     squashed = xp.tanh(next_memory)
 
