@@ -1,6 +1,7 @@
 """Kernels that rearrange elements, or describe their arrangement, without changing any."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.dtypes import DType
@@ -18,6 +19,9 @@ from minigraph.tracing import (
     kernel,
 )
 
+# Working out a shape takes many times as long as making the view.
+_reshaped, _unsqueezed = map(lru_cache(maxsize=1024), (shapes.reshaped, shapes.unsqueezed))
+
 
 def _view(new_shape: Callable[..., Shape]) -> KernelDecorator[Symbol]:
     return kernel(
@@ -27,12 +31,12 @@ def _view(new_shape: Callable[..., Shape]) -> KernelDecorator[Symbol]:
 
 @_view(shapes.reshaped)
 def reshape(xp: Backend, x: Array, shape: Ints) -> Array:
-    return x.reshape(shapes.reshaped(x.shape, shape))
+    return x.reshape(_reshaped(x.shape, shape))
 
 
 @_view(shapes.unsqueezed)
 def unsqueeze(xp: Backend, x: Array, axes: Ints) -> Array:
-    return x.reshape(shapes.unsqueezed(x.shape, axes))
+    return x.reshape(_unsqueezed(x.shape, axes))
 
 
 @_view(shapes.squeezed)

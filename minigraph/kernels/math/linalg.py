@@ -1,5 +1,7 @@
 """Matrix products and their gradients."""
 
+from functools import lru_cache
+
 from minigraph.core import shapes
 from minigraph.core.dtypes import FLOATS, INDICES, INEXACT
 from minigraph.core.types import TensorType
@@ -8,6 +10,8 @@ from minigraph.kernels.inference import like_first, same_dtype, type_of_second
 from minigraph.kernels.math.elementwise import unbroadcast
 from minigraph.kernels.precision import conjugate, narrow
 from minigraph.tracing import Array, Backend, Rule, Symbol, kernel
+
+_product_shape = lru_cache(maxsize=1024)(shapes.matrix_product)
 
 
 def _transposed(x: Array, wanted: bool = True) -> Array:
@@ -42,7 +46,7 @@ def _infer_matmul(x: Symbol, y: Symbol, transpose_x: bool, transpose_y: bool) ->
 
 @kernel(Rule(_infer_matmul, INDICES + INEXACT))
 def matmul(xp: Backend, x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
-    shape = shapes.matrix_product(x.shape, y.shape, transpose_x, transpose_y)
+    shape = _product_shape(x.shape, y.shape, transpose_x, transpose_y)
     return narrow(xp.matmul(*_as_matrices(xp, x, y, transpose_x, transpose_y)).reshape(shape), x)
 
 

@@ -4,6 +4,7 @@ A scale or a bias is optional, so it comes as a list of one array or none.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from minigraph.core import dtypes, shapes
 from minigraph.core.types import OPEN, Shape, TensorType
@@ -26,6 +27,7 @@ from minigraph.kernels.precision import narrow, scalar, widen
 from minigraph.tracing import Array, Arrays, Backend, Shaped, Symbol, kernel
 
 
+@lru_cache(maxsize=1024)
 def _by_channel(shape: Shape, data_format: str) -> Shape:
     if not 2 <= len(shape) <= 5:
         raise ValueError(f"the input must have 2 to 5 dimensions, but its shape is {list(shape)}")
@@ -95,9 +97,10 @@ def batch_norm(
     """Folded into one product and one sum, since each is a pass over all of `x`."""
     shape = _by_channel(x.shape, data_format)
     require_vectors(shape[1], mean=[mean], variance=[inverse_std], scale=scale, bias=bias)
-    slope = scaled(column(inverse_std), scale)
-    result = widen(x).reshape(shape) * slope
-    result += (column(bias[0]) if bias else 0) - column(mean) * slope
+    slope = widen(inverse_std) * widen(scale[0]) if scale else widen(inverse_std)
+    offset = (widen(bias[0]) if bias else 0) - widen(mean) * slope
+    result = widen(x).reshape(shape) * slope[:, None]
+    result += offset[:, None]
     return narrow(result.reshape(x.shape), x)
 
 
@@ -151,8 +154,10 @@ def layer_norm(
     """The result, the means and the variances."""
     shape = _by_layer(x.shape, begin_axis)
     require_vectors(shape[1], scale=scale, bias=bias)
-    mean, deviations, variance = moments(xp, seen_as(xp, x, shape), ALONG)
-    result = scaled(deviations * inverse_root(xp, variance, epsilon), scale)
+    mean, result, variance = moments(xp, seen_as(xp, x, shape), ALONG)
+    result *= inverse_root(xp, variance, epsilon)
+    if scale:
+        result *= column(scale[0])
     if bias:
         result += column(bias[0])
     leading = x.shape[:begin_axis]

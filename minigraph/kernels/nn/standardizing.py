@@ -53,7 +53,7 @@ def statistics_dtype(x: Symbol) -> DType:
 def require_vectors(size: int, **vectors: Sequence[Shaped]) -> None:
     for name, given in vectors.items():
         for vector in given:
-            if not shapes.compatible(vector.shape, (size,)):
+            if vector.shape != (size,) and not shapes.compatible(vector.shape, (size,)):
                 raise ValueError(f"{name} must have the shape {[size]}, not {list(vector.shape)}")
 
 

@@ -6,6 +6,7 @@ and the device only gathers. So does the gradient, which therefore needs no atom
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -186,13 +187,14 @@ def _cubic(distance: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.asarray(np.where(distance <= 1, near, far))
 
 
-def _taps(x: Shaped, axis: int, new: int, factor: Factor | None, how: Sampling) -> list[Tap]:
-    old = x.shape[axis]
-
+@lru_cache(maxsize=128, typed=True)  # a factor's precision counts
+def _taps(
+    dtype: np.dtype[Any], old: int, new: int, factor: Factor | None, how: Sampling
+) -> list[Tap]:
     def inside(positions: NDArray[np.floating]) -> NDArray[np.int64]:
         return np.asarray(np.clip(positions.astype(np.int64), 0, old - 1))
 
-    spacing = how.spacing(x.dtype, old, new, factor)
+    spacing = how.spacing(dtype, old, new, factor)
     steps = np.arange(new, dtype=spacing.dtype)
     if how.method == "nearest":
         return [Tap(inside((steps * spacing).astype(np.float64) + 0.5 * how.align_corners))]
@@ -211,7 +213,7 @@ def _passes(
     axes = spatial_axes(x.ndim, how.layout)
     factors = _factors(xp, tensor, scale, len(axes)) if tensor or scale else [None] * len(axes)
     return [
-        (axis, _taps(x, axis, shape[axis], factor, how))
+        (axis, _taps(x.dtype, x.shape[axis], shape[axis], factor, how))
         for axis, factor in zip(axes, factors, strict=True)
         if shape != x.shape
     ]
