@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from minigraph.extend import NewAttr, NewInput, Tensor, legacy_op
+from minigraph.ir.common.on_demand import Table
 from minigraph.ir.legacy import LegacyOp
 from minigraph.migration.inventory import forward_ops, signature_text
 
@@ -50,7 +51,7 @@ def test_the_numbers_are_paddle_s(version):
 
 
 def test_a_change_is_caught_until_a_checkpoint_explains_it(monkeypatch):
-    monkeypatch.setattr(LegacyOp, "registry", {})
+    monkeypatch.setattr(LegacyOp, "registry", Table("mine"))
 
     @legacy_op("mine")
     def op(X: Tensor, Y: Tensor | None = None, *, slope: float = 2.0):

@@ -40,28 +40,23 @@ class TestLeakyReluScan(EngineAutoScanTest):
 
 
 class TestChainScan(EngineAutoScanTest):
-    """Remainders have no rule, so each one between two other ops starts another subgraph."""
+    """`cumprod` has no rule, so each one between two other ops starts another subgraph."""
 
     def sample_program_config(self, draw):
         types = draw(
-            st.lists(st.sampled_from(["sigmoid", "elementwise_mod", "exp"]), min_size=1, max_size=5)
+            st.lists(st.sampled_from(["sigmoid", "cumprod", "exp"]), min_size=1, max_size=5)
         )
         ops = [
-            OpConfig(
-                type,
-                {"X": [f"v{n}"], **({"Y": ["w"]} if "mod" in type else {})},
-                {"Out": [f"v{n + 1}"]},
-            )
+            OpConfig(type, {"X": [f"v{n}"]}, {"Out": [f"v{n + 1}"]})
             for n, type in enumerate(
                 t for pair in zip(types, ["tanh"] * 5, strict=False) for t in pair
             )
         ]
-        weights = {"w": TensorConfig(data_gen=lambda: np.float32([50]))}
         x = TensorConfig(data_gen=lambda: np.random.uniform(1, 2, (2, 3)).astype("float32"))
-        return ProgramConfig(ops, weights, {"v0": x}, [f"v{len(ops)}"])
+        return ProgramConfig(ops, {}, {"v0": x}, [f"v{len(ops)}"])
 
     def expected_counts(self, program_config, config):
-        stays = [op.type == "elementwise_mod" for op in program_config.ops]
+        stays = [op.type == "cumprod" for op in program_config.ops]
         return sum(not key for key, _ in itertools.groupby(stays)), 2 + sum(stays)
 
     def test(self):

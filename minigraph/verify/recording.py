@@ -127,9 +127,8 @@ class Course:
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         self.unreached: frozenset[Location] = frozenset()
         if isinstance(trace, Unroller):
-            lowered = {step.op for step in side.program.trace().applications}
-            unreached = lowered - _contributors(trace, self.graph.needed)
-            self.unreached = frozenset(op.origin.location for op in unreached)
+            ends = [*self.outputs.values(), *conditions]
+            self.unreached = _unreached(side.program.trace(), trace, ends)
         computed = {result for call in self.graph.calls for result in call.results}
         self.producers: dict[Symbol, Application] = {}
         """The op that first gave each needed result, in program order."""
@@ -163,18 +162,23 @@ class Recording:
         self.arrays = course.record(feed)
 
 
-def _contributors(trace: Trace, needed: Iterable[Symbol]) -> set[object]:
-    """The ops that have run to some effect. One that only an untaken branch reads has had none."""
-    behind, pending = set[Symbol](), list(needed)
+def _unreached(whole: Trace, run: Trace, ends: Iterable[Symbol]) -> frozenset[Location]:
+    """The ops that have not run, or to no effect, as one that only an untaken branch reads."""
+    behind, pending = set[Symbol](), list(ends)
     while pending:
         if (tensor := pending.pop()) not in behind:
             behind.add(tensor)
             pending += [t for t, _ in tensor.call.inputs] if tensor.call else ()
-    return {
-        step.op
-        for step in trace.applications
+    applied = {step.op for step in run.applications}
+    effective = {
+        step.op.origin.location
+        for step in run.applications
         if any(t in behind for result in step.results for t in tensors_in(result))
     }
+    ops = (step.op for step in whole.applications)
+    return frozenset(
+        op.origin.location for op in ops if op not in applied or op.origin.location not in effective
+    )
 
 
 def _base_condition(condition: Symbol) -> Symbol:

@@ -118,6 +118,7 @@ def test_limits_on_size_and_nesting(monkeypatch):
     assert "268,435,457 bytes" in refusal("inspect old")
     monkeypatch.setattr(limits, "OPS", 40)
     assert "ops, and the limit is 40" in refusal("inspect new")
+    monkeypatch.setattr(limits, "OPS", 1000)
     with editing_json() as document:
         ops = [json_op(document, "1.softmax")]
         for _ in range(limits.NESTING + 1):

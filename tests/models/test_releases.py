@@ -261,7 +261,7 @@ def test_an_index_that_cannot_be_negative_is_left_alone():
 def test_a_missing_compensation_fails_the_check(monkeypatch):
     source, op = saved_by("3.3", backwards(2, -2)), LegacyOp.named("strided_slice")
     assert converted(source, "2.6")[1]["verified"]
-    monkeypatch.setattr(op, "release_rules", [r for r in op.release_rules if r.kind == "reading"])
+    monkeypatch.setattr(op, "_release_rules", [r for r in op.release_rules if r.kind == "reading"])
     assert "strided_slice: since Paddle 3.0" in refusal("convert", source, "-o b/m.pdmodel")
 
 
@@ -273,7 +273,7 @@ def test_a_wrong_compensation_fails_the_check(monkeypatch):
     rules = [
         r._replace(rule=with_another_end) if r.kind == "detour" else r for r in op.release_rules
     ]
-    monkeypatch.setattr(op, "release_rules", rules)
+    monkeypatch.setattr(op, "_release_rules", rules)
     assert command("convert", source, "-o b/m.pdmodel").exit_code == 1
     assert not Path("b/m.pdmodel").exists()
 

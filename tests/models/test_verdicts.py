@@ -33,7 +33,7 @@ def installed(monkeypatch):
 def abs_op(monkeypatch):
     """PIR's abs, which forgets the rules that a test gives it."""
     op = PirOp.named("pd_op.abs")
-    monkeypatch.setattr(op, "release_rules", list(op.release_rules))
+    monkeypatch.setattr(op, "_release_rules", list(op.release_rules))
     return op
 
 

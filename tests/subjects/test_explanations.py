@@ -17,7 +17,7 @@ X = np.array([1.0, 2.0])
 
 def explained(monkeypatch, symptom, factor=1.01, release=(2, 6), route="legacy", error=None):
     entry = Changed((3, 1), "it changed", "", "", "", shows=(symptom,))
-    monkeypatch.setattr(LegacyOp.named("scale"), "history", [entry])
+    monkeypatch.setattr(LegacyOp.named("scale"), "recorded", [entry])
     fields = {"inputs": {"X": X}, "attrs": {"scale": 2.0}, "outputs": {"Out": 2 * X}}
     case = OpCase.of(SimpleNamespace(op_type="scale", **fields))
     seen = compared({"Out": 2 * X * factor}, case.expected)

@@ -145,7 +145,7 @@ def test_a_gradient_may_cancel(op, x, theirs, expected):
 def test_a_fault_is_reported_once_and_then_only_counted(imitation, capsys, monkeypatch):
     op = LegacyOp.named("tanh")
     with Subject(imitation("2.6.2 bent_backwards")) as subject:
-        monkeypatch.setattr(op, "history", [])
+        monkeypatch.setattr(op, "recorded", [])
         assert search([op], [subject], 0, 3, with_scripts=True) == 1
         report = capsys.readouterr().out
         assert report.count("tanh: gradient differs") == 1 and "tanh: forward" not in report

@@ -82,7 +82,7 @@ def small(_: Bench) -> Iterator[str]:
         entries |= {release: Entry(partial(case, "paddle"), release) for release in PEERS}
         laps = race(entries, rounds)
         ours, theirs = max(laps[ir] for ir in OURS), min(laps[release] for release in PEERS)
-        yield faster(title, ours.seconds, theirs.seconds, "Paddle", target)
+        yield faster(title, ours, theirs, "Paddle", target)
 
 
 def inference(bench: Bench) -> Iterator[str]:

@@ -43,5 +43,5 @@ def ratios(scratch: Path) -> Iterator[tuple[str, float, float]]:
             entries[ir] = Entry(partial(in_executor, ir, prefix, feed))
             entries[release] = Entry(partial(in_executor, "paddle", prefix, feed), release)
         laps = race(entries, rounds=11)
-        ours = max(laps[ir].seconds for ir, _ in _READERS.values())
-        yield name, ours, min(laps[release].seconds for _, release in _READERS.values())
+        ours = max(laps[ir] for ir, _ in _READERS.values())
+        yield name, ours, min(laps[release] for _, release in _READERS.values())

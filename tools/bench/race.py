@@ -23,25 +23,16 @@ class Entry(NamedTuple):
     """Of the Paddle whose interpreter runs it, if not ours."""
 
 
-class Lap(NamedTuple):
-    seconds: float
-    megabytes: float
-    """The most that its process has held."""
-
-
-def race(entries: Mapping[str, Entry], rounds: int = 7, seconds: float = 0.1) -> dict[str, Lap]:
+def race(entries: Mapping[str, Entry], rounds: int = 7, seconds: float = 0.1) -> dict[str, float]:
     """The median over the rounds, in each of which a contestant repeats its work for `seconds`."""
-    laps: dict[str, list[Lap]] = {name: [] for name in entries}
+    laps: dict[str, list[float]] = {name: [] for name in entries}
     with ExitStack() as stack:
         peers = {name: stack.enter_context(_contestant(entry)) for name, entry in entries.items()}
         for _ in range(rounds):
             for name, peer in peers.items():
                 time.sleep(_FOR_THREADS_TO_SLEEP)
-                laps[name].append(Lap(*peer.call(jobs.lap, seconds)))
-    return {
-        name: Lap(statistics.median(lap.seconds for lap in each), each[-1].megabytes)
-        for name, each in laps.items()
-    }
+                laps[name].append(peer.call(jobs.lap, seconds))
+    return {name: statistics.median(each) for name, each in laps.items()}
 
 
 def _contestant(entry: Entry) -> Peer:

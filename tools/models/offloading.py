@@ -70,4 +70,4 @@ class Offloading(Trip):
         if self._is_whole:
             exported = self._convert(self.source, "whole.onnx")
             entries["alone"] = Entry(partial(in_onnx_runtime, exported, self.feed))
-        return {name: lap.seconds for name, lap in race(entries, rounds=15).items()}
+        return race(entries, rounds=15)
