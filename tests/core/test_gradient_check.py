@@ -35,6 +35,17 @@ def test_one_element_in_2048_that_is_off_by_a_thousandth_is_named():
     assert difference.endswith("off by 0.001")
 
 
+def test_a_kink_costs_a_search_and_not_a_run_for_each_element():
+    point = POINT.copy()
+    point[17, 5] = 0
+    difference, runs = check(np.abs, point, np.ones_like(point))
+    assert (difference, runs < 200) == (None, True)
+
+
+def test_a_gradient_that_is_wrong_everywhere_is_given_up_early():
+    assert check(np.sin, POINT, np.sin(POINT))[0].startswith("at least 200 of 2048 elements")
+
+
 def test_swapped_elements_cannot_cancel():
     assert "elements differ" in check(np.sin, POINT[0], np.cos(POINT[0])[::-1])[0]
 

@@ -196,6 +196,12 @@ def test_a_loop_that_swaps_keeps_the_copy_that_it_needs():
     np.testing.assert_array_equal(file.outputs(), [-X, X])
 
 
+def test_an_empty_array_is_declared_with_the_rank_of_its_list():
+    file = Pdmodel(lambda x: tensor.array_read(appending(x), 1))
+    arrays = [v.type.array.tensor for v in file.blocks[0].vars if v.type.HasField("array")]
+    assert [len(array.dims) for array in arrays] == [X.ndim] * 2
+
+
 def test_an_array_made_in_a_loop_is_never_written_itself():
     """Paddle may keep a block's variables from one iteration to the next."""
 
