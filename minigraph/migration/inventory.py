@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
@@ -127,7 +127,7 @@ class Port:
         """Source paths are relative to `root`, as coverage.py's are."""
         package = _package(self.legacy.lower)
         spans = {
-            (Path(os.path.relpath(f.__code__.co_filename, root)).as_posix(), *line_span(f))
+            (_relative(f.__code__.co_filename, root), *line_span(f))
             for f in self._code
             if isinstance(f, FunctionType) and _is_op_code(f, {package})
         }
@@ -144,6 +144,11 @@ class Port:
             has_onnx_rule=self.has_onnx_rule,
             aliases=self.aliases(functions),
         )
+
+
+@cache
+def _relative(file: str, root: Path) -> str:
+    return Path(os.path.relpath(file, root)).as_posix()
 
 
 def all_facts(root: Path) -> list[OpFacts]:

@@ -3,8 +3,9 @@
 import dis
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, lru_cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import NamedTuple
 
 from minigraph.tracing import Kernel
 
@@ -24,18 +25,21 @@ def references(
     root_ids = set(map(id, pending))
     found: dict[int, object] = {}
     while pending:
-        if id(thing := pending.pop()) in found or _is_a_proxy(thing):
+        if id(thing := pending.pop()) in found or _is_a_proxy(type(thing)):
             continue
         found[id(thing)] = thing
+        if isinstance(thing, str):  # as most are
+            continue
         pending += _parts(thing)
         if isinstance(thing, FunctionType) and (id(thing) in root_ids or enters(thing)):
             pending += _mentioned(thing, cls)
     return list(found.values())
 
 
-def _is_a_proxy(thing: object) -> bool:
+@lru_cache(1024)
+def _is_a_proxy(kind: type) -> bool:
     """`isinstance` would wake one, such as Django's settings."""
-    return any("__class__" in vars(base) for base in type(thing).__mro__[:-1])
+    return any("__class__" in vars(base) for base in kind.__mro__[:-1])
 
 
 def _parts(thing: object) -> Iterable[object]:
@@ -55,12 +59,16 @@ def _parts(thing: object) -> Iterable[object]:
     return ()
 
 
+class _Mentions(NamedTuple):
+    names: frozenset[Name]
+    strings: list[str]
+    paths: list[list[str]]
+    """Each global that is read, with the attributes that are then read of it."""
+
+
 def _mentioned(function: FunctionType, cls: type | None) -> Iterator[object]:
-    codes = list(_nested(function.__code__))
-    names = {name for code in codes for name in code.co_names}
-    yield from map(Name, names)
-    yield from (c for code in codes for c in code.co_consts if isinstance(c, str))
-    yield function.__defaults__
+    names, strings, paths = _read_off(function.__code__)
+    yield from (*names, *strings, function.__defaults__)
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # an empty cell
             yield cell.cell_contents
@@ -68,20 +76,25 @@ def _mentioned(function: FunctionType, cls: type | None) -> Iterator[object]:
     yield from (
         v for base in (cls.__mro__ if cls else ()) for n, v in vars(base).items() if n in names
     )
-    for code in codes:
-        yield from _globals_read(code, function.__globals__)
+    for name, *members in paths:  # so `layout.reshape` is found, and `x.reshape` is not
+        yield (found := function.__globals__.get(name))
+        while members and type(found) is ModuleType:
+            yield (found := vars(found).get(members.pop(0)))
 
 
-def _globals_read(code: CodeType, scope: dict[str, object]) -> Iterator[object]:
-    """With the members of modules, so `layout.reshape` is found and `x.reshape` is not."""
-    last: object = None
-    for step in dis.get_instructions(code):
+@cache
+def _read_off(code: CodeType) -> _Mentions:
+    codes, paths, path = list(_nested(code)), list[list[str]](), list[str]()
+    for step in (step for each in codes for step in dis.get_instructions(each)):
         if step.opname == "LOAD_GLOBAL":
-            yield (last := scope.get(step.argval))
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and type(last) is ModuleType:
-            yield (last := vars(last).get(step.argval))
+            paths.append(path := [step.argval])
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(step.argval)
         elif step.opname != "EXTENDED_ARG":
-            last = None
+            path = []
+    names = frozenset(Name(name) for each in codes for name in each.co_names)
+    strings = [c for each in codes for c in each.co_consts if isinstance(c, str)]
+    return _Mentions(names, strings, paths)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -93,6 +106,10 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 def line_span(function: FunctionType) -> tuple[int, int]:
     """The first and last line of a function, with its decorators."""
-    code = function.__code__
+    return _span(function.__code__)
+
+
+@cache
+def _span(code: CodeType) -> tuple[int, int]:
     ends = (end for nested in _nested(code) for _, end, _, _ in nested.co_positions() if end)
     return code.co_firstlineno, max(ends)
