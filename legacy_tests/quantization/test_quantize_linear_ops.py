@@ -52,6 +52,7 @@ def shared_rows():
     yield case("0-D", X=-0.5, Scale=1.5)
     yield case("zero size", X=(2, 0))
     yield case("fewer bits", bit_length=5)
+    yield case("fewer bits, and an unread average", bit_length=5, InAccum=[1], InState=[1])
     yield case("qmax overrides the bits", qmin=-16, qmax=15)
     yield from (case("only an observer", X=x, only_observer=True) for x in (X, 0.3, (2, 0)))
     yield Case("the zero point is unread", X=X, Scale=[1.5], ZeroPoint=[3], quant_axis=-1)

@@ -80,10 +80,14 @@ def _old_release(question: Question) -> str:
 
 
 def _check_symptoms(results: Path) -> int:
-    """An entry's symptoms must show in some case, or they would only be waiting to excuse a bug."""
+    """An entry's symptoms must show in some case, or they would only be waiting to excuse a bug.
+
+    No case can be sure to show an answer that varies, with the CPU or with unset memory.
+    """
     known = (result.known or "" for result in read_run(results).subject_results)
     shown = {what for words in known for what in words.split(SEPARATOR)}
-    entries = [entry.what for entry in differences() if entry.shows]
+    steady = (entry for entry in differences() if getattr(entry, "paddle3", "") != "varies")
+    entries = [entry.what for entry in steady if entry.shows]
     for what in (idle := [what for what in entries if what not in shown]):
         print(f"FAILED: no case shows that: {what}")
     print(f"{len(entries) - len(idle)} of {len(entries)} entries with symptoms show in {results}")
