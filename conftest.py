@@ -1,7 +1,5 @@
 """What holds for all of this repository's tests."""
 
-from contextlib import nullcontext
-
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -15,9 +13,8 @@ settings.register_profile("thorough", _SEEDED, max_examples=5000)
 settings.load_profile("quick")
 
 
-@pytest.fixture(autouse=True)
-def programs_of_its_own(request):
-    """Lets a dual-IR test build without a guard."""
-    is_dual = hasattr(request.function, "under_both_irs")
-    with static.program_guard(static.Program(), static.Program()) if is_dual else nullcontext():
+@pytest.fixture
+def programs_of_its_own():
+    """Lets a test build without a guard."""
+    with static.program_guard(static.Program(), static.Program()):
         yield

@@ -3,6 +3,7 @@
 import unittest
 
 import numpy as np
+import pytest
 
 import minigraph as paddle
 from legacy_tests.samples import ALL_DTYPES, COMPLEXES, INDICES, inf, nan
@@ -90,6 +91,7 @@ TestOnlyTheListOfTheDtypeCounts = op_cases(
 )
 
 
+@pytest.mark.usefixtures("programs_of_its_own")
 class TestPirOpsThatBecomeAssignValue(unittest.TestCase):
     """They have no legacy op of their own, and so no table."""
 

@@ -24,7 +24,7 @@ TestArgMax = op_cases(
     Case(X=CUBE, axis=-2).gives(int64([[0, 0], [1, 0]])).onnx(),
     Case(X=X, axis=-1, keepdims=True).gives(int64([[1], [2]])),
     Case(X=X, axis=np.array([1])).gives(int64([1, 2])),
-    Case(X=X, axis=1, flatten=True).gives(int64(5)).onnx(False),
+    Case(X=X, axis=1, flatten=True).gives(int64(5)).onnx(),
     Case(X=X, axis=0, flatten=True, keepdims=True).gives(int64([[5]])),
     Case("0-D", X=2, axis=-1).gives(int64(0)),
     Case("0-D keeps an axis", X=2, axis=0, keepdims=True).gives(int64([0])),

@@ -8,7 +8,6 @@ from legacy_tests.math.pointwise_cases import INTEGERS_SINCE_3, one_by_one, spre
 from legacy_tests.samples import FLOATS, INTEGERS, inf, nan
 from minigraph.testing import Call, Case, op_cases
 
-KEEP_INTEGERS = [*INTEGERS_SINCE_3, "leave integers as they are"]
 LARGE = 2**53 + 1
 NOT_FINITE = Case("not finite", X=[inf, -inf, nan]).gradients(X=[0, 0, 0])
 TIES = [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 2**22 + 0.5, 2**23 + 1]
@@ -51,8 +50,8 @@ def nearest(x, decimals=0):
     return x if isinstance(x, int) else float(round(Fraction(x), decimals))
 
 
-TestFloor = to_whole("floor", math.floor, *KEEP_INTEGERS)
-TestCeil = to_whole("ceil", math.ceil, *KEEP_INTEGERS)
+TestFloor = to_whole("floor", math.floor, *INTEGERS_SINCE_3)
+TestCeil = to_whole("ceil", math.ceil, *INTEGERS_SINCE_3)
 TestTrunc = to_whole("trunc", math.trunc)
 TestSign = steps(
     "sign",

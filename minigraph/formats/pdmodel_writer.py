@@ -91,6 +91,15 @@ class _Writer:
         self._named.update(
             v for op_slots in (inputs, outputs) for vs in op_slots.values() for v in vs
         )
+        if op.type == "index_put":  # Paddle 2 copies `x` only into a result that is still unset
+            _add_op(
+                block,
+                "assign",
+                _labelled({"X": inputs["x"]}),
+                _labelled({"Out": outputs["out"]}),
+                [],
+            )
+            inputs["x"] = outputs["out"]
         attributes = [*map(self._with_names, _attributes(op)), *self._annotations.get(op, ())]
         _add_op(block, op.type, _labelled(inputs), _labelled(outputs), attributes)
         if op.sub_block:

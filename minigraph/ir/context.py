@@ -56,11 +56,11 @@ def _programs(ir: IR) -> Programs:
 
 
 def default_main_program() -> BaseProgram:
-    return _programs(active_ir.get())[0]
+    return _programs(asked_ir())[0]
 
 
 def default_startup_program() -> BaseProgram:
-    return _programs(active_ir.get())[1]
+    return _programs(asked_ir())[1]
 
 
 def require_program(program: object, what: str) -> BaseProgram:

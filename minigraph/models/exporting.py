@@ -25,8 +25,8 @@ from minigraph.verify.divergence import weakness
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-_FUSION_FACTOR = 4
-"""How much further fused ops may drift than the worst value does without fusion."""
+_LEEWAY = 4
+"""How many times as far a value may move in the runtime as rounding alone moves one here."""
 
 
 def export(model: Path, output: Path | Folder, options: Options) -> ExportResult:
@@ -85,10 +85,9 @@ def _beyond_rounding(by_op: EngineDiff, of_outputs: list[Drift], warnings: list[
     """A network may magnify rounding past any limit, though each op is right by itself."""
     if wrong := next((drift for drift in by_op.on_like_operands() if drift.is_too_far), None):
         return str(wrong)
-    magnified = max(drift.error for drift in by_op.inner)
-    for drift in (drift for drift in of_outputs if drift.is_too_far):
-        if not drift.error <= _FUSION_FACTOR * magnified < math.inf:
-            return str(drift)
-        if not warnings:
-            warnings.append(f"each op agrees by itself, but the model magnifies rounding: {drift}")
+    limit = _LEEWAY * by_op.from_rounding()
+    if not all(drift.error <= limit for drift in (*by_op.inner, *of_outputs) if drift.is_too_far):
+        return str(by_op.first)
+    if not warnings and (moved := next((d for d in of_outputs if d.is_too_far), None)):
+        warnings.append(f"each op agrees by itself, but the model magnifies rounding: {moved}")
     return None

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from minigraph import offload
 from minigraph.core import dtypes
@@ -20,6 +23,8 @@ from minigraph.verify.window import Window
 
 # ONNX Runtime's sigmoid is off by up to 1e-7, however small its result.
 _LEAST_SIZE = 0.01
+_NUDGE = 1e-6
+"""About as much as two correct kernels differ by in float32."""
 
 
 class Settings(NamedTuple):
@@ -77,6 +82,23 @@ class EngineDiff:
         theirs = Window(streaming(done.model, wanted, *run), (), lambda array: None)
         ours = Reference(done.source, *run, least_size=_LEAST_SIZE, stand_ins=theirs)
         return [ours.drift(value, theirs[value]) for value in wanted]
+
+    def from_rounding(self) -> float:
+        """How far some value moves on our kernels, if the feed and the weights move a little."""
+        rng, source = np.random.default_rng(0), self._whole.source
+
+        def nudged(arrays: Feed) -> Feed:
+            return {
+                name: (x * rng.uniform(1 - _NUDGE, 1 + _NUDGE, x.shape)).astype(x.dtype)
+                if x.dtype.kind == "f"
+                else x
+                for name, x in arrays.items()
+            }
+
+        model = replace(source, weights=nudged(source.weights))
+        values = {value: value for value in self._reference.values}
+        made = streaming(model, values, nudged(self._feed), self._device)
+        return max(self._reference.drift(value, array).error for value, array in made())
 
     def _drifts(self, done: Offloading, values: list[Operand]) -> list[Drift]:
         return done.drifts_of(values, self._reference, self._feed, self._device)

@@ -17,7 +17,18 @@ from minigraph.kernels.philox import RUN_COUNT, SEED, in_iteration
 from minigraph.runtime.plan import Plan, stream_inputs
 from minigraph.runtime.trace import Trace, calls_behind
 from minigraph.runtime.unrolling import Unroller
-from minigraph.tracing import Array, Arrays, Backend, Call, Ints, Results, Symbol, by_value, kernel
+from minigraph.tracing import (
+    Array,
+    Arrays,
+    Backend,
+    Call,
+    Ints,
+    Results,
+    Symbol,
+    by_value,
+    kernel,
+    tensors_in,
+)
 
 iteration_limit: ContextVar[int | None] = ContextVar("iteration_limit", default=None)
 
@@ -55,6 +66,7 @@ class Routine:
         self.draws = RUN_COUNT in read
         given = {*self.parameters, SEED, RUN_COUNT}
         self.captured = [tensor for tensor in read if is_outside(tensor) and tensor not in given]
+        self.has_run = False
         self._plans: dict[Backend, tuple[Plan, Device]] = {}
 
     @property
@@ -62,7 +74,7 @@ class Routine:
         return [result.type for result in self.results]
 
     def run(self, xp: Backend, arrays: Sequence[Array], stream: Ints) -> list[Array]:
-        inputs = [*self.parameters, *self.captured]
+        inputs, self.has_run = [*self.parameters, *self.captured], True
         if xp not in self._plans:
             device = device_of(xp)
             self._plans[xp] = Plan(Trace(), self.results, device, set(inputs)), device
@@ -140,6 +152,15 @@ def choose(index: Symbol, options: Sequence[Symbol], unroller: Unroller | None) 
 
 def is_control(call: Call) -> bool:
     return call.kernel in (_branch, _loop)
+
+
+def sources_in_runs(call: Call) -> list[Symbol]:
+    """What its results have come from. Of a branch or a loop, only the regions that have run."""
+    if not is_control(call):
+        return [tensor for tensor, _ in call.inputs]
+    given = call.args[: 2 if call.kernel is _loop else 1]
+    regions = (arg for arg in call.args if isinstance(arg, Routine) and arg.has_run)
+    return [t for each in (*given, *(r.results for r in regions)) for t in tensors_in(each)]
 
 
 def placeholder(type: TensorType) -> Symbol:

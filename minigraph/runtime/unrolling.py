@@ -11,7 +11,7 @@ from minigraph.kernels.devices import Device, to_host
 from minigraph.kernels.philox import in_iteration
 from minigraph.runtime.execution import checked_feed
 from minigraph.runtime.plan import Plan, stream_inputs
-from minigraph.runtime.trace import Trace, calls_behind
+from minigraph.runtime.trace import Application, Trace, calls_behind
 from minigraph.tracing import Array, Backend, Symbol, by_value, kernel
 
 ITERATIONS = 1000
@@ -32,6 +32,7 @@ class Unroller(Trace):
         self.conditions: list[Symbol] = []
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
         self.iterations_left = ITERATIONS
+        self.in_rolled_loops: list[Application] = []
         self._is_in_idle_op = self._is_rolled = False
         self._stream_inputs = stream_inputs(seed, 0)
         self._arrays: dict[Symbol, Array] = {}
@@ -95,6 +96,7 @@ class Unroller(Trace):
             yield
         finally:
             self._is_rolled = False
+            self.in_rolled_loops += self.applications[applied:]
             del self.applications[applied:]
 
 

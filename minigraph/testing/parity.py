@@ -54,9 +54,8 @@ class ParityCheck:
             for route in self.trial.routes:
                 if route != "legacy":
                     self._check_route(route, legacy, results, evidence)
-            for route, later in list(self.trial.ahead.items()):
-                if not replace(self, trial=later)._passes_ahead(route, legacy, results, evidence):
-                    del self.trial.ahead[route]  # its own item will run it, and say why not
+            for route in list(self.trial.ahead):
+                self._check_ahead(route, legacy, results, evidence)
 
     def _baseline(self) -> tuple[Built, dict[str, HostArray], Result]:
         with self._recording("legacy") as evidence:
@@ -93,15 +92,20 @@ class ParityCheck:
             check(legacy, baseline, evidence)
             self._check_variations(route, legacy, baseline, evidence)
 
-    def _passes_ahead(
+    def _check_ahead(
         self, route: Route, legacy: Built, baseline: dict[str, HostArray], judged: Result
-    ) -> bool:
-        self.trial.results.append(replace(judged, is_baseline=True))
-        self.trial.example, lacks = (legacy.program, None), list[str]()
-        with bound(lacks_reached, lacks), suppress(Exception, pytest.skip.Exception):
-            self._check_route(route, legacy, baseline, judged)
-            return not lacks
-        return False
+    ) -> None:
+        """Unless it passes, the route's own item will run it, and say why not."""
+        later, lacks = self.trial.ahead.pop(route), list[str]()
+        later.results.append(replace(judged, is_baseline=True))
+        later.example = legacy.program, None
+        with bound(lacks_reached, lacks), suppress(pytest.skip.Exception):
+            try:
+                replace(self, trial=later)._check_route(route, legacy, baseline, judged)
+            except (Exception, pytest.fail.Exception) as error:
+                self.trial.failures_ahead[route] = error
+            else:
+                self.trial.ahead |= {} if lacks else {route: later}
 
     def _check_variations(
         self, route: Route, legacy: Built, baseline: dict[str, HostArray], evidence: Result

@@ -185,6 +185,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, None]:
     runs = RunLog()
     with runs.recording() if dual else nullcontext():
         yield
+    running_ahead.require_no_earlier_failure(item, witness.trial)
     if baseline:
         witness.compared = baseline.compare(runs, witness.trial.rerun_command)
 
@@ -213,6 +214,8 @@ def pytest_runtest_makereport(
             running_ahead.hand_on(item, witness, report)
     elif report.when == "call" and (helper_runs := item.stash.get(_HELPER_RUNS, None)):
         conclude_helpers(item, helper_runs, report)
+    if report.failed and report.when == "teardown":
+        running_ahead.take_back(item)
     if report.failed or skip_reason(report).startswith(NOT_COMPARED):
         labels = [variant.place.label] if variant else None
         vars(report)["minigraph_rerun"] = options.rerun_command(

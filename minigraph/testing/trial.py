@@ -38,6 +38,7 @@ class Trial:
     findings: list[Finding] = field(default_factory=list)
     ahead: dict[Route, "Trial"] = field(default_factory=dict)
     """For later items of the same test, whose routes can share this one's baseline."""
+    failures_ahead: dict[Route, BaseException] = field(default_factory=dict)
 
 
 current_trial: ContextVar[Trial | None] = ContextVar("trial", default=None)

@@ -41,7 +41,7 @@ def compare(
         return Diff(failure=str(error))
     forward = _Comparison(ours, theirs, tolerance)
     forward.report("forward", diff)
-    diff.unreached = ours.course.unreached | theirs.course.unreached
+    diff.unreached = ours.unreached | theirs.unreached
     if with_gradients:
         pairs, cotangents = forward.cotangents()
         del forward, ours, theirs  # each holds a window of values

@@ -57,6 +57,8 @@ class Diff:
     gaps: list[Gap] | None = None
     """None unless the graphs have been compared."""
     needs_proof: bool = False
+    is_exact: bool = True
+    """Whether the graphs' own numbers had to be the same, and not only near."""
     accepts_weak_outputs: bool = False
     """Whether runs count even though every output stayed weak."""
     interface: str | None = None
@@ -154,6 +156,8 @@ class Diff:
 
     @property
     def coverage(self) -> str:
+        if self.is_proved and not self.is_exact:
+            return "the graphs are the same, as far as the tolerance tells their numbers apart"
         if self.is_proved:
             return "the graphs are the same, which covers every input"
         texts = [gap.text for gap in self.gaps or ()]

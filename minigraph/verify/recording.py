@@ -125,10 +125,6 @@ class Course:
         self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
         self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in side.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
-        self.unreached: frozenset[Location] = frozenset()
-        if isinstance(trace, Unroller):
-            ends = [*self.outputs.values(), *conditions]
-            self.unreached = _unreached(side.program.trace(), trace, ends)
         computed = {result for call in self.graph.calls for result in call.results}
         self.producers: dict[Symbol, Application] = {}
         """The op that first gave each needed result, in program order."""
@@ -160,24 +156,28 @@ class Recording:
         self.course = course = side.course(feed, device)
         self.graph, self.outputs, self.producers = course.graph, course.outputs, course.producers
         self.arrays = course.record(feed)
+        self.unreached: frozenset[Location] = frozenset()
+        if isinstance(run := self.graph.trace, Unroller):
+            self.unreached = _unreached(side.program.trace(), run, self.outputs.values())
 
 
-def _unreached(whole: Trace, run: Trace, ends: Iterable[Symbol]) -> frozenset[Location]:
+def _unreached(whole: Trace, run: Unroller, outputs: Iterable[Symbol]) -> frozenset[Location]:
     """The ops that have not run, or to no effect, as one that only an untaken branch reads."""
-    behind, pending = set[Symbol](), list(ends)
+    behind, pending = set[Symbol](), [*outputs, *run.conditions]
     while pending:
         if (tensor := pending.pop()) not in behind:
             behind.add(tensor)
-            pending += [t for t, _ in tensor.call.inputs] if tensor.call else ()
-    applied = {step.op for step in run.applications}
+            pending += control.sources_in_runs(tensor.call) if tensor.call else ()
     effective = {
-        step.op.origin.location
-        for step in run.applications
+        step.op
+        for step in (*run.applications, *run.in_rolled_loops)
         if any(t in behind for result in step.results for t in tensors_in(result))
     }
+    applied = effective | {step.op for step in run.applications}
+    places = {op.origin.location for op in effective}  # a file's op may have become several
     ops = (step.op for step in whole.applications)
     return frozenset(
-        op.origin.location for op in ops if op not in applied or op.origin.location not in effective
+        op.origin.location for op in ops if op not in applied or op.origin.location not in places
     )
 
 

@@ -38,6 +38,7 @@ def sameness(
     assert diff is not None
     outputs = {o.name: o.other_name for o in diff.outputs if o.name in a.outputs and o.other_name}
     diff.gaps, diff.needs_proof = gaps_between(a, b, outputs, limits), tolerance is None
+    diff.is_exact = limits == EXACT
     remaining = iter(further)
     while diff.is_weak and not diff.runs_differ and (extra := next(remaining, None)) is not None:
         diff = after(diff, extra)

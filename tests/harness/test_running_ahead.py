@@ -32,6 +32,7 @@ def test_the_routes_share_one_run(project, options, items):
     [
         "assert not paddle.framework.in_pir_mode()",
         "assert static.Program().ir == 'legacy'",
+        "assert static.default_main_program().ir == 'legacy'",
         "assert static.data('x', [1]).program.ir == 'legacy'",
     ],
 )
@@ -45,3 +46,20 @@ def test_a_route_that_fails_runs_for_itself_and_fails_alone(project):
 
 def test_no_route_passes_for_a_test_that_fails_after_its_checks(project):
     assert run(project, "assert False") == (3, {"failed": 3})
+
+
+def test_a_fixture_gets_each_route_a_run_of_its_own(project):
+    fixture = "\n@pytest.fixture(autouse=True)\ndef theirs(): pass"
+    assert run(project, fixture) == (3, {"passed": 3})
+
+
+def test_an_error_in_teardown_shows_in_every_route(project):
+    runs, outcomes = run(project, "self.addCleanup(int, 'x'); self.addCleanup(int, 'y')")
+    assert (runs, "passed" in outcomes) == (3, False)
+
+
+def test_a_route_that_is_wrong_only_once_fails(project):
+    once = """
+    apis = [paddle.maximum, paddle.minimum]
+    python_api = staticmethod(lambda x, y: TestIt.apis.pop()(x, y))"""
+    assert run(project, once) == (2, {"passed": 2, "failed": 1})

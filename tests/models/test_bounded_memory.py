@@ -105,3 +105,22 @@ def test_too_many_ops_are_refused_before_they_are_parsed(monkeypatch):
     monkeypatch.setattr(limits, "OPS", 2)
     with pytest.raises(ValueError, match="3 ops, and the limit is 2"):
         json_reader.decode(b'[{"I": []}, {"I": []}, {"I": [')
+
+
+@pytest.mark.parametrize(("first_taken", "status"), [(8, 0), (99, 1)])
+def test_a_branch_in_the_rest_of_a_loop_counts_if_it_is_taken(monkeypatch, first_taken, status):
+    monkeypatch.setattr(unrolling, "ITERATIONS", 5)
+
+    def saved(folder, spelling):
+        def step(n, y):
+            return [n + 1, static.nn.cond(n < first_taken, y.tanh, lambda: spelling(y) + 1)]
+
+        def loop(x):
+            return static.nn.while_loop(lambda n, y: n < 12, step, [paddle.zeros([], "int64"), x])[
+                1
+            ]
+
+        return save(f"{folder}/m.json", loop, x=([4],))
+
+    a, b = saved("a", paddle.abs), saved("b", lambda y: y.abs().abs())
+    assert command("diff", a, b, "--atol 0").exit_code == status

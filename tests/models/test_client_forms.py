@@ -196,6 +196,14 @@ def test_a_loop_that_swaps_keeps_the_copy_that_it_needs():
     np.testing.assert_array_equal(file.outputs(), [-X, X])
 
 
+def test_index_put_works_in_place_on_a_copy():
+    file = Pdmodel(lambda x: paddle.index_put(x, [x < 0], paddle.zeros([1])))
+    assert (
+        file.slot("assign", "Out") == file.slot("index_put", "x") == file.slot("index_put", "out")
+    )
+    np.testing.assert_array_equal(file.outputs()[0], np.maximum(X, 0))
+
+
 def test_an_empty_array_is_declared_with_the_rank_of_its_list():
     file = Pdmodel(lambda x: tensor.array_read(appending(x), 1))
     arrays = [v.type.array.tensor for v in file.blocks[0].vars if v.type.HasField("array")]

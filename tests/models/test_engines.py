@@ -151,3 +151,11 @@ def test_a_model_that_magnifies_rounding_is_exported_if_each_op_is_right():
 def test_magnified_rounding_hides_no_wrong_rule(slope_is_lost):
     found = report("convert", save("m.json", chaotic, x=([64],)), "-o m.onnx", status=1)
     assert found["problems"][0].startswith("pd_op.leaky_relu (op ")
+
+
+def test_the_runtime_s_own_error_is_not_taken_for_rounding():
+    def net(x):
+        shares = paddle.nn.functional.sigmoid(0.3 * x - 17)
+        return shares / shares.sum()
+
+    assert report("convert", save("m.json", net, x=([64],)), "-o m.onnx", status=1)["problems"]

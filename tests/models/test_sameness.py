@@ -325,3 +325,8 @@ def test_an_index_that_is_counted_from_the_front_is_the_same_index():
     source = save("a/m.json", net, x=ROWS, ids=([-1], "int64"))
     report("convert", source, "-o b/m.pdmodel")
     assert "the graphs are the same" in command("diff", source, "b/m.pdmodel").stdout
+
+
+def test_numbers_that_are_only_near_prove_nothing_of_other_inputs():
+    a, b = (save(f"{n}/m.json", lambda x, n=n: x + x * x * n, x=ROWS) for n in (1e-9, 2e-9))
+    assert "every input" not in report("diff", a, b, "--atol 1e-3")["verdict"]

@@ -223,3 +223,12 @@ def test_export_keeps_names_whatever_they_are():
 def test_the_runtime_s_faulty_fusions_are_off():
     x = data()
     offloaded(F.relu6(F.relu(x.astype("float64"))), paddle.ones([1, 1, 1]) / (x + 9) * x)
+
+
+@pytest.mark.parametrize("name", ["sum", "max", "min", "argmax"])
+@test_with_pir_api
+def test_integers_and_masks_are_reduced_in_the_engine(name):
+    x = data()
+    whole = (x * 4).astype("int64")
+    results = [getattr(paddle, name)(whole, axis) for axis in (1, None)]
+    assert offloaded(*results, (x > 0).sum(1)).left_behind == []

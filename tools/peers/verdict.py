@@ -57,7 +57,7 @@ def _verdict(question: Question, answers: Answers) -> Verdict:
         for release, answer, stated in zip((OLD, NEW), answers, _stated(example), strict=False):
             if stated not in (str(answer), VARIES):
                 problems.append(f"the history says that Paddle {release} gives {stated}")
-    if not entry and (example or not agrees):
+    if not entry and (VARIES not in _stated(example) if example else not agrees):
         problems.append(
             f"it does not differ by: {example.what}" if example else "no history explains it"
         )

@@ -11,7 +11,9 @@ import importlib.metadata
 import importlib.util
 import os
 from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,15 +51,21 @@ def in_executor(graph: Path, feed: Feed) -> Outputs:
 
 def in_predictor(graph: Path, feed: Feed, onednn: bool = True) -> Outputs:
     """With the release's defaults, unless `onednn` is False."""
-    inference = importlib.import_module("paddle.inference")
-    config = inference.Config(str(graph), _weights(graph))
-    if not onednn:
-        config.disable_mkldnn()
-    predictor = inference.create_predictor(config)
+    predictor = _predictor(graph, graph.stat().st_mtime_ns, graph.read_bytes(), onednn)
     for name, array in feed.items():
         predictor.get_input_handle(name).copy_from_cpu(array)
     predictor.run()
     return [predictor.get_output_handle(y).copy_to_cpu() for y in predictor.get_output_names()]
+
+
+@lru_cache(maxsize=1)
+def _predictor(graph: Path, written: int, content: bytes, onednn: bool) -> Any:
+    """One for all of a file's feeds, as in a server. Some faults show only from the second run."""
+    inference = importlib.import_module("paddle.inference")
+    config = inference.Config(str(graph), _weights(graph))
+    if not onednn:
+        config.disable_mkldnn()
+    return inference.create_predictor(config)
 
 
 def in_jit(graph: Path, feed: Feed) -> Outputs:

@@ -270,8 +270,7 @@ def greater_equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Oper
     return _binary(pir_greater_equal, x, y, name)
 
 
-# Integers are left out of Div, where a zero would kill the process, and out of Pow.
-same_in_onnx(pir_divide, "Div")
+# The runtime raises integers to a power by way of doubles.
 same_in_onnx(pir_elementwise_pow, "Pow")
 same_in_onnx(pir_add, "Add", ONNX_NUMBERS)
 same_in_onnx(pir_subtract, "Sub", ONNX_NUMBERS)

@@ -16,7 +16,7 @@ from minigraph.ir.correspondence import Link, correspond
 from minigraph.ir.exports import export
 from minigraph.ir.fields import Pir
 from minigraph.ir.legacy import legacy_op
-from minigraph.ir.onnx_rules import OnnxBuilder, Wire, to_onnx
+from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
 from minigraph.ir.pir import PirOp, pir_op
 from minigraph.kernels.math import reduction
 from minigraph.ops.arguments import DTypeLike, IntsLike
@@ -50,7 +50,7 @@ def _extreme(name: str, find: Reduction, onnx_type: str) -> PirOp[..., Symbol]:
         return reduction.extreme_grad(x, out, out_grad, axis)
 
     correspond(legacy, pir, x="X", axis=AXES, keepdim="keep_dim")
-    to_onnx(pir)(partial(in_onnx, onnx_type))
+    to_onnx(pir, ONNX_NUMBERS)(partial(in_onnx, onnx_type))
     return pir
 
 
@@ -76,7 +76,7 @@ def _over_constant_axes(name: str, find: Reduction, onnx_type: str) -> PirOp[...
         return reduction.extreme_grad(x, out, out_grad, axis)
 
     correspond(legacy, pir, x="X", axis=AXES, keepdim="keep_dim")
-    to_onnx(pir)(partial(in_onnx, onnx_type))
+    to_onnx(pir, ONNX_NUMBERS)(partial(in_onnx, onnx_type))
     return pir
 
 
@@ -111,10 +111,13 @@ def _index_of(name: str, search: Search, onnx_type: str) -> PirOp[..., Symbol]:
     dtype = Link(("dtype",), lambda op: op.dtype or dtypes.int64, lambda build, t: {"dtype": t})
     correspond(legacy, pir, x="X", axis="axis", keepdims="keepdims", flatten="flatten", dtype=dtype)
 
-    @to_onnx(pir, ranks=range(1, 64))
+    @to_onnx(pir, ONNX_NUMBERS, ranks=range(1, 64))
     def _(onnx: OnnxBuilder, op: Pir.argmax) -> Wire:
-        onnx.require(not op.flatten, "it flattens first")
-        index = onnx(onnx_type, op.x, axis=onnx.fixed(op.axis, "axis"), keepdims=op.keepdims)
+        if op.flatten:
+            place = onnx(onnx_type, onnx("Reshape", op.x, [-1]), axis=0, keepdims=0)
+            index = onnx("Reshape", place, [1] * op.x.ndim) if op.keepdims else place
+        else:
+            index = onnx(onnx_type, op.x, axis=onnx.fixed(op.axis, "axis"), keepdims=op.keepdims)
         return onnx.cast(index, op.dtype)
 
     return pir

@@ -1,9 +1,9 @@
-"""Division that rounds down, from ONNX's, which rounds towards 0."""
+"""Division in ONNX, which rounds integers towards 0, and can crash on them."""
 
 from minigraph.ir.common.operand import Operand
 from minigraph.ir.fields import Pir
 from minigraph.ir.onnx_rules import ONNX_NUMBERS, OnnxBuilder, Wire, to_onnx
-from minigraph.ops.math.binary import pir_floor_divide, pir_remainder
+from minigraph.ops.math.binary import pir_divide, pir_floor_divide, pir_remainder
 
 
 def _safe_divisor(onnx: OnnxBuilder, y: Operand) -> tuple[Wire, Wire]:
@@ -15,6 +15,14 @@ def _safe_divisor(onnx: OnnxBuilder, y: Operand) -> tuple[Wire, Wire]:
 def _has_the_other_sign(onnx: OnnxBuilder, rest: Wire, y: Wire) -> Wire:
     is_opposite = onnx("Xor", onnx("Less", rest, 0), onnx("Less", y, 0))
     return onnx("And", is_opposite, onnx("Not", onnx("Equal", rest, 0)))
+
+
+@to_onnx(pir_divide, ONNX_NUMBERS)
+def _(onnx: OnnxBuilder, op: Pir.divide) -> Wire:
+    if op.x.dtype.is_inexact:
+        return onnx("Div", op.x, op.y)
+    is_unsafe, y = _safe_divisor(onnx, op.y)
+    return onnx("Where", is_unsafe, onnx("Mul", op.x, op.y), onnx("Div", op.x, y))
 
 
 @to_onnx(pir_remainder, ONNX_NUMBERS)

@@ -271,7 +271,26 @@ def _(onnx: OnnxBuilder, op: Pir.mean_all) -> Wire:
     return onnx("ReduceMean", op.x, keepdims=0)
 
 
+@to_onnx(pir_sum, ONNX_DTYPES)
+def _(onnx: OnnxBuilder, op: Pir.sum) -> Wire:
+    if op.x.dtype.is_inexact:
+        return in_onnx("ReduceSum", onnx, op)
+    onnx.require(op.dtype in (None, *dtypes.INDICES), "it also casts")
+    x, axes = onnx.cast(op.x, dtypes.int64), onnx.fixed(op.axis, "axes")
+
+    def total(part: Wire) -> Wire:
+        along = shapes.reduction_axes(axes, op.x.ndim)
+        return onnx("ReduceSum", part, along, keepdims=op.keepdim) if op.x.ndim else part
+
+    if op.x.dtype is not dtypes.int64:
+        return onnx.cast(total(x), op.dtype or dtypes.int64)
+    # ONNX Runtime adds integers as doubles, which hold only each half exactly.
+    base = onnx.constant(2**32, dtypes.int64)
+    low = onnx("Mod", x, base)
+    high = onnx("Mul", total(onnx("Div", onnx("Sub", x, low), base)), base)
+    return onnx.cast(onnx("Add", high, total(low)), op.dtype or dtypes.int64)
+
+
 to_onnx(pir_mean)(partial(in_onnx, "ReduceMean"))
-to_onnx(pir_sum)(partial(in_onnx, "ReduceSum"))
 to_onnx(prod_op)(partial(in_onnx, "ReduceProd"))
 to_onnx(logsumexp_op)(partial(in_onnx, "ReduceLogSumExp"))
