@@ -3,6 +3,7 @@ from contextlib import contextmanager, nullcontext, suppress
 import pytest
 
 from minigraph.ir import pir
+from minigraph.ir.common.on_demand import load_every_op
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.pir import PirOp
 from minigraph.ir.rules import RULES
@@ -10,6 +11,7 @@ from minigraph.passes.registry import PASSES
 from minigraph.static.isolation import isolated
 
 # Pytester forgets the modules that a run imported, and these cannot be imported twice.
+load_every_op()
 with suppress(ModuleNotFoundError):  # `make gpu-check` does without them
     import onnx  # noqa: F401
     import onnxruntime  # noqa: F401

@@ -99,7 +99,7 @@ TestDivide = table(
     EACH_DTYPE.on(INEXACT),
     *differentiable("divide", [3.5, -3.5], [0.5, 1], 1.75),
     *(
-        row.via(truncating_divide).onnx()
+        row.via(truncating_divide).onnx("int64" in row.dtypes)
         for row in [
             Case("truncates", X=[7, 6, 1, 0], Y=[2, 2, 2, 5]).gives([3, 3, 0, 0]).on("uint8"),
             Case("truncates", X=[7, 6, 1, 0, -7, 7, -7, -6, -1], Y=[2, 2, 2, 5, 2, -2, -2, 2, 2])

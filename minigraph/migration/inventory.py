@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from minigraph.ir.common.definition import Definition
 from minigraph.ir.common.history import SHARED_HISTORY, Difference
 from minigraph.ir.common.literals import literal
+from minigraph.ir.common.on_demand import load_every_op
 from minigraph.ir.common.signature import REQUIRED
 from minigraph.ir.legacy import LegacyOp
 from minigraph.ir.legacy.definition import slot_label
@@ -42,6 +43,7 @@ def forward_ops(ir: type[D]) -> list[D]:
 
 def differences() -> dict[Difference, list[str]]:
     """Every difference in an answer that a history records, with the ops that have it."""
+    load_every_op()
     found: dict[Difference, list[str]] = {entry: [] for entry in SHARED_HISTORY}
     for op in forward_ops(LegacyOp):
         for entry in op.history:

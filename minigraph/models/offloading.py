@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from minigraph import offload
 from minigraph.core import dtypes
-from minigraph.core.types import Shape
+from minigraph.core.types import HostArray, Shape
 from minigraph.formats.model import Model
 from minigraph.ir.common.operand import Operand
 from minigraph.kernels.devices import Device
@@ -23,7 +23,9 @@ from minigraph.verify.window import Window
 
 # ONNX Runtime's sigmoid is off by up to 1e-7, however small its result.
 _LEAST_SIZE = 0.01
-_NUDGE = 1e-6
+_MOST_SIZES = 16
+"""A float tensor this small may hold sizes, which must stay whole."""
+_NUDGE = 5e-7
 """About as much as two correct kernels differ by in float32."""
 
 
@@ -84,21 +86,18 @@ class EngineDiff:
         return [ours.drift(value, theirs[value]) for value in wanted]
 
     def from_rounding(self) -> float:
-        """How far some value moves on our kernels, if the feed and the weights move a little."""
-        rng, source = np.random.default_rng(0), self._whole.source
-
-        def nudged(arrays: Feed) -> Feed:
-            return {
-                name: (x * rng.uniform(1 - _NUDGE, 1 + _NUDGE, x.shape)).astype(x.dtype)
-                if x.dtype.kind == "f"
-                else x
-                for name, x in arrays.items()
-            }
-
-        model = replace(source, weights=nudged(source.weights))
+        """How far some value moves on our own kernels, if each op rounds a little otherwise."""
+        rng, nudged, errors = np.random.default_rng(0), dict[Operand, HostArray](), [0.0]
         values = {value: value for value in self._reference.values}
-        made = streaming(model, values, nudged(self._feed), self._device)
-        return max(self._reference.drift(value, array).error for value, array in made())
+        made = streaming(self._whole.source, values, self._feed, self._device, nudged)
+        with suppress(ValueError):  # as when an index has moved out of range
+            for value, array in made():
+                errors.append(self._reference.drift(value, array).error)
+                nudged.clear()
+                if array.dtype.kind == "f" and array.size > _MOST_SIZES:
+                    factors = rng.uniform(1 - _NUDGE, 1 + _NUDGE, array.shape)
+                    nudged[value] = (array * factors).astype(array.dtype)
+        return min(max(errors), 1.0)
 
     def _drifts(self, done: Offloading, values: list[Operand]) -> list[Drift]:
         return done.drifts_of(values, self._reference, self._feed, self._device)

@@ -74,6 +74,7 @@ print(json.dumps(list(sys.modules)))
     "source",
     [
         "from minigraph.ir.exports import EXPORTS; EXPORTS['paddle'].index = {}; paddle.tile",
+        "from minigraph.testing import Call; Call('1').differs('Zero-size operands work')",
         "assert legacy.LegacyOp.named('tile').release_rules",
         "assert {'tile', 'static'} < {*dir(paddle)} and not hasattr(paddle, 'tiles')",
     ],
