@@ -844,6 +844,10 @@ class Pir:
         axis1: int
         axis2: int
 
+    class divide:
+        x: Operand
+        y: Operand
+
     class dot:
         x: Operand
         y: Operand
@@ -1508,6 +1512,12 @@ class Pir:
         ends: IntsOrTensors
         strides: IntsOrTensors
         axes: Ints
+
+    class sum:
+        x: Operand
+        axis: IntsOrTensors
+        dtype: DType | None
+        keepdim: bool
 
     class swiglu:
         x: Operand

@@ -25,7 +25,8 @@ def references(
     root_ids = set(map(id, pending))
     found: dict[int, object] = {}
     while pending:
-        if id(thing := pending.pop()) in found or _is_a_proxy(type(thing)):
+        kind: type = type(thing := pending.pop())
+        if id(thing) in found or _is_a_proxy(kind):
             continue
         found[id(thing)] = thing
         if isinstance(thing, str):  # as most are

@@ -87,7 +87,8 @@ def small(_: Bench) -> Iterator[str]:
 
 def inference(bench: Bench) -> Iterator[str]:
     found = list(models.ratios(bench.scratch))
-    ours, theirs = (statistics.geometric_mean(each[n] for each in found) for n in (1, 2))
+    ours = statistics.geometric_mean(ours for _, ours, _ in found)
+    theirs = statistics.geometric_mean(theirs for _, _, theirs in found)
     yield faster(f"One inference, geometric mean of {len(found)} models", ours, theirs, "Paddle", 2)
     name, ours, theirs = min(found, key=lambda each: each[2] / each[1])
     yield faster(f"... the worst of them, {name}", ours, theirs, "Paddle", 0.7)
