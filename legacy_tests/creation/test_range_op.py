@@ -1,8 +1,9 @@
 import numpy as np
 
 import minigraph as paddle
+from legacy_tests.control.flow_cases import Composite
 from legacy_tests.samples import inf
-from minigraph.testing import Call, Case, op_cases
+from minigraph.testing import Call, Case, OpTest, op_cases
 
 
 def arange(start, end, step):
@@ -40,3 +41,21 @@ TestRange = op_cases(
         Start.item(), End.item(), Step.item(), Start.dtype
     ),
 )
+
+
+class TestBoundsThatAreNumbers(Composite, OpTest):
+    op_type = "range"
+
+    def check_bounds(self, *bounds, dtype, gives):
+        inputs, outputs = {"X": np.zeros(1, dtype)}, {"Out": np.array(gives, dtype)}
+        self.check(lambda x: paddle.arange(*bounds, dtype) + x, inputs, outputs)
+
+    def test_integers_that_no_double_holds(self):
+        step = 2**55 + 1
+        self.check_bounds(step, 3 * step, step, dtype="int64", gives=[step, 2 * step])
+
+    def test_an_end_that_a_double_would_move_past_an_element(self):
+        self.check_bounds(2**55 - 1, 2**55 + 1, 1, dtype="int64", gives=[2**55 - 1, 2**55])
+
+    def test_doubles(self):
+        self.check_bounds(0.1, 0.35, 0.1, dtype="float64", gives=[0.1, 0.2, 0.3])

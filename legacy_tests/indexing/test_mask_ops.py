@@ -1,8 +1,9 @@
 import numpy as np
 
 import minigraph as paddle
-from legacy_tests.samples import inf, nan
-from minigraph.testing import Call, Case, api_cases, op_cases
+from legacy_tests.control.flow_cases import Composite
+from legacy_tests.samples import inf, nan, sample
+from minigraph.testing import Call, Case, OpTest, api_cases, op_cases
 
 MASK, COLUMN = [[True, False, False], [False, True, True]], [[True], [False]]
 
@@ -69,3 +70,12 @@ TestMaskedFill = api_cases(
     Call("data([-1, 1, 3]).masked_fill(data([4, 1], 'bool'), 0)").infers([-1, 4, 3]),
     Call("data([1]).masked_fill(data([1], 'bool'), data([2]))").raises(ValueError, "broadcast to"),
 )
+
+
+class TestMaskedFillAsAWhere(Composite, OpTest):
+    op_type = "where"
+
+    def test_a_row_of_values(self):
+        x, value = sample((2, 3)), sample(3)
+        inputs, outputs = {"X": x, "M": np.array(MASK), "V": value}, np.where(MASK, value, x)
+        self.check(paddle.masked_fill, inputs, {"Out": outputs}, "XV")

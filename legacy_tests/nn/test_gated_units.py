@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import minigraph as paddle
+from legacy_tests.control.flow_cases import Composite
 from legacy_tests.nn.window_samples import fixed
 from minigraph.nn import functional as F
 from minigraph.pir_utils import IrGuard
-from minigraph.testing import Call, api_cases
+from minigraph.testing import Call, OpTest, api_cases
 
 X, Y = np.array(fixed(2, 4)), np.array(fixed(2, 4, seed=1))
 SINCE_3_3 = "`swiglu` is among"
@@ -36,6 +37,17 @@ TestGatedUnits = api_cases(
     Call("F.swiglu(data([2, 3]), data([3]))").raises(ValueError, "shapes must be equal"),
     Call("F.swiglu(data([2]), data([2], 'float64'))").raises(TypeError, "one dtype"),
 )
+
+
+class TestSwigluAsAProduct(Composite, OpTest):
+    op_type = "silu"
+
+    def test_two_tensors(self):
+        self.check(F.swiglu, {"X": X, "Y": Y}, {"Out": X * Y / (1 + np.exp(-X))}, "XY")
+
+    def test_halves(self):
+        gates, values = np.hsplit(X, 2)
+        self.check(F.swiglu, {"X": X}, {"Out": gates * values / (1 + np.exp(-gates))}, "X")
 
 
 @pytest.mark.parametrize("has_y", [False, True])

@@ -27,6 +27,8 @@ _UNSET: dict[kinds.Kind, Any] = {
 
 _VALUES = (kinds.real, kinds.number, kinds.scalar, kinds.numbers)
 _INDICES = (kinds.integer, kinds.ints, kinds.int_array)
+_COUNTS = ("axis", "k", "num")
+"""How the names start of those scalars that are an axis or a size."""
 
 _NARROWER = {
     dtypes.complex128: dtypes.complex64,
@@ -81,7 +83,7 @@ def _narrowings(parameter: Parameter) -> Iterator[Mistake]:
         yield Mistake("narrow", "becomes a narrower dtype", lambda t: _NARROWER.get(t, t))
     # Paddle names some lists for what they hold, as in fp32_values.
     declared = parameter.name.partition("_")[0]
-    is_value = kind in _VALUES and declared not in ("bool", "int32", "fp32")
+    is_value = kind in _VALUES and declared not in ("bool", "int32", "fp32", *_COUNTS)
     if is_value:
         yield Mistake("narrow", "passes through a float32", _each((int, float, complex), _single))
     if (is_value and declared != "fp64") or (kind is kinds.integer and "seed" in parameter.name):

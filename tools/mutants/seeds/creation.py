@@ -1,6 +1,6 @@
 """Seeds of the creation ops."""
 
-from tools.mutants.seeds.data import PROBED_DTYPE, Arguments
+from tools.mutants.seeds.data import PROBED_DTYPE, Arguments, Data
 
 SEEDS: dict[str, list[Arguments]] = {
     "assign_value": [
@@ -11,4 +11,7 @@ SEEDS: dict[str, list[Arguments]] = {
         {"shape": shape, "dtype": PROBED_DTYPE} for shape in ([2, 3], [], [0, 3])
     ],
     "fill_constant_batch_size_like": [{"shape": [-1, 4], "dtype": PROBED_DTYPE}],
+    "range": [
+        {"Start": Data((1,), fill=0.1), "End": Data((1,), fill=7), "Step": Data((1,), fill=2)}
+    ],
 }

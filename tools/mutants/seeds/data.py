@@ -34,3 +34,5 @@ def ints(fill: int, *shape: int) -> Data:
 
 PICTURES, ONE, MATRIX = of(2, 4, 5, 6), of(1), of(2, 3)
 AT = Data((1,), "int64", 0)
+ARRAY = Data((2, 3), written=(MOST_RESULTS,))
+NESTED_ARRAY = Data((2, 3), written=(MOST_RESULTS, 1))

@@ -1,6 +1,15 @@
 """Seeds of the manipulation ops."""
 
-from tools.mutants.seeds.data import MOST_RESULTS, ONE, PICTURES, Arguments, ints, of
+from tools.mutants.seeds.data import (
+    ARRAY,
+    MOST_RESULTS,
+    NESTED_ARRAY,
+    ONE,
+    PICTURES,
+    Arguments,
+    ints,
+    of,
+)
 
 _SLICE: Arguments = {"axes": [0], "starts": [0], "ends": [1]}
 _POINT: Arguments = {"axes": [0, 1], "starts": [0, 0], "ends": [1, 1]}
@@ -23,7 +32,13 @@ SEEDS: dict[str, list[Arguments]] = {
         _SLICE | {"steps": [1], "shape": [1, 0], "values": []},
         {"Input": of(), "ValueTensor": of()},
     ],
-    "slice": [_SLICE, _POINT | {"decrease_axis": [0, 1]}],
+    "slice": [
+        _SLICE,
+        _POINT | {"decrease_axis": [0, 1]},
+        _SLICE | {"Input": ARRAY, "ends": [MOST_RESULTS]},
+        _SLICE | {"Input": ARRAY, "decrease_axis": [0]},
+        _SLICE | {"Input": NESTED_ARRAY, "decrease_axis": [0]},
+    ],
     "split": [
         {"X": of(MOST_RESULTS, 3), "num": MOST_RESULTS},
         {"sections": [1, -1]},
