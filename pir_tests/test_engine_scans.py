@@ -42,12 +42,14 @@ class TestLeakyReluScan(EngineAutoScanTest):
 class TestChainScan(EngineAutoScanTest):
     """`cumprod` has no rule, so each one between two other ops starts another subgraph."""
 
+    ATTRIBUTES = {"cumprod": {"dim": 0}}
+
     def sample_program_config(self, draw):
         types = draw(
             st.lists(st.sampled_from(["sigmoid", "cumprod", "exp"]), min_size=1, max_size=5)
         )
         ops = [
-            OpConfig(type, {"X": [f"v{n}"]}, {"Out": [f"v{n + 1}"]})
+            OpConfig(type, {"X": [f"v{n}"]}, {"Out": [f"v{n + 1}"]}, self.ATTRIBUTES.get(type, {}))
             for n, type in enumerate(
                 t for pair in zip(types, ["tanh"] * 5, strict=False) for t in pair
             )
