@@ -44,18 +44,21 @@ mutants: .venv/suite
 pir: .venv/suite
 	$(PYTEST) -k pir $(SUITE)
 
-## What CI runs. `pytest -k pir` has only what `make dashboard` installs, and the rest has CuPy too.
+## What CI runs. Only the tests that need CuPy have more than `make dashboard` installs.
 test: lint $(BARE)/installed
 	$(BIN)/coverage erase
-	$(BARE)/bin/coverage run $(BARE)/bin/pytest -q -n auto -k pir \
-		--migration-results .pytest_cache/pir.json
-	MINIGRAPH_TESTS_NEED_CUPY=1 $(BIN)/coverage run -m pytest -q -n auto -k "not pir or needs_cupy" \
-		--migration-results .pytest_cache/rest.json
+	$(BARE)/bin/coverage run $(BARE)/bin/pytest -q -n auto -m "not needs_cupy" \
+		--migration-results .pytest_cache/bare.json
+	MINIGRAPH_TESTS_NEED_CUPY=1 $(BIN)/coverage run -m pytest -q -n auto -m needs_cupy tests/gpu
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
-	$(BIN)/minigraph dashboard .pytest_cache/pir.json .pytest_cache/rest.json --fail-under 100
-	$(MAKE) gpu-check PLACE=standin PYTHON=$(BIN)/python TESTS=legacy_tests RESULTS=.pytest_cache
+	$(BIN)/minigraph dashboard .pytest_cache/bare.json --fail-under 100
+	$(REHEARSE) PASS=plain TESTS="legacy_tests -k 'pir and not translated'"
+	$(REHEARSE) PASS=tuned TESTS="legacy_tests -k 'not pir'"
 	tools/check_install.sh $(BIN)/uv
+
+# Every case, but not on every route: the routes share their kernels, and the CPU has compared them.
+REHEARSE = $(MAKE) gpu-check PLACE=standin PYTHON=$(BIN)/python RESULTS=.pytest_cache
 
 ## ruff, the generated files, mypy and the layers.
 lint: .venv/checks

@@ -12,7 +12,6 @@ from minigraph.core.errors import lacks_reached
 from minigraph.core.places import Place
 from minigraph.core.scoping import bound
 from minigraph.core.types import HostArray
-from minigraph.ir.context import ir_is_asked
 from minigraph.migration.records import Kind, Result, Route
 from minigraph.testing import routes
 from minigraph.testing.judges import Judge
@@ -49,13 +48,12 @@ class ParityCheck:
     variations: Variations | None = None
 
     def run(self) -> None:
-        with bound(ir_is_asked, None):  # each route chooses its own
-            legacy, results, evidence = self._baseline()
-            for route in self.trial.routes:
-                if route != "legacy":
-                    self._check_route(route, legacy, results, evidence)
-            for route in list(self.trial.ahead):
-                self._check_ahead(route, legacy, results, evidence)
+        legacy, results, evidence = self._baseline()
+        for route in self.trial.routes:
+            if route != "legacy":
+                self._check_route(route, legacy, results, evidence)
+        for route in list(self.trial.ahead):
+            self._check_ahead(route, legacy, results, evidence)
 
     def _baseline(self) -> tuple[Built, dict[str, HostArray], Result]:
         with self._recording("legacy") as evidence:

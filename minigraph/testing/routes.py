@@ -1,14 +1,18 @@
 """One case as a program, by each route."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph import pir, static
 from minigraph.core.places import Place
+from minigraph.core.scoping import bound
 from minigraph.core.types import OPEN, HostArray
 from minigraph.ir import legacy
 from minigraph.ir.common.operand import Operand
+from minigraph.ir.common.program import BaseProgram
+from minigraph.ir.context import ir_is_asked
 from minigraph.ir.rules import RULES
 from minigraph.migration.records import Route
 from minigraph.testing.op_case import Fed, OpCase
@@ -43,6 +47,13 @@ Variations = Callable[[OpCase, GradientRequest | None, Route], Iterable[tuple[st
 """Further programs for a route, each with a label, that must give the same bits as the case."""
 
 
+@contextmanager
+def _building(program: BaseProgram) -> Iterator[None]:
+    """The route chooses the IR here, so asking for it does not tie a test to its item's."""
+    with static.program_guard(program, type(program)()), bound(ir_is_asked, None):
+        yield
+
+
 def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
     program = legacy.Program()
     if case.is_composite:
@@ -51,7 +62,7 @@ def build_legacy(case: OpCase, request: GradientRequest | None = None) -> Built:
             raise AssertionError(f"python_api builds no {case.definition.name} in the legacy IR")
         return built
     block = program.global_block()
-    with static.program_guard(program, legacy.Program()):
+    with _building(program):
         tensors = _declare(case.feed, case.open_inputs)
         outputs = {
             name: block.create_var(f"{name}.out" if name in tensors else name)
@@ -76,7 +87,7 @@ def build_pir(case: OpCase, call: ApiCall, request: GradientRequest | None) -> B
 
 
 def _by_api(program: Any, case: OpCase, call: ApiCall, request: GradientRequest | None) -> Built:
-    with static.program_guard(program, type(program)()):
+    with _building(program):
         tensors = _declare(case.feed, case.open_inputs)
         arguments = substitute(call.arguments, tensors)
         assert case.python_api is not None

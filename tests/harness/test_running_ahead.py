@@ -21,9 +21,10 @@ def run(project, more="", *options):
     return result.stdout.str().count("<ran>"), result.parseoutcomes()
 
 
+@pytest.mark.parametrize("more", ["", "self.check_grad(['X', 'Y'], 'Out')"])
 @pytest.mark.parametrize(("options", "items"), [((), 3), (("-k", "pir"), 2)])
-def test_the_routes_share_one_run(project, options, items):
-    runs, outcomes = run(project, "", *options)
+def test_the_routes_share_one_run(project, more, options, items):
+    runs, outcomes = run(project, more, *options)
     assert (runs, outcomes["passed"]) == (1, items)
 
 
