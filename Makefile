@@ -14,8 +14,8 @@ FOR_THE_SUITE := $(LOCKED) --editable ".[test$(CUDA:%=,%)]"
 # Without bytecode, each worker would compile pytest, Hypothesis and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: dashboard test help pir upstream generated lint mutants browser-test fuzz scan peers models \
-	conversions search catalogue recordings bench lowest lock wheels gpu-check gpu-bench
+.PHONY: dashboard test help pir upstream generated lint installs mutants browser-test fuzz scan \
+	peers models conversions search catalogue recordings bench lowest lock wheels gpu-check gpu-bench
 
 .PRECIOUS: .peers/%/installed
 
@@ -45,7 +45,8 @@ pir: .venv/suite
 	$(PYTEST) -k pir $(SUITE)
 
 ## What CI runs. Only the tests that need CuPy have more than `make dashboard` installs.
-test: lint $(BARE)/installed
+test:
+	$(MAKE) -j2 lint installs
 	$(BIN)/coverage erase
 	$(BARE)/bin/coverage run $(BARE)/bin/pytest -q -n auto -m "not needs_cupy" \
 		--migration-results .pytest_cache/bare.json
@@ -55,10 +56,12 @@ test: lint $(BARE)/installed
 	$(BIN)/minigraph dashboard .pytest_cache/bare.json --fail-under 100
 	$(REHEARSE) PASS=plain TESTS="legacy_tests -k 'pir and not translated'"
 	$(REHEARSE) PASS=tuned TESTS="legacy_tests -k 'not pir'"
-	tools/check_install.sh $(BIN)/uv
 
 # Every case, but not on every route: the routes share their kernels, and the CPU has compared them.
 REHEARSE = $(MAKE) gpu-check PLACE=standin PYTHON=$(BIN)/python RESULTS=.pytest_cache
+
+installs: $(BARE)/installed
+	tools/check_install.sh $(BIN)/uv
 
 ## ruff, the generated files, mypy and the layers.
 lint: .venv/checks
@@ -190,7 +193,7 @@ $(BIN)/uv:
 	touch $@
 
 $(BARE)/installed: pyproject.toml requirements.lock | $(BIN)/uv
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(@D)
 	$(INSTALL) $(@D) $(FOR_THE_SUITE)
 	touch $@
 

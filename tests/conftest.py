@@ -17,6 +17,14 @@ with suppress(ModuleNotFoundError):  # `make gpu-check` does without them
     import onnxruntime  # noqa: F401
 
 
+@pytest.fixture(autouse=True, scope="session")
+def subprocesses_are_not_traced():
+    """It would double their time, for next to no coverage."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+        yield
+
+
 @pytest.fixture
 def restoring_registry():
     """A context after which the ops, rules and passes are as they were."""
