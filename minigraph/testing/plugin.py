@@ -119,8 +119,11 @@ def _imports_minigraph(file: Path) -> bool:
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     running_ahead.link(session.items)
-    if not gc.get_freeze_count():  # modules and items last to the end
-        gc.freeze()
+    _freeze_once()
+
+
+_freeze_once = cache(gc.freeze)
+"""Modules and items last to the end, but not those of a pytest that a test starts."""
 
 
 # Running.

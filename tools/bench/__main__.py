@@ -76,7 +76,7 @@ def small(_: Bench) -> Iterator[str]:
     for title, case, rounds, target in [
         ("Import", cases.importing, 9, 5),
         ("Small case: build, gradients, first run", cases.first_run, 25, 8),
-        ("Both, in a new process", cases.in_a_new_process, 9, None),
+        ("Both, in a new process", partial(cases.in_a_new_process, str(ROOT)), 9, None),
     ]:
         entries = {ir: Entry(partial(case, name)) for ir, name in OURS.items()}
         entries |= {release: Entry(partial(case, "paddle"), release) for release in PEERS}

@@ -63,9 +63,8 @@ def first_run(name: str) -> Work:
     return warm(lambda: build_small_case(paddle, feed)())
 
 
-def in_a_new_process(name: str) -> Work:
+def in_a_new_process(checkout: str, name: str) -> Work:
     """Which also loads what the first run needs, and an import leaves out."""
-    source = (
-        f"from {__name__} import *; build_small_case(framework({name!r}), normal_feed([32, 64]))()"
-    )
-    return warm(partial(subprocess.run, [sys.executable, "-c", source], check=True))
+    case = f"build_small_case(framework({name!r}), normal_feed([32, 64]))()"
+    command = [sys.executable, "-c", f"from tools.bench.cases import *; {case}"]
+    return warm(partial(subprocess.run, command, cwd=checkout, check=True))

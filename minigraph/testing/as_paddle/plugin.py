@@ -102,8 +102,8 @@ class AsPaddle:
         if paths == self.paths:
             return
         for name, module in list(sys.modules.items()):
-            folder = os.path.dirname(vars(module).get("__file__") or "") if module else ""
-            if folder in self.paths and name != "conftest":
+            file = inspect.getattr_static(module, "__file__", None)  # which wakes no lazy module
+            if isinstance(file, str) and os.path.dirname(file) in self.paths and name != "conftest":
                 del sys.modules[name]
         self.finder.forget_absent()
         sys.path[:] = [*paths, *(path for path in sys.path if path not in paths + self.paths)]
