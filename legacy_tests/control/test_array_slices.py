@@ -13,6 +13,10 @@ def multiples(x, count=4):
     return create_array(x.dtype, [x * n for n in range(1, count + 1)])
 
 
+def first(array):
+    return paddle._C_ops.slice(array, [0], [0], [1], [1], [0])
+
+
 def joined(array):
     return tensor_array_to_tensor(array, 0)[0]
 
@@ -41,6 +45,23 @@ class TestSliceOfAnArray(Composite, OpTest):
 
         x = sample(1)
         self.check(function, {"Input": x}, {"Out": x * factors}, ["Input"])
+
+    @cases(zero_d=((),), zero_size=((0, 2),))
+    def test_elements_keep_their_shapes(self, shape):
+        def function(x, y):
+            array = create_array(x.dtype, [x, y])
+            return first(array), first(paddle.slice(array, [0], [0], [1])), y * 2
+
+        x, y = sample(shape), sample(shape)
+        self.check(function, {"Input": x, "Y": y}, {"A": x, "B": x, "C": y * 2}, ["Input"])
+
+    def test_eight_elements_of_an_inner_array(self):
+        def function(x):
+            inner = first(array_write(multiples(x, 9), 0))
+            return joined(paddle.slice(inner, [0], [0], [8]))
+
+        x = sample(1)
+        self.check(function, {"Input": x}, {"Out": x * np.arange(1, 9)}, ["Input"])
 
 
 class TestSliceArrayDense(Composite, OpTest):

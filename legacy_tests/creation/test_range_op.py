@@ -32,6 +32,7 @@ TestRange = op_cases(
     Call("paddle.arange(3)").gives(np.int64([0, 1, 2])),
     Call("paddle.arange(3), paddle.arange(data([1]))").infers([3], [-1]),
     Call("paddle.arange(0, 2.5)").gives(np.float32([0, 1, 2])),
+    Call("paddle.arange(0.1, 0.25, 0.1, 'float64')").gives(np.float64([0.1, 0.2])),
     Call("paddle.arange(0.5, 2.5, 1, 'int64')").gives(np.int64([0, 1])),
     Call("paddle.arange(0, 0.09, 0.03, 'float32') > 0.08").gives(np.bool_([0, 0, 0, 1])),
     Call("paddle.arange(int32([3]))").gives(np.int64([0, 1, 2])),
@@ -46,16 +47,13 @@ TestRange = op_cases(
 class TestBoundsThatAreNumbers(Composite, OpTest):
     op_type = "range"
 
-    def check_bounds(self, *bounds, dtype, gives):
-        inputs, outputs = {"X": np.zeros(1, dtype)}, {"Out": np.array(gives, dtype)}
-        self.check(lambda x: paddle.arange(*bounds, dtype) + x, inputs, outputs)
+    def check_bounds(self, *bounds, gives):
+        inputs, outputs = {"X": np.int64([0])}, {"Out": np.int64(gives)}
+        self.check(lambda x: paddle.arange(*bounds) + x, inputs, outputs)
 
     def test_integers_that_no_double_holds(self):
         step = 2**55 + 1
-        self.check_bounds(step, 3 * step, step, dtype="int64", gives=[step, 2 * step])
+        self.check_bounds(step, 3 * step, step, gives=[step, 2 * step])
 
     def test_an_end_that_a_double_would_move_past_an_element(self):
-        self.check_bounds(2**55 - 1, 2**55 + 1, 1, dtype="int64", gives=[2**55 - 1, 2**55])
-
-    def test_doubles(self):
-        self.check_bounds(0.1, 0.35, 0.1, dtype="float64", gives=[0.1, 0.2, 0.3])
+        self.check_bounds(2**55 - 1, 2**55 + 1, 1, gives=[2**55 - 1, 2**55])

@@ -56,6 +56,16 @@ def test_a_predicate_sees_the_arguments_and_their_defaults(monkeypatch):
         Symptom("refused")
 
 
+def test_a_predicate_on_the_op_s_arguments_explains_no_composite_case(monkeypatch):
+    symptom = Symptom("refuses", lambda op: len(op.axes))
+    entry = Changed((3, 1), "it changed", "", "", "", shows=(symptom,))
+    monkeypatch.setattr(LegacyOp.named("slice"), "recorded", [entry])
+    fields = {"inputs": {"X": X}, "outputs": {"Out": X}, "python_api": lambda x: x[:2]}
+    case = OpCase.of(SimpleNamespace(op_type="slice", composite=True, **fields))
+    seen = Observation("refuses", "no", case.expected)
+    assert explanation(seen, case, None, "legacy", False, (2, 6)) is None
+
+
 @pytest.mark.parametrize(
     ("dtype", "release", "is_known"),
     [("int8", (3, 3), True), ("int64", (3, 3), False), ("complex64", (2, 6), False)],

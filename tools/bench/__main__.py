@@ -73,11 +73,12 @@ def items(_: Bench) -> Iterator[str]:
 
 
 def small(_: Bench) -> Iterator[str]:
-    for title, case, rounds, target in [
+    rows: list[tuple[str, Callable[[str], Work], int, int | None]] = [
         ("Import", cases.importing, 9, 5),
         ("Small case: build, gradients, first run", cases.first_run, 25, 8),
         ("Both, in a new process", partial(cases.in_a_new_process, str(ROOT)), 9, None),
-    ]:
+    ]
+    for title, case, rounds, target in rows:
         entries = {ir: Entry(partial(case, name)) for ir, name in OURS.items()}
         entries |= {release: Entry(partial(case, "paddle"), release) for release in PEERS}
         laps = race(entries, rounds)

@@ -22,6 +22,7 @@ from minigraph.ops.control.flow_gradients import FlowBuild
 from minigraph.ops.creation.assign import assign_op, overwrite
 from minigraph.ops.creation.full import full, legacy_fill_constant
 from minigraph.ops.manipulation.integers import integer
+from minigraph.ops.manipulation.slice import slice_op
 from minigraph.tracing import Symbol, by_value
 
 
@@ -219,17 +220,17 @@ _COPYING = (
 for _op in (create_array_op, array_write_op, array_read_op, array_length_op, array_to_tensor_op):
     _op.record(*_COPYING)
 
-array_read_op.record(
-    Departure(
-        "A tensor array may hold tensor arrays",
-        "(t := paddle.tensor).array_length("
-        "t.array_read(t.array_write(t.array_write(float32([1]), i := int64([0])), i), i))",
-        paddle2="TypeError",
-        paddle3="NotImplementedError",
-        minigraph="int64 [1]",
-        shows=(Symptom("refuses", says="type it holds is .*TensorArray|failed for the 1th input"),),
-    )
+_NESTING = Departure(
+    "A tensor array may hold tensor arrays",
+    "(t := paddle.tensor).array_length("
+    "t.array_read(t.array_write(t.array_write(float32([1]), i := int64([0])), i), i))",
+    paddle2="TypeError",
+    paddle3="NotImplementedError",
+    minigraph="int64 [1]",
+    shows=(Symptom("refuses", says="type it holds is .*TensorArray|failed for the 1th input"),),
 )
+array_read_op.record(_NESTING)
+slice_op.record(_NESTING, _COPYING[0])
 
 _UNEQUAL_ELEMENTS = Fault(
     "A tensor array's elements cannot be concatenated unless they have one size along the axis",

@@ -42,7 +42,7 @@ def explanation(
         and route in symptom.routes
         and (is_from_file or not symptom.only_from_file)
         and re.search(symptom.says, seen.detail or "")
-        and symptom.when(view)
+        and _holds(symptom, view, case)
     ]
 
     def covers(symptom: Symptom, name: str | None) -> bool:
@@ -61,6 +61,15 @@ def explanation(
     if None in entries:
         return None
     return SEPARATOR.join(dict.fromkeys(entry.what for entry in entries if entry))
+
+
+def _holds(symptom: Symptom, view: CaseView, case: OpCase) -> bool:
+    try:
+        return bool(symptom.when(view))
+    except (AttributeError, TypeError):
+        if case.is_composite:  # which does not give the op's own arguments
+            return False
+        raise
 
 
 def _symptoms(case: OpCase, release: Release) -> Iterator[tuple[Difference, Symptom]]:
