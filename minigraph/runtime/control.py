@@ -112,6 +112,7 @@ def loop(
     require_condition(condition)
     if not unroller:
         return _rolled(condition, initial, body, rewinds, 0)
+    unroller.loop_count += 1
     for number in _iterations(0):
         if not unroller.is_true(condition):
             return list(initial)

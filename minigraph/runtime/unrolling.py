@@ -30,6 +30,7 @@ class Unroller(Trace):
         """The `idle` ops, which no output needs, are not unrolled, and so never run."""
         super().__init__()
         self.conditions: list[Symbol] = []
+        self.loop_count = 0
         self._device, self._feed, self._weights, self._idle = device, feed, weights, idle
         self.iterations_left = ITERATIONS
         self.in_rolled_loops: list[Application] = []

@@ -83,7 +83,11 @@ class _Comparison:
         self.matching = Matching(a.graph.kinship(b.graph))
         self.output_pairs = self._pair_outputs()
         ends = [(a.outputs[x], b.outputs[y]) for x, y in self.output_pairs.items()]
-        self.matching.settle([*self._decisions(), *ends], self._agree)
+        decisions = list(self._decisions())
+        if a.course.loop_count != b.course.loop_count and all(self._agree(*end) for end in ends):
+            # One has a loop of its own, such as a detour, which puts later conditions out of step.
+            decisions = [pair for pair in decisions if self.matching.are_related(*pair)]
+        self.matching.settle([*decisions, *ends], self._agree)
         self.outputs_agree = all(self._agree(*end) for end in ends)
 
     def _decisions(self) -> Iterator[tuple[Symbol, Symbol]]:

@@ -123,6 +123,7 @@ class Course:
     def __init__(self, side: Side, trace: Trace, device: Device) -> None:
         conditions = trace.conditions if isinstance(trace, Unroller) else []
         self.conditions = list(dict.fromkeys(map(_base_condition, conditions)))
+        self.loop_count = trace.loop_count if isinstance(trace, Unroller) else 0
         self.outputs: dict[str, Symbol] = {n: trace.values[v] for n, v in side.outputs.items()}
         self.graph = Graph(trace, [*self.outputs.values(), *self.conditions])
         computed = {result for call in self.graph.calls for result in call.results}

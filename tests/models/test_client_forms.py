@@ -238,6 +238,14 @@ def test_the_sizes_of_a_joined_array_do_not_come_from_the_op(axis, stacks, sizes
     np.testing.assert_array_equal(file.outputs()[1], np.int32(sizes), strict=True)
 
 
+def test_the_loop_that_finds_those_sizes_is_not_taken_for_a_later_one():
+    def function(x):
+        joined, sizes = tensor.tensor_array_to_tensor(appending(x), 1)
+        return [sizes, *counted(lambda y: [y.tanh()], joined, times=2)]
+
+    assert Pdmodel(function).report["verified"]
+
+
 def test_a_json_joins_an_array_along_an_axis_from_the_front():
     path = save("net.json", lambda x: tensor.tensor_array_to_tensor(appending(x), -1)[0], x=ROWS)
     assert json_attribute(json.loads(path.read_bytes()), "1.array_to_tensor", "axis")["D"] == 2

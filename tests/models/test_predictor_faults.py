@@ -106,6 +106,11 @@ DETOURS = {
         lambda x: x @ weight(4, 1) + weight(3),
         lambda x: x @ weight(4, 3) + weight(3),
     ),
+    "a computed weight": (
+        *("3.0", (4, 4), "assign"),
+        lambda x: x @ x.tanh() + weight(4),
+        lambda x: x @ weight(4, 4).tanh() + weight(4),
+    ),
     "a deleted product": ("2.6", ROWS, "assign", scaled_and_kept, lambda x: x @ weight(4, 3) * 2),
     "a deleted norm": (
         *("2.6", ROWS, "assign"),
@@ -272,6 +277,9 @@ def test_an_int32_shape_is_never_taken_of_float16():
         (lambda x: F.interpolate(x, [1, 2], mode="bilinear"), ["3.0", "3.3"]),
         (lambda x: F.avg_pool2d(x, 1, 3, ceil_mode=True), ["2.6", "3.0", "3.3"]),
         (lambda x: paddle.matmul(x, x, transpose_y=True), ["3.0", "3.3"]),
+        (lambda x: F.conv2d(x, x[:, :, :1, :1]), ["2.6", "3.0", "3.3"]),
+        (lambda x: F.conv2d_transpose(x[:, :1], x[:, :, :1, :1]), ["2.6", "3.0", "3.3"]),
+        (lambda x: F.conv2d(x, weight(2, 2, 1, 1).tanh()), []),
     ],
 )
 def test_a_fault_without_a_detour_is_warned_of_with_the_line_that_avoids_it(function, targets):

@@ -13,7 +13,7 @@ from minigraph.ir.common.operand import Operand, operands_in
 from minigraph.ir.common.releases import EVER, ClientFault
 from minigraph.ops.manipulation.integers import known
 from minigraph.ops.predictor.forms import copied, forms_of, may_grow
-from minigraph.ops.provenance import arguments_of, data_of, kind_of, maker_of
+from minigraph.ops.provenance import arguments_of, data_of, kind_of, maker_of, may_vary
 
 _CONV = "conv2d depthwise_conv2d"
 _ANY_CONV = f"{_CONV} conv2d_transpose conv3d"
@@ -60,6 +60,12 @@ def _is_a_stored_vector(link: Link) -> bool:
 def _may_grow(link: Link) -> bool:
     """Whether the sum may be larger than the first op's result."""
     return may_grow(link.value.shape, link.other.shape)
+
+
+def _is_a_layer_whose_weight_varies(link: Link) -> bool:
+    _, weight, *_ = link.first.values()
+    assert isinstance(weight, Operand)
+    return weight.ndim == 2 and link.other.ndim <= 2 and may_vary(weight)
 
 
 def _has_a_window_in_the_padding(link: Link) -> bool:
@@ -126,6 +132,9 @@ _FAULTS = {
     ],
     "Paddle's predictor does not broadcast a result into which it fuses a sum": [
         Fusion(_MATMUL, "add", _may_grow, through="add"),
+    ],
+    "Paddle's predictor reuses the first run's weight of a product that it fuses with a bias": [
+        Fusion(_MATMUL, "add", _is_a_layer_whose_weight_varies, since=(3, 0)),
     ],
     "Paddle's predictor crashes on fusing a sum into a convolution that reads only padding": [
         Fusion(_CONV, "add", _has_a_window_in_the_padding, "add batch_norm_", since=(3, 0)),
