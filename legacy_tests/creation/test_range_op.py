@@ -21,6 +21,7 @@ TestRange = op_cases(
     case("the end is left out", 1, 7, 3).on("float32", "int32"),
     case("downwards", 4, -3, -2).on("int64", "int32").onnx(),
     case("fractions", -0.5, 0.8, 0.25),
+    case("thirds", -1 / 3, 1.1, 1 / 3),
     case("exact integers", 2**40 + 1, 2**40 + 4, 2).on("int64"),
     case("no way to go", 2, 2, 1).on("int64", "float32"),
     case("up, to a lower end", 3, 1, 1).on("int64", "float32"),
