@@ -34,6 +34,12 @@ def legacy_name(op: Definition) -> str:
     return next((form.name for form in forms if not getattr(form, "retired", False)), op.name)
 
 
+def is_absent(op: Definition, dtype: DType, release: Release) -> bool:
+    """Whether the release has kernels for the op, but not this one."""
+    name = "shape64" if op.name == "pd_op.shape64" else legacy_name(op)
+    return name in _table() and not has_kernel(name, dtype, release)
+
+
 def is_lost(op: Definition, dtype: DType, source: Release, target: Release) -> bool:
     """Whether the source's release has this kernel, and the target lacks it."""
     name = legacy_name(op)

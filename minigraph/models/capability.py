@@ -1,13 +1,14 @@
 """The ops that one release of Paddle runs and another cannot, by their operands' types."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from minigraph.core.array_types import is_array
+from minigraph.core.dtypes import bfloat16, float16
 from minigraph.formats.assembly import Blocker
 from minigraph.formats.model import Model
-from minigraph.formats.paddle_kernels import is_lost, legacy_name
+from minigraph.formats.paddle_kernels import is_absent, is_lost, legacy_name
 from minigraph.ir import legacy, pir
 from minigraph.ir.common.history import Release
 from minigraph.ir.common.operand import Operand
@@ -49,14 +50,18 @@ class Limits(NamedTuple):
     warnings: list[str]
 
 
-def limits_met(model: Model, source: Release, target: Release) -> Limits:
-    """On a CPU. What the source's release could not run either is meant for another device."""
+def limits_met(model: Model, source: Release, target: Release, given: Container[str]) -> Limits:
+    """On a CPU. What the source's release could not run either is meant for another device.
+
+    An op that is not among those `given` in the source's file is our doing, and so must run.
+    """
     assert isinstance(model.program, legacy.Program | pir.Program)
     paddle = f"Paddle {release_text(target)}"
     blocked, warned = Counter[tuple[str, str]](), list[str]()
     for op in model.program.global_block().walk():
         name = op.definition.name
-        blocked.update((name, f"{paddle} {reason}") for reason in _reasons(op, source, target))
+        reasons = _reasons(op, source, target, given)
+        blocked.update((name, f"{paddle} {reason}") for reason in reasons)
         if _refuses_empty(op, source, target) and _is_empty(
             op, list(map(may_be_empty, data_of(op)))
         ):
@@ -70,11 +75,15 @@ def limits_met(model: Model, source: Release, target: Release) -> Limits:
     return Limits(blockers, [warning] if names else [])
 
 
-def _reasons(op: Op, source: Release, target: Release) -> Iterator[str]:
+def _reasons(op: Op, source: Release, target: Release, given: Container[str]) -> Iterator[str]:
     operands, results = _tensors(data_of(op)), _tensors(_results(op))
     # Paddle picks a kernel by the op's first input or, if it needs none, by its result.
     for x in (operands + results)[:1]:
-        if is_lost(op.definition, x.dtype, source, target):
+        is_given = any(form.name in given for form in (op.definition, *op.definition.counterparts))
+        must_run = not is_given and x.dtype not in (float16, bfloat16)  # those are for a GPU
+        if is_lost(op.definition, x.dtype, source, target) or (
+            must_run and is_absent(op.definition, x.dtype, target)
+        ):
             yield f"has no CPU kernel for {x.dtype}"
     if limits := _MOST_AXES.get(legacy_name(op.definition)):
         most = max(n for since, n in limits.items() if since <= target)

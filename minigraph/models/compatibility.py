@@ -133,7 +133,7 @@ class Move:
         reasons = Counter((each.op, self._explained(each)) for each in refusals)
         reasons.update(annotations.lost(self.saved.graph, written))
         blockers = [Blocker(*reason, times) for reason, times in reasons.items()]
-        limits = limits_met(written, self.source, self.target)
+        limits = limits_met(written, self.source, self.target, self.saved.listing.op_counts)
         blockers += limits.blockers
 
         accepted = self._accepted(blockers, read_back)

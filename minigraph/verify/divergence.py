@@ -289,6 +289,6 @@ def weakness(output: HostArray) -> str | None:
         return "it has nan"
     if output.size > 1 and (output == output.flat[0]).all():
         return "it is constant"
-    if output.size > 1 and np.mean(np.abs(output.astype(np.complex64)) < 1e-6) > 0.999:
+    if output.size > 1 and np.mean(np.abs(in_double(output)) < 1e-6) > 0.999:
         return "it is almost all zeros"
     return None

@@ -165,7 +165,10 @@ class Matching:
         result = next(tensor for tensor in call.results if tensor in self.a.needed)
         found = list(self.candidates.get(result, ()))
         for other in found:
-            if agree(result, other):
+            # Two sizes are often equal by chance, so their operands must be too.
+            if agree(result, other) and (
+                result.dtype.is_inexact or _read_alike(call, other, agree)
+            ):
                 return other.call
         twins = [t for t in found if t.call and _attributes(t.call) == _attributes(call)] or found
         # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
@@ -191,6 +194,10 @@ def _scaled(tensor: Symbol) -> Symbol | None:
 
 def _operands(call: Call) -> list[Symbol]:
     return [tensor for tensor, passing in call.inputs if not passing.is_by_value]
+
+
+def _read_alike(call: Call, other: Symbol, agree: Agree) -> bool:
+    return other.call is not None and all(map(agree, _operands(call), _operands(other.call)))
 
 
 def _sizes(call: Call, partner: Call) -> Iterator[tuple[Symbol, Symbol]]:

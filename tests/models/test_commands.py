@@ -175,6 +175,11 @@ def test_weak_evidence_is_reported(function, weakness):
     assert weakness in warning
 
 
+def test_an_output_beyond_float32_is_no_weak_evidence():
+    save("m.pdmodel", lambda x: (x.astype("float64") * 1e30).square() ** 2, x=VECTOR)
+    assert not report("convert m -o out/m.json")["warnings"]
+
+
 def test_open_dimensions_get_a_size_that_the_model_takes():
     save(
         "m.json",

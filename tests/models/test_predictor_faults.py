@@ -262,11 +262,19 @@ def test_float16_is_interpolated_in_float32():
     assert (ops["cast"], ops["nearest_interp"]) == (2, 1)
 
 
-def test_an_int32_shape_is_never_taken_of_float16():
-    def function(x):
-        return paddle._C_ops.shape(x)
-
-    assert converted(exported(function, ROWS, "float16"), "3.3")[0]["cast"] == 1
+@pytest.mark.parametrize(
+    ("op", "dtype", "target", "casts"),
+    [
+        ("shape", "float16", "3.3", 1),
+        ("shape", "int16", "2.6", 1),
+        ("shape64", "int16", "3.3", 1),
+        ("shape64", "float16", "3.0", 1),
+        ("shape64", "float16", "3.3", 0),
+    ],
+)
+def test_a_shape_is_taken_only_of_a_dtype_that_has_a_kernel(op, dtype, target, casts):
+    source = exported(getattr(paddle._C_ops, op), ROWS, dtype)
+    assert converted(source, target)[0]["cast"] == casts
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 import minigraph as paddle
 import minigraph.nn.functional as F
 from minigraph import static
+from minigraph.formats import paddle_kernels
 from minigraph.formats.loading import SavedModel
 from minigraph.formats.model import Model, Output
 from minigraph.formats.saving import encode_for
@@ -321,6 +322,18 @@ def test_what_the_target_cannot_run_is_refused_by_name_unless_accepted(dtype, fu
     assert not report("inspect", source, "--target 3.2")["blockers"]
     _, result = converted(source, "2.6", "--accept", op)
     assert f"accepted: {op}: {blocker['reason']}" in result["warnings"]
+
+
+def test_an_op_that_a_detour_adds_must_have_a_kernel_too(monkeypatch):
+    source = saved_by("2.6", old_backwards(-1, -2), [-1], "int32")
+    assert "pd_op.where" in SavedModel.at(converted(source, "3.3")[0]).listing.op_counts
+    monkeypatch.setitem(paddle_kernels._table(), "where", {"2.6": "f32"})
+    assert "Paddle 3.3 has no CPU kernel for int64" in refusal("convert", source, "-o b/")
+
+
+def test_sizes_that_are_equal_by_chance_are_not_paired():
+    source = saved_by("2.6", old_backwards(-9, -100))
+    assert converted(source, "3.3", "--shape x=8")[1]["verified"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from minigraph.core import dtypes
 from minigraph.ir.common.building import Build
 from minigraph.ir.common.history import Changed
 from minigraph.ir.common.operand import Operand
-from minigraph.ir.common.releases import ClientFault
 from minigraph.ir.context import emit
 from minigraph.ir.declaration import LegacyForm, op
 from minigraph.ir.exports import export
@@ -56,13 +55,6 @@ shape_op.record(
         after="int64 [2, 3]",
     )
 )
-
-
-@shape_op.written_as(ClientFault("Paddle has no kernel for the int32 shape of a 16-bit float"))
-def _(build: Build, op: Pir.shape) -> Operand | None:
-    if op.input.dtype not in (dtypes.float16, dtypes.bfloat16):
-        return None
-    return build(shape_op, build("pd_op.cast", op.input, dtypes.float32))
 
 
 @op("numel", "size", legacy=LegacyForm("size", "Out"), differentiable=False, x="Input")
