@@ -82,7 +82,7 @@ def _reasons(op: Op, source: Release, target: Release, given: Container[str]) ->
         is_given = any(form.name in given for form in (op.definition, *op.definition.counterparts))
         must_run = not is_given and x.dtype not in (float16, bfloat16)  # those are for a GPU
         if is_lost(op.definition, x.dtype, source, target) or (
-            must_run and is_absent(op.definition, x.dtype, target)
+            must_run and all(is_absent(op.definition, y.dtype, target) for y in operands or [x])
         ):
             yield f"has no CPU kernel for {x.dtype}"
     if limits := _MOST_AXES.get(legacy_name(op.definition)):

@@ -14,7 +14,7 @@ from minigraph.kernels.creation import filling
 from minigraph.kernels.indexing import along_axis, points, slabs
 from minigraph.kernels.manipulation import assignment, joining, layout, lookup, rearranging, slicing
 from minigraph.kernels.math import clip, elementwise, linalg, reduction, unary
-from minigraph.kernels.nn import pooling, softmax
+from minigraph.kernels.nn import pooling, softmax, windows
 from minigraph.kernels.precision import compute_dtype, scalar
 from minigraph.kernels.vision import resampling
 from minigraph.tracing import AnyKernel, Kernel, Passing
@@ -208,6 +208,14 @@ def _broadcast(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) ->
     return terms.term(kernel, type, x, y, len(type.shape))
 
 
+def _divide(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term:
+    """A constant dividend is as large as the result, which is how a file may hold it."""
+    x, y = args
+    if x.array is not None and OPEN not in type.shape:
+        x = terms.constant(np.broadcast_to(x.array, type.shape))
+    return _broadcast(terms, kernel, (x, y), type)
+
+
 def _scale(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """As its steps, which is how a file holds one whose numbers need a double."""
     x, factor, bias, bias_after_scale = args
@@ -257,8 +265,18 @@ def _product(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> T
 def _pool(terms: Terms, kernel: AnyKernel, args: Args, type: TensorType) -> Term | None:
     """With each side's padding, and no `ceil_mode`. Without padding, there is none to count."""
     x, window, how = args
-    if how.padding_algorithm != "EXPLICIT" or how.adaptive or how.global_pooling:
+    if how.adaptive or how.global_pooling:
         return None
+    if how.padding_algorithm != "EXPLICIT":
+        lengths = windows.nchw_shape(x.type.shape, how.data_format)[2:]
+        if OPEN in lengths or any(isinstance(size, Term) for size in window):
+            return None
+        ones = (1,) * len(lengths)
+        axes = windows.sweeps(
+            lengths, window, how.strides, ones, how.paddings, how.padding_algorithm
+        )
+        sides = tuple(width for axis in axes for width in (axis.before, axis.after))
+        how = how._replace(paddings=sides, padding_algorithm="EXPLICIT")
     steps = how.strides if how.ceil_mode else (1,) * len(how.strides)
     paddings = pooling.with_ceiling(how.paddings, steps)
     exclusive = how.exclusive or not any(paddings[::2])
@@ -444,6 +462,7 @@ _RULES: dict[AnyKernel, Callable[[Terms, AnyKernel, Args, TensorType], Term | No
     along_axis.put: _indexed,
     unary.identity: _identity,
     unary.cast: _cast,
+    elementwise.divide: _divide,
     unary.scale: _scale,
     unary.pow_scalar: _power,
     clip.clip: _clip,

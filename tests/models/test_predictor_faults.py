@@ -111,6 +111,21 @@ DETOURS = {
         lambda x: x @ x.tanh() + weight(4),
         lambda x: x @ weight(4, 4).tanh() + weight(4),
     ),
+    "a vector for a factor": (
+        *("2.6", (3, 4), "assign"),
+        lambda x: x @ weight(4) + weight(3),
+        lambda x: x @ weight(4, 1) + weight(3, 1),
+    ),
+    "a sum after merged heads": (
+        *("3.3", (1, 2, 3, 4), "assign"),
+        lambda x: (x @ weight(4, 4)).transpose([0, 2, 1, 3]).reshape([1, 3, 8]) + weight(8),
+        lambda x: (x @ weight(4, 4)).reshape([1, 3, 8]) + weight(8),
+    ),
+    "a smaller dividend of known sizes": (
+        *("3.3", (3, 4), "full_like"),
+        lambda x: weight(4) / x,
+        lambda x: weight(3, 4) / x,
+    ),
     "a deleted product": ("2.6", ROWS, "assign", scaled_and_kept, lambda x: x @ weight(4, 3) * 2),
     "a deleted norm": (
         *("2.6", ROWS, "assign"),
@@ -247,6 +262,23 @@ def test_an_average_that_counts_its_padding_is_padded_first():
     converted(exported(function, (-1, 2, 5, 5)), "3.3")
     [pool] = (op for op in SavedModel.at(Path("out")).listing.ops if op.type == "pd_op.pool2d")
     assert (pool.attributes["exclusive"], set(pool.attributes["paddings"])) == (True, {0})
+
+
+@pytest.mark.parametrize("ceil_mode", [False, True])
+def test_an_average_whose_same_padding_is_all_on_the_far_side_is_proved_the_same(ceil_mode):
+    def function(x):
+        return F.avg_pool2d(x, [2, 3], [2, 3], "SAME", ceil_mode=ceil_mode, exclusive=False)
+
+    converted(source := exported(function, (-1, 1, 6, 8)), "3.3")
+    assert report("diff", source, "out")["same"]
+
+
+@pytest.mark.parametrize("target", ["2.6", "3.3"])
+def test_bytes_are_added_in_int32(target):
+    ops, _ = converted(exported(lambda x: x + x, ROWS, "uint8"), target)
+    model, x = SavedModel.at(Path("out")).load(), np.uint8([[1, 127, 128, 200]])
+    assert ops["cast"]
+    assert running.run(model, {"x": x}, HOST)["y0"].tolist() == [[2, 254, 0, 144]]
 
 
 def test_ceil_mode_becomes_padding_where_the_paddings_differ():

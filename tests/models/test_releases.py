@@ -331,6 +331,13 @@ def test_an_op_that_a_detour_adds_must_have_a_kernel_too(monkeypatch):
     assert "Paddle 3.3 has no CPU kernel for int64" in refusal("convert", source, "-o b/")
 
 
+def test_a_retired_lookup_is_not_asked_for_a_kernel_for_its_indices():
+    def function(x):
+        return raw("lookup_table", W=x, Ids=paddle.zeros([2, 1], "int64"))
+
+    assert converted(saved_by("2.6", function, [3, 4]), "3.3")[1]["verified"]
+
+
 def test_sizes_that_are_equal_by_chance_are_not_paired():
     source = saved_by("2.6", old_backwards(-9, -100))
     assert converted(source, "3.3", "--shape x=8")[1]["verified"]

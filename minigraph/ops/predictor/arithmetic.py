@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from minigraph.core.dtypes import float32
+from minigraph.core.dtypes import float32, int8, int32, uint8
 from minigraph.core.types import OPEN
 from minigraph.ir.common.building import Build, OpView
 from minigraph.ir.common.definition import Definition
@@ -11,11 +11,7 @@ from minigraph.ir.common.releases import ClientFault
 from minigraph.ops.manipulation.integers import in_pir_terms
 from minigraph.ops.math.matmul import matmul_op
 from minigraph.ops.predictor.avoiding import avoids, on
-from minigraph.ops.predictor.forms import (
-    WITHOUT_ONEDNN,
-    copied,
-    may_grow,
-)
+from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, copied, may_grow
 from minigraph.ops.provenance import (
     kind_of,
     maker_of,
@@ -34,6 +30,13 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     ones = in_pir_terms(build)("pd_op.full_like", y, 1.0, y.dtype)
     multiply = "pd_op.multiply" if definition.ir == "PIR" else "elementwise_mul"
     return build(definition, build(multiply, x, ones, **axis), y)
+
+
+@avoids("saturates a sum of bytes, which should wrap", "add", dtypes=[int8, uint8])
+def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
+    cast, terms = partial(in_pir_terms(build), "pd_op.cast"), definition.signature.inputs
+    wide = {name: cast(getattr(op, name), int32) for name in terms}
+    return cast(build(definition, **vars(op) | wide), x.dtype)
 
 
 @avoids("cannot add up tensors that have no dimensions", "add_n")

@@ -68,6 +68,19 @@ def _is_a_layer_whose_weight_varies(link: Link) -> bool:
     return weight.ndim == 2 and link.other.ndim <= 2 and may_vary(weight)
 
 
+def _has_a_vector_for_a_factor(link: Link) -> bool:
+    x, y, *_ = link.first.values()
+    return any(isinstance(factor, Operand) and factor.ndim == 1 for factor in (x, y))
+
+
+def _has_merged_heads(link: Link) -> bool:
+    """Whether it is a transpose, reshaped, as at the end of attention."""
+    view = maker_of(link.value)
+    if view is None or kind_of(view) != "reshape":
+        return False
+    return kind_of(maker_of(data_of(view)[0])) == "transpose"
+
+
 def _has_a_window_in_the_padding(link: Link) -> bool:
     _, weight, *_ = link.first.values()
     assert isinstance(weight, Operand)
@@ -135,6 +148,10 @@ _FAULTS = {
     ],
     "Paddle's predictor reuses the first run's weight of a product that it fuses with a bias": [
         Fusion(_MATMUL, "add", _is_a_layer_whose_weight_varies, since=(3, 0)),
+    ],
+    "Paddle's predictor misplaces a sum that it fuses into a product whose axes it rearranges": [
+        Fusion(_MATMUL, "add", _has_a_vector_for_a_factor),
+        Fusion(_MATMUL, "add", _has_merged_heads, through="transpose reshape"),
     ],
     "Paddle's predictor crashes on fusing a sum into a convolution that reads only padding": [
         Fusion(_CONV, "add", _has_a_window_in_the_padding, "add batch_norm_", since=(3, 0)),
