@@ -23,6 +23,7 @@ _MOVES_DATA = {
     *["broadcast_tensors", "diagonal", "expand_as", "flip", "meshgrid", "repeat_interleave"],
     *["roll", "tril", "triu", "unbind", "unstack", "masked_select", *_GATHERS],
 }
+_LAY_OUT_ANEW = ("assign", "flatten", "matmul", "reshape", "squeeze", "transpose", "unsqueeze")
 _NEVER_NEGATIVE = {
     *["abs", "argmax", "argmin", "array_length", "multiclass_nms3", "multinomial", "nonzero"],
     *["numel", "relu", "searchsorted", "shape", "shape64"],
@@ -120,6 +121,15 @@ def may_vary(x: Operand) -> bool | Sequence[Operand]:
     if (op := maker_of(x)) is None:
         return not x.is_stored
     return op.definition.signature.is_random or op.reads()
+
+
+@_traced
+def may_be_laid_out_by_a_convolution(x: Operand) -> bool | Sequence[Operand]:
+    """oneDNN keeps a convolution's order in memory until an op rearranges or copies the tensor."""
+    kind = kind_of(op := maker_of(x))
+    if op is None or kind in _LAY_OUT_ANEW or (not x.is_vector and x.ndim < 4):
+        return False
+    return "conv" in kind or data_of(op)
 
 
 @_traced

@@ -83,7 +83,7 @@ class _GraphDiff:
         self, pair: Pair, is_alike: bool, have_same_operands: bool, attributes: list["_Part"]
     ) -> None:
         ours, theirs = _op(self.a, pair[0]), _op(self.b, pair[1])
-        is_plain = is_alike and not any(_is_dynamic(pair[0], p, q) for _, p, q in attributes)
+        is_plain = is_alike and not any(_is_dynamic(pair[0], *part) for part in attributes)
         texts = list(filter(None, (self._difference(*part) for part in attributes if is_plain)))
         self.agree[pair] = is_plain and have_same_operands and not texts
         if texts and pair[0].head == "input":
@@ -180,7 +180,7 @@ def _is_computed(part: object) -> TypeGuard[Term]:
     return isinstance(part, Term) and part.array is None
 
 
-def _is_dynamic(term: Term, ours: object, theirs: object) -> bool:
+def _is_dynamic(term: Term, name: str, ours: object, theirs: object) -> bool:
     """Whether an attribute that differs may yet lead to the same results in every run."""
     if isinstance(ours, Term) and isinstance(theirs, Term):
         return _is_computed(ours) or _is_computed(theirs)
@@ -189,7 +189,7 @@ def _is_dynamic(term: Term, ours: object, theirs: object) -> bool:
     values = [*leaves(ours), *leaves(theirs)]
     if term.head == "view" and len(list(leaves(ours))) != len(list(leaves(theirs))):
         return True  # a detour may work at another rank, and reshape its result
-    is_sized = term.head == "view" and OPEN in values
+    is_sized = (term.head == "view" or name == "shape") and OPEN in values
     return is_sized or any(isinstance(value, Term) for value in values)
 
 

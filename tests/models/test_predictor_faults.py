@@ -126,6 +126,26 @@ DETOURS = {
         lambda x: weight(4) / x,
         lambda x: weight(3, 4) / x,
     ),
+    "a product of a convolution": (
+        *("2.6", IMAGE, "assign"),
+        lambda x: F.relu(conv(x) + x) @ weight(2, 3),
+        lambda x: conv(x).transpose([0, 2, 1, 3]) @ weight(2, 3),
+    ),
+    "likewise, as the second factor": (
+        *("3.3", IMAGE, "assign"),
+        lambda x: weight(3, 4) @ paddle.concat([x, conv(x)], 1),
+        lambda x: weight(3, 4) @ paddle.concat([x, x], 1),
+    ),
+    "a quotient without dimensions": (
+        *("2.6", ROWS, "reshape2"),
+        lambda x: x.sum() / x.max(),
+        lambda x: x / x.max(),
+    ),
+    "a dropout that scales": (
+        *("3.3", ROWS, "tile"),
+        lambda x: [y := x.tanh(), F.dropout(y, training=False, mode="downscale_in_infer")],
+        lambda x: [y := x.tanh(), F.dropout(y, training=False)],
+    ),
     "a deleted product": ("2.6", ROWS, "assign", scaled_and_kept, lambda x: x @ weight(4, 3) * 2),
     "a deleted norm": (
         *("2.6", ROWS, "assign"),
@@ -281,6 +301,21 @@ def test_bytes_are_added_in_int32(target):
     assert running.run(model, {"x": x}, HOST)["y0"].tolist() == [[2, 254, 0, 144]]
 
 
+def test_a_size_that_a_detour_leaves_open_is_no_difference():
+    def function(x):
+        y = F.interpolate(x, [1, 11])
+        start = [paddle.zeros([1], "int64"), paddle.tensor.create_array("float32")]
+        count = paddle.shape(x)[0]
+
+        def step(i, array):
+            return [i + 1, paddle.tensor.array_write(y, i, array)]
+
+        [_, array] = static.nn.while_loop(lambda i, _: i < count, step, start)
+        return paddle.tensor.array_read(array, 0)
+
+    assert converted(exported(function, (-1, 2, -1, 3)), "3.0")[0]["gather"]
+
+
 def test_ceil_mode_becomes_padding_where_the_paddings_differ():
     converted(
         exported(lambda x: F.max_pool2d(x, 3, 2, [1, 0], ceil_mode=True), (1, 2, -1, -1)), "3.3"
@@ -320,6 +355,8 @@ def test_a_shape_is_taken_only_of_a_dtype_that_has_a_kernel(op, dtype, target, c
         (lambda x: F.conv2d(x, x[:, :, :1, :1]), ["2.6", "3.0", "3.3"]),
         (lambda x: F.conv2d_transpose(x[:, :1], x[:, :, :1, :1]), ["2.6", "3.0", "3.3"]),
         (lambda x: F.conv2d(x, weight(2, 2, 1, 1).tanh()), []),
+        (lambda x: F.adaptive_avg_pool2d(x, [1, 3]), ["2.6", "3.0", "3.3"]),
+        (lambda x: F.adaptive_avg_pool2d(x, 1), []),
     ],
 )
 def test_a_fault_without_a_detour_is_warned_of_with_the_line_that_avoids_it(function, targets):

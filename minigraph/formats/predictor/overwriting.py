@@ -73,7 +73,8 @@ def _kind(op: pir.Operation) -> str:
 
 def _harmed_operand(op: pir.Operation, outputs: Collection[object]) -> int | None:
     is_on_integers = _kind(op) in _ARITHMETIC and not op.values[0].dtype.is_inexact
-    position = 0 if is_on_integers else OVERWRITTEN.get(_kind(op))
+    is_a_scale = _kind(op) == "dropout" and op.attributes["mode"] != "upscale_in_train"
+    position = 0 if is_on_integers or is_a_scale else OVERWRITTEN.get(_kind(op))
     value = None if position is None else op.operands[position]
     while value is not None and _is_a_view(value):
         value = value.producer.operands[0]

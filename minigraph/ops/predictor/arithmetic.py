@@ -32,6 +32,14 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     return build(definition, build(multiply, x, ones, **axis), y)
 
 
+@avoids("cannot divide two tensors that have no dimensions", "divide", until=(3, 0))
+def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
+    if x.ndim or op.Y.ndim:
+        return None
+    reshape = partial(in_pir_terms(build), "pd_op.reshape")
+    return reshape(build(definition, reshape(x, [1]), reshape(op.Y, [1])), ())
+
+
 @avoids("saturates a sum of bytes, which should wrap", "add", dtypes=[int8, uint8])
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     cast, terms = partial(in_pir_terms(build), "pd_op.cast"), definition.signature.inputs

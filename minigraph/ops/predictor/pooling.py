@@ -1,4 +1,4 @@
-"""Pooling in which a window may reach beyond the image and its padding."""
+"""Pooling whose windows are uneven, or may reach beyond the image and its padding."""
 
 from functools import partial
 
@@ -18,6 +18,9 @@ _OVERHANG = ClientFault(
 )
 _CEILING = ClientFault("Paddle's predictor fails on ceil_mode if the paddings differ")
 _EMPTY_WINDOW = ClientFault("Paddle's predictor cannot average a window that has no pixel in it")
+_UNEVEN_BINS = ClientFault(
+    "If its first input divides evenly, Paddle's predictor silently pools later ones as if they did"
+)
 
 
 def _averaged(definition: Definition, op: OpView) -> list[Sweep]:
@@ -92,8 +95,18 @@ def _advice_on_empty_windows(definition: Definition, op: OpView) -> str | None:
     )
 
 
+def _advice_on_bins(definition: Definition, op: OpView) -> str | None:
+    x = first_input(definition, op)
+    if op.pooling_type == "max" or not op.adaptive or x.dtype is not float32:
+        return None
+    counts = known(op.ksize if definition.ir == "legacy" else op.kernel_size)
+    axes = zip(nchw_shape(x.shape, op.data_format)[2:], counts, strict=True)
+    return WITHOUT_ONEDNN if any(length == OPEN and count != 1 for length, count in axes) else None
+
+
 for _op in pool2d_op, pool2d_op.legacy:
     _op.written_as(_OVERHANG)(partial(_padded_first, _op))
     _op.written_as(_CEILING)(partial(_rounded_down, _op))
     _op.warns(_OVERHANG)(partial(_advice_on_pooling, _op))
     _op.warns(_EMPTY_WINDOW)(partial(_advice_on_empty_windows, _op))
+    _op.warns(_UNEVEN_BINS)(partial(_advice_on_bins, _op))
