@@ -127,6 +127,7 @@ class Matching:
         self.are_related, self._claimed = kinship.are_related, kinship.claimed
         self.partners = dict(kinship.sources)
         """Between roots."""
+        self._taken: set[Symbol] = set()
         self.votes: dict[Symbol, Symbol] = {}
         """Between the very operands of two partners, which may be views."""
         self.scales: dict[Symbol, Symbol] = {}
@@ -140,7 +141,7 @@ class Matching:
             partner = next(voted, None) or self._likeliest(call, agree)
             if partner is not None and partner.kernel is call.kernel:
                 for ours, theirs in zip(call.results, partner.results, strict=False):
-                    self.partners.setdefault(ours, theirs)
+                    self._taken.add(self.partners.setdefault(ours, theirs))
                 shaping = {t for t, passing in call.inputs if passing is Passing.SHAPED}
                 for ours, theirs in zip(_operands(call), _operands(partner), strict=False):
                     # Two fills may be alike, though the tensors that shape them are not.
@@ -170,7 +171,8 @@ class Matching:
                 result.dtype.is_inexact or _read_alike(call, other, agree)
             ):
                 return other.call
-        twins = [t for t in found if t.call and _attributes(t.call) == _attributes(call)] or found
+        twins = [t for t in found if t.call and _attributes(t.call) == _attributes(call)]
+        twins = twins or [t for t in found if t not in self._taken]
         # Sizes are sliced and stacked in many like ways, so a lone twin proves nothing there.
         return twins[0].call if len(twins) == 1 and result.dtype.is_inexact else None
 

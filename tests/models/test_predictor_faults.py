@@ -131,6 +131,11 @@ DETOURS = {
         lambda x: F.relu(conv(x) + x) @ weight(2, 3),
         lambda x: conv(x).transpose([0, 2, 1, 3]) @ weight(2, 3),
     ),
+    "likewise, flattened": (
+        *("3.3", IMAGE, "assign"),
+        lambda x: paddle._C_ops.matmul_with_flatten(conv(x), weight(2, 3), 3, 1),
+        lambda x: paddle._C_ops.matmul_with_flatten(x, weight(2, 3), 3, 1),
+    ),
     "likewise, as the second factor": (
         *("3.3", IMAGE, "assign"),
         lambda x: weight(3, 4) @ paddle.concat([x, conv(x)], 1),
@@ -314,6 +319,22 @@ def test_a_size_that_a_detour_leaves_open_is_no_difference():
         return paddle.tensor.array_read(array, 0)
 
     assert converted(exported(function, (-1, 2, -1, 3)), "3.0")[0]["gather"]
+
+
+def test_a_split_with_a_rest_is_kept_from_onednn_if_a_run_gives_its_axis():
+    def function(x):
+        return paddle.split(x, [1, -1], (x.sum() * 0).astype("int64"))
+
+    plain, _ = converted(exported(lambda x: paddle.split(x, [1, -1]), (6,)), "3.0")
+    assert (plain["cast"], converted(exported(function, (6,)), "3.0")[0]["cast"]) == (0, 4)
+
+
+def test_a_pool_that_is_transposed_is_not_taken_for_another_of_its_input():
+    def function(x):
+        last = F.avg_pool2d(x, 2, data_format="NHWC")
+        return [F.max_pool2d(last, 1, data_format="NHWC"), F.avg_pool2d(x, [1, 2])]
+
+    assert converted(exported(function, (-1, 4, 6, 4)), "3.3")[0]["transpose"] == 4
 
 
 def test_ceil_mode_becomes_padding_where_the_paddings_differ():

@@ -23,7 +23,7 @@ for _op in forms_of("conv2d depthwise_conv2d conv2d_transpose conv3d"):
     _op.warns(_STALE_FILTER)(_advice)
 
 
-@avoids("multiplies a convolution's result as if it were in C order", "matmul")
+@avoids("multiplies a convolution's result as if it were in C order", "matmul matmul_with_flatten")
 def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
     factors = {name: getattr(op, name) for name in definition.signature.inputs}
     copies = {

@@ -86,9 +86,9 @@ def _(definition: Definition, build: Build, op: OpView, x: Operand) -> object:
         given, axis = () if op.num else SECTIONS.read(op), AXIS.read(op)
     else:
         given, axis = op.sections, op.axis
-    if -1 not in (sections := known(given))[:-1]:
+    pir, sections, [along] = in_pir_terms(build), known(given), known([axis])
+    if -1 not in (sections if along is None else sections[:-1]):
         return None
-    pir, [along] = in_pir_terms(build), known([axis])
     if along is None or None in sections:
         return between_casts(float64, definition, build, op, x)
     rest, sizes = sections.index(-1), [size or 0 for size in sections]
