@@ -331,6 +331,14 @@ def test_an_op_that_a_detour_adds_must_have_a_kernel_too(monkeypatch):
     assert "Paddle 3.3 has no CPU kernel for int64" in refusal("convert", source, "-o b/")
 
 
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize("function", [lambda x: x.sum(0, x.dtype), lambda x: paddle.add_n([x] * 3)])
+def test_16_bit_floats_are_summed_in_float32_where_the_total_would_stall(function, dtype):
+    source = saved_by("3.3", function, [-1, 3], dtype)
+    widened = [target for target in FILES if "cast" in ops_in(converted(source, target)[0])]
+    assert widened == ["2.6", "3.0"]
+
+
 def test_a_retired_lookup_is_not_asked_for_a_kernel_for_its_indices():
     def function(x):
         return raw("lookup_table", W=x, Ids=paddle.zeros([2, 1], "int64"))

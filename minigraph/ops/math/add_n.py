@@ -54,6 +54,14 @@ def _loses_digits(op: CaseView) -> bool:
         return not np.allclose(running.astype(float), wide, epsilon, 0, equal_nan=True)
 
 
+ADDS_IN_FLOAT32 = Changed(
+    (3, 1),
+    "`add_n` accumulates 16-bit floats in float32",
+    "paddle.add_n([float16([4096]), float16([1]), float16([-4096])])",
+    before="float16 [0]",
+    after="float16 [1]",
+    shows=(Symptom("differs", _loses_digits, kind="forward"),),
+)
 add_n_op.record(
     Changed(
         (3, 0),
@@ -69,12 +77,5 @@ add_n_op.record(
         before="float32 [2]; None",
         after="float32 [2]; float32 [1]",
     ),
-    Changed(
-        (3, 1),
-        "`add_n` accumulates 16-bit floats in float32",
-        "paddle.add_n([float16([4096]), float16([1]), float16([-4096])])",
-        before="float16 [0]",
-        after="float16 [1]",
-        shows=(Symptom("differs", _loses_digits, kind="forward"),),
-    ),
+    ADDS_IN_FLOAT32,
 )

@@ -86,21 +86,22 @@ legacy_mean.record(
     )
 )
 
-legacy_reduce_sum.record(
-    Changed(
-        (3, 1),
-        "A bfloat16 `sum` accumulates in float32, as does a float16 one",
-        "paddle.sum(bfloat16(np.ones(4096)))",
-        before="bfloat16 1024",
-        after="bfloat16 4096",
-        shows=(
-            Symptom(
-                "differs",
-                lambda op: op.data_type in (float16, bfloat16) and op.X.size > 2,
-                kind="forward",
-            ),
+SUMS_IN_FLOAT32 = Changed(
+    (3, 1),
+    "A bfloat16 `sum` accumulates in float32, as does a float16 one",
+    "paddle.sum(bfloat16(np.ones(4096)))",
+    before="bfloat16 1024",
+    after="bfloat16 4096",
+    shows=(
+        Symptom(
+            "differs",
+            lambda op: op.data_type in (float16, bfloat16) and op.X.size > 2,
+            kind="forward",
         ),
     ),
+)
+legacy_reduce_sum.record(
+    SUMS_IN_FLOAT32,
     Fault(
         "With `dtype`, the `sum` of nothing and its gradient have each other's dtype",
         "paddle.sum(float32([]), dtype='float64')",
