@@ -197,4 +197,6 @@ def _op(side: Numbering, term: Term) -> str:
     if term in side.origins:
         return "{} ({})".format(*side.origins[term])
     name, *more = term.parts
+    if isinstance(name, Term):  # only a branch reads it, and so no op has claimed it
+        return "a variable of a loop"
     return str(name) if more else f"the input {name!r}"

@@ -24,7 +24,7 @@ _INTEGER = TensorType(dtypes.int64, ())
 _MOST_ELEMENTS = 64
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)  # spelt out, a shared graph is endless
 class Term:
     head: Head
     parts: tuple[Hashable, ...]

@@ -330,3 +330,19 @@ def test_an_index_that_is_counted_from_the_front_is_the_same_index():
 def test_numbers_that_are_only_near_prove_nothing_of_other_inputs():
     a, b = (save(f"{n}/m.json", lambda x, n=n: x + x * x * n, x=ROWS) for n in (1e-9, 2e-9))
     assert "every input" not in report("diff", a, b, "--atol 1e-3")["verdict"]
+
+
+def test_a_loop_variable_that_only_a_branch_reads_is_not_spelt_out_with_all_behind_it():
+    def model(double, x):
+        def step(i, is_positive, y):
+            return [i + 1, y.sum() > 0, cond(is_positive, y.tanh, y.exp)]
+
+        y = double(x)
+        for _ in range(400):
+            y = y.tanh()
+        start = [paddle.zeros([1], "int64"), x.sum() > 0, y]
+        return while_loop(lambda i, *_: i < 3, step, start)[2]
+
+    save("a/m.json", partial(model, lambda x: x + x), x=ROWS)
+    save("b/m.json", partial(model, lambda x: x * 2), x=ROWS)
+    assert report("diff a b --atol 0")["same"]
