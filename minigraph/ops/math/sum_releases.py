@@ -31,5 +31,5 @@ def _add_n(definition: Definition, build: Build, op: OpView) -> Operand | None:
 
 for _form in pir_sum, legacy_reduce_sum:
     _form.written_as(SUMS_IN_FLOAT32)(partial(_sum, _form))
-for _form in add_n_op, add_n_op.legacy:
-    _form.written_as(ADDS_IN_FLOAT32)(partial(_add_n, _form))
+for _op in add_n_op, add_n_op.legacy:
+    _op.written_as(ADDS_IN_FLOAT32)(partial(_add_n, _op))
