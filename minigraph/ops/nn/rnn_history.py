@@ -48,7 +48,11 @@ legacy_rnn.record(
         paddle2="crash",
         paddle3="crash",
         minigraph="float32 1x1x1 [1]",
-        shows=(Symptom("refuses crashes", lambda op: not op.Input.size),),
+        shows=(
+            Symptom("refuses crashes", lambda op: not op.Input.size),
+            # Where it runs, the weights' gradients hold whatever was in their memory.
+            Symptom("differs", lambda op: not op.Input.size, kind="gradient"),
+        ),
     ),
     Fault(
         "The dropout of `rnn` scales by a float32",
