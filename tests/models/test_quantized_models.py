@@ -107,9 +107,9 @@ def test_no_pass_rewrites_an_annotated_op():
 def test_an_annotated_op_that_is_fused_away_is_refused_by_name():
     annotate("conv2d")
     assert "conv2d: other ops take its place" in refusal("optimize", OLD, "-o out/m.pdmodel")
-    warnings = report("optimize", OLD, "-o out/m.pdmodel --accept conv2d")["warnings"]
-    [accepted] = (warning for warning in warnings if warning.startswith("accepted: conv2d"))
+    accepted, of_pooling = report("optimize", OLD, "-o out/m.pdmodel --accept conv2d")["warnings"]
     assert "quantisation annotations" in accepted
+    assert of_pooling.startswith("pool2d: If its first input divides evenly")
 
 
 def test_an_annotated_op_that_is_read_as_others_is_refused_by_name():

@@ -12,6 +12,7 @@ from minigraph.kernels.nn.windows import Sweep, nchw_shape, sweeps
 from minigraph.ops.manipulation.integers import in_pir_terms, known
 from minigraph.ops.nn.pool import pool2d_op
 from minigraph.ops.predictor.forms import WITHOUT_ONEDNN, first_input
+from minigraph.tracing import Known
 
 _OVERHANG = ClientFault(
     "Paddle's predictor silently counts all of a window that overhangs the padding in its average"
@@ -23,13 +24,16 @@ _UNEVEN_BINS = ClientFault(
 )
 
 
+def _window(definition: Definition, op: OpView) -> Known:
+    return known(op.ksize if definition.ir == "legacy" else op.kernel_size)
+
+
 def _averaged(definition: Definition, op: OpView) -> list[Sweep]:
     """The rows and the columns, if oneDNN averages windows along them."""
     x = first_input(definition, op)
     if op.pooling_type == "max" or op.adaptive or op.global_pooling or x.dtype is not float32:
         return []
-    window = op.ksize if definition.ir == "legacy" else op.kernel_size
-    taps = tuple(size or OPEN for size in known(window))
+    taps = tuple(size or OPEN for size in _window(definition, op))
     lengths = nchw_shape(x.shape, op.data_format)[2:]
     return sweeps(lengths, taps, op.strides, (1, 1), op.paddings, op.padding_algorithm)
 
@@ -99,8 +103,7 @@ def _advice_on_bins(definition: Definition, op: OpView) -> str | None:
     x = first_input(definition, op)
     if op.pooling_type == "max" or not op.adaptive or x.dtype is not float32:
         return None
-    counts = known(op.ksize if definition.ir == "legacy" else op.kernel_size)
-    axes = zip(nchw_shape(x.shape, op.data_format)[2:], counts, strict=True)
+    axes = zip(nchw_shape(x.shape, op.data_format)[2:], _window(definition, op), strict=True)
     return WITHOUT_ONEDNN if any(length == OPEN and count != 1 for length, count in axes) else None
 
 
